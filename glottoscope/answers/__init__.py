@@ -1,0 +1,1 @@
+"""A model's answers: getting them, naming their language, judging them."""

@@ -1,0 +1,82 @@
+"""Choosing the study's languages among a data set's files or columns."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.languages import find_language, is_selected, language_key, tidy_code, variant
+from glottoscope.notes import Notes
+
+Languages = tuple[str, ...] | None  # a study's `languages`; None is all
+
+
+def language_files(folder: Path, suffix: str) -> list[Path]:
+    """The folder's files of one kind, without hidden files and the notes that come with a corpus."""
+    return sorted(
+        path
+        for path in (folder.iterdir() if folder.is_dir() else ())
+        if path.suffix.lower() == suffix and not re.match(r"[.~]|readme|licen[cs]e", path.name, re.IGNORECASE)
+    )
+
+
+def files_by_code(folder: Path, suffix: str) -> dict[str, list[Path]]:
+    """A file's language is its name up to the first "_" or "."."""
+    if not folder.is_dir():
+        raise GlottoscopeError(
+            f"{folder} is not a folder. Give a folder of {suffix} files, such as en{suffix}."
+        )
+    found = defaultdict(list)
+    for path in language_files(folder, suffix):
+        code = re.split(r"[_.]", path.name)[0]
+        language_key(code, f"{path}: the file name must start with its language")
+        found[tidy_code(code)].append(path)
+    if not found:
+        raise GlottoscopeError(f"{folder} has no {suffix} files. Add one per language, such as en{suffix}.")
+    return dict(found)
+
+
+def select_codes(codes: Iterable[str], languages: Languages, place: object, notes: Notes) -> list[str]:
+    """The data set's codes that the study asks for. Languages that it lacks are noted."""
+    codes = list(dict.fromkeys(codes))
+    selected = set()
+    for choice in languages or ():
+        # `pt-BR` picks among variants. Where a data set has only plain `pt`, that is its Portuguese.
+        selected |= {code for code in codes if is_selected(code, (choice,))} or {
+            code for code in codes if find_language(code) == find_language(choice) and not any(variant(code))
+        }
+    kept = [code for code in codes if languages is None or code in selected]
+    if not kept:
+        raise GlottoscopeError(
+            f"{place} has none of the study's languages. It has {', '.join(codes)[:600] or 'no rows'}. "
+            "Change `languages`, or the data set."
+        )
+    present = {find_language(code) for code in kept}
+    absent = [choice for choice in languages or () if find_language(choice) not in present]
+    if absent:
+        notes.details["languages_absent"] = absent
+        notes.leave_out("study language that the data set lacks", len(absent))
+    return kept
+
+
+def one_code_per_language(
+    codes: Iterable[str], languages: Languages, size: Callable[[str], int], place: object, notes: Notes
+) -> dict[str, str]:
+    """language -> code. Of several variants (`pt`, `pt-BR`), the one the study names, or else the fullest."""
+    variants = defaultdict(list)
+    codes = list(codes)
+    for code in select_codes(codes, languages, place, notes):
+        variants[language_key(code, str(place))].append(code)
+    chosen = {}
+    for language, options in sorted(variants.items()):
+        named = [code for code in options if any(variant(code)) and code in (languages or ())]
+        if len(named) > 1:
+            raise GlottoscopeError(
+                f"{place}: `languages` names {' and '.join(named)}, but languages are compared one variant "
+                "each. Keep one."
+            )
+        chosen[language] = named[0] if named else max(options, key=size) if len(options) > 1 else options[0]
+        if sum(find_language(code) == language for code in codes) > 1:
+            notes.details.setdefault("variants_used", {})[language] = chosen[language]
+    return chosen

@@ -1,0 +1,112 @@
+"""One key per language: the shortest BCP 47 subtag after macrolanguage normalisation."""
+
+from functools import cache
+
+import langcodes
+from langcodes.data_dicts import MACROLANGUAGES, NORMALIZED_MACROLANGUAGES
+
+from glottoscope.errors import GlottoscopeError
+
+_NOT_LANGUAGES = {"und", "zxx", "mul", "mis"}
+_UNIDENTIFIED = _NOT_LANGUAGES | {"", "un", "xx", "xxx", "zzp", "unknown"}
+_MAIN_MEMBERS = {
+    macro: member
+    for member, macro in NORMALIZED_MACROLANGUAGES.items()
+    if MACROLANGUAGES.get(member) == macro
+}
+
+
+@cache
+def _codes_by_name() -> dict[str, str]:
+    from language_data.names import load_trie
+    from language_data.util import data_filename
+
+    names = load_trie(data_filename("trie/en/name_to_language.marisa"))
+    return {name: code.decode() for name, code in names.items()}
+
+
+def _parse(code: str) -> langcodes.Language | None:
+    tag = code.strip().replace("_", "-")
+    if not langcodes.tag_is_valid(tag):
+        tag = _codes_by_name().get(tag.casefold().replace("-", " "), "")
+    if not langcodes.tag_is_valid(tag):
+        return None
+    parsed = langcodes.Language.get(tag)
+    is_language = parsed.language and parsed.language not in _NOT_LANGUAGES and len(parsed.language) <= 3
+    return parsed if is_language else None
+
+
+@cache
+def find_language(code: str) -> str | None:
+    """The key of a code or an English name (`arb`, `ar`, `arabic`), or None if it is neither."""
+    parsed = _parse(code)
+    return parsed.prefer_macrolanguage().language if parsed else None
+
+
+def language_key(code: str, place: str) -> str:
+    """Like `find_language`, but an unknown code is an error that names `place`."""
+    key = find_language(code)
+    if key is None:
+        raise GlottoscopeError(
+            f"{place}: {code[:40]!r} is not a language code. Use an ISO 639 or BCP 47 code, "
+            "such as en, deu or zh-TW."
+        )
+    return key
+
+
+@cache
+def tidy_code(code: str) -> str:
+    """A file's own code in its usual spelling, so that `ZH_tw` is `zh-TW`. `iw` stays `iw`."""
+    tag = code.strip().replace("_", "-")
+    return (
+        langcodes.Language.get(tag, normalize=False).to_tag() if langcodes.tag_is_valid(tag) else tag.lower()
+    )
+
+
+@cache
+def variant(code: str) -> tuple[str | None, str | None]:
+    """The script and region that a code names: (None, "BR") for `pt-br`."""
+    parsed = _parse(code)
+    return (parsed.script, parsed.territory) if parsed else (None, None)
+
+
+def is_selected(code: str, wanted: tuple[str, ...] | None) -> bool:
+    """Whether a study's `languages` cover a file's code: `zh` covers `zh-TW`, but `zh-CN` does not."""
+    return wanted is None or any(
+        find_language(choice) == find_language(code) and variant(choice) in ((None, None), variant(code))
+        for choice in wanted
+    )
+
+
+def is_unidentified(label: str) -> bool:
+    """Whether an identifier's label says "no language": `un`, `xxx`, `und_Zyyy`, `zxx_Latn`, `Unknown`."""
+    return label.removeprefix("__label__").strip().lower().replace("_", "-").split("-")[0] in _UNIDENTIFIED
+
+
+def label_language(label: str) -> str | None:
+    """The key for an identifier's label (`__label__cmn_Hani`, `iw`), or None if it names no known language."""
+    return None if is_unidentified(label) else find_language(label.removeprefix("__label__"))
+
+
+def language_name(key: str) -> str:
+    return langcodes.Language.make(language=key).display_name()
+
+
+def iso639_3(key: str) -> str:
+    return key if len(key) == 3 else langcodes.Language.make(language=key).to_alpha3()
+
+
+def macrolanguage(key: str) -> str | None:
+    """The macrolanguage that `key` is a member of (`no` for `nb`, `sh` for `hr`)."""
+    return MACROLANGUAGES.get(key)
+
+
+def main_member(key: str) -> str | None:
+    """The ISO 639-3 code of the language that a macrolanguage stands for (`cmn` for `zh`)."""
+    member = _MAIN_MEMBERS.get(key)
+    return iso639_3(member) if member else None
+
+
+def members(key: str) -> list[str]:
+    """The ISO 639-3 codes of all members of a macrolanguage."""
+    return sorted(iso639_3(member) for member, macro in MACROLANGUAGES.items() if macro == key)

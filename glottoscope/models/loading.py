@@ -1,0 +1,102 @@
+"""From a hub id or a folder to a network on the best device."""
+
+import json
+import logging
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import torch
+import transformers
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.models.source import ModelSource
+
+logger = logging.getLogger(__name__)
+
+Head = Literal["base", "causal", "masked"]
+_CLASSES = {"base": "AutoModel", "causal": "AutoModelForCausalLM", "masked": "AutoModelForMaskedLM"}
+_NO_LIMIT = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    network: Any
+    tokenizer: Any
+
+    @property
+    def device(self) -> torch.device:
+        """Where inputs go. The layers of a sharded model can be on other devices."""
+        return self.network.device
+
+    @property
+    def config(self) -> Any:
+        return self.network.config.get_text_config()
+
+    @property
+    def max_tokens(self) -> int:
+        """The model's context, special tokens included."""
+        positions = getattr(self.config, "max_position_embeddings", None) or _NO_LIMIT
+        # RoBERTa and its kin count positions from after the padding index.
+        table = getattr(getattr(self.network.base_model, "embeddings", None), "position_embeddings", None)
+        padding = getattr(table, "padding_idx", None)
+        return positions if padding is None else positions - padding - 1
+
+    @property
+    def pad_id(self) -> int:
+        """Any id will do where the tokenizer has none, since padding is masked."""
+        return self.tokenizer.pad_token_id or 0
+
+    def describe(self) -> dict[str, str]:
+        return {"device": self.device.type, "dtype": str(self.network.dtype).removeprefix("torch.")}
+
+
+def best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def actual_dtype(setting: str) -> str:
+    if setting != "auto":
+        return setting
+    return "float32" if best_device() == "cpu" else "bfloat16"
+
+
+def load_tokenizer(source: ModelSource) -> Any:
+    return transformers.AutoTokenizer.from_pretrained(source.location, **_options(source))
+
+
+def load_model(source: ModelSource, head: Head = "base", eager: bool = False) -> LoadedModel:
+    """`eager` attention is slower, and the only kind that returns attention maps."""
+    transformers.logging.set_verbosity_error()
+    device = best_device()
+    try:
+        config = transformers.AutoConfig.from_pretrained(source.location, **_options(source))
+        # SDPA skips Gemma 2's soft-capping, and so computes another model.
+        is_capped = getattr(config.get_text_config(), "attn_logit_softcapping", None) is not None
+        network, report = getattr(transformers, _CLASSES[head]).from_pretrained(
+            source.location,
+            dtype=getattr(torch, actual_dtype(source.dtype)),
+            attn_implementation="eager" if eager or is_capped else None,
+            device_map="auto" if device == "cuda" else None,
+            output_loading_info=True,
+            **_options(source),
+        )
+        tokenizer = load_tokenizer(source)
+    except (OSError, ValueError, json.JSONDecodeError) as error:
+        raise GlottoscopeError(f"Could not load the model {source.location}: {error}") from error
+    # transformers fills absent weights at random. Only the pooler, which no pass reads, may be absent.
+    missing = sorted(key for key in report["missing_keys"] if "pooler." not in key)
+    if missing:
+        raise GlottoscopeError(
+            f"{source.location} lacks {len(missing)} of the weights that this analysis needs, "
+            f"such as {missing[0]}. Use a complete checkpoint."
+        )
+    if device == "mps":
+        network = network.to(device)
+    logger.info("Loaded %s on %s in %s", source.location, network.device, network.dtype)
+    return LoadedModel(network.eval().requires_grad_(False), tokenizer)
+
+
+def _options(source: ModelSource) -> dict[str, Any]:
+    return {"revision": source.revision, "trust_remote_code": source.trust_remote_code}

@@ -1,0 +1,11 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    """Everything that is needed to load a model."""
+
+    location: str  # a hub id or a folder
+    revision: str | None = None
+    dtype: str = "auto"
+    trust_remote_code: bool = False

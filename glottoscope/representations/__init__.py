@@ -1,0 +1,1 @@
+"""Word and sentence vectors, and how alike they are across languages."""

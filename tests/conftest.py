@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The real corpora, which cannot be part of the repository."""
+    folder = os.environ.get("GLOTTOSCOPE_TEST_CORPORA")
+    if not folder:
+        pytest.skip("set GLOTTOSCOPE_TEST_CORPORA to a folder with the real corpora")
+    return Path(folder).absolute()
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """family name -> ModelSource of a tiny random model, saved on first use."""
+    from tests.models.tiny import save_tiny_model
+
+    folder = tmp_path_factory.mktemp("tiny")
+    return lambda family: save_tiny_model(family, folder / family)
