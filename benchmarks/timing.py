@@ -1,0 +1,27 @@
+"""Side-by-side timing."""
+
+from collections.abc import Callable, Mapping
+from statistics import median
+from time import perf_counter
+
+
+def time_rounds(contenders: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, list[float]]:
+    """Seconds per round. The contenders take turns, so that a slow moment of the machine hits them alike."""
+    seconds: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, work in contenders.items():
+            start = perf_counter()
+            work()
+            seconds[name].append(perf_counter() - start)
+    return seconds
+
+
+def speedup(seconds: Mapping[str, list[float]], ours: str, peer: str) -> float:
+    """The median over rounds of the peer's time divided by ours."""
+    return median(theirs / own for own, theirs in zip(seconds[ours], seconds[peer], strict=True))
+
+
+def require(condition: bool, message: str) -> None:
+    """Timing two programs that give different results would mean nothing."""
+    if not condition:
+        raise AssertionError(message)
