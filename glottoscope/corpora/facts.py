@@ -1,0 +1,105 @@
+"""Facts with candidate answers, in BMLAMA's layout: one TSV per language, aligned by position."""
+
+from collections import defaultdict
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from glottoscope.corpora.selection import Languages, files_by_code, one_code_per_language
+from glottoscope.corpora.tables import open_table
+from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
+from glottoscope.schemas import FACTS
+
+_COLUMNS = ("prompt", "ans", "candidate_ans")
+
+
+class _Fact(NamedTuple):
+    prompt: str
+    gold: str
+    candidates: list[str]
+    line: int
+
+    def fault(self) -> str | None:
+        if self.prompt.count("<mask>") != 1:
+            return "prompt without exactly one <mask>"
+        if not all(self.candidates):
+            return "fact with an empty candidate"
+        if self.candidates.count(self.gold) != 1:
+            return "fact whose candidates do not list the answer exactly once"
+        return None
+
+
+def read_facts(folder: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
+    """`FACTS`. `question_id` is the row's position, from 1, and `limit` keeps the first positions.
+
+    A row that cannot be scored is left out in its own language. Where languages disagree on a row's number of
+    candidates or on the answer's place among them, nothing says which is right, so it is left out in all.
+    """
+    files = files_by_code(folder, ".tsv")
+    chosen = one_code_per_language(
+        files, languages, lambda code: files[code][0].stat().st_size, folder, notes
+    )
+    rows = []
+    counts: dict[Path, int] = {}
+    shapes = defaultdict(set)
+    for language, code in chosen.items():
+        path, *others = files[code]
+        if others:
+            raise GlottoscopeError(
+                f"{path} and {others[0].name} are both in {code}. Keep one file a language."
+            )
+        facts, counts[path] = _read_file(path, limit)
+        for position, fact in enumerate(facts, 1):
+            if fault := fact.fault():
+                notes.leave_out(fault)
+                continue
+            gold_index = fact.candidates.index(fact.gold)
+            shapes[str(position)].add((len(fact.candidates), gold_index))
+            rows.append((dataset, code, str(position), language, fact.prompt, fact.candidates, gold_index))
+    _require_equal_counts(counts)
+    kept = [row for row in rows if len(shapes[row[2]]) == 1]
+    if not kept:
+        raise GlottoscopeError(
+            f"{folder}: no fact's candidates line up across the languages. List them in the same order in "
+            "every file."
+        )
+    notes.leave_out("fact whose candidates do not line up across languages", len(rows) - len(kept))
+    # Every model gets these right, which a reader of the accuracy should know.
+    notes.details["facts_with_one_candidate"] = sum(shape == {(1, 0)} for shape in shapes.values())
+    return pa.table(list(map(list, zip(*kept, strict=True))), schema=FACTS)
+
+
+def _read_file(path: Path, limit: int | None) -> tuple[list[_Fact], int]:
+    """The first facts, and the number of all."""
+    table = open_table(path, _COLUMNS.__contains__, "the columns Prompt, Ans and Candidate Ans")
+    prompt, gold, candidates = map(table.require, _COLUMNS)
+    rows = table.rows()
+    facts = [
+        _Fact(
+            cells[prompt].strip(),
+            cells[gold].strip(),
+            [candidate.strip() for candidate in cells[candidates].split(", ")],
+            line,
+        )
+        for line, cells in islice(rows, limit)
+    ]
+    if not facts:
+        raise GlottoscopeError(f"{path} has no facts. Fill it or remove it.")
+    if all(fact.fault() for fact in facts):
+        raise GlottoscopeError(
+            f"{table.place(facts[0].line)}: a {facts[0].fault()}, and no other row can be used either. A prompt "
+            "holds one <mask>; candidates have a comma and a space between them, and one is the answer."
+        )
+    return facts, len(facts) + sum(1 for _ in rows)
+
+
+def _require_equal_counts(counts: dict[Path, int]) -> None:
+    shortest, longest = min(counts, key=counts.__getitem__), max(counts, key=counts.__getitem__)
+    if counts[shortest] != counts[longest]:
+        raise GlottoscopeError(
+            f"{shortest} has {counts[shortest]} facts and {longest.name} has {counts[longest]}. Facts are "
+            "matched by position, so give every file the same rows in the same order."
+        )

@@ -1,0 +1,130 @@
+"""Words with their part of speech, from LINSPECTOR or CoNLL-U."""
+
+import random
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from glottoscope.corpora.conllu import Sentence, read_conllu_folder
+from glottoscope.corpora.selection import Languages, language_files, one_code_per_language
+from glottoscope.corpora.text import read_lines
+from glottoscope.errors import GlottoscopeError
+from glottoscope.languages import language_key, tidy_code
+from glottoscope.notes import Notes
+from glottoscope.schemas import POS_ROWS
+
+SPLITS = ("train", "dev", "test")
+_SEED = 0
+
+Word = tuple[str, int, int, str]  # sentence, start, end, label
+
+
+def read_pos(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
+    """`POS_ROWS`. `limit` caps each LINSPECTOR split's rows, or CoNLL-U's sentences before the split."""
+    read = _read_treebanks if language_files(folder, ".conllu") else _read_linspector
+    return pa.concat_tables(read(folder, languages, limit, notes))
+
+
+def _split_table(language: str, split: str, words: Iterable[Word], if_empty: str) -> pa.Table:
+    rows = [dict(zip(POS_ROWS.names, (language, split, *word), strict=True)) for word in words]
+    if not rows:
+        raise GlottoscopeError(if_empty)
+    return pa.Table.from_pylist(rows, POS_ROWS)
+
+
+def _read_linspector(
+    folder: Path, languages: Languages, limit: int | None, notes: Notes
+) -> Iterator[pa.Table]:
+    subfolders: dict[str, Path] = {}
+    for path in sorted({file.parent for split in SPLITS for file in folder.glob(f"[!.]*/{split}.txt")}):
+        language_key(path.name, f"{path}: the folder must be named after its language")
+        if subfolders.setdefault(tidy_code(path.name), path) != path:
+            raise GlottoscopeError(f"{path}: another folder has the same language code. Remove one.")
+    if not subfolders:
+        raise GlottoscopeError(
+            f"{folder} is not a folder of part-of-speech data. Give a folder of .conllu files, or one with a "
+            "subfolder per language that holds train.txt, dev.txt and test.txt."
+        )
+
+    def size(code: str) -> int:
+        return sum(path.stat().st_size for path in subfolders[code].glob("*.txt"))
+
+    for language, code in one_code_per_language(subfolders, languages, size, folder, notes).items():
+        for split in SPLITS:
+            path = subfolders[code] / f"{split}.txt"
+            words = islice(_linspector_words(path), limit)
+            yield _split_table(language, split, words, f"{path} has no rows. A probe needs all three splits.")
+
+
+def _linspector_words(path: Path) -> Iterator[Word]:
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
+        cells = line.rstrip().split("\t")
+        if len(cells) != 3 or not cells[1].strip().isdecimal():
+            raise GlottoscopeError(
+                f"{path}, line {number}: not a LINSPECTOR row. Write a sentence, a word's index from 0 and "
+                "its label, with tabs between them and no header."
+            )
+        words, index = cells[0].split(" "), int(cells[1])
+        if index >= len(words) or not all(words[: index + 1]):
+            raise GlottoscopeError(
+                f"{path}, line {number}: cannot find word {index} of the sentence. Count words from 0, with "
+                "single spaces between them and none before the first."
+            )
+        start = sum(len(word) + 1 for word in words[:index])
+        yield cells[0].rstrip(" "), start, start + len(words[index]), cells[2].strip()
+
+
+def _read_treebanks(
+    folder: Path, languages: Languages, limit: int | None, notes: Notes
+) -> Iterator[pa.Table]:
+    treebanks = read_conllu_folder(folder, languages, notes)
+    splits = _assign_splits(treebanks, limit)
+    for language, sentences in treebanks.items():
+        chosen = [name for name in splits if name in sentences][:limit]
+        for split in SPLITS:
+            members = (sentences[name] for name in chosen if splits[name] == split)
+            yield _split_table(
+                language,
+                split,
+                (word for sentence in members for word in _tagged_words(sentence, notes)),
+                f"{folder}: the {len(chosen)} sentences in {language} leave the {split} split without a tagged "
+                "word. Give at least 4 sentences with UPOS tags, or raise `limit`.",
+            )
+
+
+def _assign_splits(treebanks: dict[str, dict[str, Sentence]], limit: int | None) -> dict[str, str]:
+    """sent_id -> split, 70/20/10, for the sentences within `limit`.
+
+    The first language that has a sentence (English, if it does) decides for all. So translations stay
+    together, and a treebank that shares no sentence is limited and split on its own.
+    """
+    splits: dict[str, str] = {}
+    seen: set[str] = set()
+    for language in sorted(treebanks, key=lambda language: language != "en"):
+        sentences = treebanks[language]
+        room = None if limit is None else max(0, limit - len(splits.keys() & sentences.keys()))
+        names = sorted(islice((name for name in sentences if name not in seen), room))
+        seen.update(sentences)
+        random.Random(_SEED).shuffle(names)
+        train, dev = len(names) * 7 // 10, len(names) * 9 // 10
+        splits |= {name: SPLITS[(at >= train) + (at >= dev)] for at, name in enumerate(names)}
+    return splits
+
+
+def _tagged_words(sentence: Sentence, notes: Notes) -> Iterator[Word]:
+    spans = sentence.spans()
+    if spans is None:
+        notes.leave_out("sentence whose tokens do not spell its text")
+        return
+    for token, (start, end) in zip(sentence.tokens, spans, strict=True):
+        label = sentence.words[token.first - 1].upos
+        if token.first != token.last:
+            notes.leave_out("multiword token")
+        elif label in ("", "_"):
+            notes.leave_out("word without a part of speech")
+        else:
+            yield sentence.text, start, end, label

@@ -1,0 +1,1 @@
+"""What a model knows, read from how it ranks candidate answers (BMLAMA)."""

@@ -1,0 +1,128 @@
+"""A decoder's score for whole sentences, computing each shared prefix once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from os.path import commonprefix
+
+import numpy as np
+import torch
+
+from glottoscope.facts.head import log_probabilities
+from glottoscope.models.batching import pad_right, run_batches
+from glottoscope.models.loading import LoadedModel
+
+Ids = tuple[int, ...]
+
+# Tokens in these families meet only through the attention mask and the position ids, and each is tested against
+# one pass per sentence. Others (ALiBi, recurrent layers, remote code) would misread a trie without any error.
+TRIE_FAMILIES = (
+    "apertus",
+    "cohere",
+    "cohere2",
+    "gemma",
+    "gemma2",
+    "gemma3_text",
+    "gpt2",
+    "gpt_neox",
+    "llama",
+    "mistral",
+    "mixtral",
+    "olmo2",
+    "qwen2",
+    "qwen3",
+)
+_CPU_LOGITS, _GPU_LOGITS = 2**26, 2**30  # a batch's most
+
+
+@dataclass
+class Trie:
+    """Sentences in one row of a batch, a node for each distinct prefix that has a token after it."""
+
+    tokens: list[int] = field(default_factory=list)
+    depths: list[int] = field(default_factory=list)
+    paths: dict[Ids, list[int]] = field(
+        default_factory=dict
+    )  # sentence -> the nodes of all but its last token
+
+    def shared_path(self, sentence: Ids) -> list[int]:
+        """The nodes that it has in common with the latest sentence, which in sorted order is the nearest."""
+        latest = next(reversed(self.paths), ())
+        return self.paths.get(latest, [])[: len(commonprefix([latest, sentence[:-1]]))]
+
+    def add(self, sentence: Ids) -> None:
+        path = self.shared_path(sentence)
+        for depth in range(len(path), len(sentence) - 1):
+            path.append(len(self.tokens))
+            self.tokens.append(sentence[depth])
+            self.depths.append(depth)
+        self.paths[sentence] = path
+
+
+def sentence_scores(model: LoadedModel, sentences: Iterable[Ids], budget: int) -> dict[Ids, float]:
+    """The mean log-probability of each sentence's tokens after its first. Each has at least two."""
+    max_logits = _CPU_LOGITS if model.device.type == "cpu" else _GPU_LOGITS
+    budget = min(budget, max_logits // model.config.vocab_size)
+    distinct, reach = sorted(set(sentences)), _trie_reach(model)
+    packed = list(pack([sentence for sentence in distinct if len(sentence) <= reach], budget))
+    alone = list(pack([sentence for sentence in distinct if len(sentence) > reach], 0))
+    return _score(model, packed, budget, is_packed=True) | _score(model, alone, budget, is_packed=False)
+
+
+def _trie_reach(model: LoadedModel) -> int:
+    """The longest sentence that can join a trie. A mask of our own overrides a sliding window."""
+    is_known = type(model.network).__module__.startswith("transformers.models.")
+    if not is_known or model.network.config.model_type not in TRIE_FAMILIES:
+        return 0
+    return getattr(model.config, "sliding_window", None) or model.max_tokens
+
+
+def pack(sentences: list[Ids], max_nodes: int) -> Iterator[Trie]:
+    """Cuts sorted sentences into tries of at most `max_nodes`, unless one sentence alone needs more."""
+    trie = Trie()
+    for sentence in sentences:
+        size, shared = len(trie.tokens), len(trie.shared_path(sentence))
+        # Attention grows with the square of a row, so a long one ends where few nodes must be repeated.
+        is_cheap_cut = size >= 128 + 16 * shared
+        if size and (is_cheap_cut or size + len(sentence) - 1 - shared > max_nodes):
+            yield trie
+            trie = Trie()
+        trie.add(sentence)
+    if trie.paths:
+        yield trie
+
+
+def _score(model: LoadedModel, tries: list[Trie], budget: int, is_packed: bool) -> dict[Ids, float]:
+    def forward(batch: list[int]) -> dict[Ids, float]:
+        members = [tries[index] for index in batch]
+        inputs = pad_right(model, [trie.tokens for trie in members])
+        if is_packed:
+            inputs |= _ancestry(model, members)
+        paths = [(row, *item) for row, trie in enumerate(members) for item in trie.paths.items()]
+        queries = [
+            (row, node, token)
+            for row, sentence, path in paths
+            for node, token in zip(path, sentence[1:], strict=True)
+        ]
+        values = log_probabilities(model, {**inputs, "use_cache": False}, queries)
+        parts = np.split(values, np.cumsum([len(path) for *_, path in paths])[:-1])
+        return {sentence: float(part.mean()) for (_, sentence, _), part in zip(paths, parts, strict=True)}
+
+    scores: dict[Ids, float] = {}
+    for _, part in run_batches([len(trie.tokens) for trie in tries], forward, budget, "Candidates"):
+        scores |= part
+    return scores
+
+
+def _ancestry(model: LoadedModel, tries: list[Trie]) -> dict[str, torch.Tensor]:
+    """A node's position is its depth, and it attends to itself and its ancestors. Padding attends to itself."""
+    width = max(len(trie.tokens) for trie in tries)
+    depths = np.zeros((len(tries), width), np.int64)
+    is_related = np.tile(np.eye(width, dtype=bool), (len(tries), 1, 1))
+    for row, trie in enumerate(tries):
+        depths[row, : len(trie.depths)] = trie.depths
+        for path in trie.paths.values():
+            is_related[row][np.ix_(path, path)] = True
+    is_hidden = torch.from_numpy(~np.tril(is_related))[:, None].to(model.device)
+    dtype = model.network.dtype
+    mask = torch.zeros_like(is_hidden, dtype=dtype).masked_fill_(is_hidden, torch.finfo(dtype).min)
+    return {"attention_mask": mask, "position_ids": torch.from_numpy(depths).to(model.device)}

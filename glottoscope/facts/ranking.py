@@ -1,0 +1,88 @@
+"""Scores for every candidate of every fact, and whether the gold answer wins."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+
+from glottoscope.facts.causal import Ids, sentence_scores
+from glottoscope.facts.masked import Filled, candidate_scores
+from glottoscope.models.alignment import align
+from glottoscope.models.batching import default_budget
+from glottoscope.models.loading import LoadedModel
+from glottoscope.notes import Notes
+from glottoscope.progress import progress
+from glottoscope.schemas import FACT_RANKINGS
+
+FACTS_AT_ONCE = 256
+
+Fact = dict[str, Any]  # a row of `FACTS`
+
+
+def rank_facts(
+    model: LoadedModel, facts: pa.Table, is_masked: bool, notes: Notes, budget: int | None = None
+) -> Iterator[pa.Table]:
+    """Yields `FACT_RANKINGS` for `FACTS`, in their order. Scores are mean natural log-probabilities.
+
+    The candidate replaces `<mask>`, and the sentence is tokenised whole, with the tokenizer's usual special
+    tokens and no chat template. Say that "He died in <mask>." with "Venice" gives `He died in Ven ice .`
+
+    - A decoder scores every token that has a predecessor, as transformers' own loss does. If the tokenizer
+      adds `<s>`, that is the mean of six terms, from log p(He | <s>) on. If it adds nothing (SmolLM2, Qwen),
+      `He` is not scored, and the mean is of five. An end token counts only if the tokenizer adds one.
+    - A masked model scores the subwords that overlap the candidate's characters: the mean of
+      log p(Ven | He died in MASK MASK .) and log p(ice | He died in Ven MASK .).
+
+    A fact is correct if the gold answer is strictly first. Candidates with the same tokens are computed once,
+    so they tie exactly. `budget` is in tokens a batch.
+    """
+    rank = _rank_masked if is_masked else _rank_causal
+    with progress("Facts", len(facts), "facts") as bar:
+        for start in range(0, len(facts), FACTS_AT_ONCE):
+            part = facts.slice(start, FACTS_AT_ONCE).to_pylist()
+            ranked = rank(model, part, notes, budget or default_budget(model))
+            bar.update(len(part))
+            yield pa.Table.from_pylist(ranked, FACT_RANKINGS)
+
+
+def _rank_causal(model: LoadedModel, facts: list[Fact], notes: Notes, budget: int) -> list[Fact]:
+    kept: list[tuple[Fact, list[Ids]]] = []
+    for fact in facts:
+        sentences = list(map(tuple, model.tokenizer(_sentences(fact))["input_ids"]))
+        if _can_score(model, sentences, all(len(ids) > 1 for ids in sentences), notes):
+            kept.append((fact, sentences))
+    scores = sentence_scores(model, chain.from_iterable(sentences for _, sentences in kept), budget)
+    return [_ranked(fact, [scores[ids] for ids in sentences]) for fact, sentences in kept]
+
+
+def _rank_masked(model: LoadedModel, facts: list[Fact], notes: Notes, budget: int) -> list[Fact]:
+    kept: list[tuple[Fact, list[Filled]]] = []
+    for fact in facts:
+        start = fact["prompt"].index("<mask>")
+        spans = [[(start, start + len(candidate))] for candidate in fact["candidates"]]
+        aligned = align(model.tokenizer, _sentences(fact), spans)
+        filled = [Filled(tuple(each.ids), tuple(each.subwords[0])) for each in aligned]
+        if _can_score(model, [each.ids for each in filled], all(each.subwords for each in filled), notes):
+            kept.append((fact, filled))
+    scores = candidate_scores(model, chain.from_iterable(filled for _, filled in kept), budget)
+    return [_ranked(fact, [scores[each] for each in filled]) for fact, filled in kept]
+
+
+def _sentences(fact: Fact) -> list[str]:
+    return [fact["prompt"].replace("<mask>", candidate) for candidate in fact["candidates"]]
+
+
+def _can_score(model: LoadedModel, sentences: list[Ids], has_tokens: bool, notes: Notes) -> bool:
+    """A fact goes as a whole, since its candidates are compared by position across languages."""
+    if max(map(len, sentences)) > model.max_tokens:
+        notes.leave_out("fact longer than the model's context")
+        return False
+    if not has_tokens:
+        notes.leave_out("fact with a candidate that has no token to score")
+    return has_tokens
+
+
+def _ranked(fact: Fact, scores: list[float]) -> Fact:
+    gold = scores[fact["gold_index"]]
+    return {**fact, "scores": scores, "is_correct": sum(score >= gold for score in scores) == 1}

@@ -1,0 +1,1 @@
+"""Cross-lingual part-of-speech probes (structure paper, 3.3)."""

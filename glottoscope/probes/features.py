@@ -1,0 +1,62 @@
+"""Each probed word's vector at every layer, with the whole sentence as the input."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from glottoscope.models.alignment import align
+from glottoscope.models.batching import default_budget, run_batches
+from glottoscope.models.loading import LoadedModel
+from glottoscope.models.states import pooled_states
+from glottoscope.notes import Notes
+
+_TOKENISED_AT_ONCE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    ids: np.ndarray
+    rows: list[int]  # the rows that probe a word of this sentence
+    subwords: list[list[int]]  # for each of them, positions in `ids`
+
+
+def tokenize_rows(model: LoadedModel, rows: pa.Table, notes: Notes) -> list[Sentence]:
+    """The distinct sentences of `POS_ROWS`, without the rows that the model cannot be asked about."""
+    rows_by_text = defaultdict(list)
+    for row, text in enumerate(rows["text"].to_pylist()):
+        rows_by_text[text].append(row)
+    spans = list(zip(rows["start"].to_pylist(), rows["end"].to_pylist(), strict=True))
+    texts, sentences, max_tokens = list(rows_by_text), [], model.max_tokens
+    for start in range(0, len(texts), _TOKENISED_AT_ONCE):
+        part = texts[start : start + _TOKENISED_AT_ONCE]
+        part_spans = [[spans[row] for row in rows_by_text[text]] for text in part]
+        for text, aligned in zip(part, align(model.tokenizer, part, part_spans), strict=True):
+            own = rows_by_text[text]
+            if len(aligned.ids) > max_tokens:
+                notes.leave_out("word in a sentence longer than the model's context", len(own))
+                continue
+            found = {row: subwords for row, subwords in zip(own, aligned.subwords, strict=True) if subwords}
+            notes.leave_out("word that the tokenizer drops", len(own) - len(found))
+            if found:
+                sentences.append(Sentence(np.array(aligned.ids, np.int32), list(found), list(found.values())))
+    return sentences
+
+
+def word_features(
+    model: LoadedModel, sentences: list[Sentence], budget: int | None = None
+) -> Iterator[tuple[list[int], torch.Tensor]]:
+    """Yields rows and their float32 features, shaped (layers + 1, len(rows), width)."""
+
+    def forward(batch: list[int]) -> torch.Tensor:
+        members = [sentences[index] for index in batch]
+        return pooled_states(
+            model, [each.ids.tolist() for each in members], [each.subwords for each in members]
+        )
+
+    lengths = [len(sentence.ids) for sentence in sentences]
+    for batch, features in run_batches(lengths, forward, budget or default_budget(model), "Probe features"):
+        yield [row for index in batch for row in sentences[index].rows], features
