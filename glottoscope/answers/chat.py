@@ -1,0 +1,46 @@
+"""From a prompt to token ids, and from the generated ids to a response."""
+
+from datetime import datetime
+from typing import Any
+
+from jinja2 import TemplateError
+
+from glottoscope.answers.replies import REASONING_TAGS
+from glottoscope.errors import GlottoscopeError
+
+# Some templates state today's date, which would change the answers daily. This is Llama 3.1's default.
+TEMPLATE_DATE = datetime(2024, 7, 26)
+
+
+def encode_prompt(tokenizer: Any, prompt: str, **template_options: Any) -> list[int]:
+    """The prompt as the only user message, up to where the answer starts; plain text without a template."""
+    if not tokenizer.chat_template:
+        return tokenizer.encode(prompt)
+    try:
+        text = tokenizer.apply_chat_template(
+            [{"role": "user", "content": prompt}],
+            add_generation_prompt=True,
+            tokenize=False,
+            strftime_now=lambda pattern: TEMPLATE_DATE.strftime(pattern),
+            **template_options,
+        )
+    except TemplateError as error:
+        raise GlottoscopeError(
+            f"The chat template of {tokenizer.name_or_path} fails on a single user message: {error}. "
+            "Mend the template in a local copy of the model."
+        ) from None
+    # The template writes its own BOS.
+    return tokenizer.encode(text, add_special_tokens=False)
+
+
+def decode_response(tokenizer: Any, prompt_ids: list[int], new_ids: list[int]) -> str:
+    """The text without special tokens, but with the tags that show which part is reasoning."""
+    tags = {*REASONING_TAGS, *REASONING_TAGS.values()}
+    added = tokenizer.added_tokens_decoder
+    kept = [
+        id_ for id_ in new_ids if id_ not in added or not added[id_].special or added[id_].content in tags
+    ]
+    # Where the template opens the block, reasoning that is cut short would otherwise pass for an answer.
+    prompt_end = tokenizer.decode(prompt_ids[-20:]).rstrip() if tokenizer.chat_template else ""
+    opened = next((tag for tag in REASONING_TAGS if prompt_end.endswith(tag)), "")
+    return opened + tokenizer.decode(kept)

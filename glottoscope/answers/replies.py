@@ -1,0 +1,46 @@
+"""What a model says to one prompt, and how to read it."""
+
+import re
+from dataclasses import dataclass
+
+from glottoscope.notes import Notes
+
+REASONING_TAGS = {"<think>": "</think>", "[THINK]": "[/THINK]", "<|inner_prefix|>": "<|inner_suffix|>"}
+TOO_LONG = "prompt too long for the model's context"
+
+_OPENING = "|".join(map(re.escape, REASONING_TAGS))
+_CLOSING = "|".join(map(re.escape, REASONING_TAGS.values()))
+_TAG = re.compile(f"({_OPENING})|{_CLOSING}")
+
+
+@dataclass
+class Reply:
+    text: str = ""
+    is_truncated: bool = False  # stopped by the token limit
+    is_greedy: bool = True  # false where a server refused temperature 0
+    left_out: str | None = None  # why the prompt has no reply
+    is_final: bool = True  # false if another run could do better, so that it is not saved
+
+    def __post_init__(self) -> None:
+        # JSON can carry half of a surrogate pair; UTF-8, and so Parquet, cannot.
+        self.text = self.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def note_sampling(replies: list[Reply], notes: Notes) -> None:
+    if sampled := sum(not reply.is_greedy for reply in replies):
+        notes.details["temperature"] = f"the server refused 0, so {sampled} replies use its default"
+
+
+def without_reasoning(text: str) -> str:
+    """The answer proper. A block that is never closed means that there is none.
+
+    A closing tag alone ends a block that the chat template opened.
+    """
+    parts: list[str] = []
+    start, is_inside = 0, False
+    for tag in _TAG.finditer(text):
+        is_opening = tag[1] is not None
+        if not is_inside:
+            parts = [*parts, text[start : tag.start()]] if is_opening else []
+        start, is_inside = tag.end(), is_opening
+    return "" if is_inside else " ".join([*parts, text[start:]]).strip()

@@ -1,0 +1,246 @@
+import logging
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+
+import pyarrow.parquet as pq
+import pytest
+
+from glottoscope.answers import endpoint
+from glottoscope.answers.endpoint import FILTERED, EndpointGenerator, require_key
+from glottoscope.answers.generation import generate
+from glottoscope.answers.replies import TOO_LONG
+from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
+from tests.answers.mock_server import Response, completion, echo, failure
+from tests.answers.rows import questions
+
+KEY = "sk-test/0123456789abcdef"
+PROMPTS = [f"p{index}" for index in range(12)]
+ANSWERS = [f"Answer to {prompt}" for prompt in PROMPTS]
+
+
+@pytest.fixture
+def ask(server, journal, notes):
+    def run(*prompts, notes=notes, **settings):
+        return generate(
+            EndpointGenerator(server.endpoint(**settings), 7), questions(*prompts), journal, notes
+        )
+
+    return run
+
+
+def test_a_request_is_one_greedy_user_message(server, ask):
+    assert ask("Hi", "Hi")["response"].to_pylist() == ["Answer to Hi"] * 2
+    assert [request.body for request in server.requests] == [
+        {"model": "mock", "messages": [{"role": "user", "content": "Hi"}], "max_tokens": 7, "temperature": 0}
+    ]
+    assert ask().num_rows == 0
+
+
+def test_requests_run_side_by_side_up_to_the_limit_and_keep_their_order(server, ask):
+    barrier, running, seen = threading.Barrier(3, timeout=10), [], []
+
+    def respond(request):
+        running.append(request.prompt)
+        seen.append(len(running))
+        time.sleep(0.01 * barrier.wait())
+        running.remove(request.prompt)
+        return echo(request)
+
+    server.respond = respond
+    assert ask(*PROMPTS, concurrency=3)["response"].to_pylist() == ANSWERS
+    assert max(seen) == 3
+
+
+def test_added_questions_and_another_concurrency_repeat_nothing(server, ask):
+    ask(*PROMPTS[:5])
+    assert ask(*PROMPTS, concurrency=1)["response"].to_pylist() == ANSWERS
+    assert sorted(server.prompts) == sorted(PROMPTS)
+
+
+def test_retry_after_is_honoured_and_a_dropped_connection_retried(server, ask):
+    script = iter([None, failure(429, retry_after="1.3"), failure(503), completion("At last")])
+    server.respond = lambda _: next(script)
+    assert ask("Hi")["response"].to_pylist() == ["At last"]
+    assert server.requests[2].time - server.requests[1].time >= 1.3
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        failure(500),
+        failure(404),
+        failure(400),
+        Response(b"<html>Sign in</html>"),
+        Response({"error": {"message": "overloaded"}}),
+        Response({"choices": []}),
+        completion(None, None),
+        completion("Half an ans", "abort"),
+        completion(5),
+    ],
+)
+def test_a_failing_request_stops_the_run_and_is_never_saved(server, ask, fault):
+    server.respond = lambda request: fault if request.prompt == "p3" else echo(request)
+    with pytest.raises(GlottoscopeError, match=server.url):
+        ask(*PROMPTS, concurrency=1)
+    assert set(server.prompts) == set(PROMPTS[:4])
+    server.respond, server.requests = echo, []
+    assert ask(*PROMPTS, concurrency=1)["response"].to_pylist() == ANSWERS
+    assert server.prompts == PROMPTS[3:]
+
+
+def test_a_failure_keeps_what_is_arriving_but_waits_for_no_hanging_request(server, ask, monkeypatch):
+    monkeypatch.setattr(endpoint, "GRACE_SECONDS", 1)
+    script = {
+        "bad": lambda: failure(401),
+        "slow": lambda: time.sleep(0.1) or completion("Kept"),
+        "hung": server.hang,
+    }
+    server.respond = lambda request: script[request.prompt]()
+    with pytest.raises(GlottoscopeError, match="401"):
+        ask(*script)
+    assert ask("slow")["response"].to_pylist() == ["Kept"]
+    assert server.prompts.count("slow") == 1
+
+
+def test_a_server_that_never_answers_is_named(server, ask, monkeypatch):
+    monkeypatch.setattr(endpoint, "RETRIES", 0)
+    server.respond = lambda _: None
+    with pytest.raises(GlottoscopeError, match=r"(?s)gave no answer.*server is running"):
+        ask("Hi")
+
+
+def test_a_server_that_refuses_max_tokens_and_temperature(server, ask, notes):
+    def respond(request):
+        if "max_tokens" in request.body:
+            return failure(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+        if "temperature" in request.body:
+            return failure(400, "Unsupported value: 'temperature' does not support 0 with this model.")
+        return completion(str(request.body["max_completion_tokens"]))
+
+    server.respond = respond
+    assert ask("a", "b", concurrency=1)["response"].to_pylist() == ["7", "7"]
+    assert server.prompts == ["a", "a", "a", "b"]
+    again = Notes()
+    ask("a", "b", notes=again)
+    assert "2 replies" in notes.details["temperature"]
+    assert again == notes
+
+
+def test_odd_replies_are_saved_once_and_fit_parquet(server, ask, notes, tmp_path):
+    script = {
+        "null": (completion(None, "length", reasoning_content="Hmm"), "", True),
+        "cut": (completion("<think>Hmm", "length"), "<think>Hmm", True),
+        "empty": (completion(""), "", False),
+        "refusal": (completion(None, refusal="I cannot."), "I cannot.", False),
+        "parts": (completion([{"type": "thinking"}, {"type": "text", "text": "Hi"}]), "Hi", False),
+        "bytes": (completion("a\0\ud83d 😀"), "a\0\ufffd 😀", False),
+    }
+    server.respond = lambda request: script[request.prompt][0]
+    for _ in range(2):
+        pq.write_table(ask(*script), tmp_path / "table.parquet")
+        rows = pq.read_table(tmp_path / "table.parquet").to_pylist()
+        assert [(row["response"], row["is_truncated"]) for row in rows] == [x[1:] for x in script.values()]
+    assert len(server.requests) == len(script)
+    assert notes.details["n_truncated"] == 2
+
+
+def test_what_the_server_turns_away_is_left_out_and_asked_again(server, ask, notes):
+    script = {
+        "long": failure(
+            400, "'max_completion_tokens' is too large. This model's maximum context length is 9."
+        ),
+        "blocked": completion(None, "content_filter"),
+        "fine": completion("Fine"),
+    }
+    server.respond = lambda request: script[request.prompt]
+    assert ask(*script)["prompt"].to_pylist() == ["fine"]
+    assert notes.left_out == {TOO_LONG: 1, FILTERED: 1}
+    server.respond = echo
+    assert ask(*script)["response"].to_pylist() == ["Answer to long", "Answer to blocked", "Fine"]
+
+
+@pytest.mark.parametrize("key_env", [None, "MY_KEY"])
+def test_only_the_named_key_is_sent(server, ask, monkeypatch, key_env):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "ambient")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Api-Key: ambient\nauthorization: Bearer ambient")
+    monkeypatch.setenv("MY_KEY", f"{KEY}\n")
+    ask("Hi", key_env=key_env)
+    [request] = server.requests
+    assert "ambient" not in str(request.headers)
+    assert request.headers.get("authorization") == (key_env and f"Bearer {KEY}")
+
+
+def test_an_echoed_key_goes_nowhere(server, ask, journal, notes, monkeypatch, caplog, capfd):
+    monkeypatch.setenv("MY_KEY", KEY)
+    caplog.set_level(logging.DEBUG)
+    escaped = KEY.replace("/", "\\/").replace("-", "\\u002D")
+    server.respond = lambda _: completion(f"Your key is {KEY}")
+    seen = [str(ask("Hi", key_env="MY_KEY").to_pylist()), journal.path.read_text()]
+    for status in (401, 200):
+        fault = Response(f'"{escaped} {"." * 280} {KEY}"'.encode(), status, {"X-Request-Id": KEY}, KEY)
+        server.respond = lambda _, fault=fault: fault
+        with pytest.raises(GlottoscopeError, match=r"\[key\]") as caught:
+            ask("Again", key_env="MY_KEY")
+        assert caught.value.__context__ is None
+        seen += traceback.format_exception(caught.value)
+    everything = " ".join([*seen, caplog.text, str(notes), *capfd.readouterr()])
+    assert KEY[:7] not in everything and KEY[-10:] not in everything
+
+
+def test_a_stand_in_key_is_not_cut_out_of_answers(ask, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "ollama")
+    assert ask("ollama", key_env="MY_KEY")["response"].to_pylist() == ["Answer to ollama"]
+
+
+@pytest.mark.parametrize("value", [None, " ", "secret\nvalue", "secret”"])
+def test_a_missing_or_mangled_key_is_an_error_before_any_request(server, monkeypatch, value):
+    monkeypatch.delenv("MY_KEY", raising=False)
+    if value:
+        monkeypatch.setenv("MY_KEY", value)
+    require_key(server.endpoint())
+    with pytest.raises(GlottoscopeError, match="MY_KEY") as caught:
+        require_key(server.endpoint(key_env="MY_KEY"))
+    assert "secret" not in str(caught.value)
+
+
+RUN = """
+import signal, sys
+from pathlib import Path
+import glottoscope.answers.identification, glottoscope.answers.verdicts
+from glottoscope.answers.endpoint import EndpointGenerator
+from glottoscope.answers.generation import generate
+from glottoscope.answers.journal import Journal
+from glottoscope.notes import Notes
+from glottoscope.study import Endpoint
+from tests.answers.rows import questions
+
+assert not {"torch", "transformers", "openai", "fasttext", "pycld2"} & set(sys.modules)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+url, path, *prompts = sys.argv[1:]
+generator = EndpointGenerator(Endpoint(url=url, model="mock", concurrency=2), 7)
+generate(generator, questions(*prompts), Journal(Path(path), "model"), Notes())
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_ends_at_once_and_the_next_repeats_nothing(server, ask, journal, stop, pytestconfig):
+    server.respond = lambda request: echo(request) if request.prompt in PROMPTS[:5] else server.hang()
+    command = [sys.executable, "-c", RUN, server.url, str(journal.path), *PROMPTS]
+    with subprocess.Popen(command, cwd=pytestconfig.rootpath) as process:
+        try:
+            while len(server.requests) < 7:
+                assert process.poll() is None
+                time.sleep(0.02)
+            process.send_signal(stop)
+            assert process.wait(timeout=20) == -stop
+        finally:
+            process.kill()
+    server.respond, server.requests = echo, []
+    assert ask(*PROMPTS)["response"].to_pylist() == ANSWERS
+    assert sorted(server.prompts) == sorted(PROMPTS[5:])

@@ -1,0 +1,66 @@
+import errno
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from glottoscope.answers.replies import Reply
+from glottoscope.errors import GlottoscopeError
+
+
+class Upper:
+    def __init__(self):
+        self.asked = []
+
+    def __call__(self, prompts):
+        self.asked += prompts
+        return ((prompt, Reply(prompt.upper())) for prompt in prompts)
+
+
+def asked_for(journal, prompts, **settings):
+    ask = Upper()
+    assert journal.complete(prompts, settings, ask) == {prompt: Reply(prompt.upper()) for prompt in prompts}
+    return ask.asked
+
+
+def test_only_distinct_missing_prompts_are_asked(journal):
+    assert asked_for(journal, ["a", "b", "a"]) == ["a", "b"]
+    assert asked_for(journal, ["c", "b", "a"]) == ["c"]
+    assert journal.complete(["a"], {}, ask=None) == {"a": Reply("A")}
+
+
+def test_another_model_or_setting_is_asked_again_and_forgets_nothing(journal):
+    asked_for(journal, ["a"], limit=1)
+    assert asked_for(journal, ["a"], limit=2) == ["a"]
+    assert asked_for(replace(journal, identity="other"), ["a"], limit=1) == ["a"]
+    assert asked_for(journal, ["a"], limit=1) == []
+
+
+def test_any_text_comes_back(journal):
+    prompts = ["", "\0", "a\nb\r\u2028\x85", '"\\', "\ud83d", "😀"]
+    asked_for(journal, prompts)
+    assert asked_for(journal, prompts) == []
+
+
+@pytest.mark.parametrize("debris", [b"", b"\0\0\0", b"\xff"])
+def test_a_write_torn_at_any_byte_loses_only_its_own_reply(journal, debris):
+    asked_for(journal, ["a"])
+    first = journal.path.stat().st_size
+    asked_for(journal, ["b"])
+    whole = journal.path.read_bytes()
+    for end in range(first + 1, len(whole)):
+        journal.path.write_bytes(whole[:end] + debris)
+        assert asked_for(journal, ["a", "b", "c"]) == ["b", "c"]
+        assert asked_for(journal, ["a", "b", "c"]) == []
+
+
+def test_a_full_disk_is_a_clear_error(journal, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(GlottoscopeError, match=r"model\.jsonl: No space left"),
+    ):
+        patch.setattr(Path, "open", full)
+        asked_for(journal, ["a"])

@@ -1,0 +1,55 @@
+"""SmolLM2 behind `transformers serve`, as the model and as the judge."""
+
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from glottoscope.answers import exam, judges
+from glottoscope.answers.endpoint import EndpointGenerator
+from glottoscope.answers.generation import generate
+from glottoscope.answers.local import LocalGenerator
+from glottoscope.answers.verdicts import judge_answers
+from glottoscope.study import Endpoint
+from tests.answers.rows import generations, questions
+from tests.models.tiny import SMOLLM2
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    log = tmp_path_factory.mktemp("serve") / "log"
+    command = [Path(sys.executable).with_name("transformers"), "serve", SMOLLM2.location]
+    command += ["--host", "127.0.0.1", "--port", str(port), "--dtype", "float32", "--device", "cpu"]
+    with log.open("w") as file, subprocess.Popen(command, stdout=file, stderr=file) as process:
+        try:
+            deadline = time.monotonic() + 300
+            while "Uvicorn running" not in log.read_text():
+                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.2)
+            yield Endpoint(url=f"http://127.0.0.1:{port}/v1", model=SMOLLM2.location, concurrency=2)
+        finally:
+            process.kill()
+
+
+def test_a_served_model_answers_as_it_does_locally(served, journal, notes):
+    prompts = ["What is the capital of France? Answer in one word.", "Wie viele Monate hat ein Jahr?"]
+    table = generate(EndpointGenerator(served, 10), questions(*prompts), journal, notes)
+    local = dict(LocalGenerator(SMOLLM2, 10).answer(prompts))
+    assert table["response"].to_pylist() == [local[prompt].text for prompt in prompts]
+    assert table["is_truncated"].to_pylist() == [False, True]
+
+
+def test_a_served_judge_sits_a_short_exam_and_judges(served, journal, notes, monkeypatch):
+    items = exam.read_exam()[:2]
+    monkeypatch.setattr(exam, "read_exam", lambda: items)
+    monkeypatch.setattr(judges, "MAX_REPLY_TOKENS", 3)
+    rows = generations({"prompt": "What is the capital of France?", "response": "Paris"})
+    [row] = judge_answers(rows, questions(), judges.EndpointJudge(served), 0, journal, notes).to_pylist()
+    assert notes.details["exam"]["n_items"] == 2
+    assert row["verdict_source"] == "judge" and row["reply"]
+    assert row["is_correct"] == judges.parse_verdict(row["reply"])
