@@ -1,5 +1,6 @@
 """From a prompt to token ids, and from the generated ids to a response."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +11,7 @@ from glottoscope.errors import GlottoscopeError
 
 # Some templates state today's date, which would change the answers daily. This is Llama 3.1's default.
 TEMPLATE_DATE = datetime(2024, 7, 26)
+_TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 def encode_prompt(tokenizer: Any, prompt: str, **template_options: Any) -> list[int]:
@@ -21,7 +23,7 @@ def encode_prompt(tokenizer: Any, prompt: str, **template_options: Any) -> list[
             [{"role": "user", "content": prompt}],
             add_generation_prompt=True,
             tokenize=False,
-            strftime_now=lambda pattern: TEMPLATE_DATE.strftime(pattern),
+            chat_template=_TODAY.sub(_pinned_date, tokenizer.get_chat_template()),
             **template_options,
         )
     except TemplateError as error:
@@ -31,6 +33,10 @@ def encode_prompt(tokenizer: Any, prompt: str, **template_options: Any) -> list[
         ) from None
     # The template writes its own BOS.
     return tokenizer.encode(text, add_special_tokens=False)
+
+
+def _pinned_date(call: re.Match[str]) -> str:
+    return call[1] + TEMPLATE_DATE.strftime(call[2]) + call[1]
 
 
 def decode_response(tokenizer: Any, prompt_ids: list[int], new_ids: list[int]) -> str:

@@ -44,6 +44,6 @@ def sit_exam(judge: Judge, floor: float, journal: Journal, notes: Notes) -> None
             )
         raise GlottoscopeError(
             f"The judge failed its exam: {n_correct} of {len(items)} right ({result['score']:.1%}), "
-            f"below the floor of {floor:.1%}.{unread} No answer was judged. Choose a stronger judge, or lower "
-            "`min_exam_score` under `judge`."
+            f"below the floor of {floor:.1%}.{unread} No answer was judged. Choose a stronger judge, "
+            "or lower `min_exam_score` under `judge`."
         )

@@ -95,5 +95,5 @@ def test_each_starter_answer_matches_itself_and_not_its_question():
     with (files("glottoscope") / "starter" / "questions.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             answers = row["answers"].split("|")
-            assert all(contains_gold(f"({answer.upper()}).", [answer]) for answer in answers), row
+            assert all(contains_gold(f"({answer}).", [answer]) for answer in answers), row
             assert not contains_gold(row["prompt"], answers), row

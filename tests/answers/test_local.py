@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -53,9 +54,16 @@ def check_equal_to_generate(source, monkeypatch, sequences=None):
             weight.normal_()
     sequences = dict(enumerate(sequences or [encode_prompt(model.tokenizer, prompt) for prompt in PROMPTS]))
     # Stop ids from the model's own output, so that rows leave the batch at different times.
-    stops = [2, alone(model, sequences[0], 3)[-1], alone(model, sequences[3], 7)[-1]]
+    free = {key: alone(model, ids, 12) for key, ids in sequences.items()}
+    counts = Counter(id_ for ids in free.values() for id_ in set(ids))
+    stops = [
+        2,
+        *(min(free[key][start:], key=counts.__getitem__, default=2) for key, start in [(0, 1), (3, 5)]),
+    ]
     model.network.generation_config.eos_token_id = stops
-    expected = {key: alone(model, ids, 12) for key, ids in sequences.items()}
+    expected = {
+        key: alone(model, ids, 12) if {*free[key]} & {*stops} else free[key] for key, ids in sequences.items()
+    }
     assert len({len(ids) for ids in expected.values()}) > 1
     for budget in (130, 10_000):
         monkeypatch.setattr(greedy, "_cache_budget", lambda _, budget=budget: budget)
