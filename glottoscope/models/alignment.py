@@ -6,6 +6,8 @@ from typing import Any
 
 from glottoscope.errors import GlottoscopeError
 
+_BYTE_LEVEL_SPACE = "Ġ"
+
 
 @dataclass(frozen=True)
 class Aligned:
@@ -14,21 +16,53 @@ class Aligned:
 
 
 def align(tokenizer: Any, texts: Sequence[str], spans: Sequence[Sequence[tuple[int, int]]]) -> list[Aligned]:
-    """Tokenises each text. A subword belongs to every (start, end) span that its characters overlap."""
-    if not tokenizer.is_fast:
+    """Tokenises each text. A subword belongs to every (start, end) span that its characters overlap.
+
+    So all bytes of a character belong to its word, a subword across two words to both, and one that is only
+    the space between words to neither. Word ids are not used: some tokenizers put everything in word 0.
+    """
+    if not getattr(tokenizer, "is_fast", False):
         raise GlottoscopeError(
-            f"The tokenizer of {tokenizer.name_or_path} gives no character offsets, which probes and trees need. "
-            "Add a tokenizer.json to the model, or remove `pos` and `treebanks` from the study."
+            f"The tokenizer of {tokenizer.name_or_path} gives no character offsets, which probes and trees "
+            "need. Add a tokenizer.json to the model, or remove `pos` and `treebanks` from the study."
         )
-    encoded = tokenizer(list(texts), return_offsets_mapping=True, return_special_tokens_mask=True)
+    if not texts:
+        return []
+    skips = [_deleted_at_start(tokenizer, text) for text in texts]
+    encoded = tokenizer([text[skip:] for text, skip in zip(texts, skips, strict=True)], verbose=False)
     aligned = []
-    for index, text_spans in enumerate(spans):
-        pieces = zip(encoded["offset_mapping"][index], encoded["special_tokens_mask"][index], strict=True)
-        own = [
-            (position, start, end) for position, ((start, end), is_added) in enumerate(pieces) if not is_added
-        ]
-        subwords = [
-            [at for at, start, end in own if max(start, left) < min(end, right)] for left, right in text_spans
-        ]
-        aligned.append(Aligned(encoded["input_ids"][index], subwords))
+    for text, text_spans, skip, encoding in zip(texts, spans, skips, encoded.encodings, strict=True):
+        owners = [[]] * skip + _subwords_by_character(text[skip:], encoding)
+        subwords = [sorted(set().union(*owners[start:end])) for start, end in text_spans]
+        aligned.append(Aligned(encoding.ids, subwords))
     return aligned
+
+
+def _deleted_at_start(tokenizer: Any, text: str) -> int:
+    """How many control characters the normaliser deletes from the start of the text.
+
+    SentencePiece's normaliser then shifts every later offset, so they are taken off first. No id changes.
+    """
+    normalizer = tokenizer.backend_tokenizer.normalizer
+    count = 0
+    while (
+        normalizer is not None
+        and not text[count : count + 1].isprintable()
+        and normalizer.normalize_str(text[count:]) == normalizer.normalize_str(text[count + 1 :])
+    ):
+        count += 1
+    return count
+
+
+def _subwords_by_character(text: str, encoding: Any) -> list[list[int]]:
+    owners: list[list[int]] = [[] for _ in text]
+    pieces = zip(encoding.tokens, encoding.offsets, encoding.special_tokens_mask, strict=True)
+    for position, (piece, (start, end), is_added) in enumerate(pieces):
+        if is_added:
+            continue
+        # Trimming a leading space that the text never had takes a real character, and can leave zero width.
+        if piece.startswith(_BYTE_LEVEL_SPACE) and start and not owners[start - 1]:
+            start -= not text[start - 1].isspace()
+        for character in owners[start:end]:
+            character.append(position)
+    return owners
