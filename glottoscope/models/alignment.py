@@ -32,7 +32,7 @@ def align(tokenizer: Any, texts: Sequence[str], spans: Sequence[Sequence[tuple[i
     encoded = tokenizer([text[skip:] for text, skip in zip(texts, skips, strict=True)], verbose=False)
     aligned = []
     for text, text_spans, skip, encoding in zip(texts, spans, skips, encoded.encodings, strict=True):
-        owners = [[]] * skip + _subwords_by_character(text[skip:], encoding)
+        owners: list[list[int]] = [[]] * skip + _subwords_by_character(text[skip:], encoding)
         subwords = [sorted(set().union(*owners[start:end])) for start, end in text_spans]
         aligned.append(Aligned(encoding.ids, subwords))
     return aligned
