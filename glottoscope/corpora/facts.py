@@ -1,5 +1,6 @@
 """Facts with candidate answers, in BMLAMA's layout: one TSV per language, aligned by position."""
 
+import re
 from collections import defaultdict
 from itertools import islice
 from pathlib import Path
@@ -81,7 +82,7 @@ def _read_file(path: Path, limit: int | None) -> tuple[list[_Fact], int]:
         _Fact(
             cells[prompt].strip(),
             cells[gold].strip(),
-            [candidate.strip() for candidate in cells[candidates].split(", ")],
+            [candidate.strip() for candidate in re.split(r",\s", cells[candidates])],
             line,
         )
         for line, cells in islice(rows, limit)
@@ -90,8 +91,9 @@ def _read_file(path: Path, limit: int | None) -> tuple[list[_Fact], int]:
         raise GlottoscopeError(f"{path} has no facts. Fill it or remove it.")
     if all(fact.fault() for fact in facts):
         raise GlottoscopeError(
-            f"{table.place(facts[0].line)}: a {facts[0].fault()}, and no other row can be used either. A prompt "
-            "holds one <mask>; candidates have a comma and a space between them, and one is the answer."
+            f"{table.place(facts[0].line)}: a {facts[0].fault()}, and no other row can be used either. "
+            "Put one <mask> in each prompt, and list the candidates, the answer among them, with a comma and "
+            "a space between them."
         )
     return facts, len(facts) + sum(1 for _ in rows)
 

@@ -1,6 +1,7 @@
 """Words with their part of speech, from LINSPECTOR or CoNLL-U."""
 
 import random
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,8 @@ from glottoscope.schemas import POS_ROWS
 
 SPLITS = ("train", "dev", "test")
 _SEED = 0
+# LINSPECTOR quotes nothing, but a spreadsheet wraps a sentence that has quotes, and doubles them.
+_SPREADSHEET_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)+"')
 
 Word = tuple[str, int, int, str]  # sentence, start, end, label
 
@@ -24,7 +27,15 @@ Word = tuple[str, int, int, str]  # sentence, start, end, label
 def read_pos(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
     """`POS_ROWS`. `limit` caps each LINSPECTOR split's rows, or CoNLL-U's sentences before the split."""
     read = _read_treebanks if language_files(folder, ".conllu") else _read_linspector
-    return pa.concat_tables(read(folder, languages, limit, notes))
+    rows = pa.concat_tables(read(folder, languages, limit, notes))
+    spellings: dict[str, str] = {}
+    for label in rows["label"].unique().to_pylist():
+        if spellings.setdefault(label.casefold(), label) != label:
+            raise GlottoscopeError(
+                f"{folder} has both the labels {spellings[label.casefold()]!r} and {label!r}, which would be "
+                "two parts of speech. Spell them alike."
+            )
+    return rows
 
 
 def _split_table(language: str, split: str, words: Iterable[Word], if_empty: str) -> pa.Table:
@@ -66,16 +77,17 @@ def _linspector_words(path: Path) -> Iterator[Word]:
         if len(cells) != 3 or not cells[1].strip().isdecimal():
             raise GlottoscopeError(
                 f"{path}, line {number}: not a LINSPECTOR row. Write a sentence, a word's index from 0 and "
-                "its label, with tabs between them and no header."
+                "its label, with tabs between them, no quotes around them and no header."
             )
-        words, index = cells[0].split(" "), int(cells[1])
+        text = cells[0][1:-1].replace('""', '"') if _SPREADSHEET_QUOTED.fullmatch(cells[0]) else cells[0]
+        words, index = text.split(" "), int(cells[1])
         if index >= len(words) or not all(words[: index + 1]):
             raise GlottoscopeError(
                 f"{path}, line {number}: cannot find word {index} of the sentence. Count words from 0, with "
                 "single spaces between them and none before the first."
             )
         start = sum(len(word) + 1 for word in words[:index])
-        yield cells[0].rstrip(" "), start, start + len(words[index]), cells[2].strip()
+        yield text.rstrip(" "), start, start + len(words[index]), cells[2].strip()
 
 
 def _read_treebanks(
@@ -91,8 +103,8 @@ def _read_treebanks(
                 language,
                 split,
                 (word for sentence in members for word in _tagged_words(sentence, notes)),
-                f"{folder}: the {len(chosen)} sentences in {language} leave the {split} split without a tagged "
-                "word. Give at least 4 sentences with UPOS tags, or raise `limit`.",
+                f"{folder}: the {len(chosen)} sentences in {language} leave the {split} split without a "
+                "tagged word. Give at least 4 sentences with UPOS tags, or raise `limit`.",
             )
 
 

@@ -1,8 +1,9 @@
 """A decoder's score for whole sentences, computing each shared prefix once."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from itertools import groupby
 
 import numpy as np
 import torch
@@ -13,8 +14,8 @@ from glottoscope.models.loading import LoadedModel
 
 Ids = tuple[int, ...]
 
-# Tokens in these families meet only through the attention mask and the position ids, and each is tested against
-# one pass per sentence. Others (ALiBi, recurrent layers, remote code) would misread a trie without any error.
+# Tokens in these families meet only through the attention mask and the position ids, and each is tested
+# against one pass per sentence. Others (ALiBi, recurrent layers, remote code) can misread a trie silently.
 TRIE_FAMILIES = (
     "apertus",
     "cohere",
@@ -47,7 +48,12 @@ class Trie:
     def shared_path(self, sentence: Ids) -> list[int]:
         """The nodes that it has in common with the latest sentence, which in sorted order is the nearest."""
         latest = next(reversed(self.paths), ())
-        return self.paths.get(latest, [])[: len(commonprefix([latest, sentence[:-1]]))]
+        shared = []
+        for node, token in zip(self.paths.get(latest, []), sentence[:-1], strict=False):
+            if self.tokens[node] != token:
+                break
+            shared.append(node)
+        return shared
 
     def add(self, sentence: Ids) -> None:
         path = self.shared_path(sentence)
@@ -65,7 +71,12 @@ def sentence_scores(model: LoadedModel, sentences: Iterable[Ids], budget: int) -
     distinct, reach = sorted(set(sentences)), _trie_reach(model)
     packed = list(pack([sentence for sentence in distinct if len(sentence) <= reach], budget))
     alone = list(pack([sentence for sentence in distinct if len(sentence) > reach], 0))
-    return _score(model, packed, budget, is_packed=True) | _score(model, alone, budget, is_packed=False)
+    scores = _score(model, alone, budget, is_packed=False)
+    # Tries are few and vary much in size: only those within 15% of each other are worth padding to one batch.
+    packed.sort(key=lambda trie: len(trie.tokens))
+    for _, alike in groupby(packed, lambda trie: int(math.log(len(trie.tokens), 1.15))):
+        scores |= _score(model, list(alike), budget, is_packed=True)
+    return scores
 
 
 def _trie_reach(model: LoadedModel) -> int:
@@ -114,7 +125,7 @@ def _score(model: LoadedModel, tries: list[Trie], budget: int, is_packed: bool) 
 
 
 def _ancestry(model: LoadedModel, tries: list[Trie]) -> dict[str, torch.Tensor]:
-    """A node's position is its depth, and it attends to itself and its ancestors. Padding attends to itself."""
+    """A node's position is its depth, and it sees itself and its ancestors. Padding sees only itself."""
     width = max(len(trie.tokens) for trie in tries)
     depths = np.zeros((len(tries), width), np.int64)
     is_related = np.tile(np.eye(width, dtype=bool), (len(tries), 1, 1))

@@ -17,7 +17,7 @@ def log_probabilities(
 ) -> np.ndarray:
     """For each (row of the batch, position, token), the token's log-probability in that position's output.
 
-    The whole network runs, so whatever it does to its logits (Gemma 2's soft-capping, Cohere's scale) is done.
+    The whole network runs, with whatever it does to its logits (Gemma 2's soft-capping, Cohere's scale).
     A hook hands the vocabulary projection only the positions that are asked about.
     """
     rows, positions, tokens = torch.tensor(list(queries)).T

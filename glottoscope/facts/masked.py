@@ -29,7 +29,7 @@ class Filled(NamedTuple):
 
 
 def candidate_scores(model: LoadedModel, candidates: Iterable[Filled], budget: int) -> dict[Filled, float]:
-    """The mean log-probability of each candidate's subwords. Candidates of one length share their first step."""
+    """The mean log-probability of each candidate's subwords. Equal steps run once."""
     mask_id = model.tokenizer.mask_token_id
     if mask_id is None:
         raise GlottoscopeError(

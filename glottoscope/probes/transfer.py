@@ -16,8 +16,9 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.models.loading import LoadedModel
 from glottoscope.notes import Notes
 from glottoscope.probes.features import Sentence, tokenize_rows, word_features
+from glottoscope.probes.recipe import Examples
 from glottoscope.probes.spill import Spill
-from glottoscope.probes.training import Examples, train_probes
+from glottoscope.probes.training import train_probes
 from glottoscope.progress import progress
 from glottoscope.schemas import PROBE_RESULTS
 
@@ -92,8 +93,8 @@ def _arrange(rows: pa.Table, sentences: list[Sentence]) -> tuple[list[int], dict
     for language, split in product(sorted(set(languages)), ("train", "dev", "test")):
         if not members[language, split]:
             raise GlottoscopeError(
-                f"No word of the {split} split in {language} can be probed: its sentences are too long for the "
-                "model, or the tokenizer drops the words. Raise `limit`, or leave the language out."
+                f"No word of the {split} split in {language} can be probed: its sentences are too long for "
+                "the model, or the tokenizer drops the words. Raise `limit`, or leave the language out."
             )
         blocks.setdefault(language, {})[split] = range(len(order), len(order) + len(members[language, split]))
         order += members[language, split]
@@ -101,7 +102,7 @@ def _arrange(rows: pa.Table, sentences: list[Sentence]) -> tuple[list[int], dict
 
 
 def fit_probes(data: ProbeData, device: torch.device) -> dict[ProbeKey, Probe]:
-    probes = {}
+    probes: dict[ProbeKey, Probe] = {}
     with progress("Probes", len(data.blocks) * data.spill.n_layers, "probes") as bar:
         for keys in _stacks(data, CPU_STACK_BYTES if device.type == "cpu" else GPU_STACK_BYTES):
             fit = train_probes(

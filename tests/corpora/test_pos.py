@@ -1,0 +1,149 @@
+import random
+from collections import Counter
+
+import pytest
+
+from glottoscope.corpora.pos import SPLITS, read_pos
+from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
+from glottoscope.schemas import POS_ROWS
+
+ROWS = '" a cat " saw a dog\t5\tDeterminer\n10\u00a0000 Bären\t1\tProper Name\nNA\t0\tNoun\n'
+
+
+def linspector(folder, text=ROWS, names=("english",)):
+    for name in names:
+        (folder / name).mkdir(parents=True)
+        for split in SPLITS:
+            (folder / name / f"{split}.txt").write_bytes(text.encode())
+    return folder
+
+
+def sentence(name, text=None, rows=None):
+    rows = rows or [("1", name, "NOUN")]
+    lines = ["\t".join([number, form, "_", tag, *"______"]) for number, form, tag in rows]
+    return "\n".join([f"# sent_id = {name}", f"# text = {text or name}", *lines, "\n"])
+
+
+def splits_of(folder, names, limit=None):
+    """language -> sent_id -> split, for treebanks whose texts are their ids."""
+    for language, own in names.items():
+        (folder / f"{language}.conllu").write_text("".join(map(sentence, own)))
+    found = {language: {} for language in names}
+    for row in read_pos(folder, tuple(names), limit, Notes()).to_pylist():
+        found[row["language"]][row["text"]] = row["split"]
+    return found
+
+
+def words(table):
+    return [(row["text"][row["start"] : row["end"]], row["label"]) for row in table.to_pylist()]
+
+
+def test_linspector_words_are_found_by_single_spaces(tmp_path):
+    table = read_pos(linspector(tmp_path, names=["english", "arabic", ".hidden"]), None, None, Notes())
+    assert table.schema == POS_ROWS
+    assert words(table) == [("a", "Determiner"), ("Bären", "Proper Name"), ("NA", "Noun")] * 6
+    assert table["start"][0].as_py() == 14
+    assert table["language"].to_pylist() == ["ar"] * 9 + ["en"] * 9
+
+
+def test_limit_caps_each_split_of_the_chosen_languages(tmp_path):
+    table = read_pos(linspector(tmp_path, names=["english", "arabic"]), ("en",), 2, Notes())
+    assert table["split"].to_pylist() == ["train", "train", "dev", "dev", "test", "test"]
+    assert set(table["language"].to_pylist()) == {"en"}
+
+
+def test_linspector_as_a_spreadsheet_saves_it(tmp_path):
+    quoted = ROWS.replace('" a cat " saw a dog', '""" a cat "" saw a dog"')
+    saved = linspector(tmp_path / "saved", "\ufeff" + quoted.replace("\n", "\t\r\n\r\n"))
+    assert read_pos(saved, None, None, Notes()) == read_pos(
+        linspector(tmp_path / "clean"), None, None, Notes()
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ROWS + "a b\t2\tNoun", r"train.txt, line 4: cannot find word 2"),
+        (ROWS + "a  b c\t2\tNoun", r"line 4: cannot find word 2"),
+        (ROWS + "a b\t-1\tNoun", r"line 4: not a LINSPECTOR row"),
+        (ROWS + "a b\t1\t", r"line 4: not a LINSPECTOR row"),
+        (ROWS + "a b\t1\tnoun", r"labels 'Noun' and 'noun'"),
+        ("\n", r"train.txt has no rows"),
+    ],
+)
+def test_bad_linspector_rows_are_named(tmp_path, text, message):
+    with pytest.raises(GlottoscopeError, match=message):
+        read_pos(linspector(tmp_path, text), None, None, Notes())
+
+
+def test_bad_folders_are_named(tmp_path):
+    with pytest.raises(GlottoscopeError, match="not a folder of part-of-speech data"):
+        read_pos(tmp_path / "absent", None, None, Notes())
+    (linspector(tmp_path) / "english" / "dev.txt").unlink()
+    with pytest.raises(GlottoscopeError, match=r"dev.txt does not exist"):
+        read_pos(tmp_path, None, None, Notes())
+    with pytest.raises(GlottoscopeError, match="named after its language"):
+        read_pos(linspector(tmp_path, names=["old copy"]), None, None, Notes())
+
+
+@pytest.mark.parametrize("limit", [None, 10])
+def test_parallel_sentences_are_split_by_a_seeded_shuffle_of_their_sorted_ids(tmp_path, limit):
+    names = [f"s{number}" for number in range(30, 0, -1)]
+    shuffled = sorted(names[:limit])
+    random.Random(0).shuffle(shuffled)
+    tenth = len(shuffled) // 10
+    expected = dict(
+        zip(shuffled, ["train"] * 7 * tenth + ["dev"] * 2 * tenth + ["test"] * tenth, strict=True)
+    )
+    assert splits_of(tmp_path, {"de": names[::-1], "en": names}, limit) == {"de": expected, "en": expected}
+
+
+def test_a_missing_translation_moves_no_other_sentence(tmp_path):
+    names = [f"s{number}" for number in range(40)]
+    found = splits_of(tmp_path, {"de": names[1:], "en": names}, 20)
+    assert found["de"] == {name: split for name, split in found["en"].items() if name != "s0"}
+
+
+def test_an_unrelated_treebank_is_limited_and_split_on_its_own(tmp_path):
+    names = {language: [f"{language}{number}" for number in range(15)] for language in ("de", "en")}
+    found = splits_of(tmp_path, names, 10)
+    assert set(found["de"]) == set(names["de"][:10])
+    assert Counter(found["de"].values()) == {"train": 7, "dev": 2, "test": 1}
+    assert splits_of(tmp_path, {"de": names["de"]}, 10)["de"] == found["de"]
+
+
+def test_too_few_sentences_are_an_error(tmp_path):
+    with pytest.raises(GlottoscopeError, match="3 sentences in en leave the dev split"):
+        splits_of(tmp_path, {"en": list("abc")})
+
+
+def test_what_conllu_cannot_give_is_counted(tmp_path):
+    rows = [("1", "Voy", "VERB"), ("2-3", "al", "_"), ("2", "a", "ADP"), ("3", "el", "DET")]
+    rows += [("3.1", "gran", "ADJ"), ("4", "mar", "NOUN"), ("5", ".", "_")]
+    text = "".join(sentence(f"s{number}", "Voy al mar.", rows) for number in range(19))
+    (tmp_path / "es.conllu").write_text(text + sentence("other", "Otra cosa.", rows))
+    notes = Notes()
+    assert words(read_pos(tmp_path, None, None, notes)) == [("Voy", "VERB"), ("mar", "NOUN")] * 19
+    assert notes.left_out == {
+        "multiword token": 19,
+        "word without a part of speech": 19,
+        "sentence whose tokens do not spell its text": 1,
+    }
+
+
+def test_real_linspector_loses_no_row(corpora):
+    table = read_pos(corpora / "linspector", None, None, Notes())
+    sizes = table.group_by(["language", "split"]).aggregate([([], "count_all")])["count_all"].to_pylist()
+    assert Counter(sizes) == {7000: 13, 2000: 13, 1000: 13}
+    lines = (corpora / "linspector/arabic/train.txt").read_text().splitlines()
+    cells = [line.split("\t") for line in lines]
+    assert words(table.slice(0, 7000)) == [(text.split(" ")[int(at)], label) for text, at, label in cells]
+
+
+def test_real_pud_in_another_order_gives_the_same_sentences(corpora):
+    rows = read_pos(corpora / "pud", ("en", "is"), 100, Notes()).to_pylist()
+    sentences = Counter(key[:2] for key in {(row["language"], row["split"], row["text"]) for row in rows})
+    assert [sentences[language, split] for language in ("en", "is") for split in SPLITS] == [70, 20, 10] * 2
+    assert len({row["split"] for row in rows if "Schulman" in row["text"]}) == 1
+    assert {row["language"] for row in rows if "Schulman" in row["text"]} == {"en", "is"}
