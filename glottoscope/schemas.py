@@ -52,7 +52,17 @@ FACTS = pa.schema(
     }
 )
 
-WALS = pa.schema({"wals_id": _TEXT, "name": _TEXT, "iso639_3": _TEXT, "genus": _TEXT, "family": _TEXT})
+WALS = pa.schema(
+    {
+        "wals_id": _TEXT,
+        "iso639_3": _TEXT,
+        "is_main_code": _BOOL,  # from ISO639P3code rather than ISO_codes
+        "language": _TEXT,  # the key that the code normalises to
+        "macrolanguage": _TEXT,
+        "genus": _TEXT,
+        "family": _TEXT,
+    }
+)
 
 # Per-model assets.
 

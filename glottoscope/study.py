@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from datetime import datetime
 from difflib import get_close_matches
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
+from cronsim import CronSim, CronSimError
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -24,7 +25,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, tidy_code
 
 MAX_STUDY_BYTES = 1024**2
-PRESETS = Path(str(files("glottoscope") / "presets"))
+PRESETS = Path(__file__).with_name("presets")
 
 
 def _check_name(name: str) -> str:
@@ -56,6 +57,16 @@ def _check_variable(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
         raise ValueError("give the name of the environment variable that holds the key, not the key")
     return name
+
+
+def _check_cron(text: str) -> str:
+    try:
+        CronSim(text, datetime.now())
+    except CronSimError as error:
+        raise ValueError(f"{error}. Write a cron expression of five fields, such as '0 2 * * *'") from None
+    if len(text.split()) != 5:
+        raise ValueError("write a cron expression of five fields, such as '0 2 * * *'")
+    return text
 
 
 def _as_list(value: Any) -> Any:
@@ -134,6 +145,23 @@ class Data(Settings):
     wals: Text = "wals"
 
 
+class Limits(Settings):
+    words: Count | None = None
+    sentences: Count | None = None
+    pos: Count | None = None
+    treebanks: Count | None = None
+    questions: Count | None = None  # imported answers too
+    facts: Count | None = None
+
+
+def _for_every_data_set(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    if not str(value).isdecimal() or int(value) == 0:
+        raise ValueError("give a whole number above 0, or one per data set, as in {sentences: 2000}")
+    return dict.fromkeys(Limits.model_fields, value)
+
+
 Languages = Annotated[tuple[Annotated[str, AfterValidator(_check_language)], ...], BeforeValidator(_as_list)]
 
 
@@ -141,13 +169,13 @@ class Study(Settings):
     models: tuple[Model, ...] = Field(min_length=1, max_length=1000)
     data: Data = Data()
     languages: Annotated[Languages, Field(min_length=1)] | None = None
-    limit: Count | None = None
+    limit: Annotated[Limits, BeforeValidator(_for_every_data_set)] = Limits()
     dtype: Literal["auto", "float32", "bfloat16"] = "auto"
     identifier: Text = "cld2"
     judge: Judge | None = None
     max_new_tokens: Count = 256
     thresholds: Annotated[tuple[Count, ...], BeforeValidator(_as_list), Field(min_length=1)] = (20, 50, 100)
-    schedule: Text = "0 2 * * *"
+    schedule: Annotated[str, AfterValidator(_check_cron)] = "0 2 * * *"
 
     _path: Path = PrivateAttr(default=Path("study.yaml"))
 

@@ -49,6 +49,15 @@ class Table:
             )
         return position
 
+    def filled(self, line: int, cells: list[str], column: int) -> str:
+        """A cell that must not be empty, stripped."""
+        value = cells[column].strip()
+        if not value:
+            raise GlottoscopeError(
+                f"{self.place(line)}: {self.header[column]} is empty. Fill it in or remove the row."
+            )
+        return value
+
     def rows(self, never_quoted: bool = False) -> Iterator[tuple[int, list[str]]]:
         """(line number, one unstripped cell per column), without empty rows and repeats of the header."""
         width = len(self.header)

@@ -1,0 +1,135 @@
+"""Answers made elsewhere: MultiQ's released files, the Language Confusion Benchmark's, or the user's own."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+
+import pyarrow as pa
+
+from glottoscope import schemas
+from glottoscope.corpora.questions import ID, LANGUAGE, PROMPT
+from glottoscope.corpora.selection import Languages, select_codes
+from glottoscope.corpora.tables import open_table
+from glottoscope.errors import GlottoscopeError
+from glottoscope.languages import find_language, language_key, tidy_code
+from glottoscope.notes import Notes
+
+OWN_DATASET = "answers"  # the data set of answers that match no question file
+_CONTENT = {
+    "response": ("response", "model_completion", "completion"),
+    "imported_label": ("detected_language",),
+    "imported_verdict": ("is_correct", "eval_completion"),
+}
+_KNOWN = {*ID, *LANGUAGE, *PROMPT, *(name for names in _CONTENT.values() for name in names)}
+
+Key = tuple[str, str, str]  # dataset, prompt_code, question_id
+Answers = dict[Key, dict[str, str]]
+
+
+def read_answers(
+    paths: Sequence[Path], questions: pa.Table, languages: Languages, limit: int | None, notes: Notes
+) -> pa.Table:
+    """Joins the files on id and language, and takes prompts from `questions` where the keys match."""
+    answers: Answers = {}
+    files = [(path, *_read_into(answers, path, notes)) for path in paths]
+    for (first, first_fields, first_keys), (second, second_fields, second_keys) in combinations(files, 2):
+        is_joinable = any(keys & first_keys for path, _, keys in files if path != first)
+        if not first_fields & second_fields and not first_keys & second_keys and not is_joinable:
+            raise GlottoscopeError(
+                f"{first} and {second} have no id and language in common, so they cannot be joined. "
+                "Use the same ids and language codes in both."
+            )
+    codes = set(select_codes((code for _, code, _ in answers), languages, paths[0], notes))
+    answers = {key: fields for key, fields in answers.items() if key[1] in codes}
+    answers, kept_ids = _attach_questions(answers, questions, notes)
+
+    for dataset, _, name in answers:
+        if limit is None or len(kept_ids[dataset]) < limit:
+            kept_ids[dataset].add(name)
+    rows = [
+        {"dataset": dataset, "prompt_code": code, "question_id": name, "language": find_language(code)}
+        | _without_blanks(fields)
+        for (dataset, code, name), fields in answers.items()
+        if name in kept_ids[dataset]
+    ]
+    return pa.Table.from_pylist(rows, schemas.GENERATIONS)
+
+
+def _read_into(answers: Answers, path: Path, notes: Notes) -> tuple[set[str], set[Key]]:
+    """Returns the kinds of content that the file has, and its keys."""
+    table = open_table(path, _KNOWN.__contains__, "the columns id, language and response")
+    id_column, language_column = table.require(*ID), table.require(*LANGUAGE)
+    table.require(*(name for names in _CONTENT.values() for name in names))
+    found = {field: table.find(*names) for field, names in (_CONTENT | {"prompt": PROMPT}).items()}
+    columns = {field: column for field, column in found.items() if column is not None}
+    is_confusion_benchmark = {"task", "source", "completion"} <= set(table.header)
+
+    keys: set[Key] = set()
+    for line, cells in table.rows():
+        dataset, name = OWN_DATASET, table.filled(line, cells, id_column)
+        code = table.filled(line, cells, language_column)
+        if find_language(code) is None:
+            language_key(code, table.place(line))
+        if is_confusion_benchmark:
+            dataset = table.filled(line, cells, table.require("task"))
+            name = f"{table.filled(line, cells, table.require('source'))}:{name}"
+        key = (dataset, tidy_code(code), name)
+        known = answers.setdefault(key, {})
+        for field, column in columns.items():
+            value = cells[column] if field == "response" else cells[column].strip()
+            earlier = known.get(field, "")
+            # Another file may fill a blank; within one file, a blank and a value disagree.
+            if earlier.strip() != value.strip() and (key in keys or (earlier and value)):
+                raise GlottoscopeError(
+                    f"{table.place(line)}: id {name} in {code} has another {table.header[column]} in an "
+                    "earlier row or file. Keep one; each model needs its own files."
+                )
+            known[field] = earlier or value
+        notes.leave_out("repeated row", key in keys)
+        keys.add(key)
+    if not keys:
+        raise GlottoscopeError(f"{path} has no rows under its header. Fill it or remove it from the study.")
+    return columns.keys() - {"prompt"}, keys
+
+
+def _attach_questions(
+    answers: Answers, questions: pa.Table, notes: Notes
+) -> tuple[Answers, dict[str, set[str]]]:
+    """If the answers are to these questions, moves them into that data set. Also returns its question ids."""
+    kept_ids: dict[str, set[str]] = defaultdict(set)
+    asked = questions.to_pydict()
+    prompts = dict(
+        zip(zip(asked["prompt_code"], asked["question_id"], strict=True), asked["prompt"], strict=True)
+    )
+    spelling = _question_codes({code for _, code, _ in answers}, set(asked["prompt_code"]))
+    own = {(spelling[code], name) for dataset, code, name in answers if dataset == OWN_DATASET}
+    if not own & prompts.keys():
+        return answers, kept_ids
+
+    target = asked["dataset"][0]
+    kept_ids[target] = set(asked["question_id"])
+    notes.leave_out("question without an imported answer", len(prompts.keys() - own))
+    attached = {}
+    for (dataset, code, name), fields in answers.items():
+        if dataset == OWN_DATASET:
+            dataset, code = target, spelling[code]
+            fields["prompt"] = fields.get("prompt") or prompts.get((code, name), "")
+        attached[dataset, code, name] = fields
+    return attached, kept_ids
+
+
+def _question_codes(answered: set[str], asked: set[str]) -> dict[str, str]:
+    """Maps `eng` in the answers to `en` in the questions, where that is the only way to read it."""
+    spelling = {}
+    for code in answered:
+        same = {other for other in answered | asked if find_language(other) == find_language(code)}
+        is_plain = len(same & asked) == 1 and len(same & answered) == 1
+        spelling[code] = min(same & asked) if is_plain else code
+    return spelling
+
+
+def _without_blanks(fields: dict[str, str]) -> dict[str, str]:
+    """A blank is for the pipeline to fill in. A blank response, or label with no response, is an answer."""
+    meaningful = {"response"} if "response" in fields else {"imported_label"}
+    return {field: value for field, value in fields.items() if value or field in meaningful}

@@ -1,0 +1,117 @@
+"""Data sets that are downloaded by name, once, into $GLOTTOSCOPE_DATA."""
+
+import logging
+import os
+import re
+import shutil
+import tarfile
+from functools import cache
+from pathlib import Path
+
+import yaml
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from glottoscope.corpora.selection import Languages
+from glottoscope.errors import GlottoscopeError
+from glottoscope.languages import find_language
+from glottoscope.study import Settings
+
+_GITHUB = "https://raw.githubusercontent.com"
+
+
+class RemoteFile(Settings):
+    file: str  # under the data folder
+    github: str | None = None  # owner/repository/commit/path
+    url: str | None = None
+    sha256: str | None = None
+    size: int | None = None  # bytes
+    unpacks: tuple[str, ...] = ()  # the members to keep, if it is an archive
+
+    @property
+    def address(self) -> str:
+        return self.url or f"{os.environ.get('GLOTTOSCOPE_GITHUB_MIRROR', _GITHUB).rstrip('/')}/{self.github}"
+
+    @property
+    def paths(self) -> list[Path]:
+        path = data_folder() / self.file
+        return [path.with_name(member) for member in self.unpacks] or [path]
+
+    @property
+    def language(self) -> str | None:
+        """In a data set with files per language, the one that starts this file's name or folder."""
+        return find_language(re.split(r"[/_.]", self.file.partition("/")[2])[0])
+
+
+class DataSet(Settings):
+    keys: tuple[str, ...]  # where a study can use it
+    credit: str
+    licence: str
+    folder: str | None = None  # set if readers take the folder rather than the files
+    files: tuple[RemoteFile, ...]
+
+    def needed(self, languages: Languages) -> list[RemoteFile]:
+        if languages is None or self.folder is None or len(self.files) == 1:
+            return list(self.files)
+        wanted = {find_language(code) for code in languages}
+        # With no file in the study's languages, the reader says which ones there are.
+        return [file for file in self.files if file.language in wanted] or list(self.files)
+
+
+@cache
+def catalogue() -> dict[str, DataSet]:
+    records = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+    return {name: DataSet(**record) for name, record in records.items()}
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("GLOTTOSCOPE_DATA") or user_cache_path("glottoscope")).expanduser().absolute()
+
+
+def download(file: RemoteFile) -> None:
+    """A file appears under its name only once it is whole and its hash, where one is known, is right."""
+    import pooch
+
+    from glottoscope.progress import DownloadBar
+
+    target = data_folder() / file.file
+    pooch.get_logger().setLevel(logging.WARNING)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(data_folder() / ".download.lock"):
+            if all(path.exists() for path in file.paths):
+                return
+            downloader = pooch.HTTPDownloader(
+                progressbar=DownloadBar(file.file), chunk_size=2**16, timeout=60
+            )
+            pooch.retrieve(file.address, file.sha256, target.name, target.parent, downloader=downloader)
+            if file.unpacks:
+                _unpack(target, file.unpacks)
+    except (OSError, ValueError, EOFError, tarfile.TarError) as error:
+        logging.getLogger(__name__).info("Download failed", exc_info=True)
+        is_other_file = "hash of downloaded file" in str(error)
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = f"HTTP {status}" if status else getattr(error, "strerror", None) or type(error).__name__
+        raise GlottoscopeError(
+            f"Could not download {file.address} ({'its SHA-256 is wrong' if is_other_file else cause}). "
+            f"Check the network and run again, or put the file at {target}."
+        ) from None
+
+
+def _unpack(archive: Path, wanted: tuple[str, ...]) -> None:
+    missing = set(wanted)
+    try:
+        with tarfile.open(archive) as members:
+            for member in members:
+                name = Path(member.name).name
+                if name in missing and member.isfile() and (content := members.extractfile(member)):
+                    partial = archive.with_name(f".{name}.partial")
+                    with partial.open("wb") as output:
+                        shutil.copyfileobj(content, output)
+                    partial.replace(archive.with_name(name))
+                    missing.remove(name)
+    except (tarfile.TarError, EOFError):
+        archive.unlink()  # it has no known hash, so the next run would take it for whole
+        raise
+    if missing:
+        raise GlottoscopeError(f"{archive} lacks {min(missing)}. Delete it and run again.")
