@@ -1,12 +1,13 @@
 """From a hub id or a folder to a network on the best device."""
 
-import json
 import logging
+import sys
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.source import ModelSource
@@ -69,6 +70,8 @@ def load_tokenizer(source: ModelSource) -> Any:
 def load_model(source: ModelSource, head: Head = "base", eager: bool = False) -> LoadedModel:
     """`eager` attention is slower, and the only kind that returns attention maps."""
     transformers.logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
     device = best_device()
     try:
         config = transformers.AutoConfig.from_pretrained(source.location, **_options(source))
@@ -78,12 +81,12 @@ def load_model(source: ModelSource, head: Head = "base", eager: bool = False) ->
             source.location,
             dtype=getattr(torch, actual_dtype(source.dtype)),
             attn_implementation="eager" if eager or is_capped else None,
-            device_map="auto" if device == "cuda" else None,
+            **(_placement(source.gpus) if device == "cuda" else {}),
             output_loading_info=True,
             **_options(source),
         )
         tokenizer = load_tokenizer(source)
-    except (OSError, ValueError, json.JSONDecodeError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         raise GlottoscopeError(f"Could not load the model {source.location}: {error}") from error
     # transformers fills absent weights at random. Only the pooler, which no pass reads, may be absent.
     missing = sorted(key for key in report["missing_keys"] if "pooler." not in key)
@@ -96,6 +99,14 @@ def load_model(source: ModelSource, head: Head = "base", eager: bool = False) ->
         network = network.to(device)
     logger.info("Loaded %s on %s in %s", source.location, network.device, network.dtype)
     return LoadedModel(network.eval().requires_grad_(False), tokenizer)
+
+
+def _placement(gpus: tuple[int, ...]) -> dict[str, Any]:
+    """One GPU takes the whole model. Over several, accelerate spreads the layers."""
+    gpus = gpus or tuple(range(torch.cuda.device_count()))
+    if len(gpus) == 1:
+        return {"device_map": {"": gpus[0]}}
+    return {"device_map": "auto", "max_memory": {gpu: torch.cuda.mem_get_info(gpu)[0] for gpu in gpus}}
 
 
 def _options(source: ModelSource) -> dict[str, Any]:

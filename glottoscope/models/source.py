@@ -9,3 +9,4 @@ class ModelSource:
     revision: str | None = None
     dtype: str = "auto"
     trust_remote_code: bool = False
+    gpus: tuple[int, ...] = ()  # the CUDA devices that it may use; none named means all
