@@ -1,0 +1,50 @@
+"""Digests of content, never of paths or times, so that moving or copying changes none of them."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from glottoscope.workspace.layout import Workspace, write_text
+
+_WORTH_REMEMBERING_BYTES = 32 * 1024**2
+
+
+def digest(value: Any) -> str:
+    """Of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def table_digest(table: pa.Table) -> str:
+    """Of the values, whatever Arrow's layout of them."""
+    running = hashlib.sha256()
+    for start in range(0, len(table), 10_000):
+        running.update(json.dumps(table.slice(start, 10_000).to_pydict()).encode())
+    return running.hexdigest()
+
+
+def file_digest(path: Path, workspace: Workspace | None = None) -> str:
+    """SHA-256. The workspace remembers that of a large file for as long as the file is untouched."""
+    status = path.stat()
+    memo = None
+    if workspace and status.st_size >= _WORTH_REMEMBERING_BYTES:
+        state = digest([str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
+        memo = workspace.root / "cache" / "digests" / state
+        if memo.exists():
+            return memo.read_text(encoding="ascii")
+    with path.open("rb") as file:
+        value = hashlib.file_digest(file, "sha256").hexdigest()
+    if memo and workspace and workspace.is_writable:
+        write_text(memo, value)
+    return value
+
+
+def files_digests(paths: Iterable[Path], root: Path, workspace: Workspace | None = None) -> dict[str, str]:
+    return {path.relative_to(root).as_posix(): file_digest(path, workspace) for path in sorted(paths)}
+
+
+def code_digest(folder: Path, *patterns: str) -> str:
+    return digest(files_digests({path for pattern in patterns for path in folder.glob(pattern)}, folder))

@@ -1,0 +1,68 @@
+"""Which weights a name stands for.
+
+A workspace resolves a hub id to a commit once and keeps it, so that an upload to the hub neither discards hours of
+work nor mixes two models. Setting `revision` moves it. A folder is known by the digest of its files.
+"""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
+from glottoscope.models.source import ModelSource
+from glottoscope.study import Runnable, Study
+from glottoscope.workspace.digests import digest, files_digests
+from glottoscope.workspace.layout import Workspace, write_text
+
+_MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".txt", ".jinja", ".py", ".tiktoken"}
+
+
+@dataclass(frozen=True)
+class Pin:
+    source: ModelSource
+    facts: ModelFacts
+
+    @property
+    def is_folder(self) -> bool:
+        return self.source.revision is None
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        hub = None if self.is_folder else self.source.location
+        return {
+            "hub": hub,
+            "revision": self.facts.revision,
+            "trust_remote_code": self.source.trust_remote_code,
+        }
+
+
+def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
+    assert model.hub is not None
+    folder = study.locate(model.hub)
+    is_folder = (folder / "config.json").is_file()
+    if is_folder:
+        if model.revision:
+            raise GlottoscopeError(f"{folder} is a folder, which has no revisions. Remove `revision`.")
+        files = [
+            path for path in folder.iterdir() if path.suffix in _MODEL_FILES and not path.name.startswith(".")
+        ]
+        name = digest(files_digests(files, folder, workspace))
+    elif model.hub.startswith((".", "/", "~")):
+        raise GlottoscopeError(
+            f"{folder} is not a folder with a config.json. Paths are relative to the study file."
+        )
+    else:
+        name = digest([model.hub, model.revision])
+
+    location = str(folder) if is_folder else model.hub
+    saved = workspace.root / "pins" / f"{name}.json"
+    if saved.exists():
+        facts = ModelFacts(**json.loads(saved.read_text(encoding="utf-8")))
+    else:
+        commit = None if is_folder else resolve_commit(model.hub, model.revision)
+        facts = inspect_model(location, commit, commit or name, model.trust_remote_code)
+        if workspace.is_writable:
+            write_text(saved, json.dumps(asdict(facts)))
+    revision = None if is_folder else facts.revision
+    return Pin(ModelSource(location, revision, study.dtype, model.trust_remote_code), facts)

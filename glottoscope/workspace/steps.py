@@ -1,0 +1,128 @@
+"""The per-model assets: what each depends on. passes.py computes them."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from glottoscope import schemas
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Steps that are published together or not at all."""
+
+    name: str
+    kinds: tuple[str, ...]  # the models that can do it
+    corpora: tuple[str, ...]  # it runs when the study has any of these
+    needs: str  # for a model that cannot
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    analysis: Analysis
+    schema: pa.Schema
+    description: str
+    version: int  # raise it when the same inputs would give other rows
+    corpora: tuple[str, ...] = ()
+    upstream: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()  # see `Project.setting`
+
+
+_LOCAL = ("decoder", "masked", "encoder")
+_WEIGHTS = "a model's weights (`hub`)"
+SIMILARITY = Analysis("similarity", _LOCAL, ("words", "sentences"), _WEIGHTS)
+PROBES = Analysis("probes", _LOCAL, ("pos",), _WEIGHTS)
+TREES = Analysis("trees", _LOCAL, ("treebanks",), _WEIGHTS)
+ANSWERS = Analysis(
+    "answers", ("decoder", "endpoint", "imported"), ("questions",), "a decoder, endpoint or `answers`"
+)
+FACTS = Analysis(
+    "facts", ("decoder", "masked"), ("facts",), "a decoder, or an encoder with its masked-word head"
+)
+ANALYSES = (SIMILARITY, PROBES, TREES, ANSWERS, FACTS)
+
+_STEPS = (
+    Step(
+        "embeddings",
+        SIMILARITY,
+        schemas.EMBEDDINGS,
+        "The mean hidden state of each word and sentence, at every layer.",
+        version=1,
+        corpora=("words", "sentences"),
+        settings=("model", "dtype"),
+    ),
+    Step(
+        "pair_similarities",
+        SIMILARITY,
+        schemas.PAIR_SIMILARITIES,
+        "Cosine, centred cosine and retrieval for each pair of languages and layer.",
+        version=1,
+        upstream=("embeddings",),
+    ),
+    Step(
+        "probe_results",
+        PROBES,
+        schemas.PROBE_RESULTS,
+        "Part-of-speech probes, trained on each language and layer and tested on every language.",
+        version=1,
+        corpora=("pos",),
+        settings=("model", "dtype"),
+    ),
+    Step(
+        "induced_trees",
+        TREES,
+        schemas.INDUCED_TREES,
+        "The tree that each layer's attention and hidden states suggest for each sentence, with its gaps.",
+        version=1,
+        corpora=("treebanks",),
+        settings=("model", "dtype"),
+    ),
+    Step(
+        "tree_comparisons",
+        TREES,
+        schemas.TREE_COMPARISONS,
+        "Edit distances from the induced trees to every language's gold trees, with baselines.",
+        version=1,
+        corpora=("treebanks",),
+        upstream=("induced_trees",),
+    ),
+    Step(
+        "generations",
+        ANSWERS,
+        schemas.GENERATIONS,
+        "The response to each prompt: generated here, requested from an endpoint, or imported.",
+        version=1,
+        corpora=("questions",),
+        settings=("model", "generation"),
+    ),
+    Step(
+        "response_languages",
+        ANSWERS,
+        schemas.RESPONSE_LANGUAGES,
+        "The language of each response, and what the identifier makes of its prompt.",
+        version=1,
+        upstream=("generations",),
+        settings=("identifier",),
+    ),
+    Step(
+        "verdicts",
+        ANSWERS,
+        schemas.VERDICTS,
+        "Whether each response is correct: imported, matched with gold answers, or judged.",
+        version=1,
+        corpora=("questions",),
+        upstream=("generations",),
+        settings=("judge",),
+    ),
+    Step(
+        "fact_rankings",
+        FACTS,
+        schemas.FACT_RANKINGS,
+        "The model's score for every candidate answer of each fact.",
+        version=1,
+        corpora=("facts",),
+        settings=("model", "dtype"),
+    ),
+)
+STEPS = {step.name: step for step in _STEPS}  # upstream steps come first
