@@ -1,0 +1,33 @@
+name: glottoscope
+profile: glottoscope
+
+flags:
+  send_anonymous_usage_stats: false
+  use_colors: false
+
+# Only the schema `main` is published.
+models:
+  glottoscope:
+    +schema: work
+    staging:
+      +materialized: view
+    intermediate:
+      +materialized: table
+    marts:
+      +materialized: table
+      +schema: null
+      +persist_docs: {relation: true, columns: true}
+
+seeds:
+  +schema: work
+
+vars:
+  # A typological distance needs this many features known in both languages.
+  min_shared_features: 10
+  # The identifier must get this share of a language's own prompts right.
+  min_identifier_recall: 0.5
+  # Genera are inferred from URIEL only if the rule is this accurate on languages that WALS classifies.
+  min_inference_accuracy: 0.97
+  min_inference_tests: 1000
+  # The clade that it looks at is the smallest with this many languages that WALS classifies.
+  min_relatives: 1

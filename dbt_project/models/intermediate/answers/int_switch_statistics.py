@@ -1,0 +1,5 @@
+from glottoscope.statistics.switch import switch_statistics
+
+
+def model(dbt, session):
+    return switch_statistics(dbt.ref("int_verdicts").df(), dbt.ref("int_kept_codes").df())

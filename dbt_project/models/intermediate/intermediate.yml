@@ -1,0 +1,44 @@
+models:
+  - name: int_wals_genera
+    description: The genus that WALS gives each language, directly or through a macrolanguage.
+
+  - name: int_clade_genera
+    description: "The genus that each language's nearest relatives in WALS agree on."
+
+  - name: int_language_matches
+    description: Whether one identified language counts as the language, genus or family asked for.
+
+  - name: int_outcomes
+    description: What each answer counts as, after the identifier check.
+    data_tests:
+      - counts_every_answer:
+          name: int_outcomes_counts_every_answer
+          arguments: {count: "count(*)"}
+
+  - name: int_fidelity_intervals
+    description: Bootstrap intervals on fidelity and accuracy, per model, genus and language.
+
+  - name: int_verdicts
+    description: Every verdict, from answers and ranked facts.
+    data_tests:
+      - unique_key:
+          name: int_verdicts_unique_key
+          arguments: {columns: [model, dataset, prompt_code, question_id]}
+
+  - name: int_kept_codes
+    description: The prompt codes kept at each threshold.
+
+  - name: int_switch_statistics
+    description: Bootstrap intervals on the switch scores, and the genus lift.
+
+  - name: int_signals
+    description: Every model-side distance between two languages.
+
+  - name: int_typology_r
+    description: "Pearson's r between each signal and each typological distance."
+
+  - name: int_probe_tree_pairs
+    description: Probe error beside tree distance, per pair of languages.
+
+  - name: int_probe_tree_r
+    description: "Pearson's r between probe error and tree distance."

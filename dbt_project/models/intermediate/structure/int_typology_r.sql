@@ -1,0 +1,34 @@
+with signals as (
+    select * from {{ ref('int_signals') }}
+),
+
+scoped as (
+    select
+        *,
+        'matrix' as scope,
+        null as language
+    from signals
+
+    union all
+
+    select
+        *,
+        unnest(['row', 'column']) as scope,
+        unnest([language_a, language_b]) as language
+    from signals
+    where is_directed
+)
+
+select
+    scoped.model,
+    scoped.signal,
+    scoped.layer,
+    typology.feature_set,
+    scoped.scope,
+    scoped.language,
+    {{ pearson('typology.distance', 'scoped.distance') }} as r,
+    count(typology.distance + scoped.distance) as n_pairs
+from scoped
+inner join {{ ref('typological_distances') }} as typology
+    on scoped.language_a = typology.language_a and scoped.language_b = typology.language_b
+group by all

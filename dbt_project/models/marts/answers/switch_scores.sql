@@ -1,0 +1,58 @@
+with code_counts as (
+    select
+        model,
+        dataset,
+        count(distinct prompt_code) as n_codes
+    from {{ ref('int_verdicts') }}
+    group by all
+),
+
+kept as (
+    select
+        model,
+        dataset,
+        threshold,
+        sum(n_correct) as n_correct,
+        count(*) as n_languages,
+        count(distinct genus) as n_genera
+    from {{ ref('int_kept_codes') }}
+    group by all
+),
+
+means as (
+    select
+        model,
+        dataset,
+        threshold,
+        {{ exact_mean('case when source_genus = target_genus then score end') }} as switch_in,
+        {{ exact_mean('case when source_genus != target_genus then score end') }} as switch_out,
+        {{ exact_mean('case when source_genus = target_genus then score_with_self end') }} as switch_in_with_self
+    from {{ ref('switch_matrix') }}
+    group by all
+)
+
+select
+    model,
+    dataset,
+    threshold,
+    means.switch_in,
+    means.switch_out,
+    means.switch_in_with_self,
+    resampled.genus_lift,
+    resampled.genus_lift_p,
+    cast(coalesce(kept.n_correct, 0) as bigint) as n_correct,
+    coalesce(kept.n_languages, 0) as n_languages,
+    coalesce(kept.n_genera, 0) as n_genera,
+    code_counts.n_codes - coalesce(kept.n_languages, 0) as n_languages_left_out,
+    resampled.switch_in_low,
+    resampled.switch_in_high,
+    resampled.switch_out_low,
+    resampled.switch_out_high,
+    resampled.switch_in_with_self_low,
+    resampled.switch_in_with_self_high
+from code_counts
+cross join {{ source('raw', 'thresholds') }}
+left join kept using (model, dataset, threshold)
+left join means using (model, dataset, threshold)
+left join {{ ref('int_switch_statistics') }} as resampled using (model, dataset, threshold)
+order by all

@@ -1,0 +1,57 @@
+with genus_table as (
+    select case when details ->> 'origin' = 'starter' then 'starter' else 'wals' end as label
+    from {{ ref('stg_stamps') }}
+    where asset = 'wals'
+),
+
+candidates as (
+    select
+        found.language,
+        found.genus,
+        found.family,
+        genus_table.label || case
+            when found.is_ambiguous then '_ambiguous'
+            when found.is_indirect then '_macrolanguage'
+            else ''
+        end as genus_source,
+        1 as preference
+    from {{ ref('int_wals_genera') }} as found
+    cross join genus_table
+
+    union all
+
+    select
+        language,
+        genus,
+        family,
+        'supplement' as genus_source,
+        2 as preference
+    from {{ ref('genus_supplement') }}
+
+    union all
+
+    select
+        codes.language,
+        inferred.genus,
+        inferred.family,
+        'uriel_inferred' as genus_source,
+        3 as preference
+    from {{ source('raw', 'language_codes') }} as codes
+    inner join {{ ref('int_clade_genera') }} as inferred on codes.iso639_3 = inferred.iso639_3
+    cross join {{ ref('genus_inference') }} as inference
+    where inference.is_used
+)
+
+select
+    codes.language,
+    codes.name,
+    codes.iso639_3,
+    codes.macrolanguage,
+    candidates.genus,
+    -- WALS files creoles and sign languages under "other", which is no family.
+    case when candidates.family = 'other' then candidates.genus else candidates.family end as family,
+    candidates.genus_source
+from {{ source('raw', 'language_codes') }} as codes
+left join candidates on codes.language = candidates.language
+qualify row_number() over (partition by codes.language order by candidates.preference) = 1
+order by codes.language

@@ -1,0 +1,7 @@
+select
+    model,
+    analysis,
+    status,
+    note
+from {{ source('raw', 'statuses') }}
+order by all

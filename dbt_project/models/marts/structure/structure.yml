@@ -1,0 +1,204 @@
+models:
+  - name: language_similarity
+    description: >-
+      One row per model, unit, layer and ordered pair of languages: how close translations are in the hidden
+      states.
+    data_tests:
+      - unique_key:
+          name: language_similarity_unique_key
+          arguments: {columns: [model, unit, layer, language_a, language_b]}
+      - within:
+          name: language_similarity_cosines_in_range
+          arguments: {columns: [cosine, centered_cosine], low: -1, high: 1}
+      - within:
+          name: language_similarity_shares_in_range
+          arguments: {columns: [retrieval]}
+      - known_languages:
+          name: language_similarity_known_languages
+          arguments: {columns: [language_a]}
+      - symmetric:
+          name: language_similarity_symmetric
+          arguments: {value: cosine, within: [model, unit, layer]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - name: unit
+        description: "`word` or `sentence`."
+      - {name: layer, description: "{{ doc('layer') }}"}
+      - {name: language_a, description: "{{ doc('language_a') }}"}
+      - {name: language_b, description: "{{ doc('language_b') }}"}
+      - name: cosine
+        description: "Mean over items of the cosine of the two languages' vectors."
+      - name: centered_cosine
+        description: "The same after subtracting the mean of all languages' mean vectors at that layer."
+      - name: retrieval
+        description: Share of items whose translation is strictly nearest in both directions.
+      - name: n_items
+        description: Items that both languages have.
+
+  - name: probe_transfer
+    description: >-
+      One row per model, layer, source and target language: a part-of-speech probe trained on one, tested on
+      the other.
+    data_tests:
+      - unique_key:
+          name: probe_transfer_unique_key
+          arguments: {columns: [model, layer, source_language, target_language]}
+      - within:
+          name: probe_transfer_shares_in_range
+          arguments: {columns: [accuracy, majority_accuracy]}
+      - known_languages:
+          name: probe_transfer_known_languages
+          arguments: {columns: [source_language, target_language]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: layer, description: "{{ doc('layer') }}"}
+      - name: source_language
+        description: The language that the probe was trained on.
+      - name: target_language
+        description: The language whose test split it labelled.
+      - name: accuracy
+        description: Share of test words labelled right.
+      - name: majority_accuracy
+        description: "What always guessing the source's commonest label would get."
+      - name: n_train
+        description: Training words.
+      - name: n_test
+        description: Test words.
+      - name: best_epoch
+        description: The epoch with the lowest development loss, whose weights were kept.
+
+  - name: tree_distances
+    description: "One row per model, measure, layer, input and gold language: from induced trees to gold trees."
+    data_tests:
+      - unique_key:
+          name: tree_distances_unique_key
+          arguments: {columns: [model, measure, layer, input_language, gold_language]}
+      - within:
+          name: tree_distances_shares_in_range
+          arguments: {columns: [normalized_distance, bracket_f1, left_branching_f1, right_branching_f1]}
+      - known_languages:
+          name: tree_distances_known_languages
+          arguments: {columns: [input_language, gold_language]}
+      - holds:
+          name: tree_distances_f1_only_on_the_diagonal
+          arguments: {rule: "distance >= 0 and baseline_distance >= 0 and (bracket_f1 is null or input_language = gold_language)"}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: measure, description: "{{ doc('measure') }}"}
+      - {name: layer, description: "{{ doc('layer') }}"}
+      - name: input_language
+        description: The language that the model read.
+      - name: gold_language
+        description: The language of the gold trees of the same sentences.
+      - name: distance
+        description: Mean Zhang-Shasha distance at unit costs.
+      - name: normalized_distance
+        description: "The mean after dividing each by the two trees' total node count."
+      - name: baseline_distance
+        description: The mean distance of trees from random gaps.
+      - name: excess_distance
+        description: distance less baseline_distance; below 0 is nearer than chance.
+      - name: bracket_f1
+        description: Unlabelled span F1 against the gold tree; only where the two languages are the same.
+      - name: left_branching_f1
+        description: That of a left-branching tree.
+      - name: right_branching_f1
+        description: That of a right-branching tree.
+      - name: n_sentences
+        description: Sentences compared.
+
+  - name: tree_examples
+    description: >-
+      One short sentence's induced and gold tree, per model, measure, layer and language. All are in the
+      induced_trees Parquet.
+    data_tests:
+      - unique_key:
+          name: tree_examples_unique_key
+          arguments: {columns: [model, measure, layer, language]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: measure, description: "{{ doc('measure') }}"}
+      - {name: layer, description: "{{ doc('layer') }}"}
+      - {name: language, description: "{{ doc('language') }}"}
+      - name: sentence_id
+        description: "The sentence's sent_id."
+      - name: text
+        description: The sentence.
+      - name: induced_tree
+        description: The induced tree, bracketed.
+      - name: gold_tree
+        description: The gold tree, bracketed.
+
+  - name: typology_correlations
+    description: >-
+      One row per model, signal, layer, feature set, scope and language: does the model's distance between
+      languages follow typology?
+    data_tests:
+      - unique_key:
+          name: typology_correlations_unique_key
+          arguments: {columns: [model, signal, layer, feature_set, scope, language], nullable: [layer, language]}
+      - within:
+          name: typology_correlations_r_in_range
+          arguments: {columns: [r], low: -1, high: 1}
+      - within:
+          name: typology_correlations_shares_in_range
+          arguments: {columns: [p_pearson, p_mantel, q_mantel]}
+      - known_languages:
+          name: typology_correlations_known_languages
+          arguments: {columns: [language]}
+      - holds:
+          name: typology_correlations_every_r_is_tested
+          arguments: {rule: "(r is null) = (p_pearson is null) and (r is null) = (p_mantel is null) and (r is null) = (q_mantel is null)"}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - name: signal
+        description: >-
+          The model-side distance: `word`, `sentence` (1 − cosine) and their `_centered` forms; `probe` (1 −
+          accuracy); `attention_jsd`, `hidden_cosine` (tree distance) and their `_excess` forms; `rankc` (1 −
+          RankC).
+      - name: layer
+        description: "The layer; null for `rankc`."
+      - {name: feature_set, description: "{{ doc('feature_set') }}"}
+      - name: scope
+        description: >-
+          `matrix` for all pairs; for probes and trees also `row` (one source or input language) and `column`.
+      - name: language
+        description: "The language of the row or column; null for `matrix`."
+      - name: r
+        description: >-
+          Pearson's r with typological distance. Positive means that related languages are closer in the
+          model.
+      - name: n_pairs
+        description: Pairs with both distances.
+      - {name: p_pearson, description: "{{ doc('p_pearson') }}"}
+      - {name: p_mantel, description: "{{ doc('p_mantel') }}"}
+      - name: q_mantel
+        description: p_mantel after Benjamini-Hochberg, within a model, signal, feature set and scope.
+
+  - name: probe_tree_correlations
+    description: "One row per model, measure and layer: do probes transfer worse where trees are further apart?"
+    data_tests:
+      - unique_key:
+          name: probe_tree_correlations_unique_key
+          arguments: {columns: [model, measure, layer]}
+      - within:
+          name: probe_tree_correlations_r_in_range
+          arguments: {columns: [r, r_excess], low: -1, high: 1}
+      - within:
+          name: probe_tree_correlations_shares_in_range
+          arguments: {columns: [p_pearson, p_mantel, p_mantel_excess]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: measure, description: "{{ doc('measure') }}"}
+      - {name: layer, description: "{{ doc('layer') }}"}
+      - name: r
+        description: >-
+          Pearson's r between 1 − probe accuracy and tree distance, over ordered pairs of different languages.
+      - name: n_pairs
+        description: Pairs with both.
+      - {name: p_pearson, description: "{{ doc('p_pearson') }}"}
+      - {name: p_mantel, description: "{{ doc('p_mantel') }}"}
+      - name: r_excess
+        description: r with the distance less its random baseline.
+      - name: p_mantel_excess
+        description: The p_mantel of r_excess.

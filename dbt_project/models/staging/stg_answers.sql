@@ -1,0 +1,30 @@
+select
+    generations.model,
+    generations.dataset,
+    generations.prompt_code,
+    generations.question_id,
+    generations.language,
+    generations.prompt,
+    generations.response,
+    generations.is_truncated,
+    labels.label,
+    labels.label_source,
+    labels.response_language,
+    labels.identified_prompt_language,
+    verdicts.is_correct,
+    verdicts.verdict_source,
+    verdicts.reply as verdict_reply,
+    coalesce(labels.is_prompt_checked, false) as is_prompt_checked
+from {{ source('raw', 'generations') }} as generations
+inner join {{ source('raw', 'response_languages') }} as labels
+    on
+        generations.model = labels.model
+        and generations.dataset = labels.dataset
+        and generations.prompt_code = labels.prompt_code
+        and generations.question_id = labels.question_id
+inner join {{ source('raw', 'verdicts') }} as verdicts
+    on
+        generations.model = verdicts.model
+        and generations.dataset = verdicts.dataset
+        and generations.prompt_code = verdicts.prompt_code
+        and generations.question_id = verdicts.question_id

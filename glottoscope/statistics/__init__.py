@@ -1,0 +1,1 @@
+"""Intervals and p-values, called by the dbt project. Every one is seeded, and none depends on row order."""

@@ -1,0 +1,33 @@
+"""The Mantel test: pairs that share a language are not independent, so whole languages are permuted."""
+
+import numpy as np
+
+from glottoscope.statistics.permutations import p_value, permutations
+
+
+def mantel_p(
+    reference: np.ndarray, a: np.ndarray, b: np.ndarray, distances: np.ndarray, fixed: int | None = None
+) -> np.ndarray:
+    """One-sided p-values of Pearson's r between `reference[a, b]` and each column of `distances`.
+
+    `reference` is (languages, languages) and `distances` is (pairs, layers). A NaN in either drops that pair,
+    from the observed r and from each permuted one. The language `fixed` is not permuted.
+    """
+    orders = permutations(len(reference), fixed)
+    x = (reference - _mean(reference.ravel())).ravel()[orders[:, a] * len(reference) + orders[:, b]]
+    y = distances - _mean(distances)
+    has_x, has_y = np.isfinite(x).astype(np.float64), np.isfinite(y).astype(np.float64)
+    x, y = np.nan_to_num(x, copy=False), np.nan_to_num(y, copy=False)
+
+    with np.errstate(invalid="ignore", divide="ignore"):
+        n, sum_x, sum_y = has_x @ has_y, x @ has_y, has_x @ y
+        squares_x, squares_y = (x * x) @ has_y, has_x @ (y * y)
+        spread_x, spread_y = squares_x - sum_x**2 / n, squares_y - sum_y**2 / n
+        r = (x @ y - sum_x * sum_y / n) / np.sqrt(spread_x * spread_y)
+    is_defined = (spread_x > 1e-12 * squares_x) & (spread_y > 1e-12 * squares_y)
+    return p_value(np.where(is_defined, r, np.nan))
+
+
+def _mean(values: np.ndarray) -> np.ndarray:
+    """Subtracted only to keep digits: r does not depend on it."""
+    return np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)

@@ -1,0 +1,64 @@
+"""Intervals on the switch scores, and the genus lift beside them."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from glottoscope.statistics.bootstrap import interval, question_weights, ratio
+from glottoscope.statistics.grids import Grid, as_table, grids, membership
+from glottoscope.statistics.lift import genus_lift
+
+SCORES = ("switch_in", "switch_out", "switch_in_with_self")
+_SCHEMA = pa.schema(
+    {"model": pa.string(), "dataset": pa.string(), "threshold": pa.int32()}
+    | {f"{score}{end}": pa.float64() for score in SCORES for end in ("", "_low", "_high")}
+    | {"genus_lift": pa.float64(), "genus_lift_p": pa.float64()}
+)
+
+
+def kept_codes(kept: pd.DataFrame) -> dict[tuple[str, str, int], np.ndarray]:
+    """(model, dataset, threshold) -> sorted codes."""
+    groups = kept.groupby(["model", "dataset", "threshold"])["prompt_code"]
+    return {
+        (model, dataset, int(n)): np.array(sorted(codes), dtype=str) for (model, dataset, n), codes in groups
+    }
+
+
+def switch_statistics(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
+    by_model, rows = grids(verdicts, ["is_correct"]), []
+    for (model, dataset, threshold), codes in kept_codes(kept).items():
+        grid = by_model[model, dataset].part(codes)
+        estimates = resampled_scores(grid)
+        low, high = interval(estimates, len(grid.questions))
+        lift, p = genus_lift(grid.outcomes["is_correct"], grid.languages, grid.genera)
+        row = {
+            "model": model,
+            "dataset": dataset,
+            "threshold": threshold,
+            "genus_lift": lift,
+            "genus_lift_p": p,
+        }
+        for column, score in enumerate(SCORES):
+            row |= {score: estimates[0, column], f"{score}_low": low[column], f"{score}_high": high[column]}
+        rows.append(row)
+    return as_table(rows, _SCHEMA)
+
+
+def resampled_scores(grid: Grid) -> np.ndarray:
+    """`SCORES` in each resample, shaped (1 + resamples, 3), by the sums of switch_matrix.sql.
+
+    The codes stay those that passed the threshold in the sample itself.
+    """
+    weights = question_weights(len(grid.questions)).T
+    verdicts = grid.outcomes["is_correct"]
+    _, by_language = membership(grid.languages)
+    genera, by_genus = membership(grid.genera[np.unique(grid.languages, return_index=True)[1]])
+    own_right, own_scored = by_language @ (verdicts == 1), by_language @ (verdicts >= 0)
+    right, scored = by_genus @ own_right, by_genus @ own_scored
+
+    both, source = (right * right) @ weights, (right * scored) @ weights
+    own_both, own_source = (by_genus @ (own_right * own) @ weights for own in (own_right, own_scored))
+    is_other = ~np.eye(len(genera), dtype=bool)
+    crossed = [(right[:, None] * target)[is_other] @ weights for target in (right, scored)]
+    cells = (ratio(both - own_both, source - own_source), ratio(*crossed), ratio(both, source))
+    return np.stack([ratio(np.nansum(own, axis=0), np.isfinite(own).sum(axis=0)) for own in cells], axis=1)

@@ -1,0 +1,1 @@
+"""What goes into the warehouse, and reading it."""

@@ -1,0 +1,48 @@
+"""report.html in a workspace. Its last line says which warehouse it shows."""
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import duckdb
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.warehouse.publication import last_published
+from glottoscope.workspace.digests import code_digest, digest
+from glottoscope.workspace.layout import Workspace, move_into_place
+
+
+def _fingerprint(warehouse_fingerprint: str) -> str:
+    code = code_digest(Path(__file__).parents[1] / "report", "**/*.py", "**/*.html", "**/*.css", "**/*.js")
+    return digest([warehouse_fingerprint, code])
+
+
+def _last_line(fingerprint: str) -> bytes:
+    return f"\n<!-- {fingerprint} -->\n".encode()
+
+
+def is_report_current(workspace: Workspace) -> bool:
+    published = last_published(workspace)
+    if published is None or not workspace.report.exists():
+        return False
+    expected = _last_line(_fingerprint(published.fingerprint))
+    with workspace.report.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - len(expected)))
+        return file.read() == expected
+
+
+def write_report(
+    workspace: Workspace, connect: Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]
+) -> str:
+    from glottoscope.report.page import render_report
+
+    if not workspace.warehouse.exists():
+        raise GlottoscopeError("There is no warehouse to report on yet. Materialise it first.")
+    # The warehouse's lock, so that a report of an older build cannot land after that of a newer one.
+    with workspace.working_on("warehouse") as scratch, connect() as connection:
+        fingerprint = _fingerprint(connection.sql("select fingerprint from build").fetchall()[0][0])
+        draft = scratch / "report.html"
+        draft.write_bytes(render_report(connection).encode() + _last_line(fingerprint))
+        move_into_place(draft, workspace.report)
+    return fingerprint

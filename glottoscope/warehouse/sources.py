@@ -1,0 +1,159 @@
+"""The `raw` schema that the dbt project reads: exactly the current partitions, and what SQL cannot work out."""
+
+import json
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from glottoscope import languages
+from glottoscope.corpora import uriel
+from glottoscope.warehouse.publication import Publication
+from glottoscope.workspace.layout import FORMAT_VERSION
+from glottoscope.workspace.steps import STEPS
+from glottoscope.workspace.store import Stamp
+
+_TEXT = pa.string()
+_LANGUAGE_COLUMNS = """
+    select language from raw.generations
+    union select language from raw.fact_rankings
+    union select unnest([language_a, language_b]) from raw.pair_similarities
+    union select unnest([source_language, target_language]) from raw.probe_results
+    union select unnest([input_language, gold_language]) from raw.tree_comparisons
+"""
+
+
+def write_sources(publication: Publication, database: Path) -> None:
+    project = publication.project
+    with duckdb.connect(database) as connection:
+        connection.execute("create schema raw")
+        for step in STEPS.values():
+            models = [model for asset, model in publication.partitions if asset == step.name]
+            _add_view(
+                connection,
+                step.name,
+                step.schema,
+                [project.workspace.partition(step.name, m) for m in models],
+            )
+
+        studied = {key for (key,) in connection.sql(_LANGUAGE_COLUMNS).fetchall()}
+        answered = connection.sql("select distinct response_language from raw.response_languages").fetchall()
+        codes = _language_codes(studied, {key for (key,) in answered if key})
+        lookups = [
+            row[name]
+            for row in codes.to_pylist()
+            if row["is_studied"]
+            for name in ("iso639_3", "main_member")
+        ]
+        tables = {
+            "wals": project.rows("wals"),
+            "treebanks": project.rows("treebanks").select(["language", "sentence_id", "text", "gold_tree"]),
+            "language_codes": codes,
+            "uriel_features": uriel.read_features(set(filter(None, lookups))),
+            "uriel_clades": uriel.read_clades(),
+            "thresholds": pa.table(
+                {"threshold": pa.array(sorted(set(project.study.thresholds)), pa.int32())}
+            ),
+            "stamps": _stamps(publication),
+            "statuses": pa.Table.from_pylist(
+                [status._asdict() for status in publication.statuses],
+                pa.schema(dict.fromkeys(("model", "analysis", "status", "note"), _TEXT)),
+            ),
+            "builds": _build(publication),
+        }
+        for name, table in tables.items():
+            connection.from_arrow(table).to_table(f"raw.{name}")
+
+
+def _add_view(
+    connection: duckdb.DuckDBPyConnection, asset: str, schema: pa.Schema, files: list[Path]
+) -> None:
+    if not files:
+        connection.from_arrow(schema.append(pa.field("model", _TEXT)).empty_table()).to_table(f"raw.{asset}")
+        return
+    # DuckDB reads *, ? and [ in a path as a pattern, unless they stand in brackets.
+    escape = str.maketrans({"*": "[*]", "?": "[?]", "[": "[[]", "'": "''"})
+    paths = ", ".join(f"'{str(file).translate(escape)}'" for file in files)
+    connection.execute(
+        f"create view raw.{asset} as select * exclude (filename), "
+        "substr(parse_path(filename)[-2], length('model=') + 1) as model "
+        f"from read_parquet([{paths}], hive_partitioning = false, filename = true)"
+    )
+
+
+def _language_codes(studied: set[str], answered: set[str]) -> pa.Table:
+    rows = [
+        {
+            "language": key,
+            "name": languages.language_name(key),
+            "iso639_3": languages.iso639_3(key),
+            "macrolanguage": languages.macrolanguage(key),
+            "macrolanguage_iso639_3": (macro := languages.macrolanguage(key)) and languages.iso639_3(macro),
+            "main_member": languages.main_member(key),
+            "is_studied": key in studied,
+        }
+        for key in sorted(studied | answered)
+    ]
+    columns = dict.fromkeys(
+        ("language", "name", "iso639_3", "macrolanguage", "macrolanguage_iso639_3", "main_member"), _TEXT
+    )
+    return pa.Table.from_pylist(rows, pa.schema(columns | {"is_studied": pa.bool_()}))
+
+
+def _stamps(publication: Publication) -> pa.Table:
+    """One row per partition and per corpus; a corpus has no model."""
+    project = publication.project
+    corpora = {key: corpus.materialize() for key, corpus in project.corpora.items()}
+    rows = [
+        _stamp_row(None, key, stamp, stamp.inputs["files"]) | {"source": stamp.inputs["name"]}
+        for key, stamp in corpora.items()
+    ]
+    for (asset, name), stamp in publication.partitions.items():
+        model = project.study.model(name)
+        hashes = {
+            key: corpora[key].inputs["files"] for key in STEPS[asset].analysis.corpora if key in corpora
+        }
+        source = model.hub or (model.endpoint and f"{model.endpoint.model} at {model.endpoint.url}")
+        if model.answers:
+            hashes["answers"] = publication.partitions["generations", name].inputs["answers"]
+        rows.append(
+            _stamp_row(name, asset, stamp, hashes)
+            | {
+                "source": source or ", ".join(model.answers or ()),
+                "revision": project.pin(model).facts.revision if model.hub else None,
+            }
+        )
+    texts = (
+        "model asset source revision fingerprint data_hashes settings versions left_out details created_at"
+    )
+    numbers = {"format_version": pa.int32(), "n_rows": pa.int64(), "seconds": pa.float64()}
+    return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(texts.split(), _TEXT) | numbers))
+
+
+def _stamp_row(model: str | None, asset: str, stamp: Stamp, hashes: dict[str, Any]) -> dict[str, Any]:
+    documents = {
+        "data_hashes": hashes,
+        "settings": {key: value for key, value in stamp.inputs.items() if key not in ("files", "answers")},
+        "versions": stamp.versions,
+        "left_out": stamp.left_out,
+        "details": stamp.details,
+    }
+    as_json = {name: json.dumps(document, ensure_ascii=False) for name, document in documents.items()}
+    return vars(stamp) | {"model": model, "asset": asset} | as_json
+
+
+def _build(publication: Publication) -> pa.Table:
+    project = publication.project
+    row = {
+        "format_version": FORMAT_VERSION,
+        "glottoscope_version": version("glottoscope"),
+        "fingerprint": publication.fingerprint,
+        "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+        "uses_sample_data": any(
+            own.source.origin == "starter" for key, own in project.corpora.items() if key != "wals"
+        ),
+    }
+    return pa.Table.from_pylist([row])
