@@ -1,1 +1,1 @@
-
+"""Dagster assets. They call the library and report what it did."""

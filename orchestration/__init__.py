@@ -1,1 +1,1 @@
-
+"""Dagster definitions, the dbt build, and the command line."""

@@ -1,0 +1,19 @@
+import dagster as dg
+from dagster_duckdb import DuckDBResource
+
+from assets.reporting import clear_failures
+from glottoscope.warehouse.report_file import write_report
+from glottoscope.workspace.project import Project
+
+
+def report_asset(tables: list[dg.AssetKey]) -> dg.AssetsDefinition:
+    @dg.asset(deps=tables, group_name="report", kinds={"html"})
+    def report(project: dg.ResourceParam[Project], duckdb: DuckDBResource) -> dg.MaterializeResult:
+        """Every table and figure of both papers, in one file that opens offline. Made from the warehouse alone."""
+        with clear_failures():
+            fingerprint = write_report(project.workspace, duckdb.get_connection)
+        path = project.workspace.report
+        metadata = {"path": dg.MetadataValue.path(path), "megabytes": round(path.stat().st_size / 1e6, 1)}
+        return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(fingerprint))
+
+    return report

@@ -1,0 +1,63 @@
+"""What assets tell Dagster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import pyarrow as pa
+import pyarrow.parquet as pq
+from tabulate import tabulate
+
+from glottoscope.errors import GlottoscopeError, describe_os_error
+from glottoscope.workspace.store import Stamp
+
+PREVIEW_ROWS = 5
+NOT_APPLICABLE = dg.DataVersion("not applicable")
+
+
+@contextmanager
+def clear_failures() -> Iterator[None]:
+    """A fault that the user can mend becomes the step's own failure message."""
+    try:
+        yield
+    except GlottoscopeError as error:
+        raise dg.Failure(str(error), allow_retries=False) from error
+    except OSError as error:
+        raise dg.Failure(describe_os_error(error), allow_retries=False) from error
+
+
+def column_schema(schema: pa.Schema) -> dict[str, dg.TableSchema]:
+    return {
+        "dagster/column_schema": dg.TableSchema(
+            [dg.TableColumn(field.name, str(field.type)) for field in schema]
+        )
+    }
+
+
+def preview(rows: list[dict[str, Any]]) -> dg.MetadataValue:
+    """An indented code block, so that a model's text is shown and not rendered."""
+    cells = [{name: " ".join(str(value)[:200].split())[:60] for name, value in row.items()} for row in rows]
+    lines = tabulate(cells, headers="keys", disable_numparse=True).splitlines() if rows else ["no rows"]
+    return dg.MetadataValue.md("\n".join(f"    {line}" for line in lines))
+
+
+def stored(path: Path, stamp: Stamp) -> dg.MaterializeResult:
+    with pq.ParquetFile(path) as file:
+        first = next(file.iter_batches(PREVIEW_ROWS, row_groups=[0])).to_pylist() if stamp.n_rows else []
+    metadata = {
+        "dagster/row_count": stamp.n_rows,
+        "path": dg.MetadataValue.path(path),
+        "seconds": stamp.seconds,
+        "left_out": stamp.left_out,
+        "preview": preview(first),
+    }
+    return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(stamp.fingerprint))
+
+
+def not_applicable(reason: str) -> dg.MaterializeResult:
+    """Nothing is stored. It still counts as done, so that a backfill over unlike models succeeds."""
+    return dg.MaterializeResult(
+        metadata={"dagster/row_count": 0, "not_applicable": reason}, data_version=NOT_APPLICABLE
+    )

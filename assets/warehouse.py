@@ -1,0 +1,98 @@
+"""The dbt project as assets, and its tests as their checks."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import dagster as dg
+from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, build_dbt_asset_specs
+from dagster_duckdb import DuckDBResource
+
+from assets.reporting import PREVIEW_ROWS, clear_failures, preview
+from glottoscope.errors import GlottoscopeError
+
+Manifest = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Build:
+    results: Mapping[str, Mapping[str, Any]]  # dbt's result for each node, in the order that it ran them
+    fingerprint: str
+    failure: str | None  # why nothing was published
+
+
+class Builder(Protocol):
+    def build(self) -> Build: ...
+
+
+class _Translator(DagsterDbtTranslator):
+    def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
+        if dbt_resource_props["resource_type"] == "source":
+            return super().get_asset_key(dbt_resource_props)
+        return dg.AssetKey(dbt_resource_props["name"])
+
+    def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
+        return "warehouse" if "marts" in dbt_resource_props["fqn"] else "preparation"
+
+
+def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
+    """One step that cannot be subset: only a whole build is ever published."""
+    nodes = manifest["nodes"]
+    tables = {name: node for name, node in nodes.items() if node["resource_type"] in ("model", "seed")}
+    checks = {
+        name: _check_spec(node, nodes) for name, node in nodes.items() if node["resource_type"] == "test"
+    }
+    translator = _Translator(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True))
+    specs = build_dbt_asset_specs(manifest=dict(manifest), dagster_dbt_translator=translator)
+
+    @dg.multi_asset(
+        specs=[spec.replace_attributes(skippable=False) for spec in specs], check_specs=list(checks.values())
+    )
+    def warehouse(
+        builder: dg.ResourceParam[Builder], duckdb: DuckDBResource
+    ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
+        with clear_failures():
+            build = builder.build()
+            if not build.failure:
+                with duckdb.get_connection() as connection:
+                    for node in (tables[name] for name in build.results if name in tables):
+                        metadata = _describe(connection, node["name"]) if node["schema"] == "main" else {}
+                        version = dg.DataVersion(build.fingerprint)
+                        yield dg.MaterializeResult(
+                            asset_key=node["name"], metadata=metadata, data_version=version
+                        )
+            for name, result in build.results.items():
+                if name in checks and result["status"] != "skipped":
+                    yield dg.AssetCheckResult(
+                        asset_key=checks[name].asset_key,
+                        check_name=checks[name].name,
+                        passed=result["status"] == "pass",
+                        metadata={"failing_rows": result["failures"]},
+                    )
+            if build.failure:
+                raise GlottoscopeError(build.failure)
+
+    return warehouse
+
+
+def _check_spec(test: Mapping[str, Any], nodes: Manifest) -> dg.AssetCheckSpec:
+    """A test that reads several tables belongs to the one that its name starts with."""
+    read = [nodes[name]["name"] for name in test["depends_on"]["nodes"] if name in nodes]
+    table = max((name for name in read if test["name"].startswith(name)), key=len)
+    description = test["name"].removeprefix(f"{table}_").replace("_", " ").capitalize()
+    return dg.AssetCheckSpec(test["name"], asset=table, description=description)
+
+
+def _describe(connection: Any, name: str) -> dict[str, Any]:
+    table = connection.table(name)
+    columns = connection.execute(
+        "select column_name, data_type, comment from duckdb_columns() where table_name = ? and schema_name = 'main'",
+        [name],
+    ).fetchall()
+    return {
+        "dagster/row_count": table.count("*").fetchall()[0][0],
+        "dagster/column_schema": dg.TableSchema([dg.TableColumn(*column) for column in columns]),
+        "preview": preview(
+            [dict(zip(table.columns, row, strict=True)) for row in table.limit(PREVIEW_ROWS).fetchall()]
+        ),
+    }

@@ -1,0 +1,116 @@
+"""The schedule that backfills what is stale, and the sensor that publishes after any run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.study import Study, load_study
+from glottoscope.warehouse.publication import plan_publication
+from glottoscope.warehouse.report_file import is_report_current
+from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.project import Project
+from orchestration.dbt import sql_digest
+from orchestration.instance import IN_FLIGHT, fail_dead_runs
+
+# Dynamic, so that a model added to the study needs no reload. Every asset has every model.
+MODELS = dg.DynamicPartitionsDefinition(name="model")
+PARTITION_TAG = "dagster/partition"
+CLI_TAG = "glottoscope/command"
+_FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
+
+
+def sync_partitions(instance: dg.DagsterInstance, study: Study) -> None:
+    names = [model.name for model in study.models]
+    instance.add_dynamic_partitions("model", names)
+    for name in set(instance.get_dynamic_partitions("model")) - set(names):
+        instance.delete_dynamic_partition("model", name)
+
+
+def automation(
+    study: Path, workspace: Workspace, job: Any, published: list[dg.AssetKey]
+) -> tuple[dg.ScheduleDefinition, dg.SensorDefinition]:
+    """`published` are the warehouse's tables, then the report."""
+
+    def look(instance: dg.DagsterInstance) -> Project:
+        fail_dead_runs(instance, workspace)
+        project = Project(load_study(study), workspace)
+        sync_partitions(instance, project.study)
+        return project
+
+    def publishing(project: Project) -> dg.RunRequest | dg.SkipReason:
+        corpora = project.corpora.values()
+        if (
+            any(corpus.source.missing for corpus in corpora)
+            or plan_publication(project, sql_digest()).is_due()
+        ):
+            return dg.RunRequest(asset_selection=[*_stale_corpora(project), *published])
+        if workspace.warehouse.exists() and not is_report_current(workspace):
+            return dg.RunRequest(asset_selection=published[-1:])
+        return dg.SkipReason("Nothing to do: the warehouse has every result that is current.")
+
+    @dg.schedule(
+        job=job,
+        cron_schedule=load_study(study).schedule,
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+    def backfill_stale_models(
+        context: dg.ScheduleEvaluationContext,
+    ) -> Iterator[dg.RunRequest | dg.SkipReason]:
+        """Makes exactly the missing and stale partitions. With none, it rebuilds the warehouse if that is stale."""
+        project = look(context.instance)
+        runs = context.instance.get_runs(dg.RunsFilter(statuses=IN_FLIGHT))
+        if _is_backfilling(context.instance):
+            yield dg.SkipReason("A backfill is under way.")
+            return
+        requests = list(_stale_models(project, busy={run.tags.get(PARTITION_TAG) for run in runs}))
+        yield from requests or [
+            dg.SkipReason("All that is stale is being made.") if runs else publishing(project)
+        ]
+
+    @dg.sensor(job=job, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+    def publish_after_runs(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        """Once the runs on models have ended, well or not, builds the warehouse and the report."""
+        instance = context.instance
+        project = look(instance)
+        if instance.get_runs_count(dg.RunsFilter(statuses=IN_FLIGHT)) or _is_backfilling(instance):
+            return dg.SkipReason("Waiting for the runs in flight.")
+        last = instance.get_runs(dg.RunsFilter(statuses=_FINISHED), limit=1)
+        # After its own runs it does nothing, or a failing build would be retried for ever.
+        if not last or last[0].run_id == context.cursor or "dagster/sensor_name" in last[0].tags:
+            return dg.SkipReason("No new run has ended.")
+        context.update_cursor(last[0].run_id)
+        return (
+            dg.SkipReason("`glottoscope run` publishes by itself.")
+            if CLI_TAG in last[0].tags
+            else publishing(project)
+        )
+
+    return backfill_stale_models, publish_after_runs
+
+
+def _stale_models(project: Project, busy: set[str | None]) -> Iterator[dg.RunRequest]:
+    for model in project.study.models:
+        if model.name not in busy:
+            try:
+                stale = list(project.stale_steps(model))
+            except GlottoscopeError:
+                stale = ["generations"]  # any step fails with the same message, where the user will see it
+            if stale:
+                assets = [*_stale_corpora(project), *map(dg.AssetKey, stale)]
+                yield dg.RunRequest(run_key=model.name, partition_key=model.name, asset_selection=assets)
+
+
+def _stale_corpora(project: Project) -> list[dg.AssetKey]:
+    return [
+        dg.AssetKey(key)
+        for key, corpus in project.corpora.items()
+        if corpus.source.missing or not corpus.stamp()
+    ]
+
+
+def _is_backfilling(instance: dg.DagsterInstance) -> bool:
+    return bool(instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]), limit=1))

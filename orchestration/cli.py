@@ -1,0 +1,164 @@
+"""The `glottoscope` command. Each subcommand imports what it needs, so that `--help` and `sql` start at once."""
+
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import glottoscope
+from glottoscope.errors import GlottoscopeError, describe_os_error
+
+if TYPE_CHECKING:
+    from glottoscope.workspace.project import Project
+
+_PRESETS = Path(glottoscope.__file__).with_name("presets")
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GlottoscopeError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(describe_os_error(error)) from None
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="glottoscope")
+def main() -> None:
+    """A tested, queryable warehouse of how language models treat the world's languages."""
+
+
+_workspace_option = click.option(
+    "--workspace", default="results", show_default=True, metavar="DIR", help="Where the results are kept."
+)
+
+
+def _study_and_workspace(command: Callable[..., None]) -> Callable[..., None]:
+    return click.argument("study", required=False)(_workspace_option(command))
+
+
+def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Project":
+    """The workspace is created only once the study is known to be sound."""
+    from glottoscope.study import load_study
+    from glottoscope.warehouse.publication import refuse_starter_over_own_results
+    from glottoscope.workspace.layout import Workspace
+    from glottoscope.workspace.project import Project
+
+    project = Project(load_study(study), Workspace.at(workspace))
+    if study is None:
+        refuse_starter_over_own_results(project)
+    return Project(project.study, project.workspace.create()) if for_writing else project
+
+
+@main.command()
+@_study_and_workspace
+@click.option(
+    "--model", "names", multiple=True, metavar="NAME", help="Compute only this model. Can be repeated."
+)
+@click.option(
+    "--dry-run", is_flag=True, help="List what would run and why, with tokens, downloads and disk space."
+)
+def run(study: str | None, workspace: str, names: tuple[str, ...], dry_run: bool) -> None:
+    """Compute what is missing or stale, then build and test the warehouse and write the report.
+
+    With no STUDY, the starter study.
+    """
+    project = _open(study, workspace, for_writing=not dry_run)
+    models = [project.study.model(name) for name in dict.fromkeys(names)] or list(project.study.models)
+    if dry_run:
+        from orchestration.dry_run import describe_run
+
+        sys.exit(0 if describe_run(project, models) else 1)
+    from orchestration.run import run_study
+
+    sys.exit(0 if run_study(project, models) else 1)
+
+
+@main.command()
+@_study_and_workspace
+@click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535))
+def ui(study: str | None, workspace: str, port: int) -> None:
+    """Serve Dagster's UI on loopback, with the daemon that runs backfills and the schedule."""
+    from orchestration.services import serve_ui
+
+    serve_ui(_open(study, workspace), port)
+
+
+@main.command()
+@_study_and_workspace
+@click.option("--queue", "queues", type=click.Choice(["gpu", "cpu"]), multiple=True, required=True)
+def worker(study: str | None, workspace: str, queues: tuple[str, ...]) -> None:
+    """Take runs from a cluster's queues, one at a time."""
+    from orchestration.services import serve_worker
+
+    serve_worker(_open(study, workspace), queues)
+
+
+@main.command()
+@click.argument("query")
+@_workspace_option
+@click.option(
+    "--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True
+)
+def sql(query: str, workspace: str, style: str) -> None:
+    """Run a read-only query on the warehouse."""
+    from glottoscope.warehouse.output import FORMATS
+    from glottoscope.warehouse.reading import connect
+    from glottoscope.workspace.layout import Workspace
+
+    if not query.strip(" ;\n"):
+        raise GlottoscopeError('The query is empty. Try "show tables".')
+    with connect(Workspace.at(workspace)) as connection:
+        FORMATS[style](connection.execute(query), sys.stdout)
+
+
+@main.command()
+@click.option(
+    "--preset",
+    type=click.Choice(sorted(path.stem for path in _PRESETS.glob("*.yaml"))),
+    default="starter",
+    show_default=True,
+)
+def init(preset: str) -> None:
+    """Write a commented study.yaml in this folder."""
+    try:
+        with Path("study.yaml").open("xb") as file:
+            file.write((_PRESETS / f"{preset}.yaml").read_bytes())
+    except FileExistsError:
+        raise GlottoscopeError(
+            "study.yaml already exists here, and was left as it is. Move it first."
+        ) from None
+    click.echo("Wrote study.yaml. Next: glottoscope run study.yaml")
+
+
+@main.command()
+@click.argument("study")
+@_workspace_option
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def prune(study: str, workspace: str, yes: bool) -> None:
+    """Delete what is stored for models that are no longer in STUDY."""
+    project = _open(study, workspace, for_writing=False)
+    current = {model.name.lower() for model in project.study.models}
+    stored = {
+        name: own for name, own in project.workspace.model_folders().items() if name.lower() not in current
+    }
+    if not stored:
+        click.echo("Nothing to prune.")
+        return
+    if not yes:
+        click.confirm(f"Delete the Parquet and saved answers of {', '.join(stored)}?", abort=True)
+    for name, folders in stored.items():
+        for folder in folders:
+            shutil.rmtree(folder)
+        click.echo(f"Pruned {name}")
+
+
+if __name__ == "__main__":
+    main()

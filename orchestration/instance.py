@@ -1,0 +1,86 @@
+"""The workspace's Dagster instance, and telling its live runs from its dead ones."""
+
+import os
+import time
+from pathlib import Path
+
+import dagster as dg
+from filelock import FileLock, Timeout
+
+from glottoscope.workspace.layout import Workspace, write_text
+
+IN_FLIGHT = [
+    dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")
+]
+_START_SECONDS = 300
+_held: list[FileLock] = []
+
+
+def prepare_home(workspace: Workspace) -> Path:
+    """DAGSTER_HOME, with the package's settings unless the workspace has its own."""
+    home, own = workspace.root / "dagster", workspace.root / "dagster.yaml"
+    settings = own if own.exists() else Path(__file__).with_name("dagster.yaml")
+    write_text(home / "dagster.yaml", settings.read_text(encoding="utf-8"))
+    return home
+
+
+def open_instance(workspace: Workspace) -> dg.DagsterInstance:
+    """For runs in this process, whose output stays on the terminal."""
+    from dagster._core.instance.ref import InstanceRef
+
+    no_capture = {
+        "module": "dagster._core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    }
+    # Two first runs at once would both create SQLite's tables.
+    with workspace.lock("instance"):
+        home = prepare_home(workspace)
+        instance = dg.DagsterInstance.from_ref(
+            InstanceRef.from_dir(str(home), overrides={"compute_logs": no_capture})
+        )
+        fail_dead_runs(instance, workspace)
+    return instance
+
+
+def mark_alive(workspace: Workspace, run_id: str) -> None:
+    """Holds a lock until this process ends or starts another run. Releasing it earlier would look like death."""
+    while _held:
+        lock = _held.pop()
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)
+    _held.append(FileLock(_run_lock(workspace, run_id), thread_local=False))
+    _held[0].acquire()
+
+
+def fail_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
+    """A killed run stays "started" in Dagster for ever, and the schedule would wait for it."""
+    for record in instance.get_run_records(dg.RunsFilter(statuses=IN_FLIGHT[1:])):
+        run = record.dagster_run
+        has_begun = bool(instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RESOURCE_INIT_SUCCESS))
+        # A run that was handed to Celery may wait in its queue for as long as the workers are busy.
+        is_queued = run.status == dg.DagsterRunStatus.STARTING and "dagster-celery/task_id" in run.tags
+        is_overdue = not is_queued and time.time() - record.update_timestamp.timestamp() > _START_SECONDS
+        if (has_begun or is_overdue) and _is_free(_run_lock(workspace, run.run_id)):
+            latest = instance.get_run_by_id(run.run_id)
+            if latest and not latest.is_finished:
+                instance.report_run_failed(latest, "The run's process died. What it finished is kept.")
+
+
+def _run_lock(workspace: Workspace, run_id: str) -> Path:
+    return workspace.root / "locks" / f"run-{run_id}.lock"
+
+
+def _is_free(path: Path) -> bool:
+    try:
+        with FileLock(path, timeout=0):
+            path.unlink(missing_ok=True)
+    except Timeout:
+        return False
+    return True
+
+
+def export_location(study: Path, workspace: Workspace) -> None:
+    """For the processes that Dagster starts, which load `orchestration.location`."""
+    os.environ["DAGSTER_HOME"] = str(prepare_home(workspace))
+    os.environ["GLOTTOSCOPE_STUDY"] = str(study)
+    os.environ["GLOTTOSCOPE_WORKSPACE"] = str(workspace.root)
