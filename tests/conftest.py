@@ -24,3 +24,11 @@ def tiny_model(tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("tiny")
     return lambda family: save_tiny_model(family, folder / family)
+
+
+@pytest.fixture(scope="session")
+def mixed_workspace(tmp_path_factory):
+    """A finished run of `tests.studies.write_mixed_study`, shared by all test processes. Do not change it."""
+    from tests.studies import built_once, write_mixed_study
+
+    return built_once(tmp_path_factory, "mixed", write_mixed_study) / "results"
