@@ -78,16 +78,19 @@ def automation(
         project = look(instance)
         if instance.get_runs_count(dg.RunsFilter(statuses=IN_FLIGHT)) or _is_backfilling(instance):
             return dg.SkipReason("Waiting for the runs in flight.")
-        last = instance.get_runs(dg.RunsFilter(statuses=_FINISHED), limit=1)
-        # After its own runs it does nothing, or a failing build would be retried for ever.
-        if not last or last[0].run_id == context.cursor or "dagster/sensor_name" in last[0].tags:
-            return dg.SkipReason("No new run has ended.")
-        context.update_cursor(last[0].run_id)
-        return (
-            dg.SkipReason("`glottoscope run` publishes by itself.")
-            if CLI_TAG in last[0].tags
-            else publishing(project)
+        ended = instance.get_run_records(
+            dg.RunsFilter(statuses=_FINISHED), limit=50, order_by="update_timestamp"
         )
+        # `glottoscope run` publishes by itself. Following its own runs, the sensor would retry a bad build for ever.
+        runs = [
+            own.dagster_run
+            for own in ended
+            if not {CLI_TAG, "dagster/sensor_name"} & own.dagster_run.tags.keys()
+        ]
+        if not runs or runs[0].run_id == context.cursor:
+            return dg.SkipReason("No new run has ended.")
+        context.update_cursor(runs[0].run_id)
+        return publishing(project)
 
     return backfill_stale_models, publish_after_runs
 

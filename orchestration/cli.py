@@ -92,6 +92,19 @@ def ui(study: str | None, workspace: str, port: int) -> None:
 
 
 @main.command()
+@_workspace_option
+def cluster(workspace: str) -> None:
+    """Set a workspace up for several machines, by giving it a dagster.yaml for Celery and PostgreSQL."""
+    from glottoscope.workspace.layout import Workspace
+
+    target = Workspace.at(workspace).create().root / "dagster.yaml"
+    _copy_new(Path(__file__).with_name("cluster.yaml"), target)
+    click.echo(
+        f"Wrote {target}. Set the two variables that it names, then start `glottoscope ui` and the workers."
+    )
+
+
+@main.command()
 @_study_and_workspace
 @click.option("--queue", "queues", type=click.Choice(["gpu", "cpu"]), multiple=True, required=True)
 def worker(study: str | None, workspace: str, queues: tuple[str, ...]) -> None:
@@ -128,13 +141,7 @@ def sql(query: str, workspace: str, style: str) -> None:
 )
 def init(preset: str) -> None:
     """Write a commented study.yaml in this folder."""
-    try:
-        with Path("study.yaml").open("xb") as file:
-            file.write((_PRESETS / f"{preset}.yaml").read_bytes())
-    except FileExistsError:
-        raise GlottoscopeError(
-            "study.yaml already exists here, and was left as it is. Move it first."
-        ) from None
+    _copy_new(_PRESETS / f"{preset}.yaml", Path("study.yaml"))
     click.echo("Wrote study.yaml. Next: glottoscope run study.yaml")
 
 

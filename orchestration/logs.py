@@ -27,6 +27,11 @@ def log_to_workspace(workspace: Workspace) -> None:
     console = logging.StreamHandler()
     console.setLevel(logging.WARNING)
     logging.getLogger("glottoscope").handlers = [console]
+    quieten_libraries()
+
+
+def quieten_libraries() -> None:
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")

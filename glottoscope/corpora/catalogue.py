@@ -43,11 +43,20 @@ class RemoteFile(Settings):
         return find_language(re.split(r"[/_.]", self.file.partition("/")[2])[0])
 
 
+class Extent(Settings):
+    """Roughly how much text there is, for a dry run before the download."""
+
+    languages: int
+    items: int  # per language
+    bytes_per_item: int
+
+
 class DataSet(Settings):
     keys: tuple[str, ...]  # where a study can use it
     credit: str
     licence: str
     folder: str | None = None  # set if readers take the folder rather than the files
+    extent: Extent | None = None
     files: tuple[RemoteFile, ...]
 
     def needed(self, languages: Languages) -> list[RemoteFile]:

@@ -14,6 +14,7 @@ multiq:
   - questions
   credit: Holtermann, Röttger, Dill and Lauscher 2024
   licence: CC BY 4.0
+  extent: {languages: 137, items: 200, bytes_per_item: 66}
   files:
   - file: multiq/MultiQ.csv
     github: paul-rottger/multiq/a4848d19fcf3a51767cf1594e1aea48eaeb804fa/data/MultiQ.csv
@@ -24,6 +25,7 @@ northeuralex:
   - words
   credit: Dellert et al. 2020
   licence: CC BY-SA 4.0
+  extent: {languages: 107, items: 1016, bytes_per_item: 9}
   files:
   - file: northeuralex/nelex.tsv
     github: lexibank/northeuralex/e9a8119f25cf6078299132d8c4e7db338d46ff23/raw/nelex.tsv
@@ -33,6 +35,7 @@ ted:
   credit: Qi et al. 2018, from TED talks
   licence: TED's terms of use
   folder: ted
+  extent: {languages: 59, items: 4000, bytes_per_item: 120}
   files:
   - file: ted/ted_talks.tar.gz
     url: http://phontron.com/data/ted_talks.tar.gz
@@ -49,6 +52,7 @@ pud:
   credit: Universal Dependencies
   licence: CC BY-SA 3.0 or 4.0
   folder: pud
+  extent: {languages: 16, items: 1000, bytes_per_item: 141}
   files:
   - file: pud/ar_pud-ud-test.conllu
     github: UniversalDependencies/UD_Arabic-PUD/be733f45d21f42d506c62930f806ed2182a5ee3d/ar_pud-ud-test.conllu
@@ -120,6 +124,7 @@ linspector:
   credit: Şahin et al. 2020, from Universal Dependencies treebanks
   licence: each treebank's own
   folder: linspector
+  extent: {languages: 13, items: 10000, bytes_per_item: 110}
   files:
   - file: linspector/arabic/train.txt
     github: UKPLab/linspector/46a7cca6ad34dc673feb47c4d452f1248d5e635b/intrinsic/data_contextual/Part of Speech/arabic/train.txt
@@ -283,6 +288,7 @@ bmlama53:
   credit: Qi, Fernández and Bisazza 2023
   licence: Apache 2.0
   folder: bmlama53
+  extent: {languages: 53, items: 3070, bytes_per_item: 560}
   files:
   - file: bmlama53/af.tsv
     github: Betswish/Cross-Lingual-Consistency/13c9d46c8a11e9f7798a6e6ec8bc5efa98a9e448/1_easyrun/BMLAMA53/af.tsv

@@ -64,7 +64,16 @@ def actual_dtype(setting: str) -> str:
 
 
 def load_tokenizer(source: ModelSource) -> Any:
-    return transformers.AutoTokenizer.from_pretrained(source.location, **_options(source))
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source.location, **_options(source))
+    except (OSError, ValueError) as error:
+        raise GlottoscopeError(f"Could not load the tokenizer of {source.location}: {error}") from error
+    # Without its files, transformers makes an empty tokenizer, which turns every text into nothing.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
+        raise GlottoscopeError(
+            f"{source.location} has no tokenizer files. Save the tokenizer beside the weights."
+        )
+    return tokenizer
 
 
 def load_model(source: ModelSource, head: Head = "base", eager: bool = False) -> LoadedModel:

@@ -48,7 +48,8 @@ _NOTES = """
         || array_to_string(cast(details -> 'languages_absent' as varchar[]), ', ') || '.'
     from provenance where model is null and json_exists(details, '$.languages_absent')
     union all
-    select 'Some items were left out: see the table left_out.' from left_out having count(*) > 0
+    select 'Some items were left out: see the table left_out.' from left_out
+    where asset != 'wals' having count(*) > 0
 """
 
 

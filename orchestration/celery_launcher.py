@@ -1,0 +1,18 @@
+"""dagster-celery's run launcher, with each run on the queue that fits its work."""
+
+from dagster._core.launcher import LaunchRunContext
+from dagster_celery.launcher import CeleryRunLauncher
+from dagster_celery.tags import DAGSTER_CELERY_QUEUE_TAG
+
+from orchestration.automation import PARTITION_TAG
+
+
+class RoutingCeleryRunLauncher(CeleryRunLauncher):
+    """Job tags could not do this: the UI launches assets through a job of Dagster's own."""
+
+    def launch_run(self, context: LaunchRunContext) -> None:
+        run = context.dagster_run
+        is_for_model = PARTITION_TAG in run.tags or "dagster/asset_partition_range_start" in run.tags
+        queue = {DAGSTER_CELERY_QUEUE_TAG: "gpu" if is_for_model else "cpu"} | run.tags
+        self._instance.add_run_tags(run.run_id, {DAGSTER_CELERY_QUEUE_TAG: queue[DAGSTER_CELERY_QUEUE_TAG]})
+        super().launch_run(context._replace(dagster_run=run.with_tags(queue)))
