@@ -29,5 +29,5 @@ vars:
   # Genera are inferred from URIEL only if the rule is this accurate on languages that WALS classifies.
   min_inference_accuracy: 0.97
   min_inference_tests: 1000
-  # The clade that it looks at is the smallest with this many languages that WALS classifies.
-  min_relatives: 1
+  # The rule looks at the smallest clade with this many WALS languages. With 1 it falls short of that accuracy.
+  min_relatives: 2

@@ -10,10 +10,12 @@ from glottoscope.statistics.permutations import p_value, permutations
 _RIDGE = 0.01
 
 
-def genus_lift(verdicts: np.ndarray, languages: np.ndarray, genera: np.ndarray) -> tuple[float, float]:
+def genus_lift(
+    verdicts: np.ndarray, expected: np.ndarray, languages: np.ndarray, genera: np.ndarray
+) -> tuple[float, float]:
     """The lift and its one-sided p-value; NaN unless some languages share a genus and some do not.
 
-    `verdicts` is (codes, questions): 1, 0, or -1 for none. A Rasch model gives each cell's expected share. The
+    `verdicts` is (codes, questions): 1, 0, or -1 for none. `expected` is those cells of `fit_rasch`. The
     covariance of two codes' residuals is how much more often both are right than it expects, and dividing by
     the correct answers of the source makes that a difference in carry-over probability. The lift is this excess
     within genera less the excess between them. The test shuffles genera among languages.
@@ -23,7 +25,6 @@ def genus_lift(verdicts: np.ndarray, languages: np.ndarray, genera: np.ndarray) 
     a, b = np.triu_indices(len(genus_of), 1)
 
     is_right, is_scored = (verdicts == 1).astype(np.float64), (verdicts >= 0).astype(np.float64)
-    expected = _fit_rasch(is_right, is_scored)
     residual, noise = (
         by_language @ (is_right - expected),
         by_language @ (expected * (1 - expected) * is_scored),
@@ -38,19 +39,24 @@ def genus_lift(verdicts: np.ndarray, languages: np.ndarray, genera: np.ndarray) 
     is_kin = genus_of[a] == genus_of[b]
     if not trials[is_kin].sum() or not trials[~is_kin].sum():
         return np.nan, np.nan
-    lift = excess[is_kin].sum() / trials[is_kin].sum() - excess[~is_kin].sum() / trials[~is_kin].sum()
+    # The fit pulls each covariance down, in proportion to its variance.
+    centered = excess - variance * excess.sum() / variance.sum()
+    lift = centered[is_kin].sum() / trials[is_kin].sum() - centered[~is_kin].sum() / trials[~is_kin].sum()
 
     # Languages differ in accuracy, and so in how noisy their residuals are. Dividing by the standard deviation
-    # makes shuffles comparable. The fit also pulls each covariance down in proportion to its variance.
-    centered = excess - variance * excess.sum() / variance.sum()
+    # makes shuffles comparable.
     shuffled = genus_of[permutations(len(genus_of))].astype(np.int16)
     totals = (shuffled[:, a] == shuffled[:, b]) @ np.column_stack([centered, variance])
     statistic = totals[:, 0] / np.sqrt(np.maximum(totals[:, 1] * (1 - totals[:, 1] / variance.sum()), 1e-300))
     return round(float(lift), 12), float(p_value(statistic))
 
 
-def _fit_rasch(is_right: np.ndarray, is_scored: np.ndarray) -> np.ndarray:
-    """P(right) = logistic(ability of the code + ease of the question), by damped Newton steps; 0 if unscored."""
+def fit_rasch(verdicts: np.ndarray) -> np.ndarray:
+    """P(right) = logistic(ability of the code + ease of the question), by damped Newton steps; 0 if unscored.
+
+    Give it every code, not only those above a threshold: a few codes say little about a question's difficulty.
+    """
+    is_right, is_scored = verdicts == 1, verdicts >= 0
     effects = [np.zeros((len(is_right), 1)), np.zeros((1, is_right.shape[1]))]
     for _ in range(200):
         largest = 0.0

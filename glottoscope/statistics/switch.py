@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from glottoscope.statistics.bootstrap import interval, question_weights, ratio
 from glottoscope.statistics.grids import Grid, as_table, grids, membership
-from glottoscope.statistics.lift import genus_lift
+from glottoscope.statistics.lift import fit_rasch, genus_lift
 
 SCORES = ("switch_in", "switch_out", "switch_in_with_self")
 _SCHEMA = pa.schema(
@@ -26,11 +26,13 @@ def kept_codes(kept: pd.DataFrame) -> dict[tuple[str, str, int], np.ndarray]:
 
 def switch_statistics(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
     by_model, rows = grids(verdicts, ["is_correct"]), []
+    expected = {key: fit_rasch(grid.outcomes["is_correct"]) for key, grid in by_model.items()}
     for (model, dataset, threshold), codes in kept_codes(kept).items():
         grid = by_model[model, dataset].part(codes)
         estimates = resampled_scores(grid)
         low, high = interval(estimates, len(grid.questions))
-        lift, p = genus_lift(grid.outcomes["is_correct"], grid.languages, grid.genera)
+        own_expected = expected[model, dataset][np.isin(by_model[model, dataset].codes, codes)]
+        lift, p = genus_lift(grid.outcomes["is_correct"], own_expected, grid.languages, grid.genera)
         row = {
             "model": model,
             "dataset": dataset,
