@@ -1,0 +1,49 @@
+"""The order, names and groups of languages, genera and models: the same on every chart."""
+
+from typing import Literal, TypeVar
+
+import altair as alt
+from duckdb import DuckDBPyConnection
+
+from glottoscope.report.blocks import Row
+from glottoscope.report.queries import rows
+from glottoscope.report.wording import UNKNOWN_GENUS
+
+Kind = Literal["languages", "genera", "models"]
+AnyChart = TypeVar("AnyChart", alt.Chart, alt.LayerChart)
+
+_RANK_WIDTH = 5
+_QUERIES = {
+    "languages": f"""
+        select language as id, coalesce(name, language) as name, coalesce(genus, '{UNKNOWN_GENUS}') as "group"
+        from languages order by family, genus, name, language
+    """,
+    "genera": f"""
+        select coalesce(genus, '{UNKNOWN_GENUS}') as id, id as name, coalesce(min(family), '') as "group"
+        from languages group by genus order by min(family), genus
+    """,
+    "models": "select distinct model, model as id, model as name, '' as \"group\" from analyses",
+}
+
+
+def axis_items(connection: DuckDBPyConnection) -> dict[str, list[Row]]:
+    """An item's key is its rank and then its name, so that sorting needs no name inside a Vega expression."""
+    return {
+        kind: [
+            row | {"key": f"{rank:0{_RANK_WIDTH}}{row['name']}"}
+            for rank, row in enumerate(rows(connection, query))
+        ]
+        for kind, query in _QUERIES.items()
+    }
+
+
+def look_up(chart: AnyChart, column: str, kind: Kind) -> AnyChart:
+    """Adds the fields COLUMN_key, COLUMN_name and COLUMN_group."""
+    fields = ["key", "name", "group"]
+    source = alt.LookupData(alt.NamedData(kind), key="id", fields=fields)
+    return chart.transform_lookup(column, from_=source, as_=[f"{column}_{name}" for name in fields])
+
+
+def named_axis(**options: object) -> dict[str, object]:
+    label = f"slice(datum.value || '', {_RANK_WIDTH})"
+    return {"labelExpr": label, "ticks": False, "domain": False, "labelPadding": 6, **options}

@@ -1,0 +1,151 @@
+"""Heatmaps, with related languages side by side and their groups named."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import altair as alt
+import pyarrow as pa
+
+from glottoscope.report.axes import Kind, look_up, named_axis
+from glottoscope.report.charts import ROWS, p_tip, tip
+
+MOST_LABELLED = 20  # columns; more than that leave no room for a number in each cell
+
+
+class Side(NamedTuple):
+    column: str
+    kind: Kind
+    title: str
+    is_titled: bool = True  # false where the labels speak for themselves
+
+
+class Shade(NamedTuple):
+    column: str
+    title: str
+    label_format: str
+    scale: alt.Scale
+
+
+MODELS = Side("model", "models", "Model", is_titled=False)
+
+
+def share(column: str, title: str) -> Shade:
+    return Shade(column, title, ".0%", alt.Scale(scheme="yellowgreenblue", domain=[0, 1]))
+
+
+def amount(column: str, title: str, label_format: str) -> Shade:
+    return Shade(column, title, label_format, alt.Scale(scheme="yellowgreenblue", zero=False))
+
+
+def around_zero(column: str, title: str, label_format: str) -> Shade:
+    return Shade(column, title, label_format, alt.Scale(scheme="blueorange", domainMid=0, zero=True))
+
+
+def heatmap(
+    y: Side,
+    x: Side,
+    shade: Shade,
+    n_columns: int,
+    tips: Sequence[alt.Tooltip] = (),
+    is_mirrored: bool = False,
+) -> alt.LayerChart:
+    """`is_mirrored` rows hold each pair once. The cells' size suits `n_columns`."""
+    is_labelled = n_columns <= MOST_LABELLED
+    width = 40 if is_labelled else max(9, min(20, 800 // n_columns))
+    height = width if not is_labelled else 19 if x == MODELS else 28
+    font_size = min(12, height)
+
+    base = alt.Chart(ROWS)
+    if is_mirrored:
+        both = {y.column: f"[datum.{y.column}, datum.{x.column}]", x.column: f"reverse(datum.{y.column})"}
+        base = base.transform_calculate(**both).transform_flatten(list(both))
+    base = look_up(look_up(base, y.column, y.kind), x.column, x.kind)
+    columns = alt.X(
+        f"{x.column}_key:N",
+        title=x.title if x.is_titled else None,
+        axis=named_axis(labelAngle=-45 if width >= 18 else -90, labelFontSize=font_size),
+    )
+    cells = base.encode(x=columns, y=_rows(y, font_size))
+    exact = ".1%" if shade.label_format.endswith("%") else ".4~f"
+    names = [tip(f"{side.column}_name", side.title) for side in (y, x)]
+    layers = [_cells(cells, shade, [*names, tip(shade.column, shade.title, exact), *tips], is_labelled)]
+    if is_labelled:
+        layers.append(_marks(cells, shade, alt.Text(f"{shade.column}:Q", format=shade.label_format)))
+    if x.kind == y.kind:
+        layers.append(_group_starts(base, x).mark_rule(color="#333").encode(x=columns.bandPosition(0)))
+    layers += _row_groups(base, y, font_size)
+    return alt.layer(*layers).properties(width={"step": width}, height={"step": height})
+
+
+def language_pairs(pairs: pa.Table, shade: Shade, count: alt.Tooltip) -> alt.LayerChart:
+    """A symmetric matrix, from rows in which language_a is before language_b."""
+    y = Side("language_a", "languages", "Language", is_titled=False)
+    x = Side("language_b", "languages", "Compared with", is_titled=False)
+    return heatmap(y, x, shade, len(pairs["language_a"].unique()) + 1, [count], is_mirrored=True)
+
+
+def correlation_heatmap(y: Side) -> alt.LayerChart:
+    """r by layer, with a dot where `is_significant`."""
+    shade = Shade("r", "Pearson's r", ".2f", alt.Scale(scheme="blueorange", domain=[-1, 1]))
+    base = look_up(alt.Chart(ROWS), y.column, y.kind)
+    layer = alt.X("layer:O", title="Layer (● q < 0.05)").axis(labelAngle=0, ticks=False, domain=False)
+    cells = base.encode(x=layer, y=_rows(y, 12))
+    tips = [tip(f"{y.column}_name", y.title), tip("layer", "Layer", "d"), tip("r", "r", ".3f")]
+    return alt.layer(
+        _cells(cells, shade, [*tips, *significance_tips(), tip("n_pairs", "Pairs", ",")], True),
+        _marks(cells.transform_filter("datum.is_significant"), shade, alt.value("●")),
+        *_row_groups(base, y, 12),
+    ).properties(width={"step": 22}, height={"step": 24})
+
+
+def significance_tips() -> list[alt.Tooltip]:
+    return [
+        p_tip("q_mantel", "q (Mantel)"),
+        p_tip("p_mantel", "p (Mantel)"),
+        p_tip("p_pearson", "p (Pearson)"),
+    ]
+
+
+def _rows(y: Side, font_size: int) -> alt.Y:
+    title = y.title if y.is_titled else None
+    return alt.Y(f"{y.column}_key:N", title=title, axis=named_axis(labelFontSize=font_size))
+
+
+def _cells(cells: alt.Chart, shade: Shade, tips: list[alt.Tooltip], is_spaced: bool) -> alt.Chart:
+    legend = alt.Legend(
+        format="%" if shade.label_format.endswith("%") else "~f",
+        orient="top",
+        direction="horizontal",
+        gradientLength=240,
+        gradientThickness=12,
+        tickCount=5,
+    )
+    # Undefined cells are drawn white, so that their row and column stay on the axes.
+    return cells.mark_rect(invalid="show", aria=False, stroke="white", strokeWidth=int(is_spaced)).encode(
+        color=alt.Color(f"{shade.column}:Q", title=shade.title, scale=shade.scale, legend=legend),
+        tooltip=tips,
+    )
+
+
+def _marks(cells: alt.Chart, shade: Shade, text: alt.typing.ChannelText) -> alt.Chart:
+    ink = alt.ExprRef(f"luminance(scale('color', datum.{shade.column})) < 0.2 ? 'white' : 'black'")
+    known = cells.transform_filter(f"isValid(datum.{shade.column})")
+    return known.mark_text(fontSize=11, fill=ink, aria=False).encode(text=text)
+
+
+def _group_starts(base: alt.Chart, side: Side) -> alt.Chart:
+    key = f"{side.column}_key"
+    return base.transform_aggregate([{"op": "min", "field": key, "as": key}], [f"{side.column}_group"])
+
+
+def _row_groups(base: alt.Chart, y: Side, font_size: int) -> list[alt.Chart]:
+    if y.kind == "models":
+        return []
+    starts, row = _group_starts(base, y), _rows(y, font_size)
+    names = starts.mark_text(
+        x="width", dx=6, align="left", color="#555", fontSize=font_size, fontStyle="italic"
+    )
+    return [
+        starts.mark_rule(color="#333").encode(y=row.bandPosition(0)),
+        names.encode(y=row, text=f"{y.column}_group:N"),
+    ]

@@ -1,0 +1,36 @@
+"""Tables small enough to put in a page. `unpack` in templates/tables.js is the other half."""
+
+import base64
+import zlib
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+# Enough that rounding a second time, for a label, agrees with the tables.
+_DECIMALS = 6
+
+
+def pack(table: pa.Table, decimals: dict[str, int]) -> dict[str, Any]:
+    columns = {name: _pack_column(table[name], decimals.get(name, _DECIMALS)) for name in table.column_names}
+    return {"length": table.num_rows, "columns": columns}
+
+
+def _pack_column(column: pa.ChunkedArray, decimals: int) -> dict[str, Any]:
+    """Code 0 is null. Code c is `values[c - 1]` for text, and (c + offset) / scale for a number."""
+    header: dict[str, Any]
+    if pa.types.is_string(column.type) or pa.types.is_boolean(column.type):
+        encoded = column.dictionary_encode().combine_chunks()
+        codes = encoded.indices.fill_null(-1).to_numpy() + 1
+        header = {"values": encoded.dictionary.to_pylist()}
+    else:
+        scale = 1 if pa.types.is_integer(column.type) else 10**decimals
+        steps = np.rint(column.cast(pa.float64()).to_numpy() * scale)
+        is_known = np.isfinite(steps)
+        offset = int(steps[is_known].min()) - 1 if is_known.any() else 0
+        codes = np.where(is_known, steps - offset, 0)
+        header = {"scale": scale, "offset": offset}
+    width = np.min_scalar_type(int(codes.max(initial=0))).itemsize
+    # All the low bytes, then all the next: like bytes side by side compress far better.
+    planes = codes.astype(f"<u{width}").view(np.uint8).reshape(-1, width).T.tobytes()
+    return header | {"bytes": base64.b64encode(zlib.compress(planes, level=2)).decode()}

@@ -1,0 +1,160 @@
+"""How far the figures can be trusted, and where they came from."""
+
+import json
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from glottoscope.report.blocks import Block, Cell, Panels, Row, Section, Table
+from glottoscope.report.queries import grouped, rows
+from glottoscope.report.wording import cell, count, percent, some_models
+
+_SHARED = "Data sets"
+
+
+def checks_section(connection: DuckDBPyConnection) -> Section:
+    blocks: list[Block] = [
+        _identifier(connection),
+        _judge(connection),
+        _left_out(connection),
+        *_unchecked(connection),
+        *_genus_inference(connection),
+    ]
+    return Section("checks", "Checks", blocks)
+
+
+def _identifier(connection: DuckDBPyConnection) -> Table:
+    query = """
+        select
+            model, dataset, identifier, count(*) as n_languages,
+            sum(language_recall * n_prompts) / sum(n_prompts) as language_recall,
+            sum(genus_recall * n_prompts) / sum(n_prompts) as genus_recall,
+            string_agg(name, ', ' order by name) filter (not is_language_recognised) as missed_languages,
+            string_agg(name, ', ' order by name) filter (not is_genus_recognised) as missed_genera
+        from identifier_recall join languages using (language) group by all order by dataset, identifier
+    """
+    # Models that were asked the same prompts share a row.
+    body = [
+        [
+            some_models([row["model"] for row in own]),
+            *(own[0][name] for name in ("dataset", "identifier")),
+            *(own[0][name] or "None" for name in ("missed_languages", "missed_genera")),
+            count(own[0]["n_languages"]),
+            *(cell(own[0][name], percent) for name in ("language_recall", "genus_recall")),
+        ]
+        for own in _alike(rows(connection, query))
+    ]
+    return Table(
+        "identifier-table",
+        "The language identifier, tested on the prompts",
+        "Where it gets under half of a language's own prompts right, that language is left out of language "
+        "fidelity; where it misses the genus, out of genus and family fidelity.",
+        [
+            *("Model", "Data set", "Identifier", "Language missed", "Genus missed"),
+            *("Languages", "Language right (%)", "Genus right (%)"),
+        ],
+        body,
+        n_text_columns=5,
+    )
+
+
+def _alike(found: list[Row]) -> list[list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in found:
+        figures = [
+            round(value, 9) if isinstance(value, float) else value for value in (row | {"model": 0}).values()
+        ]
+        groups.setdefault(repr(figures), []).append(row)
+    return list(groups.values())
+
+
+def _judge(connection: DuckDBPyConnection) -> Table:
+    return Table(
+        "judge-table",
+        "The judge's exam",
+        "Its verdicts on bundled, model-written answers. A verdict that cannot be read counts as a miss.",
+        ["Model judged", "Judge", "Right (%)", "Required (%)", "Answers", "Unreadable", "Languages"],
+        [
+            [
+                row["model"],
+                row["judge"],
+                *(cell(row[name], percent) for name in ("score", "min_score")),
+                *(cell(row[name], count) for name in ("n_items", "n_unparsed", "n_languages")),
+            ]
+            for row in rows(connection, "from judge_exams")
+        ],
+        n_text_columns=2,
+    )
+
+
+def _unchecked(connection: DuckDBPyConnection) -> list[str]:
+    lines = {
+        "label_source = 'imported'": "Language labels for {} were imported, and are not checked.",
+        "label_source != 'imported' and not is_prompt_checked": (
+            "The identifier is not checked for {}, for want of prompts. Name the `questions` under `data`."
+        ),
+        "verdict_source = 'imported'": "Verdicts for {} were imported, and are not checked.",
+        "verdict_source = 'gold'": (
+            "Verdicts for {} come from matching gold answers. Add a `judge` to the study to have a model judge."
+        ),
+    }
+    return [
+        line.format(some_models([row["model"] for row in found]))
+        for condition, line in lines.items()
+        if (found := rows(connection, f"select distinct model from responses where {condition}"))
+    ]
+
+
+def _genus_inference(connection: DuckDBPyConnection) -> list[str]:
+    return [
+        f"Inferring a genus from URIEL's family tree was right for {percent(row['accuracy'])}% of "
+        f"{count(row['n_tested'])} test languages, and is {'used' if row['is_used'] else 'not used'} for "
+        "languages that the genus table lacks."
+        for row in rows(connection, "from genus_inference where accuracy is not null")
+    ]
+
+
+def _left_out(connection: DuckDBPyConnection) -> Table | str:
+    found = rows(connection, "from left_out order by asset, reason")
+    if not found:
+        return "Nothing was left out."
+    return Table(
+        "left-out-table",
+        "What was left out",
+        "",
+        ["Model", "Step", "Reason", "Items"],
+        [[row["model"] or "All", row["asset"], row["reason"], count(row["n_items"])] for row in found],
+        n_text_columns=3,
+    )
+
+
+def provenance_section(connection: DuckDBPyConnection) -> Section:
+    by_model = grouped(rows(connection, "from provenance order by created_at, asset"), "model")
+    columns = ["Step", "Source", "Ran on", "Made (UTC)", "Record", "Rows", "Left out", "Seconds"]
+    panels = Panels(
+        "provenance-table",
+        "What each result was made from",
+        "A record holds the settings, the hashes of the input files and the versions of the libraries.",
+        "Of",
+        {
+            _SHARED if model is None else model: Table("", "", "", columns, list(map(_step, own)), 5)
+            for model, own in by_model.items()
+        },
+    )
+    return Section("provenance", "Provenance", [panels])
+
+
+def _step(row: Row) -> list[Any]:
+    record = {
+        name: json.loads(row[name] or "{}") for name in ("details", "settings", "data_hashes", "versions")
+    }
+    return [
+        row["asset"],
+        Cell(row["source"] or "", row["model_revision"] or str(record["details"].get("credit") or "")),
+        ", ".join(filter(None, [row["device"], row["dtype"]])) or None,
+        row["created_at"] and f"{row['created_at']:%Y-%m-%d %H:%M}",
+        record | {"fingerprint": row["fingerprint"]},
+        cell(row["n_rows"], count),
+        cell(row["n_left_out"], count),
+        cell(row["seconds"], "{:,.1f}".format),
+    ]

@@ -1,0 +1,130 @@
+"""Genus paper, section 4: whether a correct answer survives a change of language."""
+
+from duckdb import DuckDBPyConnection
+
+from glottoscope.report import charts
+from glottoscope.report.blocks import Block, Cell, Figure, Panels, Section, Table
+from glottoscope.report.heatmaps import Side, heatmap, share
+from glottoscope.report.queries import arrow, grouped, rows
+from glottoscope.report.wording import SWITCH_SCORES, count, lift_cell, share_cell, some_models
+
+_READINGS = {
+    "score": "Switch score",
+    "score_with_self": "Switch score, with self",
+    "score_union": "Switch score, any language of a genus",
+}
+
+
+def switch_section(connection: DuckDBPyConnection) -> Section:
+    blocks: list[Block] = [
+        *_hints(connection),
+        _kept(connection),
+        _scores(connection),
+        _dots(connection),
+        _matrix(connection),
+    ]
+    return Section("switching", "Switch scores", blocks)
+
+
+def _hints(connection: DuckDBPyConnection) -> list[str]:
+    hints = {
+        "select distinct model from fidelity_by_model where accuracy is null": (
+            "No answers were scored for {}. Add a `judge` to the study, gold `answers` to the question file, "
+            "or `is_correct` to the answer files."
+        ),
+        "select model from switch_scores group by model having max(n_languages) = 0": (
+            "No language has enough correct answers for {}. Ask more questions, or lower `thresholds`."
+        ),
+        "select 'any model' as model where not exists (from fidelity_by_model) and not exists (from fact_accuracy)": (
+            "There are no answers or ranked facts for {}. Add `questions` or `facts` under `data` in the study."
+        ),
+    }
+    return [
+        hint.format(some_models([row["model"] for row in found]))
+        for query, hint in hints.items()
+        if (found := rows(connection, query))
+    ]
+
+
+def _kept(connection: DuckDBPyConnection) -> Table:
+    scores = rows(connection, "from switch_scores order by dataset")
+    thresholds = sorted({row["threshold"] for row in scores})
+    body = []
+    for key, own in grouped(scores, "model", "dataset").items():
+        cells = {
+            row["threshold"]: Cell(
+                count(row["n_correct"]), f"codes: {row['n_languages']}, genera: {row['n_genera']}"
+            )
+            for row in own
+        }
+        body.append([*key, *map(cells.get, thresholds)])
+    return Table(
+        "kept-table",
+        "Correct answers, language codes and genera kept",
+        "Genus paper, Table 2. A language code is kept if it has at least the threshold of correct answers.",
+        ["Model", "Data set", *(f"Threshold {threshold}" for threshold in thresholds)],
+        body,
+        n_text_columns=2,
+    )
+
+
+def _scores(connection: DuckDBPyConnection) -> Panels:
+    by_threshold = grouped(rows(connection, "from switch_scores order by dataset"), "threshold")
+    columns = ["Model", "Data set", *SWITCH_SCORES.values(), "Genus lift (points)", "Genera"]
+    return Panels(
+        "switch-table",
+        "Correct answers that carry over to another language (%)",
+        "Genus paper, Table 3. The two readings of Switch-In differ because “with self”, the one to set beside "
+        "the paper's, also pairs each language with itself, which always scores 100%, while Switch-In pairs "
+        "only different languages of a genus. Genus lift is what is left of the advantage within a genus once "
+        "each language's accuracy and each question's difficulty are allowed for; its p is one-sided.",
+        "Threshold",
+        {
+            str(threshold): Table(
+                "",
+                "",
+                "",
+                columns,
+                [
+                    [
+                        row["model"],
+                        row["dataset"],
+                        *(share_cell(row, name) for name in SWITCH_SCORES),
+                        lift_cell(row),
+                        count(row["n_genera"]),
+                    ]
+                    for row in by_threshold[threshold]
+                ],
+                n_text_columns=2,
+            )
+            for threshold in sorted(by_threshold)
+        },
+    )
+
+
+def _dots(connection: DuckDBPyConnection) -> Figure:
+    return Figure(
+        "switch-by-model",
+        "Switch scores by model",
+        "Lines are 95% intervals. Each model keeps its own languages, so compare two models by their paired "
+        "difference, in the overview.",
+        arrow(connection, "from switch_scores where switch_in_with_self is not null order by all"),
+        ["dataset", "threshold"],
+        {"": charts.shares_by_model(SWITCH_SCORES, "Correct answers that carry over")},
+    )
+
+
+def _matrix(connection: DuckDBPyConnection) -> Figure:
+    found = arrow(connection, "from switch_matrix order by all")
+    source = Side("source_genus", "genera", "Correct in (source genus)")
+    target = Side("target_genus", "genera", "Asked again in (target genus)")
+    n_genera = len(found["target_genus"].unique())
+    return Figure(
+        "switch-matrix",
+        "Switch scores between genera",
+        "Genus paper, Figures 4 and 6 to 12. Genera are grouped by family. The diagonal is blank where a genus "
+        "has one language, unless languages are paired with themselves.",
+        found,
+        ["model", "dataset", "threshold"],
+        {title: heatmap(source, target, share(name, title), n_genera) for name, title in _READINGS.items()},
+    )
