@@ -11,7 +11,7 @@ from glottoscope.notes import Notes
 
 
 def read_exam() -> list[dict[str, str]]:
-    with (files("glottoscope.answers") / "exam.csv").open("r", encoding="utf-8", newline="") as file:
+    with (files("glottoscope.answers") / "exam.csv").open(encoding="utf-8") as file:
         return list(csv.DictReader(file))
 
 

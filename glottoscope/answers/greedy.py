@@ -36,9 +36,11 @@ def continue_greedily(
     run = rolling.decode if rolling.can_serve(model) else _generate
     while pending:
         width = len(next(iter(pending.values()))) + max_new_tokens
-        # One long prompt must not shrink the batch of all the short ones.
-        group = {key: ids for key, ids in pending.items() if 2 * (len(ids) + max_new_tokens) > width}
-        rows = max(1, min(len(group), budget // width, 128 if model.device.type == "cpu" else 512))
+        rows = max(1, min(budget // width, 128 if model.device.type == "cpu" else 512))
+        # Unless all fit in one batch, short prompts wait: without the long ones, their batch can be larger.
+        shortest = 0 if len(pending) <= rows else width // 2 - max_new_tokens
+        group = {key: ids for key, ids in pending.items() if len(ids) > shortest}
+        rows = min(rows, len(group))
         try:
             for key, new_ids in run(model, group, max_new_tokens, stops, rows):
                 del pending[key]

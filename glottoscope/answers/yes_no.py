@@ -16,7 +16,8 @@ from glottoscope.models.loading import LoadedModel
 def answer_yes_or_no(model: LoadedModel, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
     """Replies such as "Yes (0.931)": the likelier word, and its share of the two words' probability."""
     yes, no = _first_tokens(model.tokenizer)
-    fitting, lengths = [], []
+    fitting: list[str] = []
+    lengths: list[int] = []
 
     def encode(prompt: str) -> list[int]:
         return encode_prompt(model.tokenizer, prompt, enable_thinking=False)

@@ -39,8 +39,9 @@ def edited(source, folder, file, **changes):
 
 
 def alone(model, ids, max_new_tokens):
+    inputs = torch.tensor([ids])
     output = model.network.generate(
-        torch.tensor([ids]), do_sample=False, max_new_tokens=max_new_tokens, pad_token_id=model.pad_id
+        inputs, attention_mask=torch.ones_like(inputs), do_sample=False, max_new_tokens=max_new_tokens
     )
     return output[0, len(ids) :].tolist()
 
@@ -52,7 +53,11 @@ def check_equal_to_generate(source, monkeypatch, sequences=None):
     for name, weight in model.network.named_parameters():
         if weight.ndim == 1 and ("norm" in name or "ln_" in name):
             weight.normal_()
-    sequences = dict(enumerate(sequences or [encode_prompt(model.tokenizer, prompt) for prompt in PROMPTS]))
+    draw = random.Random(0)
+    shared = [
+        [0, *range(50, 57), *draw.choices(range(4, 260), k=length)] for length in (30, 2, 9, 9, 1, 4, 4, 17)
+    ]
+    sequences = dict(enumerate(sequences or shared))
     # Stop ids from the model's own output, so that rows leave the batch at different times.
     free = {key: alone(model, ids, 12) for key, ids in sequences.items()}
     counts = Counter(id_ for ids in free.values() for id_ in set(ids))
