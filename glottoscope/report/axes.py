@@ -1,6 +1,6 @@
 """The order, names and groups of languages, genera and models: the same on every chart."""
 
-from typing import Literal, TypeVar
+from typing import Literal
 
 import altair as alt
 from duckdb import DuckDBPyConnection
@@ -10,7 +10,6 @@ from glottoscope.report.queries import rows
 from glottoscope.report.wording import UNKNOWN_GENUS
 
 Kind = Literal["languages", "genera", "models"]
-AnyChart = TypeVar("AnyChart", alt.Chart, alt.LayerChart)
 
 _RANK_WIDTH = 5
 _QUERIES = {
@@ -37,7 +36,7 @@ def axis_items(connection: DuckDBPyConnection) -> dict[str, list[Row]]:
     }
 
 
-def look_up(chart: AnyChart, column: str, kind: Kind) -> AnyChart:
+def look_up(chart: alt.Chart, column: str, kind: Kind) -> alt.Chart:
     """Adds the fields COLUMN_key, COLUMN_name and COLUMN_group."""
     fields = ["key", "name", "group"]
     source = alt.LookupData(alt.NamedData(kind), key="id", fields=fields)

@@ -30,7 +30,7 @@ class Prose:
     id: str
     title: str
     caption: str
-    paragraphs: dict[str, list[str]]  # heading -> sentences
+    paragraphs: dict[str, list[str]]  # by heading
 
 
 @dataclass

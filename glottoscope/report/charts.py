@@ -5,6 +5,7 @@ from typing import Any
 import altair as alt
 
 from glottoscope.report.axes import Kind, look_up, named_axis
+from glottoscope.report.blocks import Chart
 
 ROWS = alt.NamedData("rows")
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
@@ -54,7 +55,7 @@ def named(chart: alt.Chart, column: str, names: dict[str, str]) -> alt.Chart:
     return chart.transform_lookup(column, from_=lookup).transform_filter("isValid(datum.series)")
 
 
-def shares_by_model(names: dict[str, str], title: str) -> alt.LayerChart:
+def shares_by_model(names: dict[str, str], title: str) -> Chart:
     """Dots with intervals, from the columns in `names` and their _low and _high."""
     series = list(names.values())
     base = (
@@ -62,8 +63,10 @@ def shares_by_model(names: dict[str, str], title: str) -> alt.LayerChart:
         .transform_filter("isValid(datum.value)")
         .transform_calculate(low="datum[datum.key + '_low']", high="datum[datum.key + '_high']")
         .encode(
-            y=alt.Y("model_key:N", title=None, axis=named_axis(grid=True, tickBand="extent")),
-            yOffset=alt.YOffset("series:N").scale(domain=series),
+            y=alt.Y("model_key:N", title=None, axis=named_axis(grid=True, tickBand="extent")).scale(
+                padding=0
+            ),
+            yOffset=alt.YOffset("series:N").scale(domain=series, padding=1),
             color=series_colour(series),
             tooltip=[tip("model", "Model"), tip("value", title, ".1%"), *_interval_tips(".1%")],
         )
@@ -73,10 +76,10 @@ def shares_by_model(names: dict[str, str], title: str) -> alt.LayerChart:
         shape=alt.Shape("series:N", title=None).scale(domain=series, range=_SHAPES[: len(series)]),
     )
     lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
-    return alt.layer(lines, dots).properties(width=560, height={"step": 14 * len(series), "for": "position"})
+    return alt.layer(lines, dots).properties(width=560, height={"step": 15 * len(series), "for": "position"})
 
 
-def differences() -> alt.LayerChart:
+def differences() -> Chart:
     base = look_up(alt.Chart(ROWS), "model", "models").encode(
         y=alt.Y("model_key:N", title=None, axis=named_axis()),
         color=alt.value(COLOURS[0]),
@@ -133,7 +136,7 @@ def layer_axis() -> alt.X:
     )
 
 
-def r_by_layer(base: alt.Chart, series: list[str], test: str, tips: list[alt.Tooltip]) -> alt.LayerChart:
+def r_by_layer(base: alt.Chart, series: list[str], test: str, tips: list[alt.Tooltip]) -> Chart:
     """One line per `series`. A point is filled where `is_significant`, by the `test` that the axis names."""
     base = base.encode(
         x=layer_axis().title(f"Layer  (● {test};  ○ not significant)"),

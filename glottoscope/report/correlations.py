@@ -56,9 +56,10 @@ def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
         Figure(
             "r-by-layer",
             "Correlation with typological distance, by layer",
-            "Structure paper, Figures 2 to 13. Positive r means that typologically similar languages are closer "
-            "in the model. q is from a one-sided Mantel test, corrected over the layers of each line; the "
-            "paper's p, in the tooltip, takes pairs of languages as independent, which they are not.",
+            "Structure paper, Figures 2 to 13. Positive r means that typologically similar languages are "
+            "closer in the model. q is from a one-sided Mantel test, corrected over the layers of each "
+            "line; the paper's p, in the tooltip, takes pairs of languages as independent, which they are "
+            "not.",
             found,
             ["model", "signal"],
             dict(lines),
@@ -112,8 +113,9 @@ def _probe_against_tree(connection: DuckDBPyConnection) -> Figure:
     return Figure(
         "probe-against-tree",
         "Probe error against tree distance, by layer",
-        "Structure paper, Figures 22 to 25. Positive r means that probes transfer worse where trees are further "
-        "apart. These Mantel tests are not corrected over layers, so one filled point alone shows little.",
+        "Structure paper, Figures 22 to 25. Positive r means that probes transfer worse where trees are "
+        "further apart. These Mantel tests are not corrected over layers, so one filled point alone shows "
+        "little.",
         found,
         ["model", "measure"],
         {"": charts.r_by_layer(alt.Chart(ROWS), series, test, [p_tip("p_mantel", "p (Mantel)")])},
@@ -176,7 +178,7 @@ def _fact_rankings(connection: DuckDBPyConnection) -> Table:
     return Table(
         "r-of-facts",
         "Correlation of fact rankings with typological distance",
-        "Positive r means that typologically similar languages rank facts more alike. Rankings have no layer.",
+        "Positive r means that typologically similar languages rank facts more alike. They have no layer.",
         ["Model", *_OBSERVED.values()],
         body,
     )

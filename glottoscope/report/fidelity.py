@@ -212,8 +212,8 @@ def _samples(connection: DuckDBPyConnection) -> Panels | str:
     return Panels(
         "switched-responses",
         "Responses that switched language",
-        f"Up to {_N_SAMPLES} per model, drawn to cover different languages, not in proportion. The response's "
-        "language is the identifier's or the answer file's label, which can be wrong.",
+        f"Up to {_N_SAMPLES} per model, drawn to cover different languages, not in proportion. The "
+        "response's language is the identifier's or the answer file's label, which can be wrong.",
         "Model",
         {model: Quotes(own) for model, own in grouped(found, "model").items()},
     )

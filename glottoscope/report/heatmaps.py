@@ -7,9 +7,12 @@ import altair as alt
 import pyarrow as pa
 
 from glottoscope.report.axes import Kind, look_up, named_axis
+from glottoscope.report.blocks import Chart
 from glottoscope.report.charts import ROWS, p_tip, tip
 
-MOST_LABELLED = 20  # columns; more than that leave no room for a number in each cell
+# With more columns than this, a cell has no room for its number. A percentage needs less, without its sign.
+MOST_LABELLED = 20
+_MOST_WITH_PERCENTAGES = 36
 
 
 class Side(NamedTuple):
@@ -38,7 +41,11 @@ def amount(column: str, title: str, label_format: str) -> Shade:
 
 
 def around_zero(column: str, title: str, label_format: str) -> Shade:
-    return Shade(column, title, label_format, alt.Scale(scheme="blueorange", domainMid=0, zero=True))
+    """Equally dark at equal distances from 0, however lopsided the values are."""
+    extent = f"extent(pluck(data('rows'), '{column}'))"
+    reach = f"(max(-{extent}[0], {extent}[1]) || 1)"
+    scale = alt.Scale(scheme="blueorange", domain=alt.ExprRef(f"[-{reach}, {reach}]"))
+    return Shade(column, title, label_format, scale)
 
 
 def heatmap(
@@ -48,11 +55,12 @@ def heatmap(
     n_columns: int,
     tips: Sequence[alt.Tooltip] = (),
     is_mirrored: bool = False,
-) -> alt.LayerChart:
+) -> Chart:
     """`is_mirrored` rows hold each pair once. The cells' size suits `n_columns`."""
-    is_labelled = n_columns <= MOST_LABELLED
-    width = 40 if is_labelled else max(9, min(20, 800 // n_columns))
-    height = width if not is_labelled else 19 if x == MODELS else 28
+    is_percentage, is_roomy = shade.label_format.endswith("%"), n_columns <= MOST_LABELLED
+    is_labelled = is_roomy or (is_percentage and n_columns <= _MOST_WITH_PERCENTAGES)
+    width = 42 if is_roomy else 24 if is_labelled else max(9, min(20, 860 // n_columns))
+    height = min(width, 19 if x == MODELS else 28)
     font_size = min(12, height)
 
     base = alt.Chart(ROWS)
@@ -66,25 +74,30 @@ def heatmap(
         axis=named_axis(labelAngle=-45 if width >= 18 else -90, labelFontSize=font_size),
     )
     cells = base.encode(x=columns, y=_rows(y, font_size))
-    exact = ".1%" if shade.label_format.endswith("%") else ".4~f"
+    exact = ".1%" if is_percentage else ".4~f"
     names = [tip(f"{side.column}_name", side.title) for side in (y, x)]
     layers = [_cells(cells, shade, [*names, tip(shade.column, shade.title, exact), *tips], is_labelled)]
-    if is_labelled:
+    if is_roomy:
         layers.append(_marks(cells, shade, alt.Text(f"{shade.column}:Q", format=shade.label_format)))
+    elif is_labelled:
+        in_percent = cells.transform_calculate(percent=f"100 * datum.{shade.column}")
+        layers.append(_marks(in_percent, shade, alt.Text("percent:Q", format=".0f")))
     if x.kind == y.kind:
-        layers.append(_group_starts(base, x).mark_rule(color="#333").encode(x=columns.bandPosition(0)))
+        layers.append(
+            _group_starts(base, x).mark_rule(color="#333", strokeWidth=0.7).encode(x=columns.bandPosition(0))
+        )
     layers += _row_groups(base, y, font_size)
     return alt.layer(*layers).properties(width={"step": width}, height={"step": height})
 
 
-def language_pairs(pairs: pa.Table, shade: Shade, count: alt.Tooltip) -> alt.LayerChart:
+def language_pairs(pairs: pa.Table, shade: Shade, count: alt.Tooltip) -> Chart:
     """A symmetric matrix, from rows in which language_a is before language_b."""
     y = Side("language_a", "languages", "Language", is_titled=False)
     x = Side("language_b", "languages", "Compared with", is_titled=False)
     return heatmap(y, x, shade, len(pairs["language_a"].unique()) + 1, [count], is_mirrored=True)
 
 
-def correlation_heatmap(y: Side) -> alt.LayerChart:
+def correlation_heatmap(y: Side) -> Chart:
     """r by layer, with a dot where `is_significant`."""
     shade = Shade("r", "Pearson's r", ".2f", alt.Scale(scheme="blueorange", domain=[-1, 1]))
     base = look_up(alt.Chart(ROWS), y.column, y.kind)
@@ -128,14 +141,16 @@ def _cells(cells: alt.Chart, shade: Shade, tips: list[alt.Tooltip], is_spaced: b
 
 
 def _marks(cells: alt.Chart, shade: Shade, text: alt.typing.ChannelText) -> alt.Chart:
-    ink = alt.ExprRef(f"luminance(scale('color', datum.{shade.column})) < 0.2 ? 'white' : 'black'")
+    ink = alt.ExprRef(f"luminance(scale('color', datum.{shade.column})) < 0.26 ? 'white' : 'black'")
     known = cells.transform_filter(f"isValid(datum.{shade.column})")
     return known.mark_text(fontSize=11, fill=ink, aria=False).encode(text=text)
 
 
 def _group_starts(base: alt.Chart, side: Side) -> alt.Chart:
     key = f"{side.column}_key"
-    return base.transform_aggregate([{"op": "min", "field": key, "as": key}], [f"{side.column}_group"])
+    return base.transform_aggregate(
+        [alt.AggregatedFieldDef("min", key, **{"as": key})], [f"{side.column}_group"]
+    )
 
 
 def _row_groups(base: alt.Chart, y: Side, font_size: int) -> list[alt.Chart]:
@@ -146,6 +161,6 @@ def _row_groups(base: alt.Chart, y: Side, font_size: int) -> list[alt.Chart]:
         x="width", dx=6, align="left", color="#555", fontSize=font_size, fontStyle="italic"
     )
     return [
-        starts.mark_rule(color="#333").encode(y=row.bandPosition(0)),
+        starts.mark_rule(color="#333", strokeWidth=0.7).encode(y=row.bandPosition(0)),
         names.encode(y=row, text=f"{y.column}_group:N"),
     ]

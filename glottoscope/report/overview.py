@@ -16,7 +16,9 @@ def overview_section(connection: DuckDBPyConnection) -> Section:
         "summary",
         "In words",
         "Computed from the tables. Brackets hold 95% intervals. Comparisons of models are paired, and not "
-        "corrected for their number. Finding no evidence of an effect does not show that there is none.",
+        "corrected for their number. The lift's q corrects its p for the number of models and data sets. "
+        "Trees are judged less their random baseline. Finding no evidence does not show that there is no "
+        "effect.",
         sentences(connection),
     )
     blocks: list[Block] = [_answers(connection), _structure(connection), summary, _differences(connection)]
@@ -37,8 +39,8 @@ def _answers(connection: DuckDBPyConnection) -> Table:
     return Table(
         "answers-table",
         "Answers (%)",
-        "Small print is the 95% interval, from a bootstrap over questions. There is none for ranked facts, or "
-        "where every resample agrees, which is not certainty. A dash is undefined."
+        "Small print is the 95% interval, from a bootstrap over questions. There is none for the accuracy "
+        "of ranked facts, or where every resample agrees, which is not certainty. A dash is undefined."
         + ("" if threshold is None else f" Switch scores and lift are at threshold {threshold}."),
         ["Model", "Data set", *shares.values(), "Genus lift (points)"],
         [
@@ -62,8 +64,8 @@ def _structure(connection: DuckDBPyConnection) -> Table:
     return Table(
         "structure-table",
         "Correlation with syntactic distance (median r over layers)",
-        "Positive r means that syntactically similar languages are closer in the model. Small print counts the "
-        f"layers with q < {ALPHA} in a Mantel test.",
+        "Positive r means that syntactically similar languages are closer in the model. Small print counts "
+        f"the layers with q < {ALPHA} in a Mantel test.",
         ["Model", *(SIGNALS[signal] for signal in signals)],
         body,
     )

@@ -94,9 +94,7 @@ def _unchecked(connection: DuckDBPyConnection) -> list[str]:
             "The identifier is not checked for {}, for want of prompts. Name the `questions` under `data`."
         ),
         "verdict_source = 'imported'": "Verdicts for {} were imported, and are not checked.",
-        "verdict_source = 'gold'": (
-            "Verdicts for {} come from matching gold answers. Add a `judge` to the study to have a model judge."
-        ),
+        "verdict_source = 'gold'": "Verdicts for {} come from matching gold answers, not from a judge.",
     }
     return [
         line.format(some_models([row["model"] for row in found]))
@@ -108,8 +106,12 @@ def _unchecked(connection: DuckDBPyConnection) -> list[str]:
 def _genus_inference(connection: DuckDBPyConnection) -> list[str]:
     return [
         f"Inferring a genus from URIEL's family tree was right for {percent(row['accuracy'])}% of "
-        f"{count(row['n_tested'])} test languages, and is {'used' if row['is_used'] else 'not used'} for "
-        "languages that the genus table lacks."
+        f"{count(row['n_tested'])} test languages. "
+        + (
+            "It classifies languages that WALS lacks."
+            if row["is_used"]
+            else "That is too few or too low to use it, so an unlisted language's genus stays unknown."
+        )
         for row in rows(connection, "from genus_inference where accuracy is not null")
     ]
 
@@ -135,7 +137,7 @@ def provenance_section(connection: DuckDBPyConnection) -> Section:
         "provenance-table",
         "What each result was made from",
         "A record holds the settings, the hashes of the input files and the versions of the libraries.",
-        "Of",
+        "Records of",
         {
             _SHARED if model is None else model: Table("", "", "", columns, list(map(_step, own)), 5)
             for model, own in by_model.items()

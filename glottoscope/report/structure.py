@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report import charts
 from glottoscope.report.absences import not_run
-from glottoscope.report.blocks import Figure, Section
+from glottoscope.report.blocks import Chart, Figure, Section
 from glottoscope.report.charts import ROWS, tip
 from glottoscope.report.heatmaps import (
     MOST_LABELLED,
@@ -46,7 +46,7 @@ def _similarity(connection: DuckDBPyConnection, source: str, unit: str, note: st
     query = f"select * exclude (unit) from {source} where unit = '{unit}'"
     found = arrow(connection, f"{query} order by model, layer, language_a, language_b")
     shades = [
-        amount("cosine", "Cosine", ".2f"),
+        amount("cosine", "Cosine", ".3f"),
         around_zero("centered_cosine", "Centred cosine", ".2f"),
         share("retrieval", "Retrieval"),
     ]
@@ -55,9 +55,9 @@ def _similarity(connection: DuckDBPyConnection, source: str, unit: str, note: st
     return Figure(
         f"{unit}-similarity",
         f"Similarity of translated {unit}s",
-        "Structure paper, section 3.1. Languages are grouped by genus, and the cosines' colours are scaled to "
-        "each layer. A few large dimensions push raw cosines towards 1, which centring removes. Retrieval is "
-        f"the share of {unit}s whose translation is nearest in both directions.{note}",
+        "Structure paper, section 3.1. Languages are grouped by genus, and the cosines' colours are scaled "
+        "to each layer. A few large dimensions push raw cosines towards 1, which centring removes. "
+        f"Retrieval is the share of {unit}s whose translation is nearest in both directions.{note}",
         found,
         ["model", "layer"],
         {shade.title: language_pairs(found, shade, count) for shade in shades},
@@ -86,8 +86,8 @@ def probe_section(connection: DuckDBPyConnection) -> Section:
         "probe-transfer",
         "Transfer of part-of-speech probes",
         "Structure paper, section 3.3. Languages are grouped by genus. The baseline always guesses the "
-        "commonest label of the training language. With LINSPECTOR the diagonal is optimistic, since test and "
-        f"training words share sentences.{note}",
+        "commonest label of the training language. With LINSPECTOR the diagonal is optimistic, since test "
+        f"and training words share sentences.{note}",
         found,
         ["model", "layer"],
         {shade.title: heatmap(y, x, shade, len(found[x.column].unique()), tips) for shade in shades},
@@ -130,8 +130,8 @@ def _bracket_f1(connection: DuckDBPyConnection) -> Figure:
     }
     query = f"""
         select model, measure, name as language_name, layer, {", ".join(names)}
-        from tree_distances join languages on input_language = language where bracket_f1 is not null
-        order by all
+        from tree_distances join languages on input_language = language
+        where input_language = gold_language and bracket_f1 is not null order by all
     """
     series = list(names.values())
     chart = (
@@ -174,8 +174,8 @@ def _examples(connection: DuckDBPyConnection) -> Figure:
     return Figure(
         "tree-example",
         "An induced tree beside its gold tree",
-        "Structure paper, Figure 1. The same short sentence in every language. Induced trees are binary; a "
-        f"gold phrase is a word with its dependents.{note}",
+        "Structure paper, section 3.4. The same short sentence in every language. Induced trees are "
+        f"binary; a gold phrase is a word with its dependents.{note}",
         found.drop_columns("text").append_column("is_right_to_left", directions),
         ["model", "measure", "language_name", "layer"],
         {"": _tree_drawing()},
@@ -188,7 +188,7 @@ def _is_right_to_left(text: str) -> bool:
     return directions.count("R") + directions.count("AL") > directions.count("L")
 
 
-def _tree_drawing() -> alt.LayerChart:
+def _tree_drawing() -> Chart:
     """Draws the lines and words that trees.js places, in pixels."""
     base = alt.Chart(ROWS).encode(x=alt.X("x:Q", scale=None), y=alt.Y("y:Q", scale=None))
     lines = base.transform_filter("datum.part == 'line'").mark_rule(strokeWidth=1.5, strokeCap="square")

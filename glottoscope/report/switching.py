@@ -35,10 +35,9 @@ def _hints(connection: DuckDBPyConnection) -> list[str]:
         "select model from switch_scores group by model having max(n_languages) = 0": (
             "No language has enough correct answers for {}. Ask more questions, or lower `thresholds`."
         ),
-        "select 'any model' as model where not exists (from fidelity_by_model) and not exists (from fact_accuracy)": (
-            "There are no answers or ranked facts for {}. Add `questions` or `facts` under `data` in the study."
-        ),
     }
+    if not connection.sql("select 1 from fidelity_by_model union select 1 from fact_accuracy").fetchall():
+        return ["There are no switch scores. They need answers to `questions`, or ranked `facts`."]
     return [
         hint.format(some_models([row["model"] for row in found]))
         for query, hint in hints.items()
@@ -74,10 +73,11 @@ def _scores(connection: DuckDBPyConnection) -> Panels:
     return Panels(
         "switch-table",
         "Correct answers that carry over to another language (%)",
-        "Genus paper, Table 3. The two readings of Switch-In differ because “with self”, the one to set beside "
-        "the paper's, also pairs each language with itself, which always scores 100%, while Switch-In pairs "
-        "only different languages of a genus. Genus lift is what is left of the advantage within a genus once "
-        "each language's accuracy and each question's difficulty are allowed for; its p is one-sided.",
+        "Genus paper, Table 3. The two readings of Switch-In differ because “with self”, the one to set "
+        "beside the paper's, also pairs each language with itself, which always scores 100%, while "
+        "Switch-In pairs only different languages of a genus. Genus lift is what is left of the advantage "
+        "within a genus once each language's accuracy and each question's difficulty are allowed for; its "
+        "p is one-sided.",
         "Threshold",
         {
             str(threshold): Table(
@@ -122,8 +122,8 @@ def _matrix(connection: DuckDBPyConnection) -> Figure:
     return Figure(
         "switch-matrix",
         "Switch scores between genera",
-        "Genus paper, Figures 4 and 6 to 12. Genera are grouped by family. The diagonal is blank where a genus "
-        "has one language, unless languages are paired with themselves.",
+        "Genus paper, Figures 4 and 6 to 12. Genera are grouped by family. The diagonal is blank where a "
+        "genus has one language, unless languages are paired with themselves.",
         found,
         ["model", "dataset", "threshold"],
         {title: heatmap(source, target, share(name, title), n_genera) for name, title in _READINGS.items()},

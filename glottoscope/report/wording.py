@@ -107,8 +107,8 @@ def lift_cell(row: Row) -> Cell | None:
     return Cell(points(row["genus_lift"]), "not tested" if p is None else f"p = {p:.3f}")
 
 
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+def listed(names: Sequence[str], conjunction: str = "and") -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def some_models(names: Sequence[str]) -> str:

@@ -1,0 +1,62 @@
+import re
+
+import pytest
+from scipy.stats import false_discovery_control
+
+from glottoscope.report.sentences import sentences
+
+
+def about(warehouse, model):
+    return " ".join(sentences(warehouse)[model])
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "n_questions", "claim"),
+    [
+        (0.02, 0.1, 200, ["above"]),
+        (-0.1, -0.02, 200, ["below"]),
+        (-0.01, 0.1, 200, ["not clearly different from"]),
+        (0, 0.1, 200, ["not clearly different from"]),
+        (0.1, 0.1, 200, ["not clearly different from"]),
+        (None, None, 200, ["not clearly different from"]),
+        (0.02, 0.1, 5, []),
+    ],
+)
+def test_models_are_ranked_only_by_a_paired_interval(warehouse, low, high, n_questions, claim):
+    warehouse.execute(
+        "update model_differences set difference_low = ?, difference_high = ?, n_questions = ?",
+        [low, high, n_questions],
+    )
+    assert re.findall("this share is (.*?) that of imported", about(warehouse, "decoder")) == claim
+
+
+def test_a_tiny_sample_is_not_certainty(warehouse):
+    warehouse.execute("update fidelity_by_model set accuracy = 1, accuracy_low = 1, accuracy_high = 1")
+    assert "100.0% (no interval) were correct" in about(warehouse, "imported")
+    assert "too few questions (12)" in about(warehouse, "imported")
+
+
+def test_a_layer_counts_by_its_q(warehouse):
+    warehouse.execute("""
+        update typology_correlations set r = 0.9, p_pearson = 0, p_mantel = 0.001,
+            q_mantel = if(signal = 'word' and layer = 1 and model = 'encoder', 0.04, 0.06)
+    """)
+    assert "closer (q < 0.05) in word vectors (1 of 3 layers)." in about(warehouse, "encoder")
+    assert "closer" not in about(warehouse, "decoder")
+    assert "No layer shows a significant link with syntax in word vectors" in about(warehouse, "decoder")
+
+
+@pytest.mark.parametrize("p_values", [(0.017, 0.6, 0.7, 0.21, 0.21), (0.001, 0.03, 0.04, 0.012, 0.9)])
+def test_genus_lift_is_corrected_for_the_number_of_models(warehouse, p_values):
+    warehouse.execute("delete from switch_scores")
+    for index, p in enumerate(p_values):
+        warehouse.execute(
+            "insert into switch_scores (model, dataset, threshold, genus_lift, genus_lift_p) "
+            "values ($model, 'd', 20, 0.05, $p), ($model, 'd', 50, 0.05, 0.001)",
+            {"model": f"m{index}", "p": p},
+        )
+        warehouse.execute("insert into analyses (model) values (?)", [f"m{index}"])
+    for index, q in enumerate(false_discovery_control(p_values)):
+        said = about(warehouse, f"m{index}")
+        assert f"lift +5.0 points, q = {q:.3f}" in said
+        assert ("There is evidence" in said) == (q < 0.05)

@@ -1,0 +1,91 @@
+"""Altered copies of a real warehouse."""
+
+import duckdb
+
+
+def copy_of(workspace):
+    connection = duckdb.connect()
+    path = str(workspace / "warehouse.duckdb").replace("'", "''")
+    connection.execute(f"attach '{path}' as published (read_only)")
+    for (table,) in connection.sql("select table_name from duckdb_tables()").fetchall():
+        connection.execute(f"create table memory.main.{table} as from published.{table}")
+    connection.execute("detach published")
+    return connection
+
+
+def tables(connection):
+    return [table for (table,) in connection.sql("show tables").fetchall()]
+
+
+def replace_everywhere(connection, old, new):
+    columns = (
+        "select table_name, column_name from duckdb_columns() where data_type = 'VARCHAR' and not internal"
+    )
+    for table, column in connection.sql(columns).fetchall():
+        connection.execute(f'update {table} set "{column}" = ? where "{column}" = ?', [new, old])
+
+
+def enlarge(connection, n_models, n_languages=137, n_word_languages=107, n_layers=31):
+    """Every analysis at the papers' size. Figures are uniform noise, which compresses worst."""
+    connection.execute(f"""
+        create macro noise(key) as hash(key) % 1000003 / 1000003;
+        create temp table m as select 'model-' || range as model from range({n_models});
+        create temp table l as select range::integer as layer from range({n_layers});
+        create temp table c as
+            select range as i, 'x' || range as language, 'Genus ' || range % 48 as genus
+            from range({n_languages});
+        create temp table few as from c where i < 13;
+        create temp table g as select distinct genus from c;
+        create temp table f as select distinct feature_set from typology_correlations;
+        create temp table t as select unnest(['attention_jsd', 'hidden_cosine']) as measure;
+        create temp table h as select unnest([20, 50, 100]) as threshold;
+        insert into languages by name
+            select language, 'Language ' || i as name, genus, 'Family ' || i % 48 // 3 as family from c;
+    """)
+    keys = {
+        "analyses": "m.*, analysis, 'published' as status from m, (select distinct analysis from analyses)",
+        "fidelity_by_model": "* from m",
+        "fidelity_by_genus": "* from m, g",
+        "fidelity_by_language": "m.*, language from m, c",
+        "genus_confusion": "m.*, a.genus as prompt_genus, b.genus as response_genus from m, g a, g b",
+        "switch_scores": "* from m, h",
+        "switch_matrix": "m.*, h.*, a.genus as source_genus, b.genus as target_genus from m, h, g a, g b",
+        "model_differences": """a.model as model_a, b.model as model_b, metric, threshold
+            from m a, m b, (select distinct metric, threshold from model_differences)
+            where a.model != b.model""",
+        "responses": """m.*, language, language as prompt_code, range::varchar as question_id,
+            'en' as response_language, repeat(md5(concat(model, i, range)), 10) as response
+            from m, c, range(20)""",
+        "language_similarity": f"""m.*, l.*, unit, a.language as language_a, b.language as language_b
+            from m, l, c a, c b, (values ('word', {n_word_languages}), ('sentence', 16)) units(unit, n)
+            where a.i < n and b.i < n and a.language < b.language""",
+        "probe_transfer": "m.*, l.*, a.language as source_language, b.language as target_language "
+        "from m, l, few a, few b",
+        "tree_distances": "m.*, l.*, t.*, a.language as input_language, b.language as gold_language "
+        "from m, l, t, few a, few b where layer > 0",
+        "tree_examples": "m.*, l.*, t.*, language from m, l, t, few where layer > 0",
+        "probe_tree_correlations": "* from m, l, t where layer > 0",
+        "typology_correlations": """m.*, l.*, f.*, signal, scope, language from m, l, f, (
+            select distinct signal, scope, if(scope = 'matrix', null, few.language) as language
+            from typology_correlations, few where signal != 'rankc')""",
+    }
+    for table, query in keys.items():
+        _fill(connection, table, f"select {query}")
+
+
+def _fill(connection, table, keys):
+    """Rows for these keys. Other text and counts are those of one real row, and each fraction is noise."""
+    given = connection.sql(keys).columns
+    columns = connection.sql(f"select column_name, column_type from (describe {table})").fetchall()
+    values = [
+        f'keys."{name}"'
+        if name in given
+        else f"noise(keys.row * 64 + {index})"
+        if kind == "DOUBLE"
+        else f'example."{name}"'
+        for index, (name, kind) in enumerate(columns)
+    ]
+    connection.execute(f"""
+        insert into {table} select {", ".join(values)}
+        from (select *, row_number() over () as row from ({keys})) keys, (from {table} limit 1) example
+    """)
