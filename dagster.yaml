@@ -4,6 +4,9 @@
 telemetry:
   enabled: false
 
+nux:
+  enabled: false  # the UI's sign-up dialog
+
 concurrency:
   runs:
     # Models beyond the machine's devices wait on a file lock, which a crash frees. A pool's slot would stay taken.

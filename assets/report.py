@@ -6,7 +6,7 @@ from glottoscope.warehouse.report_file import write_report
 from glottoscope.workspace.project import Project
 
 
-def report_asset(tables: list[dg.AssetKey]) -> dg.AssetsDefinition:
+def report_asset(tables: list[str]) -> dg.AssetsDefinition:
     @dg.asset(deps=tables, group_name="report", kinds={"html"})
     def report(project: dg.ResourceParam[Project], duckdb: DuckDBResource) -> dg.MaterializeResult:
         """Every table and figure of both papers, in one file that opens offline. Made from the warehouse alone."""

@@ -32,7 +32,16 @@ class _Translator(DagsterDbtTranslator):
         return dg.AssetKey(dbt_resource_props["name"])
 
     def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
-        return "warehouse" if "marts" in dbt_resource_props["fqn"] else "preparation"
+        return "warehouse"
+
+    def get_metadata(self, dbt_resource_props: Mapping[str, Any]) -> Mapping[str, Any]:
+        # dbt knows its tables by the name of the draft file.
+        metadata = super().get_metadata(dbt_resource_props)
+        return {key: value for key, value in metadata.items() if key != "dagster/table_name"}
+
+
+def published_tables(manifest: Manifest) -> list[str]:
+    return [node["name"] for node in manifest["nodes"].values() if node["schema"] == "main"]
 
 
 def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:

@@ -1,18 +1,21 @@
 """The schedule that backfills what is stale, and the sensor that publishes after any run."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
 
+from assets.reporting import not_applicable
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Study, load_study
 from glottoscope.warehouse.publication import plan_publication
 from glottoscope.warehouse.report_file import is_report_current
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.project import Project
+from glottoscope.workspace.steps import STEPS
 from orchestration.dbt import sql_digest
 from orchestration.instance import IN_FLIGHT, fail_dead_runs
 
@@ -20,6 +23,7 @@ from orchestration.instance import IN_FLIGHT, fail_dead_runs
 MODELS = dg.DynamicPartitionsDefinition(name="model")
 PARTITION_TAG = "dagster/partition"
 CLI_TAG = "glottoscope/command"
+_SENSOR_TAG = "dagster/sensor_name"
 _FINISHED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 
 
@@ -28,6 +32,18 @@ def sync_partitions(instance: dg.DagsterInstance, study: Study) -> None:
     instance.add_dynamic_partitions("model", names)
     for name in set(instance.get_dynamic_partitions("model")) - set(names):
         instance.delete_dynamic_partition("model", name)
+
+
+def record_inapplicable(instance: dg.DagsterInstance, project: Project) -> None:
+    """Without this, the UI would show an encoder's generations as missing for ever."""
+    for step in STEPS.values():
+        recorded = instance.get_materialized_partitions(dg.AssetKey(step.name))
+        for model in (model for model in project.study.models if model.name not in recorded):
+            with suppress(GlottoscopeError):  # the model's own run reports it
+                if reason := project.why_not(step.analysis, model):
+                    metadata = not_applicable(reason).metadata
+                    event = dg.AssetMaterialization(step.name, partition=model.name, metadata=metadata)
+                    instance.report_runless_asset_event(event)
 
 
 def automation(
@@ -62,6 +78,7 @@ def automation(
     ) -> Iterator[dg.RunRequest | dg.SkipReason]:
         """Makes exactly the missing and stale partitions. With none, it rebuilds the warehouse if that is stale."""
         project = look(context.instance)
+        record_inapplicable(context.instance, project)
         runs = context.instance.get_runs(dg.RunsFilter(statuses=IN_FLIGHT))
         if _is_backfilling(context.instance):
             yield dg.SkipReason("A backfill is under way.")
@@ -72,7 +89,9 @@ def automation(
         ]
 
     @dg.sensor(job=job, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
-    def publish_after_runs(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    def publish_after_runs(
+        context: dg.SensorEvaluationContext,
+    ) -> list[dg.RunRequest] | dg.RunRequest | dg.SkipReason:
         """Once the runs on models have ended, well or not, builds the warehouse and the report."""
         instance = context.instance
         project = look(instance)
@@ -81,16 +100,13 @@ def automation(
         ended = instance.get_run_records(
             dg.RunsFilter(statuses=_FINISHED), limit=50, order_by="update_timestamp"
         )
-        # `glottoscope run` publishes by itself. Following its own runs, the sensor would retry a bad build for ever.
-        runs = [
-            own.dagster_run
-            for own in ended
-            if not {CLI_TAG, "dagster/sensor_name"} & own.dagster_run.tags.keys()
-        ]
-        if not runs or runs[0].run_id == context.cursor:
+        last = next(
+            (record.dagster_run for record in ended if _calls_for_publishing(record.dagster_run)), None
+        )
+        if last is None or last.run_id == context.cursor:
             return dg.SkipReason("No new run has ended.")
-        context.update_cursor(runs[0].run_id)
-        return publishing(project)
+        context.update_cursor(last.run_id)
+        return list(_unfinished_analyses(instance, project)) or publishing(project)
 
     return backfill_stale_models, publish_after_runs
 
@@ -105,6 +121,28 @@ def _stale_models(project: Project, busy: set[str | None]) -> Iterator[dg.RunReq
             if stale:
                 assets = [*_stale_corpora(project), *map(dg.AssetKey, stale)]
                 yield dg.RunRequest(run_key=model.name, partition_key=model.name, asset_selection=assets)
+
+
+def _calls_for_publishing(run: dg.DagsterRun) -> bool:
+    # `glottoscope run` publishes by itself. After its own builds, the sensor would retry a bad one for ever.
+    return CLI_TAG not in run.tags and (PARTITION_TAG in run.tags or _SENSOR_TAG not in run.tags)
+
+
+def _unfinished_analyses(instance: dg.DagsterInstance, project: Project) -> Iterator[dg.RunRequest]:
+    """An analysis is published whole, so a user who made only a model's generations gets its verdicts too."""
+    for model in project.study.models:
+        for run in instance.get_runs(dg.RunsFilter(tags={PARTITION_TAG: model.name}), limit=1):
+            if not run.is_success or {CLI_TAG, _SENSOR_TAG} & run.tags.keys():
+                continue
+            with suppress(GlottoscopeError):
+                stale = project.stale_steps(model)
+                asked = {key.path[0] for key in run.asset_selection or ()} & STEPS.keys()
+                begun = [STEPS[name].analysis for name in asked - stale.keys()]
+                rest = [name for name in stale if STEPS[name].analysis in begun]
+                if rest:
+                    yield dg.RunRequest(
+                        partition_key=model.name, asset_selection=list(map(dg.AssetKey, rest))
+                    )
 
 
 def _stale_corpora(project: Project) -> list[dg.AssetKey]:

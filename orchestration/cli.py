@@ -44,6 +44,14 @@ def _study_and_workspace(command: Callable[..., None]) -> Callable[..., None]:
     return click.argument("study", required=False)(_workspace_option(command))
 
 
+def _copy_new(template: Path, target: Path) -> None:
+    try:
+        with target.open("xb") as file:
+            file.write(template.read_bytes())
+    except FileExistsError:
+        raise GlottoscopeError(f"{target} already exists, and was left as it is. Move it first.") from None
+
+
 def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Project":
     """The workspace is created only once the study is known to be sound."""
     from glottoscope.study import load_study

@@ -5,6 +5,9 @@
 telemetry:
   enabled: false
 
+nux:
+  enabled: false  # the UI's sign-up dialog
+
 storage:
   postgres:
     postgres_url: {env: GLOTTOSCOPE_POSTGRES_URL}

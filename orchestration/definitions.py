@@ -9,7 +9,7 @@ from dagster_duckdb import DuckDBResource
 from assets.corpora import corpus_assets, outside_inputs
 from assets.models import model_assets
 from assets.report import report_asset
-from assets.warehouse import warehouse_assets
+from assets.warehouse import published_tables, warehouse_assets
 from glottoscope.study import load_study
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.project import Project
@@ -35,10 +35,9 @@ def build_definitions(
     def builder() -> WarehouseBuilder:
         return WarehouseBuilder(study, workspace)
 
-    per_model, warehouse = model_assets(MODELS), warehouse_assets(load_manifest(workspace))
-    report = report_asset(
-        [key for key, group in warehouse.group_names_by_key.items() if group == "warehouse"]
-    )
+    manifest = load_manifest(workspace)
+    per_model, warehouse = model_assets(MODELS), warehouse_assets(manifest)
+    report = report_asset(published_tables(manifest))
     job = dg.define_asset_job(
         "study",
         selection=[*corpus_assets, *per_model, warehouse, report],

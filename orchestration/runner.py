@@ -9,7 +9,8 @@ import dagster as dg
 
 from glottoscope.study import load_study
 from glottoscope.workspace.layout import Workspace
-from orchestration.automation import CLI_TAG, sync_partitions
+from glottoscope.workspace.project import Project
+from orchestration.automation import CLI_TAG, record_inapplicable, sync_partitions
 from orchestration.definitions import build_definitions
 from orchestration.instance import open_instance
 
@@ -17,11 +18,13 @@ from orchestration.instance import open_instance
 class Runner:
     def __init__(self, study: Path, workspace: Workspace) -> None:
         self.instance = open_instance(workspace)
-        sync_partitions(self.instance, load_study(study))
+        project = Project(load_study(study), workspace)
+        sync_partitions(self.instance, project.study)
+        record_inapplicable(self.instance, project)
         definitions = build_definitions(study, workspace, logging.getLogger("runs"))
         self.job = definitions.resolve_job_def("study")
-        groups = definitions.resolve_all_asset_specs()
-        self.tables = [spec.key.path[0] for spec in groups if spec.group_name in ("preparation", "warehouse")]
+        specs = definitions.resolve_all_asset_specs()
+        self.tables = [spec.key.path[0] for spec in specs if spec.group_name == "warehouse"]
 
     def materialize(self, assets: Iterable[str], model: str | None = None) -> list[str]:
         """Returns a message for each different failure."""
