@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -32,3 +33,9 @@ def mixed_workspace(tmp_path_factory):
     from tests.studies import built_once, write_mixed_study
 
     return built_once(tmp_path_factory, "mixed", write_mixed_study) / "results"
+
+
+@pytest.fixture
+def study(mixed_workspace, tmp_path):
+    """A copy of that study's folder to change, under a name that SQL, globs and shells could misread."""
+    return shutil.copytree(mixed_workspace.parent, tmp_path / "it's a [copy] model=x")

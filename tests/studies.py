@@ -105,9 +105,36 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, seconds=240, what="the condition"):
+def wait_until(condition, seconds=300, what="the condition", interval=0.5):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.2)
+        time.sleep(interval)
     return value
+
+
+def start(*arguments, cwd, env=None):
+    """In a process group of its own, with its output in a file beside the study."""
+    with (cwd / f"{arguments[0]}.log").open("ab") as log:
+        variables = os.environ | (env or {})
+        return subprocess.Popen(
+            [COMMAND, *map(str, arguments)],
+            cwd=cwd,
+            env=variables,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+
+
+def add_model(folder, **model):
+    edit_study(folder, lambda study: study["models"].append(model))
+
+
+def published(workspace):
+    """The models that have results in the warehouse."""
+    return {model for (model,) in query(workspace, "select model from analyses where status = 'published'")}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

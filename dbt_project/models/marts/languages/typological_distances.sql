@@ -62,7 +62,7 @@ select
     pairs.language_b,
     case
         when cosines.n_features >= {{ var('min_shared_features') }} and cosines.cosine is not null
-            then 2 / pi() * acos(least(cosines.cosine, 1))
+            then round(2 / pi() * acos(least(cosines.cosine, 1)), 14)
     end as distance,
     coalesce(cosines.n_features, 0) as n_features
 from pairs

@@ -1,0 +1,100 @@
+import csv
+from collections import Counter
+
+import pytest
+
+from glottoscope import schemas
+from glottoscope.corpora.answers import read_answers
+from glottoscope.corpora.questions import read_questions
+from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
+
+NONE = schemas.QUESTIONS.empty_table()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*contents, questions=None, languages=None, limit=None, columns=("prompt_code", "question_id")):
+        paths = [tmp_path / f"{number}.csv" for number in range(len(contents) + 1)]
+        for path, content in zip(paths, (questions or "", *contents), strict=True):
+            path.write_text(content, encoding="utf-8")
+        asked = read_questions(paths[0], "quiz", languages, limit, Notes()) if questions else NONE
+        rows = read_answers(paths[1:], asked, languages, limit, Notes()).select(columns).to_pylist()
+        return [tuple(row.values()) for row in rows]
+
+    return read
+
+
+def test_files_join_on_id_and_language_in_any_order(read):
+    labels = "id,language,model_completion,detected_language\n1,he,a,heb\n1,iw,b,\n"
+    verdicts = 'language,id,eval_completion,model_completion\niw,1,No,b\nhe,1,"Yes, mostly",a\nen,1,yes,\n'
+    assert read(labels, verdicts, columns=("language", "response", "imported_label", "imported_verdict")) == [
+        ("he", "a", "heb", "Yes, mostly"),
+        ("he", "b", None, "No"),
+        ("en", "", None, "yes"),
+    ]
+
+
+def test_files_that_cannot_be_joined_are_refused(read):
+    with pytest.raises(GlottoscopeError, match="no id and language in common"):
+        read("id,language,response\n1,en,a\n", "id,language,is_correct\n1,eng,yes\n")
+    with pytest.raises(GlottoscopeError, match=r"2\.csv, line 2: id 1 in en has another response"):
+        read("id,language,response\n1,en,a\n", "id,language,response\n1,en,b\n")
+    with pytest.raises(GlottoscopeError, match="no column named response"):
+        read("id,language,text\n1,en,a\n")
+
+
+def test_answers_take_the_data_set_and_prompts_of_their_questions(read):
+    questions, columns = "id,language,prompt\n1,en,Why?\n2,en,How?\n", ("dataset", "prompt_code", "prompt")
+    assert read("id,language,response\n2,eng,a\n", questions=questions, columns=columns) == [
+        ("quiz", "en", "How?")
+    ]
+    assert read("id,language,response\n9,en,a\n", questions=questions, columns=columns) == [
+        ("answers", "en", None)
+    ]
+
+
+def test_limit_keeps_the_same_questions_in_every_language(read):
+    answers = "id,language,response\n2,en,a\n1,en,b\n1,de,c\n2,de,d\n2,fr,e\n"
+    assert read(answers, limit=1, languages=("en", "de")) == [("en", "2"), ("de", "2")]
+    assert read(answers, limit=1, questions="id,language,prompt\n1,en,a\n2,en,b\n") == [
+        ("en", "1"),
+        ("de", "1"),
+    ]
+
+
+def test_gold_answers_and_the_english_prompt(tmp_path):
+    path = tmp_path / "q.csv"
+    path.write_text(
+        "id,language,prompt,gold\n1,de,Wo?,Rom | Roma\n2,de,Wer?,\"['a', 7]\"\n3,de,Was?,\n1,en,Where?,\n"
+    )
+    rows = read_questions(path, "q", ("de",), None, Notes()).to_pylist()
+    assert [(row["gold_answers"], row["english_prompt"]) for row in rows] == [
+        (["Rom", "Roma"], "Where?"),
+        (["a", "7"], None),
+        ([], None),
+    ]
+
+
+def test_multiq_has_137_codes_for_132_languages(corpora):
+    table = read_questions(corpora / "multiq" / "MultiQ.csv", "multiq", None, None, Notes())
+    assert (len(table), len(table["prompt_code"].unique()), len(table["language"].unique())) == (
+        27_400,
+        137,
+        132,
+    )
+
+
+@pytest.mark.parametrize("model", ["command-r", "gpt-4-turbo", "llama-2-instruct"])
+def test_language_confusion_files_lose_no_row(corpora, model):
+    path = corpora / "language-confusion" / f"{model}.csv"
+    with path.open(encoding="utf-8") as file:
+        expected = Counter(
+            (row["task"], row["language"], f"{row['source']}:{row['id']}", row["completion"])
+            for row in csv.DictReader(file)
+        )
+    rows = read_answers([path], NONE, None, None, Notes()).to_pylist()
+    assert (
+        Counter((row["dataset"], row["prompt_code"], row["question_id"], row["response"]) for row in rows)
+        == expected
+    )

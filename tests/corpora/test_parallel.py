@@ -1,0 +1,121 @@
+import pytest
+
+from glottoscope.corpora.parallel import read_sentences, read_words
+from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
+
+TED = (
+    "talk_name\ten\tcalv\tid\tpt\tpt-br\n"
+    't\t"Hi , he said\tx\tHai\t__NULL__\tOi\n'
+    "t\tGone\tx\tPergi\tFoi\t_ _ NULL _ _\n"
+    't\tbye "\t\tDah\t\tTchau\n'
+    't\t"Yes"\tx\tYa\t\tSim\n'
+)
+
+
+def texts(table):
+    found = {}
+    for row in table.to_pylist():
+        found.setdefault(row["language"], []).append(row["text"])
+    return found
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def test_ted_keeps_complete_rows_of_the_fullest_variant(tmp_path):
+    notes = Notes()
+    table = read_sentences(write(tmp_path / "all_talks_train.tsv", TED).parent, None, 2, notes)
+    assert texts(table) == {"en": ['"Hi , he said', 'bye "'], "id": ["Hai", "Dah"], "pt": ["Oi", "Tchau"]}
+    assert notes.details == {"columns_ignored": ["calv", "talk_name"], "variants_used": {"pt": "pt-BR"}}
+    assert notes.left_out == {"sentence missing in some language": 1}
+
+
+def test_the_study_can_name_a_variant(tmp_path):
+    path = write(tmp_path / "t.tsv", "en\tzh-cn\tzh-tw\na\t简\t繁\nb\t体\t\n")
+    assert texts(read_sentences(path, ("en", "zh-TW"), None, Notes())) == {"en": ["a"], "zh": ["繁"]}
+    with pytest.raises(GlottoscopeError, match="Keep one"):
+        read_sentences(path, ("en", "zh-CN", "zh-TW"), None, Notes())
+
+
+def test_a_named_variant_takes_a_data_sets_plain_code_and_absent_languages_are_noted(tmp_path):
+    notes = Notes()
+    table = read_words(write(tmp_path / "t.csv", "en,pt\na,b\n"), ("en", "pt-BR", "he"), None, notes)
+    assert (texts(table), notes.details) == ({"en": ["a"], "pt": ["b"]}, {"languages_absent": ["he"]})
+
+
+@pytest.mark.parametrize(
+    ("content", "languages"),
+    [
+        ("id,en,de\n1,a,b\n", {"en", "de"}),
+        ("id,en,de\nwater,a,b\n", {"en", "de"}),
+        ("en,de,id\na,b,s1\n", {"en", "de"}),
+        ("No,en,de,en_notes\n1,a,b,c\n", {"en", "de"}),
+        ("concept,id,en\nwater,air,water\n", {"id", "en"}),
+        ("English,German,no\na,b,c\n", {"en", "de", "no"}),
+    ],
+)
+def test_which_columns_are_languages(tmp_path, content, languages):
+    assert set(texts(read_words(write(tmp_path / "t.csv", content), None, None, Notes()))) == languages
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("en,de,jp\na,b,c\n", "'jp' is not a language code"),
+        ("id,en\nApa kabar,How are you\n", "row ids or Indonesian"),
+        ("en,notes\na,b\n", "two or more"),
+        ("en,de\na,\n,b\n", "no row is complete"),
+    ],
+)
+def test_unusable_tables(tmp_path, content, message):
+    with pytest.raises(GlottoscopeError, match=message):
+        read_sentences(write(tmp_path / "t.csv", content), None, None, Notes())
+
+
+def test_text_files_align_by_line(tmp_path):
+    write(tmp_path / "eng_Latn.txt", "\ufeffa\r\nb\u2028c\r\nd\r\n\r\n")
+    write(tmp_path / "de.txt", "\ny\nz")
+    write(tmp_path / "README.txt", "about")
+    assert texts(read_sentences(tmp_path, None, None, Notes())) == {"de": ["y", "z"], "en": ["b\u2028c", "d"]}
+    write(tmp_path / "fr.txt", "1\n2\n")
+    with pytest.raises(GlottoscopeError, match=r"fr\.txt has 2 lines"):
+        read_sentences(tmp_path, None, None, Notes())
+
+
+def test_northeuralex_gives_the_first_form_of_each_concept(corpora):
+    path = corpora / "northeuralex-subset" / "forms.tsv"
+    expected = {}
+    for line in path.read_text(encoding="utf-8").splitlines()[1:]:
+        code, _, concept, form = line.split("\t")
+        if code == "cmn":
+            expected.setdefault(concept, form)
+    rows = read_words(path, None, None, Notes()).to_pylist()
+    assert {row["item_id"]: row["text"] for row in rows if row["language"] == "zh"} == expected
+    assert (len({row["language"] for row in rows}), len({row["item_id"] for row in rows})) == (107, 397)
+
+
+def test_pud_is_matched_by_id_not_by_position(corpora):
+    rows = read_sentences(corpora / "pud", ("en", "is"), 1000, Notes()).to_pylist()
+    blocks = (corpora / "pud" / "is_pud-ud-test.conllu").read_text(encoding="utf-8").split("\n\n")
+    icelandic = [row for row in rows if row["language"] == "is"]
+    assert [row["item_id"] for row in icelandic] == [
+        row["item_id"] for row in rows if row["language"] == "en"
+    ]
+    for row in icelandic[::50]:
+        assert any(f"sent_id = {row['item_id']}\n" in block and row["text"] in block for block in blocks)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("# text = a\n1\ta\t_\tX\t_\t_\t0\troot\t_\t_\n", "line 1: the sentence has no `# sent_id"),
+        ("# sent_id = 1\n# text = a\n1 a _ X _ _ 0 root _ _\n", "line 3: not a CoNLL-U row"),
+        ("# sent_id = 1\n# text = a\n" + "1\ta\t_\tX\t_\t_\t0\troot\t_\t_\n" * 2, "line 4: expected word 2"),
+    ],
+)
+def test_bad_conllu(tmp_path, content, message):
+    with pytest.raises(GlottoscopeError, match=message):
+        read_sentences(write(tmp_path / "en.conllu", content).parent, None, None, Notes())

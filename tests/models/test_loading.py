@@ -1,0 +1,113 @@
+import shutil
+import threading
+from types import SimpleNamespace
+
+import pytest
+import torch
+import transformers
+from huggingface_hub import errors
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.models import loading
+from glottoscope.models.devices import claim_any, gpus_needed
+from glottoscope.models.inspection import inspect_model, resolve_commit
+from glottoscope.models.loading import load_model
+from glottoscope.models.source import ModelSource
+from glottoscope.models.states import pooled_states
+from tests.models.tiny import MINILM, SMOLLM2
+
+GB = 10**9
+
+
+def test_what_a_model_is_comes_from_its_config(tiny_model):
+    facts = [
+        inspect_model(source.location, None, "", False) for source in (SMOLLM2, MINILM, tiny_model("bert"))
+    ]
+    assert [own.kind for own in facts] == ["decoder", "encoder", "masked"]
+    assert (facts[0].n_layers, facts[0].width, round(facts[0].n_parameters / 1e6)) == (30, 576, 135)
+
+
+def test_an_encoder_decoder_is_refused(tmp_path):
+    transformers.T5Config().save_pretrained(tmp_path)
+    with pytest.raises(GlottoscopeError, match="encoder-decoder"):
+        inspect_model(str(tmp_path), None, "", False)
+
+
+def test_a_models_own_code_does_not_run_unasked(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}')
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(GlottoscopeError, match="trust_remote_code: true"):
+        inspect_model(str(tmp_path), None, "", False)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("status", "advice"), [(401, "hf auth login"), (403, "request it")])
+def test_a_gated_model_gets_the_advice_that_fits(monkeypatch, status, advice):
+    def refuse(*_, **__):
+        raise errors.GatedRepoError(
+            "gated", response=SimpleNamespace(status_code=status, headers={}, request=None)
+        )
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
+    with pytest.raises(GlottoscopeError, match=advice):
+        resolve_commit("owner/model", None)
+
+
+def test_weights_are_never_made_up(tiny_model, tmp_path):
+    model = load_model(tiny_model("bert"))
+    for part in (model.network, model.tokenizer):
+        part.save_pretrained(tmp_path)
+    with pytest.raises(GlottoscopeError, match="lacks .* of the weights"):
+        load_model(ModelSource(str(tmp_path)), "masked")
+
+
+@pytest.mark.parametrize("family", ["bert", "qwen2"])
+def test_a_tokenizer_is_never_made_up(tiny_model, tmp_path, family):
+    shutil.copytree(
+        tiny_model(family).location, tmp_path / "model", ignore=shutil.ignore_patterns("tokenizer*")
+    )
+    with pytest.raises(GlottoscopeError, match="tokenizer"):
+        load_model(ModelSource(str(tmp_path / "model")))
+
+
+def test_gemma_2_keeps_its_soft_capping(tiny_model):
+    assert load_model(tiny_model("gemma2")).config._attn_implementation == "eager"
+
+
+@pytest.mark.parametrize("family", ["bert", "xlm-roberta", "gpt2"])
+def test_the_context_is_exactly_what_fits(tiny_model, family):
+    model = load_model(tiny_model(family))
+    assert pooled_states(model, [[5] * model.max_tokens], [[[0]]]).shape == (3, 1, 32)
+    with pytest.raises((IndexError, RuntimeError)):
+        pooled_states(model, [[5] * (model.max_tokens + 1)], [[[0]]])
+
+
+def test_values_that_are_not_finite_are_refused(tiny_model):
+    model = load_model(tiny_model("llama"))
+    model.network.norm.weight[0] = torch.inf
+    with pytest.raises(GlottoscopeError, match="NaN or infinite"):
+        pooled_states(model, [[5, 6]], [[[0]]])
+
+
+def test_a_model_gets_as_many_gpus_as_it_needs(monkeypatch):
+    assert [gpus_needed(size * GB, [80 * GB] * 4) for size in (0, 18, 140, 900)] == [1, 1, 3, 4]
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda gpu: (gpu * GB, 80 * GB))
+    assert loading._placement((2,)) == {"device_map": {"": 2}}
+    assert loading._placement((1, 3)) == {"device_map": "auto", "max_memory": {1: GB, 3: 3 * GB}}
+
+
+def test_devices_are_shared_and_waited_for(tmp_path):
+    paths, claims = [tmp_path / f"{gpu}.lock" for gpu in range(3)], []
+
+    def claim_two():
+        with claim_any(paths, 2) as claimed:
+            claims.append(claimed)
+
+    with claim_any(paths, 1) as first:
+        with claim_any(paths, 1) as second:
+            waiting = threading.Thread(target=claim_two)
+            waiting.start()
+            waiting.join(0.3)
+            assert (first, second, claims) == ((0,), (1,), [])
+        waiting.join(10)
+    assert claims == [(1, 2)]

@@ -1,0 +1,180 @@
+"""Crashes, full disks, rival runs and failing models. Each ends with a whole warehouse."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+from collections import Counter
+
+import dagster as dg
+import duckdb
+import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from glottoscope.workspace.layout import Workspace
+from orchestration.instance import open_instance
+from tests.answers.mock_server import MockServer, completion, echo, failure, passing_judge
+from tests.studies import (
+    COMMAND,
+    add_model,
+    cli,
+    contents,
+    edit_study,
+    published,
+    query,
+    start,
+    wait_until,
+    write_answers,
+    write_csv,
+)
+
+KEY = "sk-not-a-real-key-0123456789"
+
+
+def warehouse_bytes(study):
+    return (study / "results" / "warehouse.duckdb").read_bytes()
+
+
+def test_kill_9_at_each_stage(study):
+    results, before = study / "results", warehouse_bytes(study)
+    write_csv(
+        study / "open.csv", ("id", "language", "response", "prompt"), [("x", "de", "Ja", "Stimmt das?")]
+    )
+    is_slow = True
+
+    def respond(request):
+        if is_slow and len(server.requests) > 100:
+            server.hang()
+        return echo(request)
+
+    def kill_when(condition):
+        run = start("run", "study.yaml", cwd=study, env={"KEY": KEY})
+        wait_until(lambda: condition() or run.poll() is not None, interval=0.01)
+        family = psutil.Process(run.pid).children(recursive=True)
+        run.kill()
+        assert run.wait() == -signal.SIGKILL, (study / "run.log").read_text()
+        wait_until(
+            lambda: all(not own.is_running() or own.status() == "zombie" for own in family),
+            10,
+            "orphans to end",
+        )
+        assert warehouse_bytes(study) == before
+
+    with MockServer(respond) as server, MockServer(passing_judge(lambda _: completion("Yes."))) as judge:
+        add_model(study, name="served", endpoint={"url": server.url, "model": "mock", "key_env": "KEY"})
+        add_model(study, name="judged", answers=["open.csv"])
+        edit_study(
+            study,
+            lambda s: s.update(limit={"words": 70}, judge={"endpoint": {"url": judge.url, "model": "j"}}),
+        )
+        kill_when((results / "tmp" / "embeddings-decoder" / "draft.parquet").exists)
+        kill_when(lambda: len(server.requests) == 104)  # 100 answered, and 4 waiting
+        is_slow = False
+        kill_when((results / "tmp" / "warehouse" / "target" / "run").exists)
+        cli("run", "study.yaml", cwd=study, env={"KEY": KEY})
+
+    assert published(results) == {"decoder", "encoder", "imported", "served", "judged"}
+    assert query(results, "select distinct n_items from language_similarity where unit = 'word'") == [(70,)]
+    assert query(results, "select count(*) from responses where response = 'Answer to ' || prompt") == [
+        (288,)
+    ]
+    assert {prompt for prompt, count in Counter(server.prompts).items() if count > 1} == set(
+        server.prompts[100:104]
+    )
+    assert query(results, "select model, judge, score from judge_exams") == [("judged", "j", 1)]
+    assert server.requests[-1].headers["authorization"] == f"Bearer {KEY}"
+    assert [path for path, content in contents(study).items() if KEY.encode() in content] == []
+    assert list((results / "tmp").iterdir()) == []
+    with open_instance(Workspace.at(results)) as instance:
+        statuses = Counter(run.status.value for run in instance.get_runs())
+    assert (statuses.keys(), statuses["FAILURE"]) == ({"SUCCESS", "FAILURE"}, 3)
+
+
+def test_a_full_disk_then_two_runs_at_once_while_a_user_holds_the_warehouse(study):
+    results, before = study / "results", warehouse_bytes(study)
+    write_answers(study / "more.csv", seed=2)
+    add_model(study, name="more", answers=["more.csv"])
+    edit_study(study, lambda settings: settings["models"].pop(1))
+
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
+
+    full = subprocess.run(
+        [COMMAND, "run", "study.yaml"], cwd=study, capture_output=True, text=True, preexec_fn=fill_disk
+    )
+    assert (full.returncode, "Traceback" in full.stderr, "File too large" in full.stderr) == (
+        1,
+        False,
+        True,
+    ), full.stderr
+    assert warehouse_bytes(study) == before
+
+    write_answers(study / "more.csv", seed=3)
+    (results / "warehouse.duckdb").chmod(0o644)
+    with duckdb.connect(results / "warehouse.duckdb") as held:
+        held.execute("create table mine as select 1")
+        assert (results / "warehouse.duckdb.wal").exists()
+        runs = [start("run", "study.yaml", cwd=study) for _ in range(2)]
+        assert [run.wait() for run in runs] == [0, 0], (study / "run.log").read_text()
+        assert held.execute("select count(distinct model) from analyses").fetchall() == [(3,)]
+    assert published(results) == {"decoder", "imported", "more"}
+    assert query(results, "select count(*) from language_similarity where model = 'encoder'") == [(0,)]
+    assert (results / "parquet" / "embeddings" / "model=encoder" / "data.parquet").exists()
+
+
+def test_a_failing_model_does_not_stop_those_that_run_beside_it(study):
+    """With two GPUs pretended, so that models run in processes of their own."""
+    add_model(study, name="twin", hub="./encoder")
+    (study / "decoder" / "model.safetensors").write_bytes(b"damaged")
+    edit_study(
+        study,
+        lambda settings: settings.update(
+            data={"words": "starter", "questions": "starter", "wals": "starter"}
+        ),
+    )
+    script = (
+        "import orchestration.run as run, orchestration.cli as cli; run.count_gpus = lambda: 2; cli.main()"
+    )
+    with MockServer(lambda _: failure(500)) as server:
+        add_model(study, name="down", endpoint={"url": server.url, "model": "mock"})
+        result = subprocess.run(
+            [sys.executable, "-c", script, "run", "study.yaml"], cwd=study, capture_output=True, text=True
+        )
+    assert result.returncode == 1
+    assert "Error: decoder: Could not load the model" in result.stderr
+    assert "Error: decoder, down failed" in result.stderr
+    assert published(study / "results") == {"encoder", "imported", "twin"}
+    assert query(study / "results", "select distinct model from responses") == [("imported",)], (
+        "decoder's are stale"
+    )
+    assert not (study / "results" / "parquet" / "generations" / "model=down").exists()
+
+
+def test_a_build_that_fails_a_test_is_not_published(study):
+    path, before = (
+        study / "results" / "parquet" / "verdicts" / "model=imported" / "data.parquet",
+        warehouse_bytes(study),
+    )
+    with pq.ParquetFile(path) as file:
+        table = file.read().replace_schema_metadata({b"glottoscope": file.metadata.metadata[b"glottoscope"]})
+    pq.write_table(pa.concat_tables([table, table.slice(0, 1)]), path)
+    edit_study(study, lambda settings: settings.update(thresholds=[2]))
+    assert "responses_counts_every_answer" in cli("run", "study.yaml", cwd=study, succeeds=False).stderr
+    assert warehouse_bytes(study) == before
+    with open_instance(Workspace.at(study / "results")) as instance:
+        key = dg.AssetCheckKey(dg.AssetKey("responses"), "responses_counts_every_answer")
+        assert instance.get_latest_asset_check_evaluation_record(key).status.value == "FAILED"
+
+
+def test_ctrl_c_stops_the_whole_run(study):
+    with MockServer(lambda _: server.hang()) as server:
+        for name in ("first", "second"):
+            add_model(study, name=name, endpoint={"url": server.url, "model": name})
+        run = start("run", "study.yaml", cwd=study)
+        wait_until(lambda: server.requests)
+        os.killpg(run.pid, signal.SIGINT)
+        assert run.wait(60) == 1
+    assert {request.body["model"] for request in server.requests} == {"first"}
+    assert "Traceback" not in (study / "run.log").read_text()

@@ -1,0 +1,157 @@
+"""One run on real answer files: the genus-paper preset, fetched from a loopback server in MultiQ's layout.
+
+The released MultiQ files are not available to test with. Their stand-ins have real counts, but which question got
+which label is simulated, with no genus effect.
+"""
+
+import csv
+from collections import defaultdict
+
+import pytest
+
+from glottoscope.corpora.catalogue import catalogue
+from tests.file_server import serve_folder
+from tests.statistics.plain import plain_switch_cells, plain_switch_scores
+from tests.studies import built_once, cli, edit_study, query, write_csv
+
+# model: genus fidelity in Table 1; correct answers kept at 20, 50 and 100; genera kept in Table 2
+EXPECTED = {
+    "llama-2-7b": (17.3, (4573, 3873, 1584), (24, 15, 6)),
+    "llama-2-13b": (23.1, (5847, 4874, 3461), (23, 17, 7)),
+    "llama-2-70b": (27.9, (7383, 6437, 5122), (26, 16, 11)),
+    "mistral-7b": (75.0, (3706, 3256, 1733), (14, 8, 3)),
+    "mixtral-8x7b": (73.9, (8831, 7670, 5731), (33, 20, 11)),
+    "qwen1.5-7b": (70.5, (3914, 2852, 1043), (22, 9, 4)),
+}
+CONFUSION = ("command-r", "gpt-4-turbo", "llama-2-instruct")
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="module")
+def workspace(corpora, tmp_path_factory):
+    site, data = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("data")
+    for file in (file for record in catalogue().values() for file in record.files if file.github):
+        real = corpora / (file.file if file.sha256 else file.file.replace("multiq/", "multiq-rebuilt/"))
+        (site / file.github).parent.mkdir(parents=True, exist_ok=True)
+        (site / file.github).symlink_to(real)
+
+    def write(folder):
+        cli("init", "--preset", "genus-paper", cwd=folder)
+        # A perfectly faithful model: it answers with the prompt.
+        echoes = [
+            (row["id"], row["language"], row["prompt"]) for row in read_csv(corpora / "multiq" / "MultiQ.csv")
+        ]
+        write_csv(folder / "echo.csv", ("id", "language", "response"), echoes)
+        labels = [(1, "de", "bar_Latn"), (2, "de", "pdc_Latn"), (3, "de", "zxx_Latn"), (4, "de", "mis")]
+        write_csv(folder / "glotlid.csv", ("id", "language", "detected_language"), labels)
+        more = [{"name": name, "answers": [f"language-confusion-{name}"]} for name in CONFUSION]
+        more += [{"name": name, "answers": [f"{name}.csv"]} for name in ("echo", "glotlid")]
+        edit_study(folder, lambda study: study.update(models=study["models"] + more, identifier="cld2"))
+
+    with serve_folder(site) as (url, _):
+        variables = {"GLOTTOSCOPE_DATA": str(data), "GLOTTOSCOPE_GITHUB_MIRROR": url}
+        return built_once(tmp_path_factory, "real-answers", write, variables) / "results"
+
+
+@pytest.mark.parametrize("model", EXPECTED)
+def test_tables_1_and_2_of_the_genus_paper(workspace, model):
+    fidelity, n_correct, n_genera = EXPECTED[model]
+    found = query(
+        workspace,
+        "select dataset, n_prompts, 100 * genus_fidelity from fidelity_by_model where model = ?",
+        model,
+    )
+    assert found == [("multiq", 27_400, pytest.approx(fidelity, abs=2.5))]
+    rows = query(
+        workspace,
+        "select n_correct, n_genera, genus_lift from switch_scores where model = ? order by threshold",
+        model,
+    )
+    assert tuple(row[0] for row in rows) == n_correct
+    assert all(0 <= row[1] - paper <= 2 for row, paper in zip(rows, n_genera, strict=True)), (
+        "we add Latin and Esperanto"
+    )
+    assert max(abs(row[2]) for row in rows) < 0.02
+
+
+@pytest.mark.parametrize("model", EXPECTED)
+def test_switch_cells_equal_sets(workspace, corpora, model):
+    verdicts = defaultdict(dict)
+    for row in read_csv(
+        corpora / catalogue()[f"multiq-{model}"].files[1].file.replace("multiq/", "multiq-rebuilt/")
+    ):
+        verdicts[row["language"]][row["id"]] = row["eval_completion"].lower().startswith("yes")
+    classes = {
+        code: rest
+        for code, *rest in query(
+            workspace, "select distinct prompt_code, language, prompt_genus from responses"
+        )
+    }
+    for threshold in (20, 50, 100):
+        cells = plain_switch_cells(verdicts, classes, threshold)
+        where = ("where model = ? and threshold = ?", model, threshold)
+        found = query(
+            workspace,
+            f"select source_genus, target_genus, score, score_with_self, score_union from switch_matrix {where[0]}",
+            *where[1:],
+        )
+        assert {row[:2]: row[2:] for row in found} == cells
+        scores = query(
+            workspace,
+            f"select switch_in, switch_out, switch_in_with_self from switch_scores {where[0]}",
+            *where[1:],
+        )
+        assert scores == [pytest.approx(plain_switch_scores(cells))]
+
+
+def test_every_multiq_code_has_a_genus(workspace):
+    sql = "select count(distinct prompt_code), count(distinct language), count(*) - count(prompt_genus) from responses"
+    assert query(workspace, f"{sql} where dataset = 'multiq'") == [(137, 132, 0)]
+
+
+def test_a_faithful_model_is_not_blamed_for_the_identifier(workspace):
+    sql = "select language, genus_fidelity, genus_fidelity_all, n_prompts from fidelity_by_language where model = 'echo'"
+    rows = {language: rest for language, *rest in query(workspace, sql)}
+    for language in ("bm", "ee", "ilo", "kri", "lus", "mni"):
+        assert rows[language] == [None, pytest.approx(0, abs=0.49), 200]
+    assert min(checked for checked, *_ in rows.values() if checked is not None) >= 0.5
+    sql = "select genus_fidelity, genus_fidelity_all, n_prompts, accuracy from fidelity_by_model where model = 'echo'"
+    assert query(workspace, sql) == [
+        (pytest.approx(0.98, abs=0.02), pytest.approx(0.91, abs=0.015), 27_400, None)
+    ]
+    assert "No accuracy for command-r, echo" in (workspace.parent / "output.txt").read_text()
+    assert query(workspace, "select count(*) from identifier_recall where model != 'echo'") == [(0,)]
+
+
+def test_models_are_compared_only_on_codes_that_both_keep(workspace):
+    sql = "select n_codes from model_differences where model_a = 'echo' and model_b = 'mistral-7b' and metric = ?"
+    kept = query(
+        workspace,
+        "select count(distinct prompt_code) from responses join identifier_recall using (model, language) where is_genus_recognised",
+    )
+    assert (
+        query(workspace, sql, "genus_fidelity")
+        == kept
+        < query(workspace, sql, "genus_fidelity_all")
+        == [(137,)]
+    )
+
+
+@pytest.mark.parametrize("model", CONFUSION)
+def test_language_confusion_loses_no_row(workspace, corpora, model):
+    tasks = [row["task"] for row in read_csv(corpora / "language-confusion" / f"{model}.csv")]
+    found = query(workspace, "select dataset, n_prompts from fidelity_by_model where model = ?", model)
+    assert dict(found) == {task: tasks.count(task) for task in ("monolingual", "crosslingual")}
+
+
+def test_genus_beyond_wals(workspace):
+    assert query(workspace, "select accuracy >= 0.97, is_used from genus_inference") == [(True, True)]
+    assert query(workspace, "select genus, genus_source from languages where language = 'pdc'") == [
+        ("Germanic", "uriel_inferred")
+    ]
+    sql = "select language_fidelity, genus_fidelity, unidentified_share from fidelity_by_model where model = 'glotlid'"
+    assert query(workspace, sql) == [(0, 0.5, 0.5)]

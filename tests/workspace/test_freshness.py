@@ -1,0 +1,105 @@
+"""What a change makes stale, and what it must not."""
+
+import shutil
+
+import pytest
+
+from glottoscope import load_study
+from glottoscope.warehouse.publication import plan_publication
+from glottoscope.warehouse.report_file import is_report_current
+from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.passes import materialize
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.steps import STEPS
+from orchestration.dbt import sql_digest
+from tests.studies import STARTER, edit_study, write_answers
+
+SIMILARITY = {"embeddings", "pair_similarities"}
+STATES = {*SIMILARITY, "probe_results", "induced_trees", "tree_comparisons", "fact_rankings"}
+ANSWERS = {"generations", "response_languages", "verdicts"}
+
+
+def project(study):
+    return Project(load_study(study / "study.yaml"), Workspace.at(study / "results").create())
+
+
+def stale(study):
+    own = project(study)
+    return {model.name: set(steps) for model in own.study.models if (steps := own.stale_steps(model))}
+
+
+def test_a_copy_elsewhere_is_fresh(study):
+    assert stale(study) == {}
+    assert not plan_publication(project(study), sql_digest()).is_due()
+    assert is_report_current(project(study).workspace)
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({"thresholds": [2]}, {}),
+        ({"max_new_tokens": 7}, {"decoder": ANSWERS}),
+        ({"dtype": "bfloat16"}, {"decoder": STATES | ANSWERS, "encoder": STATES}),
+        ({"limit": {"words": 5}}, {"decoder": SIMILARITY, "encoder": SIMILARITY}),
+        ({"limit": {"sentences": 5000}}, {}),
+        (
+            {"identifier": "glotlid-v3"},
+            {"decoder": {"response_languages"}, "imported": {"response_languages"}},
+        ),
+        ({"judge": {"hub": "./decoder"}}, {"decoder": {"verdicts"}, "imported": {"verdicts"}}),
+    ],
+)
+def test_a_setting_reruns_only_what_it_affects(study, change, expected):
+    edit_study(study, lambda settings: settings.update(change))
+    assert stale(study) == expected
+    assert plan_publication(project(study), sql_digest()).is_due()
+
+
+def test_a_data_file_counts_by_its_rows(study):
+    text = (STARTER / "questions.csv").read_text(encoding="utf-8")
+    path = study / "starter.csv"
+    edit_study(study, lambda settings: settings["data"].update(questions=path.name))
+    path.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert stale(study) == {}
+    path.write_text(f"{text.rstrip()}|another gold answer\n", encoding="utf-8")
+    assert stale(study) == {"decoder": {"verdicts"}, "imported": {"verdicts"}}
+    path.write_text(text.replace("?", " ?", 1), encoding="utf-8")
+    assert stale(study) == {"decoder": ANSWERS, "imported": ANSWERS}
+
+
+def test_new_weights_or_answers_under_the_old_name_are_noticed_and_not_published(study):
+    with (study / "encoder" / "model.safetensors").open("r+b") as file:
+        file.seek(-4, 2)
+        file.write(b"\1\2\3\4")
+    write_answers(study / "answers.csv", seed=1)
+    assert stale(study) == {"encoder": STATES, "imported": ANSWERS}
+    assert {model for _, model in plan_publication(project(study), sql_digest()).partitions} == {"decoder"}
+
+
+def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeypatch):
+    own = project(study)
+    path = own.workspace.partition("generations", "decoder")
+    path.write_bytes(path.read_bytes()[:-20])
+    shutil.rmtree(own.workspace.partition("verdicts", "decoder").parent)
+    assert stale(study) == {"decoder": {"generations", "verdicts"}}
+    publication = plan_publication(own, sql_digest())
+    assert ("response_languages", "decoder") not in publication.partitions, (
+        "an analysis goes in whole or not at all"
+    )
+
+    monkeypatch.setattr("transformers.AutoModelForCausalLM.from_pretrained", None)
+    assert materialize(own, STEPS["verdicts"], own.study.model("decoder")).n_rows == 288
+    assert stale(study) == {}
+
+
+def test_a_hub_model_stays_at_the_commit_first_used(study, monkeypatch):
+    edit_study(
+        study,
+        lambda settings: settings.update(
+            models=[{"name": "a", "hub": "HuggingFaceTB/SmolLM2-135M-Instruct"}]
+        ),
+    )
+    first = project(study).pin(project(study).study.models[0])
+    monkeypatch.setattr("glottoscope.workspace.pins.resolve_commit", lambda *_: "a later commit")
+    assert project(study).pin(project(study).study.models[0]) == first
+    assert len(first.source.revision) == 40
