@@ -38,9 +38,7 @@ def _corpus_asset(key: str) -> dg.AssetsDefinition:
 corpus_assets = [_corpus_asset(key) for key in SCHEMAS]
 
 outside_inputs = [
-    dg.AssetSpec(
-        "study", group_name="corpora", description="The study file: models, data sets and thresholds."
-    ),
+    dg.AssetSpec("study", group_name="corpora", description="The study file: models, data sets and thresholds."),
     dg.AssetSpec(
         "uriel",
         group_name="corpora",

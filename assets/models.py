@@ -23,15 +23,11 @@ def _model_asset(step: Step, models: dg.PartitionsDefinition) -> dg.AssetsDefini
         code_version=str(step.version),
         metadata=column_schema(step.schema),
     )
-    def partition(
-        context: dg.AssetExecutionContext, project: dg.ResourceParam[Project]
-    ) -> dg.MaterializeResult:
+    def partition(context: dg.AssetExecutionContext, project: dg.ResourceParam[Project]) -> dg.MaterializeResult:
         with clear_failures():
             model = project.study.model(context.partition_key)
             if reason := project.why_not(step.analysis, model):
                 return not_applicable(reason)
-            return stored(
-                project.workspace.partition(step.name, model.name), materialize(project, step, model)
-            )
+            return stored(project.workspace.partition(step.name, model.name), materialize(project, step, model))
 
     return partition

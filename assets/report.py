@@ -13,7 +13,7 @@ def report_asset(tables: list[str]) -> dg.AssetsDefinition:
         with clear_failures():
             fingerprint = write_report(project.workspace, duckdb.get_connection)
         path = project.workspace.report
-        metadata = {"path": dg.MetadataValue.path(path), "megabytes": round(path.stat().st_size / 1e6, 1)}
+        metadata = {"path": dg.MetadataValue.path(path), "bytes": dg.MetadataValue.int(path.stat().st_size)}
         return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(fingerprint))
 
     return report

@@ -29,11 +29,7 @@ def clear_failures() -> Iterator[None]:
 
 
 def column_schema(schema: pa.Schema) -> dict[str, dg.TableSchema]:
-    return {
-        "dagster/column_schema": dg.TableSchema(
-            [dg.TableColumn(field.name, str(field.type)) for field in schema]
-        )
-    }
+    return {"dagster/column_schema": dg.TableSchema([dg.TableColumn(field.name, str(field.type)) for field in schema])}
 
 
 def preview(rows: list[dict[str, Any]]) -> dg.MetadataValue:
@@ -46,7 +42,7 @@ def preview(rows: list[dict[str, Any]]) -> dg.MetadataValue:
 def stored(path: Path, stamp: Stamp) -> dg.MaterializeResult:
     with pq.ParquetFile(path) as file:
         first = next(file.iter_batches(PREVIEW_ROWS, row_groups=[0])).to_pylist() if stamp.n_rows else []
-    metadata = {
+    metadata: dict[str, Any] = {
         "dagster/row_count": stamp.n_rows,
         "path": dg.MetadataValue.path(path),
         "seconds": stamp.seconds,

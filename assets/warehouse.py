@@ -48,9 +48,7 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
     """One step that cannot be subset: only a whole build is ever published."""
     nodes = manifest["nodes"]
     tables = {name: node for name, node in nodes.items() if node["resource_type"] in ("model", "seed")}
-    checks = {
-        name: _check_spec(node, nodes) for name, node in nodes.items() if node["resource_type"] == "test"
-    }
+    checks = {name: _check_spec(node, nodes) for name, node in nodes.items() if node["resource_type"] == "test"}
     translator = _Translator(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True))
     specs = build_dbt_asset_specs(manifest=dict(manifest), dagster_dbt_translator=translator)
 
@@ -67,9 +65,7 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
                     for node in (tables[name] for name in build.results if name in tables):
                         metadata = _describe(connection, node["name"]) if node["schema"] == "main" else {}
                         version = dg.DataVersion(build.fingerprint)
-                        yield dg.MaterializeResult(
-                            asset_key=node["name"], metadata=metadata, data_version=version
-                        )
+                        yield dg.MaterializeResult(asset_key=node["name"], metadata=metadata, data_version=version)
             for name, result in build.results.items():
                 if name in checks and result["status"] != "skipped":
                     yield dg.AssetCheckResult(

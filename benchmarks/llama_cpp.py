@@ -99,9 +99,7 @@ def write_gguf(model: LoadedModel, path: Path) -> None:
     for name, weight in weights.items():
         for theirs, ours in _TENSOR_NAMES.items():
             name = name.replace(theirs, ours)
-        header += _string(name) + struct.pack(
-            f"<I{weight.ndim}QIQ", weight.ndim, *weight.shape[::-1], 0, offset
-        )
+        header += _string(name) + struct.pack(f"<I{weight.ndim}QIQ", weight.ndim, *weight.shape[::-1], 0, offset)
         offset += weight.nbytes
     with path.open("wb") as file:
         file.write(header + bytes(-len(header) % 32))

@@ -82,9 +82,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         data = extract_features(load_model(MODEL), short_sentences(corpora), file, Notes())
         probes = fit_probes(data, cpu)
         agreement = compare(data, probes, one_at_a_time(data))
-        seconds = time_rounds(
-            {"ours": lambda: fit_probes(data, cpu), "loop": lambda: one_at_a_time(data)}, rounds
-        )
+        seconds = time_rounds({"ours": lambda: fit_probes(data, cpu), "loop": lambda: one_at_a_time(data)}, rounds)
     return {
         "ratios": {"probes_vs_loop": speedup(seconds, "ours", "loop")},
         "details": {

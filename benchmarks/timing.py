@@ -16,6 +16,12 @@ def time_rounds(contenders: Mapping[str, Callable[[], object]], rounds: int) -> 
     return seconds
 
 
+def fastest(settings: Mapping[int, Callable[[], object]]) -> int:
+    """The setting at which a peer is quickest, in one try each."""
+    seconds = time_rounds({str(key): work for key, work in settings.items()}, rounds=1)
+    return min(settings, key=lambda key: seconds[str(key)])
+
+
 def speedup(seconds: Mapping[str, list[float]], ours: str, peer: str) -> float:
     """The median over rounds of the peer's time divided by ours."""
     return median(theirs / own for own, theirs in zip(seconds[ours], seconds[peer], strict=True))

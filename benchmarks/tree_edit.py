@@ -68,8 +68,7 @@ def measure_trees(induced: pa.Table, treebanks: pa.Table, rounds: int) -> dict[s
 
     n_pairs = {name: SAMPLES.get(name, ours.size) for name in contenders}
     per_pair = {
-        name: [total / n_pairs[name] for total in totals]
-        for name, totals in time_rounds(contenders, rounds).items()
+        name: [total / n_pairs[name] for total in totals] for name, totals in time_rounds(contenders, rounds).items()
     }
     fastest = min(FAST_PEERS, key=lambda name: median(per_pair[name]))
     return {
@@ -139,10 +138,7 @@ def _edist(pairs: Sequence[Pair]) -> Callable[[], list[int]]:
 
 
 def _apted(pairs: Sequence[Pair]) -> Callable[[], list[int]]:
-    ready = [
-        [_linked(tree, lambda label, below: apted.helpers.Tree(label, *below)) for tree in pair]
-        for pair in pairs
-    ]
+    ready = [[_linked(tree, lambda label, below: apted.helpers.Tree(label, *below)) for tree in pair] for pair in pairs]
     return lambda: [apted.APTED(*pair).compute_edit_distance() for pair in ready]
 
 

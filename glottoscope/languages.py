@@ -10,9 +10,7 @@ from glottoscope.errors import GlottoscopeError
 _NOT_LANGUAGES = {"und", "zxx", "mul", "mis"}
 _UNIDENTIFIED = _NOT_LANGUAGES | {"", "un", "xx", "xxx", "zzp", "unknown"}
 _MAIN_MEMBERS = {
-    macro: member
-    for member, macro in NORMALIZED_MACROLANGUAGES.items()
-    if MACROLANGUAGES.get(member) == macro
+    macro: member for member, macro in NORMALIZED_MACROLANGUAGES.items() if MACROLANGUAGES.get(member) == macro
 }
 
 
@@ -48,8 +46,7 @@ def language_key(code: str, place: str) -> str:
     key = find_language(code)
     if key is None:
         raise GlottoscopeError(
-            f"{place}: {code[:40]!r} is not a language code. Use an ISO 639 or BCP 47 code, "
-            "such as en, deu or zh-TW."
+            f"{place}: {code[:40]!r} is not a language code. Use an ISO 639 or BCP 47 code, such as en, deu or zh-TW."
         )
     return key
 
@@ -58,9 +55,7 @@ def language_key(code: str, place: str) -> str:
 def tidy_code(code: str) -> str:
     """A file's own code in its usual spelling, so that `ZH_tw` is `zh-TW`. `iw` stays `iw`."""
     tag = code.strip().replace("_", "-")
-    return (
-        langcodes.Language.get(tag, normalize=False).to_tag() if langcodes.tag_is_valid(tag) else tag.lower()
-    )
+    return langcodes.Language.get(tag, normalize=False).to_tag() if langcodes.tag_is_valid(tag) else tag.lower()
 
 
 @cache

@@ -40,9 +40,7 @@ def _check_name(name: str) -> str:
 
 def _check_language(code: str) -> str:
     if find_language(code) is None:
-        raise ValueError(
-            f"{code[:40]!r} is not a language code. Use ISO 639 or BCP 47, such as en, deu or zh-TW"
-        )
+        raise ValueError(f"{code[:40]!r} is not a language code. Use ISO 639 or BCP 47, such as en, deu or zh-TW")
     return tidy_code(code)
 
 
@@ -86,9 +84,7 @@ class Settings(BaseModel):
         for key in values if isinstance(values, dict) else ():
             if key not in cls.model_fields:
                 close = get_close_matches(str(key), cls.model_fields, n=1)
-                advice = (
-                    f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(cls.model_fields)}"
-                )
+                advice = f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(cls.model_fields)}"
                 raise ValueError(f"unknown key `{str(key)[:40]}`. {advice}")
         return values
 
@@ -210,9 +206,7 @@ class _Loader(yaml.BaseLoader):
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
-                )
+                raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
         node.value = [(key, value) for key, value in node.value if not _is_null(value)]
         return super().construct_mapping(node, deep)
@@ -256,6 +250,4 @@ def _explain(path: Path, text: str, error: ValidationError) -> str:
         message = "expected `key: value` pairs here. `glottoscope init` writes an example"
     where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
     line = node.start_mark.line + 1 if node else 1
-    return (
-        f"{path}, line {line}: {where + ': ' if where else ''}{message}{'' if message.endswith('?') else '.'}"
-    )
+    return f"{path}, line {line}: {where + ': ' if where else ''}{message}{'' if message.endswith('?') else '.'}"

@@ -59,10 +59,7 @@ def automation(
 
     def publishing(project: Project) -> dg.RunRequest | dg.SkipReason:
         corpora = project.corpora.values()
-        if (
-            any(corpus.source.missing for corpus in corpora)
-            or plan_publication(project, sql_digest()).is_due()
-        ):
+        if any(corpus.source.missing for corpus in corpora) or plan_publication(project, sql_digest()).is_due():
             return dg.RunRequest(asset_selection=[*_stale_corpora(project), *published])
         if workspace.warehouse.exists() and not is_report_current(workspace):
             return dg.RunRequest(asset_selection=published[-1:])
@@ -84,9 +81,9 @@ def automation(
             yield dg.SkipReason("A backfill is under way.")
             return
         requests = list(_stale_models(project, busy={run.tags.get(PARTITION_TAG) for run in runs}))
-        yield from requests or [
-            dg.SkipReason("All that is stale is being made.") if runs else publishing(project)
-        ]
+        yield from requests
+        if not requests:
+            yield dg.SkipReason("All that is stale is being made.") if runs else publishing(project)
 
     @dg.sensor(job=job, minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
     def publish_after_runs(
@@ -97,12 +94,8 @@ def automation(
         project = look(instance)
         if instance.get_runs_count(dg.RunsFilter(statuses=IN_FLIGHT)) or _is_backfilling(instance):
             return dg.SkipReason("Waiting for the runs in flight.")
-        ended = instance.get_run_records(
-            dg.RunsFilter(statuses=_FINISHED), limit=50, order_by="update_timestamp"
-        )
-        last = next(
-            (record.dagster_run for record in ended if _calls_for_publishing(record.dagster_run)), None
-        )
+        ended = instance.get_run_records(dg.RunsFilter(statuses=_FINISHED), limit=50, order_by="update_timestamp")
+        last = next((record.dagster_run for record in ended if _calls_for_publishing(record.dagster_run)), None)
         if last is None or last.run_id == context.cursor:
             return dg.SkipReason("No new run has ended.")
         context.update_cursor(last.run_id)
@@ -140,17 +133,11 @@ def _unfinished_analyses(instance: dg.DagsterInstance, project: Project) -> Iter
                 begun = [STEPS[name].analysis for name in asked - stale.keys()]
                 rest = [name for name in stale if STEPS[name].analysis in begun]
                 if rest:
-                    yield dg.RunRequest(
-                        partition_key=model.name, asset_selection=list(map(dg.AssetKey, rest))
-                    )
+                    yield dg.RunRequest(partition_key=model.name, asset_selection=list(map(dg.AssetKey, rest)))
 
 
 def _stale_corpora(project: Project) -> list[dg.AssetKey]:
-    return [
-        dg.AssetKey(key)
-        for key, corpus in project.corpora.items()
-        if corpus.source.missing or not corpus.stamp()
-    ]
+    return [dg.AssetKey(key) for key, corpus in project.corpora.items() if corpus.source.missing or not corpus.stamp()]
 
 
 def _is_backfilling(instance: dg.DagsterInstance) -> bool:

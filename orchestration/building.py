@@ -37,13 +37,8 @@ class WarehouseBuilder:
                 results = _results(scratch)
                 if not passed:
                     return Build(results, publication.fingerprint, self._explain(results))
-                if (
-                    not publication.partitions.items()
-                    <= plan_publication(project, sql_digest()).partitions.items()
-                ):
-                    raise GlottoscopeError(
-                        f"Another run replaced a partition during the build. Run again. {_KEPT}"
-                    )
+                if not publication.partitions.items() <= plan_publication(project, sql_digest()).partitions.items():
+                    raise GlottoscopeError(f"Another run replaced a partition during the build. Run again. {_KEPT}")
                 _publish(scratch, self.workspace.warehouse)
             except duckdb.IOException as error:
                 raise GlottoscopeError(f"{error}. Check free space and run again. {_KEPT}") from error

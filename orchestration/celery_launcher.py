@@ -13,6 +13,6 @@ class RoutingCeleryRunLauncher(CeleryRunLauncher):
     def launch_run(self, context: LaunchRunContext) -> None:
         run = context.dagster_run
         is_for_model = PARTITION_TAG in run.tags or "dagster/asset_partition_range_start" in run.tags
-        queue = {DAGSTER_CELERY_QUEUE_TAG: "gpu" if is_for_model else "cpu"} | run.tags
-        self._instance.add_run_tags(run.run_id, {DAGSTER_CELERY_QUEUE_TAG: queue[DAGSTER_CELERY_QUEUE_TAG]})
-        super().launch_run(context._replace(dagster_run=run.with_tags(queue)))
+        queue = {DAGSTER_CELERY_QUEUE_TAG: run.tags.get(DAGSTER_CELERY_QUEUE_TAG, "gpu" if is_for_model else "cpu")}
+        self._instance.add_run_tags(run.run_id, queue)
+        super().launch_run(context._replace(dagster_run=run.with_tags({**run.tags, **queue})))

@@ -67,12 +67,8 @@ def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Proje
 
 @main.command()
 @_study_and_workspace
-@click.option(
-    "--model", "names", multiple=True, metavar="NAME", help="Compute only this model. Can be repeated."
-)
-@click.option(
-    "--dry-run", is_flag=True, help="List what would run and why, with tokens, downloads and disk space."
-)
+@click.option("--model", "names", multiple=True, metavar="NAME", help="Compute only this model. Can be repeated.")
+@click.option("--dry-run", is_flag=True, help="List what would run and why, with tokens, downloads and disk space.")
 def run(study: str | None, workspace: str, names: tuple[str, ...], dry_run: bool) -> None:
     """Compute what is missing or stale, then build and test the warehouse and write the report.
 
@@ -107,9 +103,7 @@ def cluster(workspace: str) -> None:
 
     target = Workspace.at(workspace).create().root / "dagster.yaml"
     _copy_new(Path(__file__).with_name("cluster.yaml"), target)
-    click.echo(
-        f"Wrote {target}. Set the two variables that it names, then start `glottoscope ui` and the workers."
-    )
+    click.echo(f"Wrote {target}. Set the two variables that it names, then start `glottoscope ui` and the workers.")
 
 
 @main.command()
@@ -125,9 +119,7 @@ def worker(study: str | None, workspace: str, queues: tuple[str, ...]) -> None:
 @main.command()
 @click.argument("query")
 @_workspace_option
-@click.option(
-    "--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True
-)
+@click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
 def sql(query: str, workspace: str, style: str) -> None:
     """Run a read-only query on the warehouse."""
     from glottoscope.warehouse.output import FORMATS
@@ -161,9 +153,7 @@ def prune(study: str, workspace: str, yes: bool) -> None:
     """Delete what is stored for models that are no longer in STUDY."""
     project = _open(study, workspace, for_writing=False)
     current = {model.name.lower() for model in project.study.models}
-    stored = {
-        name: own for name, own in project.workspace.model_folders().items() if name.lower() not in current
-    }
+    stored = {name: own for name, own in project.workspace.model_folders().items() if name.lower() not in current}
     if not stored:
         click.echo("Nothing to prune.")
         return

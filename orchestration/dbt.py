@@ -63,9 +63,4 @@ def load_manifest(workspace: Workspace) -> dict[str, Any]:
 
 
 def _cache(workspace: Workspace) -> Path:
-    return (
-        workspace.root
-        / "cache"
-        / "dbt"
-        / digest([sql_digest(), version("dbt-core"), version("dbt-duckdb")])[:16]
-    )
+    return workspace.root / "cache" / "dbt" / digest([sql_digest(), version("dbt-core"), version("dbt-duckdb")])[:16]

@@ -19,9 +19,7 @@ from orchestration.dbt import load_manifest
 from orchestration.instance import mark_alive
 
 
-def build_definitions(
-    study: Path, workspace: Workspace, logger: logging.Logger | None = None
-) -> dg.Definitions:
+def build_definitions(study: Path, workspace: Workspace, logger: logging.Logger | None = None) -> dg.Definitions:
     """`logger` takes the runs' messages in place of the console."""
 
     @dg.resource
@@ -52,9 +50,7 @@ def build_definitions(
         resources={
             "project": project,
             "builder": builder,
-            "duckdb": DuckDBResource(
-                database=str(workspace.warehouse), connection_config={"access_mode": "read_only"}
-            ),
+            "duckdb": DuckDBResource(database=str(workspace.warehouse), connection_config={"access_mode": "read_only"}),
         },
         # A step in a process of its own costs ten seconds of imports.
         executor=dg.in_process_executor,

@@ -54,11 +54,7 @@ def describe_run(project: Project, models: Sequence[Model]) -> bool:
     if rows or downloads or plan_publication(project, sql_digest()).is_due():
         click.echo("The warehouse and the report would be built.")
     elif is_sound:
-        click.echo(
-            "Nothing to recompute."
-            if is_report_current(project.workspace)
-            else "The report would be written."
-        )
+        click.echo("Nothing to recompute." if is_report_current(project.workspace) else "The report would be written.")
     _print_totals(project, estimates, downloads)
     return is_sound
 
@@ -76,9 +72,7 @@ def _model_downloads(project: Project, model: Model, stale: dict[str, str]) -> d
 
 
 def _print_totals(project: Project, estimates: list[Estimate], downloads: dict[str, int | None]) -> None:
-    listed = ", ".join(
-        f"{name} ({_size(size) if size else 'size unknown'})" for name, size in downloads.items()
-    )
+    listed = ", ".join(f"{name} ({_size(size) if size else 'size unknown'})" for name, size in downloads.items())
     click.echo(f"Downloads: {listed or 'none'}")
     if estimates:
         root = project.workspace.root
@@ -88,9 +82,7 @@ def _print_totals(project: Project, estimates: list[Estimate], downloads: dict[s
             sum(own.tokens_read for own in estimates),
             sum(own.tokens_written for own in estimates),
         )
-        click.echo(
-            f"Tokens: about {read:,} read and at most {written:,} written, less any answers already saved"
-        )
+        click.echo(f"Tokens: about {read:,} read and at most {written:,} written, less any answers already saved")
         extra = f", and {_size(scratch)} more while probes train" if scratch else ""
         click.echo(f"Disk: about {_size(kept) or '0 MB'} of model output{extra}; {_size(free)} is free")
 

@@ -9,9 +9,7 @@ from filelock import FileLock, Timeout
 
 from glottoscope.workspace.layout import Workspace, write_text
 
-IN_FLIGHT = [
-    dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")
-]
+IN_FLIGHT = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 _START_SECONDS = 300
 _held: list[FileLock] = []
 
@@ -35,9 +33,7 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     # Two first runs at once would both create SQLite's tables.
     with workspace.lock("instance"):
         home = prepare_home(workspace)
-        instance = dg.DagsterInstance.from_ref(
-            InstanceRef.from_dir(str(home), overrides={"compute_logs": no_capture})
-        )
+        instance = dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides={"compute_logs": no_capture}))
         fail_dead_runs(instance, workspace)
     return instance
 

@@ -77,10 +77,7 @@ def _measure(project: Project, work: Work) -> Iterator[tuple[str, list[str]]]:
             yield name, _materialize(study.path, workspace, assets, name)
         return
     with ProcessPoolExecutor(n_processes, get_context("spawn"), log_to_workspace, (workspace,)) as pool:
-        runs = {
-            name: pool.submit(_materialize, study.path, workspace, assets, name)
-            for name, assets in work.items()
-        }
+        runs = {name: pool.submit(_materialize, study.path, workspace, assets, name) for name, assets in work.items()}
         try:
             for name, run in runs.items():
                 error = run.exception()
@@ -95,9 +92,7 @@ def count_gpus() -> int:
     return len(gpu_memory())
 
 
-def _materialize(
-    study: Path, workspace: Workspace, assets: list[str] | None, model: str | None = None
-) -> list[str]:
+def _materialize(study: Path, workspace: Workspace, assets: list[str] | None, model: str | None = None) -> list[str]:
     """No `assets` means the warehouse and the report."""
     from orchestration.runner import runner_for
 

@@ -36,9 +36,7 @@ class Runner:
             tags={CLI_TAG: "run"},
             raise_on_error=False,
         )
-        messages = [
-            _message(event) for event in result.all_events if event.is_step_failure or event.is_job_failure
-        ]
+        messages = [_message(event) for event in result.all_events if event.is_step_failure or event.is_job_failure]
         if "KeyboardInterrupt" in messages or result.dagster_run.status == dg.DagsterRunStatus.CANCELED:
             raise KeyboardInterrupt
         return list(dict.fromkeys(filter(None, messages))) or ([] if result.success else ["The run failed."])
@@ -53,9 +51,7 @@ def _message(event: dg.DagsterEvent) -> str | None:
     if error.cls_name == "Failure":
         return error.message.partition(": ")[2].strip()
     cause = (error.cause or error).message.strip()
-    return (
-        f"{event.step_key or 'The run'} failed with {cause} (the workspace's logs folder has the traceback)"
-    )
+    return f"{event.step_key or 'The run'} failed with {cause} (the workspace's logs folder has the traceback)"
 
 
 @cache

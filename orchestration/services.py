@@ -29,9 +29,7 @@ def serve_ui(project: Project, port: int) -> None:
         try:
             stack.enter_context(workspace.lock("ui").acquire(timeout=0))
         except Timeout:
-            raise GlottoscopeError(
-                f"`glottoscope ui` is already running on {workspace.root}. Use that one."
-            ) from None
+            raise GlottoscopeError(f"`glottoscope ui` is already running on {workspace.root}. Use that one.") from None
         if _is_listening(port):
             raise GlottoscopeError(f"Port {port} is in use. Choose another with --port.")
         load_manifest(workspace)
@@ -49,9 +47,7 @@ def serve_ui(project: Project, port: int) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(stop, signal.default_int_handler)
         logs = {name: workspace.root / "logs" / f"{name}.log" for name in commands}
-        services = {
-            name: stack.enter_context(_running(*commands[name], home, logs[name])) for name in commands
-        }
+        services = {name: stack.enter_context(_running(*commands[name], home, logs[name])) for name in commands}
         with suppress(KeyboardInterrupt):
             is_announced = False
             while True:
@@ -59,9 +55,7 @@ def serve_ui(project: Project, port: int) -> None:
                     if process.poll() is not None:
                         raise GlottoscopeError(f"Dagster's {name} stopped. See {logs[name]}.")
                 if not is_announced and (is_announced := _is_listening(port)):
-                    click.echo(
-                        f"The UI is at http://{HOST}:{port}. Ctrl-C stops it, and any run that it started."
-                    )
+                    click.echo(f"The UI is at http://{HOST}:{port}. Ctrl-C stops it, and any run that it started.")
                 time.sleep(0.3)
 
 
@@ -90,19 +84,13 @@ def serve_worker(project: Project, queues: Sequence[str]) -> None:
         from dagster_celery.launcher import CeleryRunLauncher
         from dagster_celery.tasks import create_execute_job_task
     except ImportError:
-        raise GlottoscopeError(
-            'A worker needs the `cluster` extra: pip install ".[cluster]" in the source.'
-        ) from None
+        raise GlottoscopeError('A worker needs the `cluster` extra: pip install ".[cluster]" in the source.') from None
     with open_instance(workspace) as instance:
         launcher = instance.run_launcher
     if not isinstance(launcher, CeleryRunLauncher):
-        raise GlottoscopeError(
-            f"{workspace.root} is not set up for a cluster. Run `glottoscope cluster` on it first."
-        )
+        raise GlottoscopeError(f"{workspace.root} is not set up for a cluster. Run `glottoscope cluster` on it first.")
     export_location(project.study.path, workspace)
     os.chdir(workspace.root / "dagster")
     create_execute_job_task(launcher.celery)
     name = f"{'-'.join(queues)}-{os.getpid()}@%h"
-    launcher.celery.worker_main(
-        ["worker", "--pool=solo", f"--queues={','.join(queues)}", f"--hostname={name}"]
-    )
+    launcher.celery.worker_main(["worker", "--pool=solo", f"--queues={','.join(queues)}", f"--hostname={name}"])

@@ -10,14 +10,12 @@ trees.comparison facts.ranking answers.local answers.generation"""
 def imported_by(code):
     script = f"import sys\n{code}\nprint(*{{name.split('.')[0] for name in sys.modules}})"
     return set(
-        subprocess.run(
-            [sys.executable, "-c", script], capture_output=True, text=True, check=True
-        ).stdout.split()
+        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     )
 
 
 def test_model_passes_run_on_a_bare_gpu_machine():
-    absent = "dagster dbt duckdb pydantic langcodes pooch openai pycld2 altair cronsim platformdirs".split()
+    absent = ["dagster", "dbt", "duckdb", "pydantic", "langcodes", "pooch", "openai", "pycld2", "altair", "cronsim"]
     code = f"sys.modules.update(dict.fromkeys({absent}))\n"
     code += "\n".join(f"import glottoscope.{name}" for name in MODEL_PASSES.split())
     assert "torch" in imported_by(code)

@@ -21,9 +21,7 @@ def test_one_key_per_language(codes, key):
     assert {languages.find_language(code) for code in codes.split()} == {key}
 
 
-@pytest.mark.parametrize(
-    "code", ["", "xx", "calv", "talk_name", "und", "zxx_Latn", "x-private", "12", "en us gb"]
-)
+@pytest.mark.parametrize("code", ["", "xx", "calv", "talk_name", "und", "zxx_Latn", "x-private", "12", "en us gb"])
 def test_what_is_no_language_has_no_key(code):
     assert languages.find_language(code) is None
 

@@ -13,8 +13,7 @@ from tests.studies import STARTER
 @pytest.fixture(scope="module")
 def bundled():
     return {
-        row["language"]: (row["genus"], row["family"])
-        for row in read_wals(STARTER / "genera.csv", Notes()).to_pylist()
+        row["language"]: (row["genus"], row["family"]) for row in read_wals(STARTER / "genera.csv", Notes()).to_pylist()
     }
 
 

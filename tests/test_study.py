@@ -66,9 +66,7 @@ def test_a_mistake_is_named_with_its_place(tmp_path, text, message):
     assert "secret" not in str(error.value)
 
 
-@pytest.mark.parametrize(
-    "name", ["../up", "a/b", "..", ".hidden", "a b", "a'b", "a*", "a\\\\b", "a\\n", "x" * 101]
-)
+@pytest.mark.parametrize("name", ["../up", "a/b", "..", ".hidden", "a b", "a'b", "a*", "a\\\\b", "a\\n", "x" * 101])
 def test_a_name_cannot_leave_its_folder(tmp_path, name):
     with pytest.raises(GlottoscopeError, match="cannot be a model's name"):
         load(tmp_path, f'models: [{{name: "{name}", hub: b}}]')
@@ -83,12 +81,7 @@ def test_presets_name_only_data_that_the_catalogue_has(tmp_path, preset):
 
 
 def test_apertus_is_ready_to_switch_on(tmp_path):
-    text = (
-        (PRESETS / "genus-paper.yaml")
-        .read_text()
-        .replace("# - {name", "- {name")
-        .replace("# judge:", "judge:")
-    )
+    text = (PRESETS / "genus-paper.yaml").read_text().replace("# - {name", "- {name").replace("# judge:", "judge:")
     study = load(tmp_path, text)
     assert (study.models[-1].name, study.identifier, study.judge.min_exam_score) == (
         "apertus-8b",

@@ -28,9 +28,7 @@ def files(root):
 
 def test_run_and_ui_work_from_the_wheel(tmp_path, monkeypatch, tiny_model):
     source, environment, folder = tmp_path / "source", tmp_path / "environment", tmp_path / "work"
-    shutil.copytree(
-        ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "build", "results", "*.egg-info")
-    )
+    shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "build", "results", "*.egg-info"))
     subprocess.run([sys.executable, "-m", "build", "--no-isolation", source], check=True, capture_output=True)
     venv.create(environment)
     (wheel,) = (source / "dist").glob("*.whl")
@@ -49,9 +47,7 @@ def test_run_and_ui_work_from_the_wheel(tmp_path, monkeypatch, tiny_model):
 
     (folder / "assets").mkdir(parents=True)
     (folder / "assets" / "__init__.py").write_text("raise SystemExit('the user has an assets package too')")
-    studies.write_study(
-        folder, models=[{"name": "a", "hub": tiny_model("bert").location}], data={"words": "starter"}
-    )
+    studies.write_study(folder, models=[{"name": "a", "hub": tiny_model("bert").location}], data={"words": "starter"})
     monkeypatch.setattr(studies, "COMMAND", str(environment / "bin" / "glottoscope"))
     monkeypatch.setenv("PATH", os.defpath)
     studies.cli("run", "study.yaml", cwd=folder)

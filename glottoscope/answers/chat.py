@@ -43,9 +43,7 @@ def decode_response(tokenizer: Any, prompt_ids: list[int], new_ids: list[int]) -
     """The text without special tokens, but with the tags that show which part is reasoning."""
     tags = {*REASONING_TAGS, *REASONING_TAGS.values()}
     added = tokenizer.added_tokens_decoder
-    kept = [
-        id_ for id_ in new_ids if id_ not in added or not added[id_].special or added[id_].content in tags
-    ]
+    kept = [id_ for id_ in new_ids if id_ not in added or not added[id_].special or added[id_].content in tags]
     # Where the template opens the block, reasoning that is cut short would otherwise pass for an answer.
     prompt_end = tokenizer.decode(prompt_ids[-20:]).rstrip() if tokenizer.chat_template else ""
     opened = next((tag for tag in REASONING_TAGS if prompt_end.endswith(tag)), "")

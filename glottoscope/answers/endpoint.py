@@ -127,9 +127,7 @@ class _Chat:
         )
         # The client takes these from the environment, where they are meant for another server.
         custom = [line.split(":")[0].strip() for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").splitlines()]
-        self.headers: dict[str, Any] = dict.fromkeys(
-            ["OpenAI-Organization", "OpenAI-Project", *custom], openai.omit
-        )
+        self.headers: dict[str, Any] = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *custom], openai.omit)
         self.headers.pop("Authorization", None)
         self.headers["Authorization"] = f"Bearer {self.key}" if self.key else openai.omit
 

@@ -6,9 +6,7 @@ from collections.abc import Iterable
 import regex
 
 # Invisible characters, and the vowel signs and stretching that Arabic and Hebrew may write or leave out.
-_OPTIONAL = regex.compile(
-    r"[\p{Default_Ignorable_Code_Point}\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2]"
-)
+_OPTIONAL = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2]")
 _PUNCTUATION = str.maketrans("’‘ʼ‐‒–−٫٬", "'''----.,")
 _TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
 _DIGIT = regex.compile(r"\d")
@@ -18,9 +16,7 @@ _NUMBER = regex.compile(rf"(?:[\d.,]|{_HAN_NUMERAL})+")
 _UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Yi}\p{Line_Break=Complex_Context}"
 _SPACED = rf"[[\p{{L}}\p{{Mn}}\p{{Mc}}\d]--[{_UNSPACED}\p{{Hangul}}]]"
 # Korean has spaces, but writes particles and the copula on to the word before.
-_KOREAN_ENDING = (
-    "[은는이가을를의에와과도만로입였예라다요랑인일임야며고나]|으로|부터|까지|보다|처럼|한테|께서|밖에"
-)
+_KOREAN_ENDING = "[은는이가을를의에와과도만로입였예라다요랑인일임야며고나]|으로|부터|까지|보다|처럼|한테|께서|밖에"
 # These match, without consuming text, at a place where no answer can start or end.
 _INSIDE_WORD = regex.compile(
     rf"""

@@ -30,9 +30,7 @@ class LocalGenerator:
         return answer_prompts(load_model(self.source, "causal"), prompts, self.max_new_tokens)
 
 
-def answer_prompts(
-    model: LoadedModel, prompts: list[str], max_new_tokens: int
-) -> Iterator[tuple[str, Reply]]:
+def answer_prompts(model: LoadedModel, prompts: list[str], max_new_tokens: int) -> Iterator[tuple[str, Reply]]:
     """Greedy replies as they finish. A prompt is left out unless it fits with the longest answer."""
     sequences = {}
     for index, prompt in enumerate(prompts):
@@ -47,8 +45,6 @@ def answer_prompts(
     with progress("Generating", len(sequences), "prompts") as bar:
         for index, new_ids in continue_greedily(model, sequences, max_new_tokens):
             is_truncated = new_ids[-1] not in stops
-            text = decode_response(
-                model.tokenizer, sequences[index], new_ids if is_truncated else new_ids[:-1]
-            )
+            text = decode_response(model.tokenizer, sequences[index], new_ids if is_truncated else new_ids[:-1])
             yield prompts[index], Reply(text, is_truncated)
             bar.update()

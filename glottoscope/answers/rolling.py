@@ -98,9 +98,7 @@ class _Step:
         if kind not in self._masks:
             self._masks[kind] = []
             for slots, tokens, length in self.blocks:
-                positions = (
-                    self.positions[tokens].to(query.device).view(slots.stop - (slots.start or 0), 1, -1, 1)
-                )
+                positions = self.positions[tokens].to(query.device).view(slots.stop - (slots.start or 0), 1, -1, 1)
                 distance = positions - torch.arange(length, device=query.device)
                 is_hidden = (distance < 0) | (distance >= (window or length))
                 mask = query.new_zeros(distance.shape).masked_fill_(is_hidden, -torch.inf)
@@ -128,9 +126,7 @@ def _attend(
     places = (step.slots.to(key.device), slice(None), step.positions.to(key.device))
     keys[places], values[places] = key[0].transpose(0, 1), value[0].transpose(0, 1)
     outputs = []
-    for (slots, tokens, length), mask in zip(
-        step.blocks, step.masks(sliding_window, query, group), strict=True
-    ):
+    for (slots, tokens, length), mask in zip(step.blocks, step.masks(sliding_window, query, group), strict=True):
         # The query heads that share a key head count as further queries, so keys are never repeated.
         count = len(mask)
         q = query[0, :, tokens].unflatten(1, (count, -1)).transpose(0, 1).reshape(count, key_heads, -1, width)

@@ -48,8 +48,7 @@ def read_answers(
         if limit is None or len(kept_ids[dataset]) < limit:
             kept_ids[dataset].add(name)
     rows = [
-        {"dataset": dataset, "prompt_code": code, "question_id": name, "language": find_language(code)}
-        | _without_blanks(fields)
+        dict(_without_blanks(fields), dataset=dataset, prompt_code=code, question_id=name, language=find_language(code))
         for (dataset, code, name), fields in answers.items()
         if name in kept_ids[dataset]
     ]
@@ -93,15 +92,11 @@ def _read_into(answers: Answers, path: Path, notes: Notes) -> tuple[set[str], se
     return columns.keys() - {"prompt"}, keys
 
 
-def _attach_questions(
-    answers: Answers, questions: pa.Table, notes: Notes
-) -> tuple[Answers, dict[str, set[str]]]:
+def _attach_questions(answers: Answers, questions: pa.Table, notes: Notes) -> tuple[Answers, dict[str, set[str]]]:
     """If the answers are to these questions, moves them into that data set. Also returns its question ids."""
     kept_ids: dict[str, set[str]] = defaultdict(set)
     asked = questions.to_pydict()
-    prompts = dict(
-        zip(zip(asked["prompt_code"], asked["question_id"], strict=True), asked["prompt"], strict=True)
-    )
+    prompts = dict(zip(zip(asked["prompt_code"], asked["question_id"], strict=True), asked["prompt"], strict=True))
     spelling = _question_codes({code for _, code, _ in answers}, set(asked["prompt_code"]))
     own = {(spelling[code], name) for dataset, code, name in answers if dataset == OWN_DATASET}
     if not own & prompts.keys():

@@ -90,9 +90,7 @@ def download(file: RemoteFile) -> None:
         with FileLock(data_folder() / ".download.lock"):
             if all(path.exists() for path in file.paths):
                 return
-            downloader = pooch.HTTPDownloader(
-                progressbar=DownloadBar(file.file), chunk_size=2**16, timeout=60
-            )
+            downloader = pooch.HTTPDownloader(progressbar=DownloadBar(file.file), chunk_size=2**16, timeout=60)
             pooch.retrieve(file.address, file.sha256, target.name, target.parent, downloader=downloader)
             if file.unpacks:
                 _unpack(target, file.unpacks)

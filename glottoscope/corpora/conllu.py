@@ -68,9 +68,7 @@ def read_conllu(path: Path) -> Iterator[Sentence]:
 def _add_row(sentence: Sentence, cells: list[str], place: str) -> None:
     parts = _ID.fullmatch(cells[0].strip())
     if len(cells) < 10 or not parts:
-        raise GlottoscopeError(
-            f"{place}: not a CoNLL-U row. A row has 10 tab-separated fields, the first its ID."
-        )
+        raise GlottoscopeError(f"{place}: not a CoNLL-U row. A row has 10 tab-separated fields, the first its ID.")
     if parts[2] == ".":
         return
     first = int(parts[1])
@@ -88,9 +86,7 @@ def _add_row(sentence: Sentence, cells: list[str], place: str) -> None:
 def _checked(sentence: Sentence, path: Path) -> Sentence:
     for name, value in (("sent_id", sentence.id), ("text", sentence.text)):
         if not value:
-            raise GlottoscopeError(
-                f"{path}, line {sentence.line}: the sentence has no `# {name} = ...` line. Add one."
-            )
+            raise GlottoscopeError(f"{path}, line {sentence.line}: the sentence has no `# {name} = ...` line. Add one.")
     if not sentence.tokens[-1].first <= sentence.tokens[-1].last <= len(sentence.words):
         raise GlottoscopeError(f"{path}, line {sentence.line}: a multiword token lacks its words. Add them.")
     return sentence

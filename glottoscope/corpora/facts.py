@@ -40,18 +40,14 @@ def read_facts(folder: Path, dataset: str, languages: Languages, limit: int | No
     candidates or on the answer's place among them, nothing says which is right, so it is left out in all.
     """
     files = files_by_code(folder, ".tsv")
-    chosen = one_code_per_language(
-        files, languages, lambda code: files[code][0].stat().st_size, folder, notes
-    )
+    chosen = one_code_per_language(files, languages, lambda code: files[code][0].stat().st_size, folder, notes)
     rows = []
     counts: dict[Path, int] = {}
     shapes = defaultdict(set)
     for language, code in chosen.items():
         path, *others = files[code]
         if others:
-            raise GlottoscopeError(
-                f"{path} and {others[0].name} are both in {code}. Keep one file a language."
-            )
+            raise GlottoscopeError(f"{path} and {others[0].name} are both in {code}. Keep one file a language.")
         facts, counts[path] = _read_file(path, limit)
         for position, fact in enumerate(facts, 1):
             if fault := fact.fault():
@@ -64,8 +60,7 @@ def read_facts(folder: Path, dataset: str, languages: Languages, limit: int | No
     kept = [row for row in rows if len(shapes[row[2]]) == 1]
     if not kept:
         raise GlottoscopeError(
-            f"{folder}: no fact's candidates line up across the languages. List them in the same order in "
-            "every file."
+            f"{folder}: no fact's candidates line up across the languages. List them in the same order in every file."
         )
     notes.leave_out("fact whose candidates do not line up across languages", len(rows) - len(kept))
     # Every model gets these right, which a reader of the accuracy should know.

@@ -23,9 +23,7 @@ def read_words(path: Path, languages: Languages, limit: int | None, notes: Notes
     """A language keeps the concepts that it has; each pair later uses those that both have."""
     items, texts = _read(path, languages, notes)
     items = items[:limit]
-    notes.leave_out(
-        "concept without a word", sum(item not in forms for forms in texts.values() for item in items)
-    )
+    notes.leave_out("concept without a word", sum(item not in forms for forms in texts.values() for item in items))
     return _as_table(path, items, texts)
 
 
@@ -111,9 +109,7 @@ def _read_text_files(folder: Path) -> tuple[list[str], Texts]:
         lines[path] = [line.strip() for line in read_lines(path)]
         texts[code] = {str(number): line for number, line in enumerate(lines[path], 1) if line}
     # Empty lines at the end of a file are no fault, but a file that stops early has lost its alignment.
-    last = {
-        path: max((at for at, line in enumerate(own, 1) if line), default=0) for path, own in lines.items()
-    }
+    last = {path: max((at for at, line in enumerate(own, 1) if line), default=0) for path, own in lines.items()}
     longest, shortest = max(last, key=last.__getitem__), min(lines, key=lambda path: len(lines[path]))
     if len(lines[shortest]) < last[longest]:
         raise GlottoscopeError(

@@ -45,9 +45,7 @@ def _split_table(language: str, split: str, words: Iterable[Word], if_empty: str
     return pa.Table.from_pylist(rows, POS_ROWS)
 
 
-def _read_linspector(
-    folder: Path, languages: Languages, limit: int | None, notes: Notes
-) -> Iterator[pa.Table]:
+def _read_linspector(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> Iterator[pa.Table]:
     subfolders: dict[str, Path] = {}
     for path in sorted({file.parent for split in SPLITS for file in folder.glob(f"[!.]*/{split}.txt")}):
         language_key(path.name, f"{path}: the folder must be named after its language")
@@ -90,9 +88,7 @@ def _linspector_words(path: Path) -> Iterator[Word]:
         yield text.rstrip(" "), start, start + len(words[index]), cells[2].strip()
 
 
-def _read_treebanks(
-    folder: Path, languages: Languages, limit: int | None, notes: Notes
-) -> Iterator[pa.Table]:
+def _read_treebanks(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> Iterator[pa.Table]:
     treebanks = read_conllu_folder(folder, languages, notes)
     splits = _assign_splits(treebanks, limit)
     for language, sentences in treebanks.items():

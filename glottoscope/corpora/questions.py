@@ -18,12 +18,8 @@ PROMPT = ("prompt", "question")
 _GOLD = ("gold_answers", "gold_answer", "gold", "answers", "answer")
 
 
-def read_questions(
-    path: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes
-) -> pa.Table:
-    table = open_table(
-        path, {*ID, *LANGUAGE, *PROMPT, *_GOLD}.__contains__, "the columns id, language and prompt"
-    )
+def read_questions(path: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
+    table = open_table(path, {*ID, *LANGUAGE, *PROMPT, *_GOLD}.__contains__, "the columns id, language and prompt")
     columns = [table.require(*names) for names in (ID, LANGUAGE, PROMPT)]
     gold_column = table.find(*_GOLD)
 

@@ -24,9 +24,7 @@ def language_files(folder: Path, suffix: str) -> list[Path]:
 def files_by_code(folder: Path, suffix: str) -> dict[str, list[Path]]:
     """A file's language is its name up to the first "_" or "."."""
     if not folder.is_dir():
-        raise GlottoscopeError(
-            f"{folder} is not a folder. Give a folder of {suffix} files, such as en{suffix}."
-        )
+        raise GlottoscopeError(f"{folder} is not a folder. Give a folder of {suffix} files, such as en{suffix}.")
     found = defaultdict(list)
     for path in language_files(folder, suffix):
         code = re.split(r"[_.]", path.name)[0]

@@ -33,9 +33,7 @@ class Table:
         """The position of the column that goes by one of these names, the earlier names first."""
         for name in names:
             if self.header.count(name) > 1:
-                raise GlottoscopeError(
-                    f"{self.place(self.header_line)}: two columns are named {name}. Remove one."
-                )
+                raise GlottoscopeError(f"{self.place(self.header_line)}: two columns are named {name}. Remove one.")
             if name in self.header:
                 return self.header.index(name)
         return None
@@ -53,9 +51,7 @@ class Table:
         """A cell that must not be empty, stripped."""
         value = cells[column].strip()
         if not value:
-            raise GlottoscopeError(
-                f"{self.place(line)}: {self.header[column]} is empty. Fill it in or remove the row."
-            )
+            raise GlottoscopeError(f"{self.place(line)}: {self.header[column]} is empty. Fill it in or remove the row.")
         return value
 
     def rows(self, never_quoted: bool = False) -> Iterator[tuple[int, list[str]]]:
@@ -89,9 +85,7 @@ class Table:
         return islice(read_lines(self.path), self.header_line, None)
 
     def _is_header(self, cells: list[str]) -> bool:
-        return all(
-            column_name(cell.lstrip("\ufeff")) == name for cell, name in zip(cells, self.header, strict=False)
-        )
+        return all(column_name(cell.lstrip("\ufeff")) == name for cell, name in zip(cells, self.header, strict=False))
 
     def _has_literal_quotes(self) -> bool:
         """Corpora write tab-separated text with no quoting, spreadsheets with it.

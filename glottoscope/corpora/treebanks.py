@@ -64,9 +64,7 @@ def _token_heads(sentence: Sentence) -> list[int] | None:
     order = top_down(word_heads) if len(word_heads) == len(sentence.words) else None
     if order is None:
         return None
-    token_of = [
-        index for index, token in enumerate(sentence.tokens) for _ in range(token.first, token.last + 1)
-    ]
+    token_of = [index for index, token in enumerate(sentence.tokens) for _ in range(token.first, token.last + 1)]
     heads: dict[int, int] = {}
     for word in order:
         heads.setdefault(token_of[word], token_of[word_heads[word]] if word_heads[word] >= 0 else -1)

@@ -39,7 +39,5 @@ def read_wals(path: Path, notes: Notes) -> pa.Table:
                 }
             )
     if not rows:
-        raise GlottoscopeError(
-            f"{path} has no row with an ISO code, a genus and a family. Use WALS's languages.csv."
-        )
+        raise GlottoscopeError(f"{path} has no row with an ISO code, a genus and a family. Use WALS's languages.csv.")
     return pa.Table.from_pylist(rows, schemas.WALS)

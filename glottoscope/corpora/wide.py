@@ -36,9 +36,7 @@ def is_wide_column(name: str) -> bool:
 
 def _names_language(name: str) -> bool:
     """`de`, `deu`, `de-CH` and `German` do; `de_notes`, though BCP 47 allows it, does not."""
-    has_odd_subtag = re.match(r"[a-z]{2,3}_", name) and not re.fullmatch(
-        r"[a-z]+(_[a-z]{4})?(_\w\w|_\d{3})?", name
-    )
+    has_odd_subtag = re.match(r"[a-z]{2,3}_", name) and not re.fullmatch(r"[a-z]+(_[a-z]{4})?(_\w\w|_\d{3})?", name)
     return name not in _NOT_LANGUAGES and not has_odd_subtag and find_language(name) is not None
 
 
@@ -52,12 +50,8 @@ def read_wide(
     for table in tables:
         id_column, columns = _columns(table, wanted, notes)
         texts = {code: {} for code in columns} | texts
-        read = {
-            code: column for code, column in columns.items() if not wanted or find_language(code) in wanted
-        }
-        for line, cells in table.rows(
-            never_quoted=table.header[0] == "talk_name" and table.delimiter == "\t"
-        ):
+        read = {code: column for code, column in columns.items() if not wanted or find_language(code) in wanted}
+        for line, cells in table.rows(never_quoted=table.header[0] == "talk_name" and table.delimiter == "\t"):
             item = str(len(rows) + 1) if id_column is None else table.filled(line, cells, id_column)
             row = {code: cells[column].strip() for code, column in read.items()}
             notes.leave_out("repeated row", item in rows)
@@ -75,9 +69,7 @@ def read_wide(
 def _columns(table: Table, wanted: set[str | None], notes: Notes) -> tuple[int | None, dict[str, int]]:
     """The id column, if there is one, and the column of each language code."""
     place = table.place(table.header_line)
-    sample = [
-        cells for _, (_, cells) in zip(range(200), table.rows("talk_name" in table.header), strict=False)
-    ]
+    sample = [cells for _, (_, cells) in zip(range(200), table.rows("talk_name" in table.header), strict=False)]
     id_column = table.find(*_ID_COLUMNS)
     columns: dict[str, int] = {}
     for column, name in enumerate(table.header):

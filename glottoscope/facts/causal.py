@@ -41,9 +41,7 @@ class Trie:
 
     tokens: list[int] = field(default_factory=list)
     depths: list[int] = field(default_factory=list)
-    paths: dict[Ids, list[int]] = field(
-        default_factory=dict
-    )  # sentence -> the nodes of all but its last token
+    paths: dict[Ids, list[int]] = field(default_factory=dict)  # sentence -> the nodes of all but its last token
 
     def shared_path(self, sentence: Ids) -> list[int]:
         """The nodes that it has in common with the latest sentence, which in sorted order is the nearest."""
@@ -110,9 +108,7 @@ def _score(model: LoadedModel, tries: list[Trie], budget: int, is_packed: bool) 
             inputs |= _ancestry(model, members)
         paths = [(row, *item) for row, trie in enumerate(members) for item in trie.paths.items()]
         queries = [
-            (row, node, token)
-            for row, sentence, path in paths
-            for node, token in zip(path, sentence[1:], strict=True)
+            (row, node, token) for row, sentence, path in paths for node, token in zip(path, sentence[1:], strict=True)
         ]
         values = log_probabilities(model, {**inputs, "use_cache": False}, queries)
         parts = np.split(values, np.cumsum([len(path) for *_, path in paths])[:-1])

@@ -69,7 +69,5 @@ def pad_right(model: LoadedModel, sequences: Sequence[Sequence[int]]) -> dict[st
 
 def require_finite(values: torch.Tensor) -> torch.Tensor:
     if not torch.isfinite(values).all():
-        raise GlottoscopeError(
-            "The model gave NaN or infinite values. Check its weights, or set `dtype: float32`."
-        )
+        raise GlottoscopeError("The model gave NaN or infinite values. Check its weights, or set `dtype: float32`.")
     return values

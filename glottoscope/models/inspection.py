@@ -45,9 +45,7 @@ def inspect_model(location: str, commit: str | None, revision: str, trust_remote
 
     transformers.logging.set_verbosity_error()
     try:
-        config = transformers.AutoConfig.from_pretrained(
-            location, revision=commit, trust_remote_code=trust_remote_code
-        )
+        config = transformers.AutoConfig.from_pretrained(location, revision=commit, trust_remote_code=trust_remote_code)
         if getattr(config, "is_encoder_decoder", False):
             raise GlottoscopeError(
                 f"{location} is an encoder-decoder, for which the measures are not defined. "
@@ -57,9 +55,7 @@ def inspect_model(location: str, commit: str | None, revision: str, trust_remote
         builder = transformers.AutoModelForCausalLM if kind == "decoder" else transformers.AutoModel
         with torch.device("meta"):
             size = builder.from_config(config, trust_remote_code=trust_remote_code).num_parameters()
-        return ModelFacts(
-            revision, kind, size, size * stored.itemsize, text.num_hidden_layers, text.hidden_size
-        )
+        return ModelFacts(revision, kind, size, size * stored.itemsize, text.num_hidden_layers, text.hidden_size)
     except (OSError, ValueError, AttributeError) as error:
         advice = (
             "It brings its own code: if you trust that, set `trust_remote_code: true` for it."

@@ -70,9 +70,7 @@ def load_tokenizer(source: ModelSource) -> Any:
         raise GlottoscopeError(f"Could not load the tokenizer of {source.location}: {error}") from error
     # Without its files, transformers makes an empty tokenizer, which turns every text into nothing.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
-        raise GlottoscopeError(
-            f"{source.location} has no tokenizer files. Save the tokenizer beside the weights."
-        )
+        raise GlottoscopeError(f"{source.location} has no tokenizer files. Save the tokenizer beside the weights.")
     return tokenizer
 
 

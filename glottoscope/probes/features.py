@@ -53,9 +53,7 @@ def word_features(
 
     def forward(batch: list[int]) -> torch.Tensor:
         members = [sentences[index] for index in batch]
-        return pooled_states(
-            model, [each.ids.tolist() for each in members], [each.subwords for each in members]
-        )
+        return pooled_states(model, [each.ids.tolist() for each in members], [each.subwords for each in members])
 
     lengths = [len(sentence.ids) for sentence in sentences]
     for batch, features in run_batches(lengths, forward, budget or default_budget(model), "Probe features"):

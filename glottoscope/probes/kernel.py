@@ -100,9 +100,7 @@ def _products(features: ndarray, rows: ndarray, weight: ndarray, out: ndarray) -
 
 
 @_compiled
-def _cross_entropy(
-    values: ndarray, rows: ndarray, labels: ndarray, bias: ndarray, bias_gradient: ndarray
-) -> float:
+def _cross_entropy(values: ndarray, rows: ndarray, labels: ndarray, bias: ndarray, bias_gradient: ndarray) -> float:
     """The mean loss. `values` come as `_products` and leave as its gradient, (softmax - one-hot) / rows."""
     loss, share = 0.0, np.float32(1 / len(rows))
     bias_gradient[:] = 0

@@ -22,9 +22,7 @@ def train_batched(train: Examples, dev: Examples, n_labels: int) -> Probes:
     active = torch.arange(len(train.labels), device=orders.device)
     for epoch, order in enumerate(orders, 1):
         for rows in order.split(recipe.BATCH_SIZE):
-            learners.step(
-                Examples(train.features[active[:, None], rows], train.labels[active[:, None], rows])
-            )
+            learners.step(Examples(train.features[active[:, None], rows], train.labels[active[:, None], rows]))
         learners.remember_best(dev, epoch)
         stops = (epoch - learners.best_epoch >= recipe.PATIENCE) | (epoch == len(orders))
         if stops.any():

@@ -105,9 +105,7 @@ def fit_probes(data: ProbeData, device: torch.device) -> dict[ProbeKey, Probe]:
     probes: dict[ProbeKey, Probe] = {}
     with progress("Probes", len(data.blocks) * data.spill.n_layers, "probes") as bar:
         for keys in _stacks(data, CPU_STACK_BYTES if device.type == "cpu" else GPU_STACK_BYTES):
-            fit = train_probes(
-                data.stack(keys, "train", device), data.stack(keys, "dev", device), data.n_labels
-            )
+            fit = train_probes(data.stack(keys, "train", device), data.stack(keys, "dev", device), data.n_labels)
             trained = map(Probe, fit.weight.cpu(), fit.bias.cpu(), fit.best_epoch.tolist())
             probes.update(zip(keys, trained, strict=True))
             bar.update(len(keys))
@@ -125,9 +123,7 @@ def _stacks(data: ProbeData, max_bytes: int) -> Iterator[list[ProbeKey]]:
             yield keys[start : start + count]
 
 
-def _results(
-    data: ProbeData, probes: dict[ProbeKey, Probe], device: torch.device
-) -> Iterator[dict[str, Any]]:
+def _results(data: ProbeData, probes: dict[ProbeKey, Probe], device: torch.device) -> Iterator[dict[str, Any]]:
     languages = list(data.blocks)
     # Of equally common labels, the first in the alphabet.
     commonest = {source: data.labels_of(source, "train").bincount().argmax() for source in languages}

@@ -19,16 +19,12 @@ def not_run(connection: DuckDBPyConnection, analysis: str) -> list[str]:
     lines = []
     for (status, note), found in grouped(statuses, "status", "note").items():
         if status != "published":
-            who = (
-                "" if len(found) == len(statuses) else f" for {some_models([row['model'] for row in found])}"
-            )
+            who = "" if len(found) == len(statuses) else f" for {some_models([row['model'] for row in found])}"
             what = "is not current" if status == "not current" else "did not run"
             lines.append(f"{_ANALYSES[analysis]} {what}{who}. {note or ''}".strip())
     return lines
 
 
 def not_current(connection: DuckDBPyConnection) -> list[str]:
-    behind = grouped(
-        rows(connection, "from analyses where status = 'not current' order by analysis"), "model"
-    )
+    behind = grouped(rows(connection, "from analyses where status = 'not current' order by analysis"), "model")
     return [f"{model} ({', '.join(row['analysis'] for row in own)})" for model, own in behind.items()]

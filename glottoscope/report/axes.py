@@ -28,10 +28,7 @@ _QUERIES = {
 def axis_items(connection: DuckDBPyConnection) -> dict[str, list[Row]]:
     """An item's key is its rank and then its name, so that sorting needs no name inside a Vega expression."""
     return {
-        kind: [
-            row | {"key": f"{rank:0{_RANK_WIDTH}}{row['name']}"}
-            for rank, row in enumerate(rows(connection, query))
-        ]
+        kind: [row | {"key": f"{rank:0{_RANK_WIDTH}}{row['name']}"} for rank, row in enumerate(rows(connection, query))]
         for kind, query in _QUERIES.items()
     }
 

@@ -63,9 +63,7 @@ def shares_by_model(names: dict[str, str], title: str) -> Chart:
         .transform_filter("isValid(datum.value)")
         .transform_calculate(low="datum[datum.key + '_low']", high="datum[datum.key + '_high']")
         .encode(
-            y=alt.Y("model_key:N", title=None, axis=named_axis(grid=True, tickBand="extent")).scale(
-                padding=0
-            ),
+            y=alt.Y("model_key:N", title=None, axis=named_axis(grid=True, tickBand="extent")).scale(padding=0),
             yOffset=alt.YOffset("series:N").scale(domain=series, padding=1),
             color=series_colour(series),
             tooltip=[tip("model", "Model"), tip("value", title, ".1%"), *_interval_tips(".1%")],
@@ -112,9 +110,7 @@ def stacked_shares(column: str, kind: Kind, series: list[str], colours: list[str
         .mark_bar(stroke="white", strokeWidth=0.3)
         .encode(
             y=alt.Y(f"{column}_key:N", title=None, axis=named_axis()),
-            x=alt.X("share:Q", title="Share of responses")
-            .scale(domain=[0, 1])
-            .axis(format="%", tickCount=10),
+            x=alt.X("share:Q", title="Share of responses").scale(domain=[0, 1]).axis(format="%", tickCount=10),
             color=alt.Color("series:N", title="Answered in").scale(domain=series, range=colours),
             order="rank:Q",
             tooltip=[

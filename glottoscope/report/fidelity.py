@@ -118,9 +118,7 @@ def _by_language(connection: DuckDBPyConnection) -> Figure:
         "A genus's figure can hide large differences between its languages.",
         found,
         ["dataset", "genus"],
-        _share_heatmaps(
-            Side("language", "languages", "Prompt language", False), len(found["model"].unique())
-        ),
+        _share_heatmaps(Side("language", "languages", "Prompt language", False), len(found["model"].unique())),
     )
 
 
@@ -199,8 +197,7 @@ _SWITCHES = f"""
 
 def _samples(connection: DuckDBPyConnection) -> Panels | str:
     found = [
-        row
-        | {"prompt": _excerpt(row["prompt"] or ""), "response": _excerpt(without_reasoning(row["response"]))}
+        row | {"prompt": _excerpt(row["prompt"] or ""), "response": _excerpt(without_reasoning(row["response"]))}
         for row in rows(connection, _SWITCHES)
     ]
     texts = "select count(*), count(response) from responses"

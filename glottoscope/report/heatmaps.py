@@ -83,9 +83,7 @@ def heatmap(
         in_percent = cells.transform_calculate(percent=f"100 * datum.{shade.column}")
         layers.append(_marks(in_percent, shade, alt.Text("percent:Q", format=".0f")))
     if x.kind == y.kind:
-        layers.append(
-            _group_starts(base, x).mark_rule(color="#333", strokeWidth=0.7).encode(x=columns.bandPosition(0))
-        )
+        layers.append(_group_starts(base, x).mark_rule(color="#333", strokeWidth=0.7).encode(x=columns.bandPosition(0)))
     layers += _row_groups(base, y, font_size)
     return alt.layer(*layers).properties(width={"step": width}, height={"step": height})
 
@@ -148,18 +146,14 @@ def _marks(cells: alt.Chart, shade: Shade, text: alt.typing.ChannelText) -> alt.
 
 def _group_starts(base: alt.Chart, side: Side) -> alt.Chart:
     key = f"{side.column}_key"
-    return base.transform_aggregate(
-        [alt.AggregatedFieldDef("min", key, **{"as": key})], [f"{side.column}_group"]
-    )
+    return base.transform_aggregate([alt.AggregatedFieldDef("min", key, **{"as": key})], [f"{side.column}_group"])
 
 
 def _row_groups(base: alt.Chart, y: Side, font_size: int) -> list[alt.Chart]:
     if y.kind == "models":
         return []
     starts, row = _group_starts(base, y), _rows(y, font_size)
-    names = starts.mark_text(
-        x="width", dx=6, align="left", color="#555", fontSize=font_size, fontStyle="italic"
-    )
+    names = starts.mark_text(x="width", dx=6, align="left", color="#555", fontSize=font_size, fontStyle="italic")
     return [
         starts.mark_rule(color="#333", strokeWidth=0.7).encode(y=row.bandPosition(0)),
         names.encode(y=row, text=f"{y.column}_group:N"),

@@ -43,10 +43,7 @@ def _answers(connection: DuckDBPyConnection) -> Table:
         "of ranked facts, or where every resample agrees, which is not certainty. A dash is undefined."
         + ("" if threshold is None else f" Switch scores and lift are at threshold {threshold}."),
         ["Model", "Data set", *shares.values(), "Genus lift (points)"],
-        [
-            [row["model"], row["dataset"], *(share_cell(row, name) for name in shares), lift_cell(row)]
-            for row in found
-        ],
+        [[row["model"], row["dataset"], *(share_cell(row, name) for name in shares), lift_cell(row)] for row in found],
         n_text_columns=2,
     )
 
@@ -57,8 +54,7 @@ def _structure(connection: DuckDBPyConnection) -> Table:
     body = []
     for model, own in grouped(found, "model").items():
         cells = {
-            row["signal"]: Cell(signed(row["r"]), f"{row['n_significant']} of {row['n_layers']} layers")
-            for row in own
+            row["signal"]: Cell(signed(row["r"]), f"{row['n_significant']} of {row['n_layers']} layers") for row in own
         }
         body.append([model, *map(cells.get, signals)])
     return Table(

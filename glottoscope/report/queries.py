@@ -44,8 +44,5 @@ def thinned(connection: DuckDBPyConnection, query: str, max_rows: int) -> tuple[
         return f"({query})", ""
     last = f"select model, max(layer) as last_layer from ({query}) group by model"
     kept = f"({query}) join ({last}) using (model) where layer % {stride} = 0 or layer = last_layer"
-    note = (
-        f" To keep this file small, only one layer in {stride} and the last are shown;"
-        " the warehouse has them all."
-    )
+    note = f" To keep this file small, only one layer in {stride} and the last are shown; the warehouse has them all."
     return f"(select * exclude (last_layer) from {kept})", note

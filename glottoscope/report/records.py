@@ -61,9 +61,7 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
 def _alike(found: list[Row]) -> list[list[Row]]:
     groups: dict[str, list[Row]] = {}
     for row in found:
-        figures = [
-            round(value, 9) if isinstance(value, float) else value for value in (row | {"model": 0}).values()
-        ]
+        figures = [round(value, 9) if isinstance(value, float) else value for value in (row | {"model": 0}).values()]
         groups.setdefault(repr(figures), []).append(row)
     return list(groups.values())
 
@@ -147,9 +145,7 @@ def provenance_section(connection: DuckDBPyConnection) -> Section:
 
 
 def _step(row: Row) -> list[Any]:
-    record = {
-        name: json.loads(row[name] or "{}") for name in ("details", "settings", "data_hashes", "versions")
-    }
+    record = {name: json.loads(row[name] or "{}") for name in ("details", "settings", "data_hashes", "versions")}
     return [
         row["asset"],
         Cell(row["source"] or "", row["model_revision"] or str(record["details"].get("credit") or "")),

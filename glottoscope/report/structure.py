@@ -163,13 +163,8 @@ def _examples(connection: DuckDBPyConnection) -> Figure:
     found = arrow(connection, f"from {source} order by model, measure, language_name, layer")
     for column in ("induced_tree", "gold_tree"):
         texts = found[column].to_pylist()
-        parsed = {
-            text: json.dumps(parse_tree(text), ensure_ascii=False, separators=(",", ":"))
-            for text in set(texts)
-        }
-        found = found.drop_columns(column).append_column(
-            column, pa.array(map(parsed.get, texts), pa.string())
-        )
+        parsed = {text: json.dumps(parse_tree(text), ensure_ascii=False, separators=(",", ":")) for text in set(texts)}
+        found = found.drop_columns(column).append_column(column, pa.array(map(parsed.get, texts), pa.string()))
     directions = pa.array(map(_is_right_to_left, found["text"].to_pylist()), pa.bool_())
     return Figure(
         "tree-example",
@@ -193,9 +188,7 @@ def _tree_drawing() -> Chart:
     base = alt.Chart(ROWS).encode(x=alt.X("x:Q", scale=None), y=alt.Y("y:Q", scale=None))
     lines = base.transform_filter("datum.part == 'line'").mark_rule(strokeWidth=1.5, strokeCap="square")
     words = base.transform_filter("datum.part == 'word'").mark_text(fontSize=15, baseline="top")
-    names = base.transform_filter("datum.part == 'name'").mark_text(
-        fontSize=13, fontWeight="bold", align="left"
-    )
+    names = base.transform_filter("datum.part == 'name'").mark_text(fontSize=13, fontWeight="bold", align="left")
     return alt.layer(
         lines.encode(x2="x2:Q", y2="y2:Q", color=charts.series_colour(["Induced", "Gold"]).legend(None)),
         words.encode(text="text:N"),

@@ -51,9 +51,7 @@ def _kept(connection: DuckDBPyConnection) -> Table:
     body = []
     for key, own in grouped(scores, "model", "dataset").items():
         cells = {
-            row["threshold"]: Cell(
-                count(row["n_correct"]), f"codes: {row['n_languages']}, genera: {row['n_genera']}"
-            )
+            row["threshold"]: Cell(count(row["n_correct"]), f"codes: {row['n_languages']}, genera: {row['n_genera']}")
             for row in own
         }
         body.append([*key, *map(cells.get, thresholds)])

@@ -55,9 +55,7 @@ def _distinct_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes
     for part in texts.to_batches(max_chunksize=1000):
         encoded = model.tokenizer(part["text"].to_pylist(), return_special_tokens_mask=True)
         for ids, added in zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True):
-            tokenised.append(
-                _Text(tuple(ids), tuple(at for at, is_added in enumerate(added) if not is_added))
-            )
+            tokenised.append(_Text(tuple(ids), tuple(at for at, is_added in enumerate(added) if not is_added)))
 
     # A sentence is left out in every language, so that all pairs are measured on the same text.
     units = texts["item_id"].to_pylist() if unit == "sentence" else list(range(len(texts)))

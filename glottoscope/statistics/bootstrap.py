@@ -16,9 +16,7 @@ def question_weights(n_questions: int) -> np.ndarray:
     """
     if n_questions == 0:
         return np.zeros((1 + N_RESAMPLES, 0), np.float32)
-    draws = np.random.default_rng(_SEED).multinomial(
-        n_questions, np.full(n_questions, 1 / n_questions), N_RESAMPLES
-    )
+    draws = np.random.default_rng(_SEED).multinomial(n_questions, np.full(n_questions, 1 / n_questions), N_RESAMPLES)
     return np.vstack([np.ones(n_questions), draws]).astype(np.float32)
 
 

@@ -23,9 +23,7 @@ _KEY = {
 _TESTS = {"r": _FLOAT, "n_pairs": pa.int64(), "p_pearson": _FLOAT, "p_mantel": _FLOAT}
 _TYPOLOGY = pa.schema(_KEY | _TESTS | {"q_mantel": _FLOAT})
 _PROBE_TREE = pa.schema(
-    {"model": _TEXT, "measure": _TEXT, "layer": pa.int32()}
-    | _TESTS
-    | {"r_excess": _FLOAT, "p_mantel_excess": _FLOAT}
+    {"model": _TEXT, "measure": _TEXT, "layer": pa.int32()} | _TESTS | {"r_excess": _FLOAT, "p_mantel_excess": _FLOAT}
 )
 _NO_LAYER = -1
 
@@ -37,9 +35,7 @@ def pearson_p(r: pd.Series, n_pairs: pd.Series) -> np.ndarray:
     return np.where((shape == 0) & np.isfinite(size), 1.0, p)
 
 
-def with_typology_p_values(
-    correlations: pd.DataFrame, signals: pd.DataFrame, typology: pd.DataFrame
-) -> pa.Table:
+def with_typology_p_values(correlations: pd.DataFrame, signals: pd.DataFrame, typology: pd.DataFrame) -> pa.Table:
     if correlations.empty:
         return as_table([], _TYPOLOGY)
     matrices = {
@@ -52,9 +48,7 @@ def with_typology_p_values(
         for columns in _mantel_tests(own, matrices)
     ]
     table = correlations.astype({"language": "str"}).fillna({"layer": _NO_LAYER, "language": ""})
-    table = (
-        table.merge(pd.concat(tests), how="left", on=list(_KEY)) if tests else table.assign(p_mantel=np.nan)
-    )
+    table = table.merge(pd.concat(tests), how="left", on=list(_KEY)) if tests else table.assign(p_mantel=np.nan)
     table = table.sort_values(list(_KEY), ignore_index=True)
     table["p_pearson"] = pearson_p(table["r"], table["n_pairs"])
     table["p_mantel"] = table["p_mantel"].where(table["r"].notna())

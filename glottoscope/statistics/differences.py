@@ -33,15 +33,11 @@ def model_differences(outcomes: pd.DataFrame, verdicts: pd.DataFrame, kept: pd.D
     for key, a, b in _pairs(grids(verdicts, ["is_correct"])):
         rows += [key | row for row in _share_difference("accuracy", a, b)]
         for threshold in thresholds:
-            own = [
-                codes.get((key[side], key["dataset"], threshold), a.codes[:0])
-                for side in ("model_a", "model_b")
-            ]
-            shared = np.intersect1d(*own)
+            own = [codes.get((key[side], key["dataset"], threshold), a.codes[:0]) for side in ("model_a", "model_b")]
+            shared = np.intersect1d(own[0], own[1])
             if len(shared):
                 rows += [
-                    key | {"threshold": threshold} | row
-                    for row in _switch_differences(a.part(shared), b.part(shared))
+                    key | {"threshold": threshold} | row for row in _switch_differences(a.part(shared), b.part(shared))
                 ]
 
     rows += [_mirrored(row) for row in rows]
@@ -63,9 +59,7 @@ def _share_difference(figure: str, a: Grid, b: Grid) -> Iterator[Row]:
     whole = in_both.sum(axis=0)
     part = np.stack([((values == 1) & in_both).sum(axis=0) for values in (first, second)])
     estimates = resampled_ratio(part, whole[None])
-    yield from _row(
-        figure, estimates[:, 0], estimates[:, 1], int(in_both.any(axis=1).sum()), int((whole > 0).sum())
-    )
+    yield from _row(figure, estimates[:, 0], estimates[:, 1], int(in_both.any(axis=1).sum()), int((whole > 0).sum()))
 
 
 def _switch_differences(a: Grid, b: Grid) -> Iterator[Row]:

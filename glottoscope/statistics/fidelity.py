@@ -33,7 +33,7 @@ def fidelity_intervals(outcomes: pd.DataFrame) -> pa.Table:
                 "level": level,
                 "member": [str(m) or None for m in members],
             }
-            bounds = {}
+            bounds: dict[str, np.ndarray] = {}
             for figure, outcome in FIGURES.items():
                 part, whole = sums @ (grid.outcomes[outcome] == 1), sums @ (grid.outcomes[outcome] >= 0)
                 low, high = interval(resampled_ratio(part, whole), (whole > 0).sum(axis=1))

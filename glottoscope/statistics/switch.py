@@ -19,9 +19,7 @@ _SCHEMA = pa.schema(
 def kept_codes(kept: pd.DataFrame) -> dict[tuple[str, str, int], np.ndarray]:
     """(model, dataset, threshold) -> sorted codes."""
     groups = kept.groupby(["model", "dataset", "threshold"])["prompt_code"]
-    return {
-        (model, dataset, int(n)): np.array(sorted(codes), dtype=str) for (model, dataset, n), codes in groups
-    }
+    return {(model, dataset, int(n)): np.array(sorted(codes), dtype=str) for (model, dataset, n), codes in groups}
 
 
 def switch_statistics(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:

@@ -58,9 +58,7 @@ class GoldTrees:
         starts = np.flatnonzero(np.diff(sentences, prepend=-1))
         return [
             (trees.between(start, stop), self.shapes.between(first, first + width))
-            for (start, stop), first in zip(
-                pairwise([*starts, len(trees)]), sentences[starts] * width, strict=True
-            )
+            for (start, stop), first in zip(pairwise([*starts, len(trees)]), sentences[starts] * width, strict=True)
         ]
 
 
@@ -110,9 +108,7 @@ def _baseline_distances(gold: GoldTrees) -> np.ndarray:
         for start in range(0, len(means), step):
             numbers = np.arange(start, min(start + step, len(means)))
             gaps = [
-                random_gaps(
-                    gold.languages[number % width], gold.sentence_ids[number // width], gold.n_gaps[number]
-                )
+                random_gaps(gold.languages[number % width], gold.sentence_ids[number // width], gold.n_gaps[number])
                 for number in numbers
             ]
             repeated = numbers.repeat(RANDOM_TREES)

@@ -54,9 +54,7 @@ def attention_gaps(maps: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
     # log(left / mean) as log1p of a difference keeps float32 accurate for nearly equal rows, where the root
     # magnifies any error. The limits only keep 0 * log(0) and 0 / 0 at zero.
     limits = torch.finfo(torch.float32)
-    contrast = ((left - right) / (left + right).clamp_(min=limits.tiny)).clamp_(
-        limits.eps - 1, 1 - limits.eps
-    )
+    contrast = ((left - right) / (left + right).clamp_(min=limits.tiny)).clamp_(limits.eps - 1, 1 - limits.eps)
     divergence = (left * contrast.log1p() + right * (-contrast).log1p()).sum(dim=-1) / 2
     return divergence.clamp_(min=0).sqrt_().mean(dim=1)
 

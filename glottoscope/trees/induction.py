@@ -71,9 +71,7 @@ def _usable_sentences(model: LoadedModel, treebanks: pa.Table, notes: Notes) -> 
 
 def _trees(sentence: dict[str, Any], gaps: np.ndarray) -> pa.Table:
     """One sentence's rows. `gaps` is (measures, layers, tokens - 1)."""
-    tokens = [
-        sentence["text"][start:end] for start, end in zip(sentence["starts"], sentence["ends"], strict=True)
-    ]
+    tokens = [sentence["text"][start:end] for start, end in zip(sentence["starts"], sentence["ends"], strict=True)]
     leaves = [escape(token) for token in tokens]
     measures, layers = zip(*product(MEASURES, range(1, gaps.shape[1] + 1)), strict=True)
     count = len(layers)

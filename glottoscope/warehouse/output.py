@@ -23,9 +23,7 @@ def as_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], null: str = 
             return f"{value:.6g}"
         return null if value is None else _CONTROL.sub(lambda found: repr(found[0])[1:-1], str(value))
 
-    is_number = [
-        any(isinstance(row[at], int | float | Decimal) for row in rows) for at in range(len(columns))
-    ]
+    is_number = [any(isinstance(row[at], int | float | Decimal) for row in rows) for at in range(len(columns))]
     cells = [[text(value) for value in row] for row in rows]
     alignment = ["right" if flag else "left" for flag in is_number] if rows else None
     return tabulate(cells, [text(name) for name in columns], disable_numparse=True, colalign=alignment)

@@ -92,7 +92,8 @@ def plan_publication(project: Project, sql_digest: str) -> Publication:
 
 
 def _model_state(project: Project, model: Model) -> tuple[list[Status], dict[tuple[str, str], Stamp]]:
-    statuses, partitions = [], {}
+    statuses = []
+    partitions: dict[tuple[str, str], Stamp] = {}
     for analysis in ANALYSES:
         steps = [step for step in STEPS.values() if step.analysis == analysis]
         if reason := project.why_not(analysis, model):
@@ -113,9 +114,7 @@ def last_published(workspace: Workspace) -> Published | None:
     try:
         with connect(workspace) as connection:
             ((fingerprint,),) = connection.sql("select fingerprint from build").fetchall()
-            return Published(
-                fingerprint, set(connection.sql("select model, fingerprint from provenance").fetchall())
-            )
+            return Published(fingerprint, set(connection.sql("select model, fingerprint from provenance").fetchall()))
     except (GlottoscopeError, ValueError):
         return None
 
@@ -124,15 +123,11 @@ def refuse_starter_over_own_results(project: Project) -> None:
     """Forgetting STUDY must not replace hours of work with the sample's."""
     try:
         with connect(project.workspace) as connection:
-            query = (
-                "select distinct model from analyses union select source from provenance where model is null"
-            )
+            query = "select distinct model from analyses union select source from provenance where model is null"
             found = {name for (name,) in connection.sql(query).fetchall()}
     except GlottoscopeError:
         found = set()
-    starter = {model.name for model in project.study.models} | {
-        corpus.dataset for corpus in project.corpora.values()
-    }
+    starter = {model.name for model in project.study.models} | {corpus.dataset for corpus in project.corpora.values()}
     stamps = (read_stamp(project.workspace.corpus(key)) for key in project.corpora)
     found |= {stamp.inputs["name"] for stamp in stamps if stamp}
     if found - starter:

@@ -33,7 +33,5 @@ def read_table(name: str, workspace: str | Path = "results") -> "pd.DataFrame":
     with connect(Workspace.at(workspace)) as connection:
         tables = [table for (table,) in connection.sql("show tables").fetchall()]
         if name not in tables:
-            raise GlottoscopeError(
-                f"The warehouse has no table {name!r}. Its tables are {', '.join(tables)}."
-            )
+            raise GlottoscopeError(f"The warehouse has no table {name!r}. Its tables are {', '.join(tables)}.")
         return connection.table(name).df()

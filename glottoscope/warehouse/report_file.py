@@ -32,9 +32,7 @@ def is_report_current(workspace: Workspace) -> bool:
         return file.read() == expected
 
 
-def write_report(
-    workspace: Workspace, connect: Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]
-) -> str:
+def write_report(workspace: Workspace, connect: Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]) -> str:
     from glottoscope.report.page import render_report
 
     if not workspace.warehouse.exists():

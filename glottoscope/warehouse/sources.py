@@ -42,21 +42,14 @@ def write_sources(publication: Publication, database: Path) -> None:
         studied = {key for (key,) in connection.sql(_LANGUAGE_COLUMNS).fetchall()}
         answered = connection.sql("select distinct response_language from raw.response_languages").fetchall()
         codes = _language_codes(studied, {key for (key,) in answered if key})
-        lookups = [
-            row[name]
-            for row in codes.to_pylist()
-            if row["is_studied"]
-            for name in ("iso639_3", "main_member")
-        ]
+        lookups = [row[name] for row in codes.to_pylist() if row["is_studied"] for name in ("iso639_3", "main_member")]
         tables = {
             "wals": project.rows("wals"),
             "treebanks": project.rows("treebanks").select(["language", "sentence_id", "text", "gold_tree"]),
             "language_codes": codes,
             "uriel_features": uriel.read_features(set(filter(None, lookups))),
             "uriel_clades": uriel.read_clades(),
-            "thresholds": pa.table(
-                {"threshold": pa.array(sorted(set(project.study.thresholds)), pa.int32())}
-            ),
+            "thresholds": pa.table({"threshold": pa.array(sorted(set(project.study.thresholds)), pa.int32())}),
             "stamps": _stamps(publication),
             "statuses": pa.Table.from_pylist(
                 [status._asdict() for status in publication.statuses],
@@ -68,9 +61,7 @@ def write_sources(publication: Publication, database: Path) -> None:
             connection.from_arrow(table).to_table(f"raw.{name}")
 
 
-def _add_view(
-    connection: duckdb.DuckDBPyConnection, asset: str, schema: pa.Schema, files: list[Path]
-) -> None:
+def _add_view(connection: duckdb.DuckDBPyConnection, asset: str, schema: pa.Schema, files: list[Path]) -> None:
     if not files:
         connection.from_arrow(schema.append(pa.field("model", _TEXT)).empty_table()).to_table(f"raw.{asset}")
         return
@@ -113,9 +104,7 @@ def _stamps(publication: Publication) -> pa.Table:
     ]
     for (asset, name), stamp in publication.partitions.items():
         model = project.study.model(name)
-        hashes = {
-            key: corpora[key].inputs["files"] for key in STEPS[asset].analysis.corpora if key in corpora
-        }
+        hashes = {key: corpora[key].inputs["files"] for key in STEPS[asset].analysis.corpora if key in corpora}
         source = model.hub or (model.endpoint and f"{model.endpoint.model} at {model.endpoint.url}")
         if model.answers:
             hashes["answers"] = publication.partitions["generations", name].inputs["answers"]
@@ -126,9 +115,7 @@ def _stamps(publication: Publication) -> pa.Table:
                 "revision": project.pin(model).facts.revision if model.hub else None,
             }
         )
-    texts = (
-        "model asset source revision fingerprint data_hashes settings versions left_out details created_at"
-    )
+    texts = "model asset source revision fingerprint data_hashes settings versions left_out details created_at"
     numbers = {"format_version": pa.int32(), "n_rows": pa.int64(), "seconds": pa.float64()}
     return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(texts.split(), _TEXT) | numbers))
 

@@ -85,9 +85,7 @@ class Corpus:
         notes = Notes()
         with self.workspace.working_on(self.key) as scratch:
             target = self.workspace.corpus(self.key)
-            return self.stamp() or write_parquet(
-                target, scratch, SCHEMAS[self.key], tables(), self.inputs, notes
-            )
+            return self.stamp() or write_parquet(target, scratch, SCHEMAS[self.key], tables(), self.inputs, notes)
 
     def _contents(self) -> tuple[pa.Table, Notes]:
         if self._read is None:
@@ -120,8 +118,4 @@ class Corpus:
 
 def study_corpora(study: Study, workspace: Workspace) -> dict[str, Corpus]:
     values = {key: getattr(study.data, key) for key in SCHEMAS}
-    return {
-        key: Corpus(key, study, workspace, locate(study, key, value))
-        for key, value in values.items()
-        if value
-    }
+    return {key: Corpus(key, study, workspace, locate(study, key, value)) for key, value in values.items() if value}

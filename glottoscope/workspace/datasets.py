@@ -47,7 +47,7 @@ class Source:
                     f"{file.paths[0]} is not the catalogue's file: its SHA-256 differs. Delete it to have it "
                     "downloaded again, or name it in the study by its path."
                 )
-        found = {}
+        found: dict[str, str] = {}
         for number, path in enumerate(self.paths):
             if path.is_dir():
                 files = {
@@ -57,9 +57,7 @@ class Source:
                 }
                 found |= files_digests(filter(Path.is_file, files), path, workspace)
             else:
-                found[path.name if len(self.paths) == 1 else f"{number + 1}:{path.name}"] = file_digest(
-                    path, workspace
-                )
+                found[path.name if len(self.paths) == 1 else f"{number + 1}:{path.name}"] = file_digest(path, workspace)
         return found
 
 
@@ -73,9 +71,7 @@ def locate(study: Study, key: str, value: str) -> Source:
         return _from_catalogue(study, key, value)
     if not path.exists():
         close = get_close_matches(value, [*names, "starter"], n=1)
-        advice = (
-            f"Did you mean {close[0]}?" if close else f"The catalogue's names for it are {', '.join(names)}."
-        )
+        advice = f"Did you mean {close[0]}?" if close else f"The catalogue's names for it are {', '.join(names)}."
         raise GlottoscopeError(
             f"{study.path}: `{key}` names {path}, which does not exist. Paths are relative to the study file. {advice}"
         )
@@ -87,9 +83,7 @@ def _from_catalogue(study: Study, key: str, name: str) -> Source:
     remote = tuple(record.needed(study.languages))
     paths = (data_folder() / record.folder,) if record.folder else tuple(file.paths[0] for file in remote)
     namesake = study.locate(name)
-    could_be_meant = (
-        namesake.is_dir() and not (namesake / MARKER).exists() if record.folder else namesake.is_file()
-    )
+    could_be_meant = namesake.is_dir() and not (namesake / MARKER).exists() if record.folder else namesake.is_file()
     if could_be_meant and namesake.resolve() != paths[0].resolve():
         raise GlottoscopeError(
             f"{study.path}: `{key}: {name}` could be the catalogue's data set or {namesake}. "

@@ -39,18 +39,13 @@ def estimate(project: Project, step: Step, model: Model) -> Estimate:
     if step.name == "probe_results":
         return Estimate(tokens, scratch_bytes=vectors)
     trees = items * 2 * pin.facts.n_layers * _BYTES_PER_TREE
-    return Estimate(
-        tokens, disk_bytes={"embeddings": vectors, "induced_trees": trees}.get(step.name, items * 100)
-    )
+    return Estimate(tokens, disk_bytes={"embeddings": vectors, "induced_trees": trees}.get(step.name, items * 100))
 
 
 def weights_to_download(pin: Pin) -> int:
     from huggingface_hub import try_to_load_from_cache
 
-    found = (
-        try_to_load_from_cache(pin.source.location, name, revision=pin.source.revision)
-        for name in _WEIGHT_FILES
-    )
+    found = (try_to_load_from_cache(pin.source.location, name, revision=pin.source.revision) for name in _WEIGHT_FILES)
     return 0 if pin.is_folder or any(isinstance(path, str) for path in found) else pin.facts.stored_bytes
 
 
@@ -68,9 +63,7 @@ def _size(corpus: Corpus, pin: Pin | None) -> tuple[int, int]:
     rows = corpus.rows()
     if corpus.key == "facts":
         pairs = zip(rows["prompt"].to_pylist(), rows["candidates"].to_pylist(), strict=True)
-        texts = [
-            prompt.replace("<mask>", candidate) for prompt, candidates in pairs for candidate in candidates
-        ]
+        texts = [prompt.replace("<mask>", candidate) for prompt, candidates in pairs for candidate in candidates]
     else:
         texts = rows["prompt" if corpus.key == "questions" else "text"].unique().to_pylist()
     sample = texts[:: max(1, len(texts) // _SAMPLE)]

@@ -32,9 +32,7 @@ class Workspace:
         workspace = cls(Path(folder).expanduser().absolute())
         marker = workspace.root / MARKER
         if workspace.root.is_file():
-            raise GlottoscopeError(
-                f"{workspace.root} is a file. A workspace is the folder around warehouse.duckdb."
-            )
+            raise GlottoscopeError(f"{workspace.root} is a file. A workspace is the folder around warehouse.duckdb.")
         if marker.exists():
             try:
                 version = int(json.loads(marker.read_text(encoding="utf-8"))["format_version"])

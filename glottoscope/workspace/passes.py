@@ -63,9 +63,7 @@ def materialize(project: Project, step: Step, model: Model) -> Stamp:
     def tables(task: Task) -> Iterator[pa.Table]:
         yield from _PASSES[step.name](task)
         if not all(project.stamp(STEPS[name], model) for name in step.upstream):
-            raise GlottoscopeError(
-                "A run with other settings replaced this step's input meanwhile. Run again."
-            )
+            raise GlottoscopeError("A run with other settings replaced this step's input meanwhile. Run again.")
 
     for name in step.upstream:
         materialize(project, STEPS[name], model)
@@ -84,9 +82,7 @@ def check_study(project: Project) -> None:
     """Raises what can be known to be wrong with the identifier or the judge before any model is loaded."""
     judge = project.study.judge
     if judge and judge.hub and project.pin(judge).facts.kind != "decoder":
-        raise GlottoscopeError(
-            f"{project.study.path}: the judge {judge.hub} cannot answer yes or no. Use a decoder."
-        )
+        raise GlottoscopeError(f"{project.study.path}: the judge {judge.hub} cannot answer yes or no. Use a decoder.")
     if project.identifier_file:
         load_identifier(project.identifier_file.name, project.identifier_file)
 
@@ -188,9 +184,7 @@ def _generations(task: Task) -> Iterator[pa.Table]:
 def _response_languages(task: Task) -> Iterator[pa.Table]:
     from glottoscope.answers.identification import identify
 
-    yield identify(
-        read_parquet(task.upstream("generations")), lambda: study_identifier(task.project), task.notes
-    )
+    yield identify(read_parquet(task.upstream("generations")), lambda: study_identifier(task.project), task.notes)
 
 
 def _verdicts(task: Task) -> Iterator[pa.Table]:

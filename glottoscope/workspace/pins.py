@@ -44,14 +44,10 @@ def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
     if is_folder:
         if model.revision:
             raise GlottoscopeError(f"{folder} is a folder, which has no revisions. Remove `revision`.")
-        files = [
-            path for path in folder.iterdir() if path.suffix in _MODEL_FILES and not path.name.startswith(".")
-        ]
+        files = [path for path in folder.iterdir() if path.suffix in _MODEL_FILES and not path.name.startswith(".")]
         name = digest(files_digests(files, folder, workspace))
     elif model.hub.startswith((".", "/", "~")):
-        raise GlottoscopeError(
-            f"{folder} is not a folder with a config.json. Paths are relative to the study file."
-        )
+        raise GlottoscopeError(f"{folder} is not a folder with a config.json. Paths are relative to the study file.")
     else:
         name = digest([model.hub, model.revision])
 

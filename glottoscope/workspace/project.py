@@ -60,9 +60,7 @@ class Project:
             for name in step.settings:
                 inputs |= self.setting(name, model)
             for key in filter(self.corpora.__contains__, step.corpora):
-                inputs[key] = (
-                    self._prompts_digest if step.name == "generations" else self.corpora[key].rows_digest()
-                )
+                inputs[key] = self._prompts_digest if step.name == "generations" else self.corpora[key].rows_digest()
             for name in step.upstream:
                 inputs[name] = digest(self.inputs(STEPS[name], model))
             self._inputs[step.name, model.name] = inputs
@@ -75,9 +73,7 @@ class Project:
             return {"dtype": study.dtype}
         if name == "identifier":
             file = self.identifier_file
-            return {
-                "identifier": [file.name, file_digest(file, self.workspace)] if file else study.identifier
-            }
+            return {"identifier": [file.name, file_digest(file, self.workspace)] if file else study.identifier}
         if name == "judge":
             judge = study.judge
             return {
@@ -140,9 +136,7 @@ class Project:
     @cached_property
     def _prompts_digest(self) -> str:
         # Without the gold answers: mending those must not ask the model again.
-        return table_digest(
-            self.rows("questions").select(["dataset", "prompt_code", "question_id", "prompt"])
-        )
+        return table_digest(self.rows("questions").select(["dataset", "prompt_code", "question_id", "prompt"]))
 
     def _fetched_digests(self, source: Source) -> dict[str, str]:
         source.fetch()

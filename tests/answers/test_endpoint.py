@@ -26,9 +26,7 @@ ANSWERS = [f"Answer to {prompt}" for prompt in PROMPTS]
 @pytest.fixture
 def ask(server, journal, notes):
     def run(*prompts, notes=notes, **settings):
-        return generate(
-            EndpointGenerator(server.endpoint(**settings), 7), questions(*prompts), journal, notes
-        )
+        return generate(EndpointGenerator(server.endpoint(**settings), 7), questions(*prompts), journal, notes)
 
     return run
 
@@ -151,9 +149,7 @@ def test_odd_replies_are_saved_once_and_fit_parquet(server, ask, notes, tmp_path
 
 def test_what_the_server_turns_away_is_left_out_and_asked_again(server, ask, notes):
     script = {
-        "long": failure(
-            400, "'max_completion_tokens' is too large. This model's maximum context length is 9."
-        ),
+        "long": failure(400, "'max_completion_tokens' is too large. This model's maximum context length is 9."),
         "blocked": completion(None, "content_filter"),
         "fine": completion("Fine"),
     }

@@ -81,9 +81,7 @@ def test_cld2_recognises_most_multiq_prompts(corpora, notes):
         rows = list(csv.DictReader(file))[::10]
     found = languages(notes, *(row["prompt"] for row in rows))
     assert found.count(None) / len(rows) < 0.02
-    assert sum(
-        key == find_language(row["language"]) for key, row in zip(found, rows, strict=True)
-    ) > 0.8 * len(rows)
+    assert sum(key == find_language(row["language"]) for key, row in zip(found, rows, strict=True)) > 0.8 * len(rows)
 
 
 def test_a_fasttext_file_with_glotlids_labels(tmp_path, notes):

@@ -54,9 +54,7 @@ def check_equal_to_generate(source, monkeypatch, sequences=None):
         if weight.ndim == 1 and ("norm" in name or "ln_" in name):
             weight.normal_()
     draw = random.Random(0)
-    shared = [
-        [0, *range(50, 57), *draw.choices(range(4, 260), k=length)] for length in (30, 2, 9, 9, 1, 4, 4, 17)
-    ]
+    shared = [[0, *range(50, 57), *draw.choices(range(4, 260), k=length)] for length in (30, 2, 9, 9, 1, 4, 4, 17)]
     sequences = dict(enumerate(sequences or shared))
     # Stop ids from the model's own output, so that rows leave the batch at different times.
     free = {key: alone(model, ids, 12) for key, ids in sequences.items()}
@@ -66,9 +64,7 @@ def check_equal_to_generate(source, monkeypatch, sequences=None):
         *(min(free[key][start:], key=counts.__getitem__, default=2) for key, start in [(0, 1), (3, 5)]),
     ]
     model.network.generation_config.eos_token_id = stops
-    expected = {
-        key: alone(model, ids, 12) if {*free[key]} & {*stops} else free[key] for key, ids in sequences.items()
-    }
+    expected = {key: alone(model, ids, 12) if {*free[key]} & {*stops} else free[key] for key, ids in sequences.items()}
     assert len({len(ids) for ids in expected.values()}) > 1
     for budget in (130, 10_000):
         monkeypatch.setattr(greedy, "_cache_budget", lambda _, budget=budget: budget)
@@ -81,9 +77,7 @@ def test_the_rolling_batch_equals_generate_on_one_prompt_at_a_time(family, tiny_
     assert rolling.can_serve(check_equal_to_generate(tiny_model(family), monkeypatch))
 
 
-@pytest.mark.parametrize(
-    "family", ["gemma2", "gemma3_text", "cohere2", "mistral", "mixtral", "qwen2", "qwen3"]
-)
+@pytest.mark.parametrize("family", ["gemma2", "gemma3_text", "cohere2", "mistral", "mixtral", "qwen2", "qwen3"])
 def test_a_sliding_window_smaller_than_the_text(family, tiny_model, tmp_path, monkeypatch):
     changes = {"sliding_window": 5}
     if family not in ("mistral", "mixtral"):
@@ -115,9 +109,7 @@ def test_smollm2_equals_generate(journal, notes):
     model = load_model(SMOLLM2, "causal")
     for prompt, row in zip(prompts, table.to_pylist(), strict=True):
         chat = [{"role": "user", "content": prompt}]
-        ids = alone(
-            model, model.tokenizer.apply_chat_template(chat, add_generation_prompt=True).input_ids, 10
-        )
+        ids = alone(model, model.tokenizer.apply_chat_template(chat, add_generation_prompt=True).input_ids, 10)
         assert row["response"] == model.tokenizer.decode(ids, skip_special_tokens=True)
         assert row["is_truncated"] == (ids[-1] != model.tokenizer.eos_token_id)
     assert "Paris" in table["response"][0].as_py()

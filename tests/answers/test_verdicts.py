@@ -98,9 +98,7 @@ def test_imported_verdicts_come_first_then_gold_answers(journal, notes):
 
 
 def test_a_judge_with_nothing_to_judge_is_not_loaded(journal, notes):
-    rows = generations(
-        {"imported_verdict": "1"}, {"prompt": "?", "response": " "}, {"response": "No question"}
-    )
+    rows = generations({"imported_verdict": "1"}, {"prompt": "?", "response": " "}, {"response": "No question"})
     table = judge_answers(rows, questions(), LocalJudge(ModelSource("absent")), 0.85, journal, notes)
     assert outcomes(table) == [(True, "imported", "1"), (False, "judge", None), (None, None, None)]
     assert "exam" not in notes.details
@@ -137,9 +135,7 @@ def test_a_judge_sits_the_exam_then_judges_and_repeats_nothing(server, journal, 
     assert (server.requests, again) == ([], notes)
 
 
-@pytest.mark.parametrize(
-    ("reply", "score", "message"), [("Yes", 0.5, "50.0%"), ("Well", 0, "such as 'Well'")]
-)
+@pytest.mark.parametrize(("reply", "score", "message"), [("Yes", 0.5, "50.0%"), ("Well", 0, "such as 'Well'")])
 def test_a_poor_judge_is_stopped_before_the_real_work(server, journal, notes, reply, score, message):
     server.respond = lambda _: completion(reply)
     arguments = (
@@ -165,9 +161,7 @@ def test_a_response_cannot_leave_its_quotes():
 
 def test_a_local_judge_sits_the_exam_and_leaves_out_what_is_too_long(tiny_model, journal, notes):
     rows = generations({"prompt": "Wo?", "response": "Hier"}, {"prompt": "Wo?", "response": "x" * 2048})
-    [short, long] = outcomes(
-        judge_answers(rows, questions(), LocalJudge(tiny_model("llama")), 0, journal, notes)
-    )
+    [short, long] = outcomes(judge_answers(rows, questions(), LocalJudge(tiny_model("llama")), 0, journal, notes))
     assert short[0] is not None and long == (None, None, None)
     assert notes.left_out == {f"not judged: {TOO_LONG}": 1}
     assert notes.details["exam"]["n_unparsed"] == 0
@@ -183,9 +177,7 @@ def test_a_local_judge_gives_the_probabilities_of_a_plain_forward_pass(family, t
     prompts = ["Is Paris in France? Say Yes or No.", "Is ice hot? Reply with one word, Yes or No."]
     replies = dict(LocalJudge(source).answer(prompts))
     for prompt in prompts:
-        chances = (
-            model.network(torch.tensor([encode_prompt(model.tokenizer, prompt)])).logits[0, -1].softmax(0)
-        )
+        chances = model.network(torch.tensor([encode_prompt(model.tokenizer, prompt)])).logits[0, -1].softmax(0)
         yes, no = (
             sum(chances[model.tokenizer.encode(word, add_special_tokens=False)[0]] for word in spellings)
             for spellings in words

@@ -46,12 +46,8 @@ def test_files_that_cannot_be_joined_are_refused(read):
 
 def test_answers_take_the_data_set_and_prompts_of_their_questions(read):
     questions, columns = "id,language,prompt\n1,en,Why?\n2,en,How?\n", ("dataset", "prompt_code", "prompt")
-    assert read("id,language,response\n2,eng,a\n", questions=questions, columns=columns) == [
-        ("quiz", "en", "How?")
-    ]
-    assert read("id,language,response\n9,en,a\n", questions=questions, columns=columns) == [
-        ("answers", "en", None)
-    ]
+    assert read("id,language,response\n2,eng,a\n", questions=questions, columns=columns) == [("quiz", "en", "How?")]
+    assert read("id,language,response\n9,en,a\n", questions=questions, columns=columns) == [("answers", "en", None)]
 
 
 def test_limit_keeps_the_same_questions_in_every_language(read):
@@ -65,9 +61,7 @@ def test_limit_keeps_the_same_questions_in_every_language(read):
 
 def test_gold_answers_and_the_english_prompt(tmp_path):
     path = tmp_path / "q.csv"
-    path.write_text(
-        "id,language,prompt,gold\n1,de,Wo?,Rom | Roma\n2,de,Wer?,\"['a', 7]\"\n3,de,Was?,\n1,en,Where?,\n"
-    )
+    path.write_text("id,language,prompt,gold\n1,de,Wo?,Rom | Roma\n2,de,Wer?,\"['a', 7]\"\n3,de,Was?,\n1,en,Where?,\n")
     rows = read_questions(path, "q", ("de",), None, Notes()).to_pylist()
     assert [(row["gold_answers"], row["english_prompt"]) for row in rows] == [
         (["Rom", "Roma"], "Where?"),
@@ -95,6 +89,5 @@ def test_language_confusion_files_lose_no_row(corpora, model):
         )
     rows = read_answers([path], NONE, None, None, Notes()).to_pylist()
     assert (
-        Counter((row["dataset"], row["prompt_code"], row["question_id"], row["response"]) for row in rows)
-        == expected
+        Counter((row["dataset"], row["prompt_code"], row["question_id"], row["response"]) for row in rows) == expected
     )

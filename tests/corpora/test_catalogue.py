@@ -45,9 +45,7 @@ def test_only_the_studys_languages_are_downloaded_and_only_once(server, tmp_path
     source.fetch()
     source.fetch()
     assert len(server[1]) == 3
-    assert list(source.digests(Workspace.at(tmp_path))) == [
-        f"hebrew/{split}.txt" for split in ("dev", "test", "train")
-    ]
+    assert list(source.digests(Workspace.at(tmp_path))) == [f"hebrew/{split}.txt" for split in ("dev", "test", "train")]
 
     (source.paths[0] / "hebrew" / "dev.txt").write_text("edited")
     with pytest.raises(GlottoscopeError, match="is not the catalogue's file"):
@@ -77,5 +75,5 @@ def test_a_folder_named_like_a_catalogue_entry_is_not_silently_passed_over(tmp_p
     with pytest.raises(GlottoscopeError, match=r"Write \./pud"):
         locate(study(tmp_path), "treebanks", "pud")
     assert locate(study(tmp_path), "treebanks", "./pud").paths == (tmp_path / "pud",)
-    with pytest.raises(GlottoscopeError, match="does not exist.*Did you mean multiq"):
+    with pytest.raises(GlottoscopeError, match=r"does not exist.*Did you mean multiq"):
         locate(study(tmp_path), "questions", "multi-q")

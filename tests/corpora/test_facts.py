@@ -8,9 +8,7 @@ from glottoscope.notes import Notes
 from glottoscope.schemas import FACTS
 
 HEADER = "Prompt\tAns\tCandidate Ans\tSubject\n"
-ENGLISH = (
-    "Bonn is in <mask>.\tGermany\tChad, Germany\tBonn\nOslo is in <mask>.\tNorway\tPeru, Mali, Norway\tOslo\n"
-)
+ENGLISH = "Bonn is in <mask>.\tGermany\tChad, Germany\tBonn\nOslo is in <mask>.\tNorway\tPeru, Mali, Norway\tOslo\n"
 FIRST = "Bonn ligger i <mask>.\tTyskland\tTsjad, Tyskland\tBonn\n"
 SECOND = "Oslo ligger i <mask>.\tNorge\tPeru, Mali, Norge\tOslo\n"
 
@@ -101,7 +99,5 @@ def test_real_bmlama_loses_no_row(corpora):
     hebrew = table.slice(table["language"].to_pylist().index("he"), 3070).to_pylist()
     with (corpora / "bmlama53/he.tsv").open(newline="") as file:
         expected = [row[:3] for row in csv.reader(file, delimiter="\t")][1:]
-    found = [
-        [row["prompt"], row["candidates"][row["gold_index"]], ", ".join(row["candidates"])] for row in hebrew
-    ]
+    found = [[row["prompt"], row["candidates"][row["gold_index"]], ", ".join(row["candidates"])] for row in hebrew]
     assert found == expected

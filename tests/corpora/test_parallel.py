@@ -101,9 +101,7 @@ def test_pud_is_matched_by_id_not_by_position(corpora):
     rows = read_sentences(corpora / "pud", ("en", "is"), 1000, Notes()).to_pylist()
     blocks = (corpora / "pud" / "is_pud-ud-test.conllu").read_text(encoding="utf-8").split("\n\n")
     icelandic = [row for row in rows if row["language"] == "is"]
-    assert [row["item_id"] for row in icelandic] == [
-        row["item_id"] for row in rows if row["language"] == "en"
-    ]
+    assert [row["item_id"] for row in icelandic] == [row["item_id"] for row in rows if row["language"] == "en"]
     for row in icelandic[::50]:
         assert any(f"sent_id = {row['item_id']}\n" in block and row["text"] in block for block in blocks)
 

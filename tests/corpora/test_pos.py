@@ -56,9 +56,7 @@ def test_limit_caps_each_split_of_the_chosen_languages(tmp_path):
 def test_linspector_as_a_spreadsheet_saves_it(tmp_path):
     quoted = ROWS.replace('" a cat " saw a dog', '""" a cat "" saw a dog"')
     saved = linspector(tmp_path / "saved", "\ufeff" + quoted.replace("\n", "\t\r\n\r\n"))
-    assert read_pos(saved, None, None, Notes()) == read_pos(
-        linspector(tmp_path / "clean"), None, None, Notes()
-    )
+    assert read_pos(saved, None, None, Notes()) == read_pos(linspector(tmp_path / "clean"), None, None, Notes())
 
 
 @pytest.mark.parametrize(
@@ -93,9 +91,7 @@ def test_parallel_sentences_are_split_by_a_seeded_shuffle_of_their_sorted_ids(tm
     shuffled = sorted(names[:limit])
     random.Random(0).shuffle(shuffled)
     tenth = len(shuffled) // 10
-    expected = dict(
-        zip(shuffled, ["train"] * 7 * tenth + ["dev"] * 2 * tenth + ["test"] * tenth, strict=True)
-    )
+    expected = dict(zip(shuffled, ["train"] * 7 * tenth + ["dev"] * 2 * tenth + ["test"] * tenth, strict=True))
     assert splits_of(tmp_path, {"de": names[::-1], "en": names}, limit) == {"de": expected, "en": expected}
 
 

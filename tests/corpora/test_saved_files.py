@@ -62,9 +62,7 @@ SAVED = {
     "semicolons": lambda rows: as_text(rows, delimiter=";"),
     "tabs": lambda rows: as_text(rows, delimiter="\t"),
     "all quoted": lambda rows: as_text(rows, quoting=csv.QUOTE_ALL, delimiter="\t"),
-    "header case": lambda rows: as_text(
-        [[f" {name.upper().replace('_', ' ')} " for name in rows[0]], *rows[1:]]
-    ),
+    "header case": lambda rows: as_text([[f" {name.upper().replace('_', ' ')} " for name in rows[0]], *rows[1:]]),
     "extra columns": lambda rows: as_text(
         [[*rows[0], "Notes", "pos", ""], *([*row, "ok", "N", ""] for row in rows[1:])]
     ),

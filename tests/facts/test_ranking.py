@@ -183,9 +183,7 @@ def test_facts_stream_in_order_and_long_ones_are_counted(monkeypatch, family, is
 def test_a_sentence_of_one_token_has_no_score():
     model, notes = random_model("llama"), Notes()
     model.tokenizer.backend_tokenizer.post_processor = None
-    assert rank(model, [("<mask>", ["ab", "c"]), ("<mask>", ["ab", "cd"])], notes=notes)["question_id"] == [
-        "2"
-    ]
+    assert rank(model, [("<mask>", ["ab", "c"]), ("<mask>", ["ab", "cd"])], notes=notes)["question_id"] == ["2"]
     assert notes.left_out == {"fact with a candidate that has no token to score": 1}
 
 
@@ -216,6 +214,4 @@ def test_bfloat16_scores_are_near_those_in_float32(family):
     model = random_model(family, family == "bert")
     expected = rank(model, EXAMPLES, family == "bert")["scores"]
     model.network.to(torch.bfloat16)
-    assert rank(model, EXAMPLES, family == "bert")["scores"] == [
-        pytest.approx(row, abs=0.1) for row in expected
-    ]
+    assert rank(model, EXAMPLES, family == "bert")["scores"] == [pytest.approx(row, abs=0.1) for row in expected]

@@ -20,9 +20,7 @@ GB = 10**9
 
 
 def test_what_a_model_is_comes_from_its_config(tiny_model):
-    facts = [
-        inspect_model(source.location, None, "", False) for source in (SMOLLM2, MINILM, tiny_model("bert"))
-    ]
+    facts = [inspect_model(source.location, None, "", False) for source in (SMOLLM2, MINILM, tiny_model("bert"))]
     assert [own.kind for own in facts] == ["decoder", "encoder", "masked"]
     assert (facts[0].n_layers, facts[0].width, round(facts[0].n_parameters / 1e6)) == (30, 576, 135)
 
@@ -44,9 +42,7 @@ def test_a_models_own_code_does_not_run_unasked(tmp_path):
 @pytest.mark.parametrize(("status", "advice"), [(401, "hf auth login"), (403, "request it")])
 def test_a_gated_model_gets_the_advice_that_fits(monkeypatch, status, advice):
     def refuse(*_, **__):
-        raise errors.GatedRepoError(
-            "gated", response=SimpleNamespace(status_code=status, headers={}, request=None)
-        )
+        raise errors.GatedRepoError("gated", response=SimpleNamespace(status_code=status, headers={}, request=None))
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     with pytest.raises(GlottoscopeError, match=advice):
@@ -57,15 +53,13 @@ def test_weights_are_never_made_up(tiny_model, tmp_path):
     model = load_model(tiny_model("bert"))
     for part in (model.network, model.tokenizer):
         part.save_pretrained(tmp_path)
-    with pytest.raises(GlottoscopeError, match="lacks .* of the weights"):
+    with pytest.raises(GlottoscopeError, match=r"lacks .* of the weights"):
         load_model(ModelSource(str(tmp_path)), "masked")
 
 
 @pytest.mark.parametrize("family", ["bert", "qwen2"])
 def test_a_tokenizer_is_never_made_up(tiny_model, tmp_path, family):
-    shutil.copytree(
-        tiny_model(family).location, tmp_path / "model", ignore=shutil.ignore_patterns("tokenizer*")
-    )
+    shutil.copytree(tiny_model(family).location, tmp_path / "model", ignore=shutil.ignore_patterns("tokenizer*"))
     with pytest.raises(GlottoscopeError, match="tokenizer"):
         load_model(ModelSource(str(tmp_path / "model")))
 

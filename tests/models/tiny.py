@@ -19,9 +19,7 @@ CHAT_TEMPLATE = (
 
 def byte_tokenizer(family):
     specials = ["<s>", "<pad>", "</s>", "<mask>"]
-    vocabulary = {
-        token: index for index, token in enumerate(specials + sorted(pre_tokenizers.ByteLevel.alphabet()))
-    }
+    vocabulary = {token: index for index, token in enumerate(specials + sorted(pre_tokenizers.ByteLevel.alphabet()))}
     tokenizer = Tokenizer(models.BPE(vocabulary, []))
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
@@ -55,9 +53,7 @@ def save_tiny_model(family, folder):
             **sizes,
         )
         torch.manual_seed(0)
-        builder = (
-            transformers.AutoModelForMaskedLM if family in ENCODERS else transformers.AutoModelForCausalLM
-        )
+        builder = transformers.AutoModelForMaskedLM if family in ENCODERS else transformers.AutoModelForCausalLM
         builder.from_config(config).save_pretrained(folder)
         byte_tokenizer(family).save_pretrained(folder)
     return ModelSource(str(folder), dtype="float32")

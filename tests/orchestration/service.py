@@ -33,8 +33,6 @@ def running_ui(study, *options):
         family = psutil.Process(ui.pid).children(recursive=True)
         ui.send_signal(signal.SIGINT)
         assert ui.wait(60) == 0
-        wait_until(
-            lambda: all(not own.is_running() or own.status() == "zombie" for own in family), 10, "all to stop"
-        )
+        wait_until(lambda: all(not own.is_running() or own.status() == "zombie" for own in family), 10, "all to stop")
     finally:
         ui.kill()

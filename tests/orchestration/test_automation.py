@@ -46,9 +46,7 @@ def test_one_graph_from_corpora_to_report(dagster):
         dg.AssetSelection.assets("report").upstream().resolve(graph) | graph.external_asset_keys
         == graph.get_all_asset_keys()
     )
-    assert [
-        name for name, node in nodes.items() if not node.description or node.group_name == "default"
-    ] == []
+    assert [name for name, node in nodes.items() if not node.description or node.group_name == "default"] == []
     assert "switch_matrix_unique_key" in {key.name for key in nodes["switch_matrix"].check_keys}
 
 

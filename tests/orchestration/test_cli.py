@@ -85,23 +85,16 @@ def test_a_newer_workspace_is_refused_and_untouched(study, command):
 
 def test_someone_elses_folder_is_not_made_a_workspace(study):
     (study / "tmp" / "notes").mkdir(parents=True)
-    assert (
-        "is not a workspace" in cli("run", "study.yaml", "--workspace", ".", cwd=study, succeeds=False).stderr
-    )
+    assert "is not a workspace" in cli("run", "study.yaml", "--workspace", ".", cwd=study, succeeds=False).stderr
     assert (study / "tmp" / "notes").exists()
 
 
 def test_a_dry_run_says_what_and_why_and_writes_nothing(study):
     edit_study(study, lambda settings: settings.update(max_new_tokens=10))
     before = contents(study)
-    lines = [
-        " ".join(line.split())
-        for line in cli("run", "study.yaml", "--dry-run", cwd=study).stdout.splitlines()
-    ]
+    lines = [" ".join(line.split()) for line in cli("run", "study.yaml", "--dry-run", cwd=study).stdout.splitlines()]
     # The tiny model's tokens are bytes, and a first token.
-    prompts = json.loads(
-        cli("sql", "select distinct prompt from responses", "--format", "json", cwd=study).stdout
-    )
+    prompts = json.loads(cli("sql", "select distinct prompt from responses", "--format", "json", cwd=study).stdout)
     n_tokens = sum(len(row["prompt"].encode()) + 1 for row in prompts)
     assert lines[2].startswith(f"decoder generations max_new_tokens changed {n_tokens:,} 2,880 ")
     assert lines[3].startswith("decoder response_languages generations changed")
@@ -126,9 +119,7 @@ def test_init_never_overwrites(tmp_path):
 
 
 def test_sql_is_read_only(study, tmp_path):
-    assert (
-        cli("sql", "select count(*) as n from responses", "--format", "csv", cwd=study).stdout == "n\n576\n"
-    )
+    assert cli("sql", "select count(*) as n from responses", "--format", "csv", cwd=study).stdout == "n\n576\n"
     assert "read-only" in cli("sql", "delete from responses", cwd=study, succeeds=False).stderr
     assert "no warehouse" in cli("sql", "select 1", cwd=tmp_path, succeeds=False).stderr
 

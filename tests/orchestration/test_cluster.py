@@ -45,9 +45,7 @@ def servers(monkeypatch):
             [POSTGRES / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(database), "-k", folder, "-F"],
             ["redis-server", "--bind", "127.0.0.1", "--port", str(broker), "--save", ""],
         ):
-            stack.callback(
-                stack.enter_context(subprocess.Popen(command, **options)).send_signal, signal.SIGINT
-            )
+            stack.callback(stack.enter_context(subprocess.Popen(command, **options)).send_signal, signal.SIGINT)
         ready = [POSTGRES / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(database)]
         wait_until(lambda: subprocess.run(ready).returncode == 0 and is_listening(broker))
         monkeypatch.setenv("GLOTTOSCOPE_POSTGRES_URL", f"postgresql://test@127.0.0.1:{database}/postgres")
@@ -56,9 +54,7 @@ def servers(monkeypatch):
 
 
 def launch_backfill(url, assets, models):
-    mutation = (
-        "mutation($p: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $p) { __typename } }"
-    )
+    mutation = "mutation($p: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $p) { __typename } }"
     parameters = {"assetSelection": [{"path": [name]} for name in assets], "partitionNames": models}
     body = json.dumps({"query": mutation, "variables": {"p": parameters}}).encode()
     with urlopen(Request(f"{url}/graphql", body, {"Content-Type": "application/json"})) as response:
@@ -77,9 +73,7 @@ def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, 
         add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
         edit_study(
             study,
-            lambda settings: settings.update(
-                data={"words": "starter", "questions": "starter", "wals": "starter"}
-            ),
+            lambda settings: settings.update(data={"words": "starter", "questions": "starter", "wals": "starter"}),
         )
         cli("cluster", "--workspace", "shared", cwd=study)
         shutil.copytree(study / "results" / "cache", study / "shared" / "cache", dirs_exist_ok=True)
@@ -92,9 +86,7 @@ def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, 
         with running_ui(study, "--workspace", "shared") as url:
             assets = ["embeddings", "pair_similarities", "generations", "response_languages", "verdicts"]
             launch_backfill(url, assets, models)
-            wait_until(
-                lambda: len(server.requests) == 54, 600, "the first worker to be in the middle of a run"
-            )
+            wait_until(lambda: len(server.requests) == 54, 600, "the first worker to be in the middle of a run")
             survivor = start(*worker, "--queue", "cpu", cwd=study)
             stack.callback(survivor.kill)
             doomed.kill()
@@ -104,9 +96,7 @@ def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, 
                 600,
                 interval=2,
             )
-            wait_until(
-                lambda: not instance.get_runs(dg.RunsFilter(statuses=IN_FLIGHT)), what="the runs to end"
-            )
+            wait_until(lambda: not instance.get_runs(dg.RunsFilter(statuses=IN_FLIGHT)), what="the runs to end")
             assert listening_hosts(survivor) == set()
 
         runs = {

@@ -39,9 +39,7 @@ def warehouse_bytes(study):
 
 def test_kill_9_at_each_stage(study):
     results, before = study / "results", warehouse_bytes(study)
-    write_csv(
-        study / "open.csv", ("id", "language", "response", "prompt"), [("x", "de", "Ja", "Stimmt das?")]
-    )
+    write_csv(study / "open.csv", ("id", "language", "response", "prompt"), [("x", "de", "Ja", "Stimmt das?")])
     is_slow = True
 
     def respond(request):
@@ -77,12 +75,8 @@ def test_kill_9_at_each_stage(study):
 
     assert published(results) == {"decoder", "encoder", "imported", "served", "judged"}
     assert query(results, "select distinct n_items from language_similarity where unit = 'word'") == [(70,)]
-    assert query(results, "select count(*) from responses where response = 'Answer to ' || prompt") == [
-        (288,)
-    ]
-    assert {prompt for prompt, count in Counter(server.prompts).items() if count > 1} == set(
-        server.prompts[100:104]
-    )
+    assert query(results, "select count(*) from responses where response = 'Answer to ' || prompt") == [(288,)]
+    assert {prompt for prompt, count in Counter(server.prompts).items() if count > 1} == set(server.prompts[100:104])
     assert query(results, "select model, judge, score from judge_exams") == [("judged", "j", 1)]
     assert server.requests[-1].headers["authorization"] == f"Bearer {KEY}"
     assert [path for path, content in contents(study).items() if KEY.encode() in content] == []
@@ -130,13 +124,9 @@ def test_a_failing_model_does_not_stop_those_that_run_beside_it(study):
     (study / "decoder" / "model.safetensors").write_bytes(b"damaged")
     edit_study(
         study,
-        lambda settings: settings.update(
-            data={"words": "starter", "questions": "starter", "wals": "starter"}
-        ),
+        lambda settings: settings.update(data={"words": "starter", "questions": "starter", "wals": "starter"}),
     )
-    script = (
-        "import orchestration.run as run, orchestration.cli as cli; run.count_gpus = lambda: 2; cli.main()"
-    )
+    script = "import orchestration.run as run, orchestration.cli as cli; run.count_gpus = lambda: 2; cli.main()"
     with MockServer(lambda _: failure(500)) as server:
         add_model(study, name="down", endpoint={"url": server.url, "model": "mock"})
         result = subprocess.run(
@@ -146,9 +136,7 @@ def test_a_failing_model_does_not_stop_those_that_run_beside_it(study):
     assert "Error: decoder: Could not load the model" in result.stderr
     assert "Error: decoder, down failed" in result.stderr
     assert published(study / "results") == {"encoder", "imported", "twin"}
-    assert query(study / "results", "select distinct model from responses") == [("imported",)], (
-        "decoder's are stale"
-    )
+    assert query(study / "results", "select distinct model from responses") == [("imported",)], "decoder's are stale"
     assert not (study / "results" / "parquet" / "generations" / "model=down").exists()
 
 

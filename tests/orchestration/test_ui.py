@@ -14,9 +14,7 @@ from tests.answers.mock_server import MockServer
 from tests.orchestration.service import running_ui
 from tests.studies import add_model, edit_study, published, query, wait_until, write_answers
 
-FLAGS = (
-    "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
-)
+FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
 
 
 @pytest.fixture
@@ -27,9 +25,7 @@ def instance(study):
 
 def wait_for_report(study, instance, condition):
     workspace = Workspace.at(study / "results")
-    wait_until(
-        lambda: condition() and is_report_current(workspace), 600, "a new warehouse and report", interval=2
-    )
+    wait_until(lambda: condition() and is_report_current(workspace), 600, "a new warehouse and report", interval=2)
     wait_until(lambda: not instance.get_runs(dg.RunsFilter(statuses=IN_FLIGHT)), what="the runs to end")
     assert query(workspace.root, "select * from analyses where status = 'not current'") == []
     assert instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE])) == []
@@ -69,9 +65,7 @@ def test_a_partition_and_a_backfill_from_the_browser_end_in_a_report(study, inst
         page.get_by_role("button", name="Launch backfill").click()
         wait_until(instance.get_backfills, what="the backfill")
         browser.close()
-        wait_for_report(
-            study, instance, lambda: published(results) == {"decoder", "encoder", "imported", "served"}
-        )
+        wait_for_report(study, instance, lambda: published(results) == {"decoder", "encoder", "imported", "served"})
     assert query(results, "select distinct n_items from language_similarity where unit = 'word'") == [(70,)]
 
 

@@ -154,9 +154,7 @@ def test_the_table_equals_a_plain_implementation(tiny_model, tmp_path, monkeypat
         counts = Counter(data[source, "train"][1].tolist())
         commonest = max(sorted(counts), key=counts.get)
         for layer in range(3):
-            train, dev = (
-                (data[source, split][0][layer], data[source, split][1]) for split in ("train", "dev")
-            )
+            train, dev = ((data[source, split][0][layer], data[source, split][1]) for split in ("train", "dev"))
             weight, bias, epoch = loop_probe(train, dev, len(names))
             for target in WORDS:
                 features, labels = data[target, "test"]
@@ -171,9 +169,7 @@ def test_the_table_equals_a_plain_implementation(tiny_model, tmp_path, monkeypat
     )
     table = probe_transfer(model, table_of(rows), tmp_path, Notes())
     assert table.schema == PROBE_RESULTS and len(table) == 27
-    assert {
-        tuple(row[:3]): list(row[3:]) for row in zip(*table.to_pydict().values(), strict=True)
-    } == expected
+    assert {tuple(row[:3]): list(row[3:]) for row in zip(*table.to_pydict().values(), strict=True)} == expected
     assert stacks == [4, 2, 3]
     assert not list(tmp_path.iterdir())
 

@@ -76,8 +76,7 @@ def test_selectors_show_the_warehouses_figures(visit, warehouse):
     for index, threshold in enumerate((1, 6)):
         figure = drawn(page, "switch-matrix", model="imported", threshold=str(threshold))
         stored = warehouse.execute(
-            "select source_genus || target_genus, score from switch_matrix "
-            "where model = 'imported' and threshold = ?",
+            "select source_genus || target_genus, score from switch_matrix where model = 'imported' and threshold = ?",
             [threshold],
         ).fetchall()
         assert any(score is None for _, score in stored)
@@ -99,9 +98,7 @@ def test_languages_are_grouped_by_genus(visit, warehouse):
 
 
 def test_significance_is_marked_by_q_and_not_by_p(visit, warehouse):
-    warehouse.execute(
-        "update typology_correlations set p_mantel = 0.001, q_mantel = if(layer = 1, 0.01, 0.05)"
-    )
+    warehouse.execute("update typology_correlations set p_mantel = 0.001, q_mantel = if(layer = 1, 0.01, 0.05)")
     page = visit(warehouse)
     figure = drawn(page, "r-by-layer")
     hollow = figure.locator(".role-mark.mark-symbol > [fill=white]")
@@ -131,9 +128,7 @@ def test_a_right_to_left_tree_is_drawn_from_the_right(visit, warehouse):
         )
     page = visit(warehouse)
     for name, from_left in {"Hebrew": ["גדול", "עולם", "שלום"], "Chinese": ["你好", "大", "世界"]}.items():
-        texts = sorted(
-            marks(drawn(page, "tree-example", language_name=name), "text"), key=lambda text: text["x"]
-        )
+        texts = sorted(marks(drawn(page, "tree-example", language_name=name), "text"), key=lambda text: text["x"])
         assert [text["text"] for text in texts if text["part"] == "word"] == from_left * 2
 
 
@@ -142,9 +137,7 @@ def test_markup_in_names_and_responses_stays_text(visit, warehouse):
         replace_everywhere(warehouse, name, name + MARKUP)
     replace_everywhere(warehouse, "encoder", "constructor")
     response = f"مرحبا بالعالم 你好 {MARKUP}"
-    warehouse.execute(
-        "update responses set response = ?, prompt = ?", [f"<think>no</think>{response}", MARKUP]
-    )
+    warehouse.execute("update responses set response = ?, prompt = ?", [f"<think>no</think>{response}", MARKUP])
     warehouse.execute("update tree_examples set gold_tree = '(X </script> <img/src=x>)'")
     warehouse.execute("update provenance set details = json_object('credit', ?)", [MARKUP])
     warehouse.execute("update left_out set reason = ?", [MARKUP])

@@ -88,9 +88,7 @@ def test_an_analysis_that_did_not_run_gets_one_line(warehouse, visit):
 
 
 def test_any_figure_may_be_null(warehouse, visit):
-    columns = (
-        "select table_name, column_name from duckdb_columns() where data_type = 'DOUBLE' and not internal"
-    )
+    columns = "select table_name, column_name from duckdb_columns() where data_type = 'DOUBLE' and not internal"
     for table, column in warehouse.sql(columns).fetchall():
         warehouse.execute(f'update {table} set "{column}" = null')
     page = visit(warehouse)
@@ -102,9 +100,7 @@ def test_thinning_keeps_even_steps_and_each_models_last_layer(warehouse):
     query = "select model, range as layer from (values ('a', 31), ('b', 13)) models(model, n), range(n)"
     assert thinned(warehouse, query, 44) == (f"({query})", "")
     source, note = thinned(warehouse, query, 12)
-    layers = warehouse.sql(
-        f"select model, list(layer order by layer) from {source} group by model"
-    ).fetchall()
+    layers = warehouse.sql(f"select model, list(layer order by layer) from {source} group by model").fetchall()
     assert dict(layers) == {"a": [*range(0, 29, 4), 30], "b": [0, 4, 8, 12]}
     assert "one layer in 4" in note
 

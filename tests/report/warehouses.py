@@ -18,9 +18,7 @@ def tables(connection):
 
 
 def replace_everywhere(connection, old, new):
-    columns = (
-        "select table_name, column_name from duckdb_columns() where data_type = 'VARCHAR' and not internal"
-    )
+    columns = "select table_name, column_name from duckdb_columns() where data_type = 'VARCHAR' and not internal"
     for table, column in connection.sql(columns).fetchall():
         connection.execute(f'update {table} set "{column}" = ? where "{column}" = ?', [new, old])
 

@@ -21,9 +21,7 @@ from tests.studies import STARTER
 def plain_vectors(source, texts):
     """One text at a time, with transformers alone: (language, item) -> (layers, width)."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(source.location)
-    network = transformers.AutoModel.from_pretrained(
-        source.location, dtype=torch.float32, attn_implementation="eager"
-    )
+    network = transformers.AutoModel.from_pretrained(source.location, dtype=torch.float32, attn_implementation="eager")
     vectors = {}
     for row in texts.to_pylist():
         inputs = tokenizer(row["text"], return_tensors="pt", return_special_tokens_mask=True)
@@ -31,9 +29,7 @@ def plain_vectors(source, texts):
         with torch.no_grad():
             output = network(inputs["input_ids"], output_hidden_states=True)
         assert torch.equal(output.hidden_states[-1], output.last_hidden_state)
-        vectors[row["language"], row["item_id"]] = (
-            torch.stack(output.hidden_states)[:, 0, own].mean(1).double().numpy()
-        )
+        vectors[row["language"], row["item_id"]] = torch.stack(output.hidden_states)[:, 0, own].mean(1).double().numpy()
     return vectors
 
 
@@ -54,9 +50,7 @@ def plain_measures(vectors, a, b):
     return {
         "cosine": np.mean([near[i, i] for i in items]),
         "centered_cosine": np.mean([cosine(vectors[a, i] - centre, vectors[b, i] - centre) for i in items]),
-        "retrieval": np.mean(
-            [all(near[i, i] > max(near[i, j], near[j, i]) for j in items if j != i) for i in items]
-        ),
+        "retrieval": np.mean([all(near[i, i] > max(near[i, j], near[j, i]) for j in items if j != i) for i in items]),
         "n_items": len(items),
     }
 
@@ -64,9 +58,7 @@ def plain_measures(vectors, a, b):
 def similarities(model, unit, texts, budget, folder, notes=None):
     tables = embeddings.embed(model, unit, texts, notes or Notes(), budget)
     write_parquet(folder / "e.parquet", folder, schemas.EMBEDDINGS, tables, {}, Notes())
-    return pa.concat_tables(
-        similarity.pair_similarities(folder / "e.parquet", torch.device("cpu"))
-    ).to_pylist()
+    return pa.concat_tables(similarity.pair_similarities(folder / "e.parquet", torch.device("cpu"))).to_pylist()
 
 
 def check_against_plain(source, unit, texts, budgets, folder):
@@ -96,9 +88,7 @@ def test_every_family_matches_a_plain_loop(tiny_model, family, tmp_path, monkeyp
 
 @pytest.mark.parametrize(("unit", "n_rows"), [("sentence", 3), ("word", 5)])
 def test_text_longer_than_the_context_is_left_out_and_counted(tiny_model, unit, n_rows, tmp_path):
-    texts = pa.table(
-        {"item_id": list("111222"), "language": ["de", "en", "fr"] * 2, "text": [*"abcde", "f" * 3000]}
-    )
+    texts = pa.table({"item_id": list("111222"), "language": ["de", "en", "fr"] * 2, "text": [*"abcde", "f" * 3000]})
     notes = Notes()
     similarities(load_model(tiny_model("llama")), unit, texts, None, tmp_path, notes)
     assert notes.left_out == {f"{unit} longer than the model's context": 1}
@@ -116,9 +106,7 @@ def test_measures_with_missing_items_twins_and_a_huge_shared_dimension(seed, off
     plain = {(a, i): vectors[a, i].astype(np.float64) for a, i in zip(*np.nonzero(present), strict=True)}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(similarity, "_BLOCK_VALUES", block)
-        found = similarity.compare_languages(
-            torch.tensor(vectors * present[:, :, None]), torch.tensor(present)
-        )
+        found = similarity.compare_languages(torch.tensor(vectors * present[:, :, None]), torch.tensor(present))
     for a, b in combinations(range(4), 2):
         measures = {name: matrix[a, b] for name, matrix in found.items()}
         assert measures == pytest.approx(plain_measures(plain, a, b), abs=1e-4, nan_ok=True)

@@ -6,9 +6,7 @@ from statistics import mean
 
 def plain_switch_cells(verdicts, classes, threshold):
     """`verdicts` is code -> question -> bool, and `classes` is code -> (language, genus)."""
-    right = {
-        code: {question for question, verdict in own.items() if verdict} for code, own in verdicts.items()
-    }
+    right = {code: {question for question, verdict in own.items() if verdict} for code, own in verdicts.items()}
     genera = {}
     for code in verdicts:
         if len(right[code]) >= threshold:
@@ -37,9 +35,7 @@ def plain_switch_scores(cells):
 
     def average(reading, on_diagonal):
         values = [
-            cell[reading]
-            for (a, b), cell in cells.items()
-            if (a == b) == on_diagonal and cell[reading] is not None
+            cell[reading] for (a, b), cell in cells.items() if (a == b) == on_diagonal and cell[reading] is not None
         ]
         return mean(values) if values else None
 

@@ -42,18 +42,14 @@ def outcomes(model, seed, n_questions=30):
         for q in range(n_questions)
     )
     for name in FIGURES.values():
-        rows[name] = pd.array(
-            draw.choice(np.array([True, False, None]), len(rows), p=[0.5, 0.4, 0.1]), "boolean"
-        )
+        rows[name] = pd.array(draw.choice(np.array([True, False, None]), len(rows), p=[0.5, 0.4, 0.1]), "boolean")
     return rows
 
 
 @given(st.integers(0, 10**6), st.integers(2, 40))
 def test_pearson_p_equals_scipy(seed, n):
     result = stats.pearsonr(*np.random.default_rng(seed).normal(size=(2, n)))
-    assert pearson_p(pd.Series([result.statistic]), pd.Series([n]))[0] == pytest.approx(
-        result.pvalue, rel=1e-9
-    )
+    assert pearson_p(pd.Series([result.statistic]), pd.Series([n]))[0] == pytest.approx(result.pvalue, rel=1e-9)
 
 
 @pytest.mark.parametrize("fixed", [None, 2])
@@ -73,9 +69,7 @@ def test_mantel_equals_a_loop_when_values_are_missing(fixed):
     shuffles = permutations(6, fixed)[1:]
     assert len(shuffles) == 999
     assert fixed is None or set(shuffles[:, fixed]) == {fixed}
-    expected = [
-        (1 + sum(r(order, c) >= r(np.arange(6), c) - 1e-12 for order in shuffles)) / 1000 for c in (0, 1)
-    ]
+    expected = [(1 + sum(r(order, c) >= r(np.arange(6), c) - 1e-12 for order in shuffles)) / 1000 for c in (0, 1)]
     assert mantel_p(reference, a, b, distances, fixed) == pytest.approx([*expected, np.nan], nan_ok=True)
 
 
@@ -107,11 +101,7 @@ def test_models_are_compared_in_pairs_on_what_both_keep():
     second.loc[second["prompt_code"] == "ja", "is_same_genus"] = None
     second["is_same_language"] = False
     both = pd.concat([first, second]).sample(frac=1, random_state=0)
-    kept = (
-        both[["model", "dataset", "prompt_code"]]
-        .drop_duplicates()
-        .query("model == 'a' or prompt_code != 'nl'")
-    )
+    kept = both[["model", "dataset", "prompt_code"]].drop_duplicates().query("model == 'a' or prompt_code != 'nl'")
     table = model_differences(both, both.dropna(subset="is_correct"), kept.assign(threshold=1)).to_pylist()
     found = {(row["model_a"], row["metric"]): row for row in table}
 

@@ -51,9 +51,7 @@ def simulated_mantel(seed, effect, fixed=None):
     moved = effect * places + draw.normal(size=(13, 2))
     a, b = np.triu_indices(13, 1) if fixed is None else (np.zeros(12, int), np.arange(1, 13))
     reference, distances = cdist(places, places), cdist(moved, moved)[a, b]
-    return mantel_p(reference, a, b, distances[:, None], fixed)[0], stats.pearsonr(
-        reference[a, b], distances
-    ).pvalue
+    return mantel_p(reference, a, b, distances[:, None], fixed)[0], stats.pearsonr(reference[a, b], distances).pvalue
 
 
 @pytest.mark.parametrize("fixed", [None, 0], ids=["matrix", "row"])

@@ -18,9 +18,7 @@ def split(gaps, first=0):
 def gold(heads, token=None):
     token = heads.index(-1) if token is None else token
     children = [
-        other if other == token else gold(heads, other)
-        for other, head in enumerate(heads)
-        if token in (other, head)
+        other if other == token else gold(heads, other) for other, head in enumerate(heads) if token in (other, head)
     ]
     return children if len(children) > 1 else token
 

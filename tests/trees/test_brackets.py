@@ -12,9 +12,7 @@ TOKENS = st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=4).map("".join)
 
 
 def test_notation():
-    assert format_tree([1, 1, 3, 1, 5], map(escape, ["(a", "1 000", "e-mail"])) == (
-        "(X (X -LRB-a 1-SP-000) e-mail)"
-    )
+    assert format_tree([1, 1, 3, 1, 5], map(escape, ["(a", "1 000", "e-mail"])) == ("(X (X -LRB-a 1-SP-000) e-mail)")
 
 
 def test_one_token():

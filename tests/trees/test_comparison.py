@@ -58,9 +58,7 @@ def mean_f1(trees, golds):
 def test_every_column_equals_a_plain_loop_over_zss(compare, monkeypatch):
     monkeypatch.setattr(comparison, "RANDOM_TREES", 3)
     induced, notes = induce(TREEBANKS), Notes()
-    gold = {
-        (row["language"], row["sentence_id"]): reference.gold(row["heads"]) for row in TREEBANKS.to_pylist()
-    }
+    gold = {(row["language"], row["sentence_id"]): reference.gold(row["heads"]) for row in TREEBANKS.to_pylist()}
     result = compare(induced, notes=notes)
     assert len(result) == 16
     for row in result:
@@ -126,16 +124,12 @@ def test_the_baseline_depends_on_no_other_language_sentence_or_layer(compare):
     def baseline(treebanks):
         rows = compare(induce(treebanks), treebanks)
         [value] = {
-            round(row["baseline_distance"], 9)
-            for row in rows
-            if row["input_language"] == row["gold_language"] == "ja"
+            round(row["baseline_distance"], 9) for row in rows if row["input_language"] == row["gold_language"] == "ja"
         }
         return value
 
     japanese = TREEBANKS.filter(pc.field("language") == "ja")
-    assert baseline(TREEBANKS) == pytest.approx(
-        np.mean([baseline(japanese.slice(row, 1)) for row in range(4)])
-    )
+    assert baseline(TREEBANKS) == pytest.approx(np.mean([baseline(japanese.slice(row, 1)) for row in range(4)]))
 
 
 def test_no_induced_trees(compare):

@@ -79,6 +79,4 @@ def test_compiles_whether_or_not_there_is_a_place_to_cache(locator):
         "import numpy as np; from glottoscope.trees.shapes import split_at_gaps;"
         "assert split_at_gaps(np.zeros(1), np.ones(1, int)).tree(0) == [1, 1, 3]"
     )
-    subprocess.run(
-        [sys.executable, "-c", code], check=True, env=os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": locator}
-    )
+    subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": locator})

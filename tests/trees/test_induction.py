@@ -175,9 +175,7 @@ def test_what_the_model_cannot_read_is_left_out_in_every_language(tiny_model):
 
 
 def test_300_words(tiny_model):
-    rows = induce(
-        load_model(tiny_model("llama"), eager=True), reference.treebanks({("en", "1"): ["a"] * 300})
-    )
+    rows = induce(load_model(tiny_model("llama"), eager=True), reference.treebanks({("en", "1"): ["a"] * 300}))
     assert [len(reference.leaves(parse_tree(row["tree"]))) for row in rows] == [300] * 4
 
 

@@ -6,6 +6,7 @@ import shutil
 import duckdb
 import pytest
 
+from docs.write_tables import PAGE, table_reference
 from glottoscope import load_study
 from glottoscope.warehouse.publication import plan_publication
 from glottoscope.warehouse.sources import write_sources
@@ -53,9 +54,7 @@ def faults(test):
     kind, arguments = (test.get("test_metadata", {}).get(key) for key in ("name", "kwargs"))
     if kind == "within":
         values = (arguments.get("high", 1) + 0.01, arguments.get("low", 0) - 0.01, "'nan'")
-        return [
-            f"update {{table}} set {column} = {value}" for column in arguments["columns"] for value in values
-        ]
+        return [f"update {{table}} set {column} = {value}" for column in arguments["columns"] for value in values]
     if kind == "known_languages":
         return [f"update {{table}} set {column} = 'qzz'" for column in arguments["columns"]]
     generic = {
@@ -88,3 +87,7 @@ def test_two_builds_give_the_same_numbers(draft, mixed_workspace):
     ):
         for table in {name for (name,) in first.execute("show tables").fetchall()} - {"build", "judge_exams"}:
             assert first.table(table).fetchall() == second.table(table).fetchall(), table
+
+
+def test_the_table_reference_is_current(draft):
+    assert PAGE.read_text(encoding="utf-8") == table_reference(artifact(draft, "manifest")), "run `make docs`"

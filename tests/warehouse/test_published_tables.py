@@ -16,7 +16,8 @@ from tests.studies import STARTER, query
 
 CONTRACT = {
     "languages": "language name iso639_3 genus family genus_source",
-    "responses": "model dataset prompt_code question_id language prompt response response_language response_genus is_correct",
+    "responses": "model dataset prompt_code question_id language prompt response response_language "
+    "response_genus is_correct",
     "fidelity_by_model": "model dataset n_prompts language_fidelity genus_fidelity genus_fidelity_all family_fidelity "
     "english_share unidentified_share accuracy",
     "fidelity_by_genus": "model dataset genus genus_fidelity",
@@ -36,11 +37,13 @@ CONTRACT = {
     "provenance": "model asset model_revision data_hashes settings device dtype versions seconds n_left_out",
 }
 SIGNALS = {
-    "word": "1 - cosine, language_a, language_b, layer, model from language_similarity where unit = 'word' and language_a < language_b",
+    "word": "1 - cosine, language_a, language_b, layer, model from language_similarity "
+    "where unit = 'word' and language_a < language_b",
     "sentence_centered": "1 - centered_cosine, language_a, language_b, layer, model from language_similarity "
     "where unit = 'sentence' and language_a < language_b",
     "probe": "1 - accuracy, source_language, target_language, layer, model from probe_transfer",
-    "attention_jsd": "distance, input_language, gold_language, layer, model from tree_distances where measure = 'attention_jsd'",
+    "attention_jsd": "distance, input_language, gold_language, layer, model "
+    "from tree_distances where measure = 'attention_jsd'",
     "hidden_cosine_excess": "distance - baseline_distance, input_language, gold_language, layer, model "
     "from tree_distances where measure = 'hidden_cosine'",
     "rankc": "1 - rankc, language_a, language_b, null, model from fact_consistency where language_a < language_b",
@@ -65,10 +68,7 @@ def test_only_described_tables_are_published(mixed_workspace):
     )
     assert {schema for schema, *_ in columns} == {"main"}
     assert [column for column in columns if not column[3] or "{{" in column[3]] == []
-    assert (
-        query(mixed_workspace, "select table_name from duckdb_tables() where coalesce(comment, '') = ''")
-        == []
-    )
+    assert query(mixed_workspace, "select table_name from duckdb_tables() where coalesce(comment, '') = ''") == []
     assert query(mixed_workspace, "select view_name from duckdb_views() where not internal") == []
     tags = query(mixed_workspace, "select tags from duckdb_databases() where database_name = 'warehouse'")
     assert tags[0][0]["storage_version"].startswith("v1.4")
@@ -76,9 +76,7 @@ def test_only_described_tables_are_published(mixed_workspace):
 
 
 def test_each_model_gets_the_analyses_that_it_can_do(mixed_workspace):
-    sql = (
-        "select model, list(analysis order by analysis) from analyses where status = 'published' group by all"
-    )
+    sql = "select model, list(analysis order by analysis) from analyses where status = 'published' group by all"
     assert dict(query(mixed_workspace, sql)) == {
         "decoder": ["answers", "facts", "probes", "similarity", "trees"],
         "encoder": ["facts", "probes", "similarity", "trees"],
@@ -102,9 +100,7 @@ def test_typological_distances_equal_numpy(mixed_workspace):
         "he": ("heb",),
         "ms": ("msa", "zsm"),
     }
-    sql = (
-        "select language_a, language_b, distance, n_features from typological_distances where feature_set = ?"
-    )
+    sql = "select language_a, language_b, distance, n_features from typological_distances where feature_set = ?"
     for feature_set, (name, prefix) in sets.items():
         file = dict(np.load(f"{folder}/{name}.npz"))
         rows = dict(
@@ -115,17 +111,14 @@ def test_typological_distances_equal_numpy(mixed_workspace):
             )
         )
         vectors = {
-            key: max((rows[code] for code in codes), key=lambda v: (v >= 0).sum())
-            for key, codes in lookups.items()
+            key: max((rows[code] for code in codes), key=lambda v: (v >= 0).sum()) for key, codes in lookups.items()
         }
         found = [row for row in query(mixed_workspace, sql, feature_set) if {*row[:2]} <= vectors.keys()]
         assert len(found) == 30
         for a, b, distance, n_features in found:
             known = (vectors[a] >= 0) & (vectors[b] >= 0)
             x, y = vectors[a][known], vectors[b][known]
-            expected = (
-                2 / np.pi * np.arccos(x @ y / np.linalg.norm(x) / np.linalg.norm(y)) if len(x) >= 10 else None
-            )
+            expected = 2 / np.pi * np.arccos(x @ y / np.linalg.norm(x) / np.linalg.norm(y)) if len(x) >= 10 else None
             assert (distance, n_features) == (pytest.approx(expected, abs=1e-7), len(x))
 
 
@@ -147,17 +140,17 @@ def test_r_and_p_equal_scipy(mixed_workspace, signal):
         own = pairs[tuple(key)]
         expected = stats.pearsonr(*np.transpose(own)) if len(own) > 1 else (np.nan, np.nan)
         assert n_pairs == len(own)
-        assert (r, p) == (
-            (None, None) if np.isnan(expected[0]) else pytest.approx(tuple(expected), rel=1e-6, abs=1e-9)
-        )
+        assert (r, p) == ((None, None) if np.isnan(expected[0]) else pytest.approx(tuple(expected), rel=1e-6, abs=1e-9))
 
 
 def test_p_mantel_is_near_that_of_other_permutations_and_q_is_benjamini_hochberg(mixed_workspace):
     rows = query(
         mixed_workspace,
-        "select source_language, target_language, 1 - accuracy from probe_transfer where model = 'decoder' and layer = 1",
+        "select source_language, target_language, 1 - accuracy from probe_transfer "
+        "where model = 'decoder' and layer = 1",
     )
-    sql = "select language_a, language_b, distance from typological_distances where feature_set = 'phonology' and distance is not null"
+    sql = """select language_a, language_b, distance from typological_distances
+        where feature_set = 'phonology' and distance is not null"""
     typology = {(a, b): distance for a, b, distance in query(mixed_workspace, sql)}
     rows = [row for row in rows if row[:2] in typology]
     languages, draw = sorted({row[0] for row in rows}), np.random.default_rng(5)
@@ -169,18 +162,11 @@ def test_p_mantel_is_near_that_of_other_permutations_and_q_is_benjamini_hochberg
 
     expected = np.mean([r(draw.permutation(languages)) >= r(languages) for _ in range(2000)])
     table = glottoscope.read_table("typology_correlations", mixed_workspace)
-    family = table.query("model == 'decoder' and signal == 'probe' and feature_set == 'phonology'").dropna(
-        subset="r"
-    )
-    assert family.query("layer == 1 and scope == 'matrix'")["p_mantel"].item() == pytest.approx(
-        expected, abs=0.06
-    )
+    family = table.query("model == 'decoder' and signal == 'probe' and feature_set == 'phonology'").dropna(subset="r")
+    assert family.query("layer == 1 and scope == 'matrix'")["p_mantel"].item() == pytest.approx(expected, abs=0.06)
     by_row = family.query("scope == 'row'")
     ps = sorted(by_row["p_mantel"])
-    plain = [
-        min(other * len(ps) / rank for rank, other in enumerate(ps, 1) if other >= p)
-        for p in by_row["p_mantel"]
-    ]
+    plain = [min(other * len(ps) / rank for rank, other in enumerate(ps, 1) if other >= p) for p in by_row["p_mantel"]]
     assert list(by_row["q_mantel"]) == pytest.approx(plain)
 
 
@@ -193,9 +179,7 @@ def test_probe_against_tree_equals_scipy(mixed_workspace):
             for t in trees
             if t[:3] == (model, measure, layer) and t[3] != t[4]
         ]
-        assert (r, p, n_pairs) == pytest.approx(
-            (*stats.pearsonr(*np.transpose(pairs)), 156), rel=1e-6, abs=1e-9
-        )
+        assert (r, p, n_pairs) == pytest.approx((*stats.pearsonr(*np.transpose(pairs)), 156), rel=1e-6, abs=1e-9)
 
 
 def test_rankc_equals_sets_of_top_candidates(mixed_workspace):
@@ -206,9 +190,7 @@ def test_rankc_equals_sets_of_top_candidates(mixed_workspace):
         sizes = np.arange(1, len(a) + 1)
         return special.softmax(len(a) - sizes) @ [len(set(a[:j]) & set(b[:j])) / j for j in sizes]
 
-    rows = query(
-        mixed_workspace, "select language_a, language_b, rankc from fact_consistency where model = 'encoder'"
-    )
+    rows = query(mixed_workspace, "select language_a, language_b, rankc from fact_consistency where model = 'encoder'")
     assert len(rows) == 12 * 11
     for a, b, rankc in rows:
         assert rankc == pytest.approx(
@@ -231,9 +213,7 @@ def documented_queries():
     root = Path(__file__).parents[2]
     pages = (root / "README.md", root / "docs" / "queries.md")
     return [
-        sql
-        for page in pages
-        for sql in re.findall(r"```sql\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+        sql for page in pages for sql in re.findall(r"```sql\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
     ]
 
 

@@ -42,9 +42,7 @@ def workspace(corpora, tmp_path_factory):
     def write(folder):
         cli("init", "--preset", "genus-paper", cwd=folder)
         # A perfectly faithful model: it answers with the prompt.
-        echoes = [
-            (row["id"], row["language"], row["prompt"]) for row in read_csv(corpora / "multiq" / "MultiQ.csv")
-        ]
+        echoes = [(row["id"], row["language"], row["prompt"]) for row in read_csv(corpora / "multiq" / "MultiQ.csv")]
         write_csv(folder / "echo.csv", ("id", "language", "response"), echoes)
         labels = [(1, "de", "bar_Latn"), (2, "de", "pdc_Latn"), (3, "de", "zxx_Latn"), (4, "de", "mis")]
         write_csv(folder / "glotlid.csv", ("id", "language", "detected_language"), labels)
@@ -81,15 +79,11 @@ def test_tables_1_and_2_of_the_genus_paper(workspace, model):
 @pytest.mark.parametrize("model", EXPECTED)
 def test_switch_cells_equal_sets(workspace, corpora, model):
     verdicts = defaultdict(dict)
-    for row in read_csv(
-        corpora / catalogue()[f"multiq-{model}"].files[1].file.replace("multiq/", "multiq-rebuilt/")
-    ):
+    for row in read_csv(corpora / catalogue()[f"multiq-{model}"].files[1].file.replace("multiq/", "multiq-rebuilt/")):
         verdicts[row["language"]][row["id"]] = row["eval_completion"].lower().startswith("yes")
     classes = {
         code: rest
-        for code, *rest in query(
-            workspace, "select distinct prompt_code, language, prompt_genus from responses"
-        )
+        for code, *rest in query(workspace, "select distinct prompt_code, language, prompt_genus from responses")
     }
     for threshold in (20, 50, 100):
         cells = plain_switch_cells(verdicts, classes, threshold)
@@ -114,15 +108,15 @@ def test_every_multiq_code_has_a_genus(workspace):
 
 
 def test_a_faithful_model_is_not_blamed_for_the_identifier(workspace):
-    sql = "select language, genus_fidelity, genus_fidelity_all, n_prompts from fidelity_by_language where model = 'echo'"
+    sql = (
+        "select language, genus_fidelity, genus_fidelity_all, n_prompts from fidelity_by_language where model = 'echo'"
+    )
     rows = {language: rest for language, *rest in query(workspace, sql)}
     for language in ("bm", "ee", "ilo", "kri", "lus", "mni"):
         assert rows[language] == [None, pytest.approx(0, abs=0.49), 200]
     assert min(checked for checked, *_ in rows.values() if checked is not None) >= 0.5
     sql = "select genus_fidelity, genus_fidelity_all, n_prompts, accuracy from fidelity_by_model where model = 'echo'"
-    assert query(workspace, sql) == [
-        (pytest.approx(0.98, abs=0.02), pytest.approx(0.91, abs=0.015), 27_400, None)
-    ]
+    assert query(workspace, sql) == [(pytest.approx(0.98, abs=0.02), pytest.approx(0.91, abs=0.015), 27_400, None)]
     assert "No accuracy for command-r, echo" in (workspace.parent / "output.txt").read_text()
     assert query(workspace, "select count(*) from identifier_recall where model != 'echo'") == [(0,)]
 
@@ -131,14 +125,10 @@ def test_models_are_compared_only_on_codes_that_both_keep(workspace):
     sql = "select n_codes from model_differences where model_a = 'echo' and model_b = 'mistral-7b' and metric = ?"
     kept = query(
         workspace,
-        "select count(distinct prompt_code) from responses join identifier_recall using (model, language) where is_genus_recognised",
+        "select count(distinct prompt_code) from responses "
+        "join identifier_recall using (model, language) where is_genus_recognised",
     )
-    assert (
-        query(workspace, sql, "genus_fidelity")
-        == kept
-        < query(workspace, sql, "genus_fidelity_all")
-        == [(137,)]
-    )
+    assert query(workspace, sql, "genus_fidelity") == kept < query(workspace, sql, "genus_fidelity_all") == [(137,)]
 
 
 @pytest.mark.parametrize("model", CONFUSION)

@@ -83,9 +83,7 @@ def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeyp
     shutil.rmtree(own.workspace.partition("verdicts", "decoder").parent)
     assert stale(study) == {"decoder": {"generations", "verdicts"}}
     publication = plan_publication(own, sql_digest())
-    assert ("response_languages", "decoder") not in publication.partitions, (
-        "an analysis goes in whole or not at all"
-    )
+    assert ("response_languages", "decoder") not in publication.partitions, "an analysis goes in whole or not at all"
 
     monkeypatch.setattr("transformers.AutoModelForCausalLM.from_pretrained", None)
     assert materialize(own, STEPS["verdicts"], own.study.model("decoder")).n_rows == 288
@@ -95,9 +93,7 @@ def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeyp
 def test_a_hub_model_stays_at_the_commit_first_used(study, monkeypatch):
     edit_study(
         study,
-        lambda settings: settings.update(
-            models=[{"name": "a", "hub": "HuggingFaceTB/SmolLM2-135M-Instruct"}]
-        ),
+        lambda settings: settings.update(models=[{"name": "a", "hub": "HuggingFaceTB/SmolLM2-135M-Instruct"}]),
     )
     first = project(study).pin(project(study).study.models[0])
     monkeypatch.setattr("glottoscope.workspace.pins.resolve_commit", lambda *_: "a later commit")

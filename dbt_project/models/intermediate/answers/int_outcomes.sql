@@ -12,7 +12,7 @@ with checked as (
         responses.response_genus,
         responses.is_correct,
         matches.is_same_language,
-        matches.is_same_genus,
+        matches.is_same_genus as is_in_genus,
         matches.is_same_family,
         responses.label_source is not null as is_labelled,
         is_labelled and (not responses.is_prompt_checked or recall.is_language_recognised) as counts_for_language,
@@ -41,9 +41,9 @@ select
     response_genus,
     is_correct,
     case when counts_for_language then is_same_language end as is_same_language,
-    case when counts_for_genus then is_same_genus end as is_same_genus,
-    case when is_labelled then checked.is_same_genus end as is_same_genus_unchecked,
+    case when counts_for_genus then is_in_genus end as is_same_genus,
+    case when is_labelled then is_in_genus end as is_same_genus_unchecked,
     case when counts_for_genus then is_same_family end as is_same_family,
-    case when counts_for_genus then response_language is not distinct from 'en' end as is_english,
+    case when counts_for_genus then coalesce(response_language = 'en', false) end as is_english,
     case when counts_for_genus then response_language is null end as is_unidentified
 from checked

@@ -19,12 +19,19 @@ ranks as (
     from scores
 ),
 
+places as (
+    select distinct
+        n_candidates,
+        place
+    from ranks
+),
+
 weights as (
     select
         n_candidates,
         place,
         exp(-place) / sum(exp(-place)) over (partition by n_candidates) as weight
-    from (select distinct ranks.n_candidates, ranks.place from ranks)
+    from places
 ),
 
 tails as (
@@ -55,10 +62,10 @@ pairs as (
 )
 
 select
-    model,
+    pairs.model,
     unnest([pairs.language_a, pairs.language_b]) as language_a,
     unnest([pairs.language_b, pairs.language_a]) as language_b,
-    round(total / n_facts, 12) as rankc,
-    n_facts
+    round(pairs.total / pairs.n_facts, 12) as rankc,
+    pairs.n_facts
 from pairs
 order by all

@@ -43,4 +43,4 @@ select
     cast(n_items as bigint) as n_items
 from reasons
 where n_items > 0
-order by model nulls first, asset asc, reason asc
+order by model asc nulls first, asset asc, reason asc

@@ -17,4 +17,4 @@ select
     format_version,
     created_at
 from {{ ref('stg_stamps') }}
-order by model nulls first, asset asc
+order by model asc nulls first, asset asc
