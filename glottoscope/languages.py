@@ -11,7 +11,7 @@ _NOT_LANGUAGES = {"und", "zxx", "mul", "mis"}
 _UNIDENTIFIED = _NOT_LANGUAGES | {"", "un", "xx", "xxx", "zzp", "unknown"}
 _MAIN_MEMBERS = {
     macro: member for member, macro in NORMALIZED_MACROLANGUAGES.items() if MACROLANGUAGES.get(member) == macro
-}
+} | {"fil": "tgl"}  # `tl` normalises to `fil`, of whose grammar URIEL knows nothing
 
 
 @cache
@@ -85,6 +85,11 @@ def label_language(label: str) -> str | None:
 
 def language_name(key: str) -> str:
     return langcodes.Language.make(language=key).display_name()
+
+
+def is_widely_known(key: str) -> bool:
+    """Whether it is among the few hundred languages whose speakers CLDR counts."""
+    return len(key) == 2 or langcodes.Language.make(language=key).speaking_population() > 0
 
 
 def iso639_3(key: str) -> str:

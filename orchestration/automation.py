@@ -63,7 +63,8 @@ def automation(
             return dg.RunRequest(asset_selection=[*_stale_corpora(project), *published])
         if workspace.warehouse.exists() and not is_report_current(workspace):
             return dg.RunRequest(asset_selection=published[-1:])
-        return dg.SkipReason("Nothing to do: the warehouse has every result that is current.")
+        reason = plan_publication(project, sql_digest()).held_back()
+        return dg.SkipReason(reason or "Nothing to do: the warehouse has every result that is current.")
 
     @dg.schedule(
         job=job,

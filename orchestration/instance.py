@@ -1,12 +1,16 @@
 """The workspace's Dagster instance, and telling its live runs from its dead ones."""
 
+import glob
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
 from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
 
+from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, write_text
 
 IN_FLIGHT = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
@@ -19,7 +23,13 @@ def prepare_home(workspace: Workspace) -> Path:
     home, own = workspace.root / "dagster", workspace.root / "dagster.yaml"
     settings = own if own.exists() else Path(__file__).with_name("dagster.yaml")
     write_text(home / "dagster.yaml", settings.read_text(encoding="utf-8"))
-    return home
+    if glob.escape(str(home)) == str(home):
+        return home
+    # Dagster reads that path as a pattern: with a [ in it, it would find no settings and say nothing.
+    alias = user_cache_path("glottoscope", ensure_exists=True) / f"dagster-{digest(str(home))[:16]}"
+    with suppress(FileExistsError):
+        alias.symlink_to(home)
+    return alias
 
 
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:

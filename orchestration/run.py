@@ -57,6 +57,8 @@ def run_study(project: Project, models: Sequence[Model]) -> bool:
         _require(_materialize(study.path, workspace, None))
     elif failed:
         return False
+    elif reason := publication.held_back():
+        raise GlottoscopeError(reason)
     elif not is_report_current(workspace):
         _require(_materialize(study.path, workspace, ["report"]))
     elif not work:

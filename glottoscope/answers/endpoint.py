@@ -139,7 +139,7 @@ class _Chat:
                 self.options = options
                 return self._read(body, is_greedy="temperature" in options)
             is_refused = status in (400, 413, 422)
-            # A server's context and filter can be changed, so the next run asks again.
+            # A server's context and filter can be changed, so these are not saved.
             if is_refused and _CONTEXT_ERROR.search(body):
                 return Reply(left_out=TOO_LONG, is_final=False)
             if is_refused and "content_filter" in body:

@@ -24,11 +24,12 @@ def identify(generations: pa.Table, identifier: Callable[[], Identifier], notes:
         return load().label(line) if line else None
 
     labels, sources, checked, prompt_labels = [], [], [], []
-    columns = (generations[name].to_pylist() for name in ("imported_label", "response", "prompt"))
+    columns = (generations[name].to_pylist() for name in ("dataset", "imported_label", "response", "prompt"))
     with progress("Identifying languages", len(generations), "responses") as bar:
-        for imported, response, prompt in zip(*columns, strict=True):
+        for dataset, imported, response, prompt in zip(*columns, strict=True):
             is_ours = imported is None and response is not None
-            is_checked = is_ours and bool(prompt and prompt.strip())
+            # That task of the Language Confusion Benchmark asks in English for an answer in another language.
+            is_checked = is_ours and bool(prompt and prompt.strip()) and dataset != "crosslingual"
             labels.append(read(without_reasoning(response)) if is_ours else imported)
             sources.append(load().name if is_ours else None if imported is None else "imported")
             checked.append(is_checked)

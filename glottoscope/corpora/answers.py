@@ -1,15 +1,14 @@
 """Answers made elsewhere: MultiQ's released files, the Language Confusion Benchmark's, or the user's own."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from glottoscope import schemas
 from glottoscope.corpora.questions import ID, LANGUAGE, PROMPT
-from glottoscope.corpora.selection import Languages, select_codes
+from glottoscope.corpora.selection import Languages, select_codes, within_limit
 from glottoscope.corpora.tables import open_table
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, language_key, tidy_code
@@ -33,26 +32,42 @@ def read_answers(
     """Joins the files on id and language, and takes prompts from `questions` where the keys match."""
     answers: Answers = {}
     files = [(path, *_read_into(answers, path, notes)) for path in paths]
-    for (first, first_fields, first_keys), (second, second_fields, second_keys) in combinations(files, 2):
-        is_joinable = any(keys & first_keys for path, _, keys in files if path != first)
-        if not first_fields & second_fields and not first_keys & second_keys and not is_joinable:
-            raise GlottoscopeError(
-                f"{first} and {second} have no id and language in common, so they cannot be joined. "
-                "Use the same ids and language codes in both."
-            )
+    _check_joinable(files)
     codes = set(select_codes((code for _, code, _ in answers), languages, paths[0], notes))
-    answers = {key: fields for key, fields in answers.items() if key[1] in codes}
-    answers, kept_ids = _attach_questions(answers, questions, notes)
+    answers, codes = _attach_questions(answers, codes, questions, notes)
 
-    for dataset, _, name in answers:
-        if limit is None or len(kept_ids[dataset]) < limit:
-            kept_ids[dataset].add(name)
+    kept: set[Key] = set()
+    for dataset in sorted({key[0] for key in answers}):
+        keys = [(code, name) for own, code, name in answers if own == dataset]
+        notes.details.setdefault("prompt_languages", {})[dataset] = sorted({str(find_language(c)) for c, _ in keys})
+        asked = questions.filter(pc.field("dataset") == dataset)["question_id"].to_pylist()
+        kept |= {(dataset, *key) for key in within_limit((key for key in keys if key[0] in codes), limit, notes, asked)}
     rows = [
         dict(_without_blanks(fields), dataset=dataset, prompt_code=code, question_id=name, language=find_language(code))
         for (dataset, code, name), fields in answers.items()
-        if name in kept_ids[dataset]
+        if (dataset, code, name) in kept
     ]
     return pa.Table.from_pylist(rows, schemas.GENERATIONS)
+
+
+def _check_joinable(files: list[tuple[Path, set[str], set[Key]]]) -> None:
+    """Rows that should join and do not would count each prompt twice."""
+    for path, fields, keys in files:
+        partners = [(other, own_keys) for other, own_fields, own_keys in files if not fields & own_fields]
+        if not partners:
+            continue
+        theirs = set().union(*(own_keys for _, own_keys in partners))
+        codes, their_codes = ({code for _, code, _ in own} for own in (keys, theirs))
+        unmatched = {find_language(code): code for code in their_codes - codes}
+        clashes = sorted(
+            f"{code} and {unmatched[key]}" for code in codes - their_codes if (key := find_language(code)) in unmatched
+        )
+        if clashes or not keys & theirs:
+            problem = f"write one language as {clashes[0]}" if clashes else "have no id and language in common"
+            raise GlottoscopeError(
+                f"{path} and {partners[0][0]} {problem}, so they cannot be joined. "
+                "Use the same ids and language codes in both."
+            )
 
 
 def _read_into(answers: Answers, path: Path, notes: Notes) -> tuple[set[str], set[Key]]:
@@ -92,26 +107,29 @@ def _read_into(answers: Answers, path: Path, notes: Notes) -> tuple[set[str], se
     return columns.keys() - {"prompt"}, keys
 
 
-def _attach_questions(answers: Answers, questions: pa.Table, notes: Notes) -> tuple[Answers, dict[str, set[str]]]:
-    """If the answers are to these questions, moves them into that data set. Also returns its question ids."""
-    kept_ids: dict[str, set[str]] = defaultdict(set)
+def _attach_questions(answers: Answers, codes: set[str], questions: pa.Table, notes: Notes) -> tuple[Answers, set[str]]:
+    """If the answers are to these questions, moves them into that data set, with its spelling of `codes`."""
     asked = questions.to_pydict()
     prompts = dict(zip(zip(asked["prompt_code"], asked["question_id"], strict=True), asked["prompt"], strict=True))
-    spelling = _question_codes({code for _, code, _ in answers}, set(asked["prompt_code"]))
-    own = {(spelling[code], name) for dataset, code, name in answers if dataset == OWN_DATASET}
-    if not own & prompts.keys():
-        return answers, kept_ids
+    spelling = {code: code for _, code, _ in answers} | _question_codes(codes, set(asked["prompt_code"]))
+    own = {(spelling[key[1]], key[2]): fields for key, fields in answers.items() if key[0] == OWN_DATASET}
+    matched = own.keys() & prompts.keys()
+    # Ids such as 1, 2, 3 match by accident. A file's own prompts, template and all, tell.
+    n_other = sum(_squeezed(prompts[key]) not in _squeezed(own[key].get("prompt") or prompts[key]) for key in matched)
+    if n_other:
+        notes.details["n_prompts_unlike_the_questions"] = n_other
+    if n_other >= len(matched) / 2:
+        return answers, codes
 
-    target = asked["dataset"][0]
-    kept_ids[target] = set(asked["question_id"])
-    notes.leave_out("question without an imported answer", len(prompts.keys() - own))
-    attached = {}
-    for (dataset, code, name), fields in answers.items():
-        if dataset == OWN_DATASET:
-            dataset, code = target, spelling[code]
-            fields["prompt"] = fields.get("prompt") or prompts.get((code, name), "")
-        attached[dataset, code, name] = fields
-    return attached, kept_ids
+    notes.leave_out("question without an imported answer", len(prompts.keys() - own.keys()))
+    attached = {key: fields for key, fields in answers.items() if key[0] != OWN_DATASET}
+    for key, fields in own.items():
+        attached[asked["dataset"][0], *key] = fields | {"prompt": fields.get("prompt") or prompts.get(key, "")}
+    return attached, codes | {spelling[code] for code in codes}
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
 
 
 def _question_codes(answered: set[str], asked: set[str]) -> dict[str, str]:

@@ -110,10 +110,11 @@ def _read_text_files(folder: Path) -> tuple[list[str], Texts]:
         texts[code] = {str(number): line for number, line in enumerate(lines[path], 1) if line}
     # Empty lines at the end of a file are no fault, but a file that stops early has lost its alignment.
     last = {path: max((at for at, line in enumerate(own, 1) if line), default=0) for path, own in lines.items()}
-    longest, shortest = max(last, key=last.__getitem__), min(lines, key=lambda path: len(lines[path]))
-    if len(lines[shortest]) < last[longest]:
+    longest = max(last, key=last.__getitem__)
+    short = [path for path in lines if last[path] < last[longest] and len(lines[path]) != len(lines[longest])]
+    if short:
         raise GlottoscopeError(
-            f"{shortest} has {len(lines[shortest])} lines, but {longest.name} has {last[longest]}. "
+            f"{short[0]} has {len(lines[short[0]])} lines, but {longest.name} has {len(lines[longest])}. "
             "Line n must be the same text in every file; leave a line empty where there is no translation."
         )
     return [str(number) for number in range(1, last[longest] + 1)], texts

@@ -1,21 +1,23 @@
 """Question files: MultiQ, or any table with id, language, prompt and optionally gold answers."""
 
 import ast
+import re
 from pathlib import Path
 
 import pyarrow as pa
 
 from glottoscope import schemas
-from glottoscope.corpora.selection import Languages, select_codes
+from glottoscope.corpora.selection import Languages, select_codes, within_limit
 from glottoscope.corpora.tables import open_table
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, language_key, tidy_code
 from glottoscope.notes import Notes
 
-ID = ("id", "question_id")
+ID = ("question_id", "id")
 LANGUAGE = ("prompt_code", "language", "lang")
 PROMPT = ("prompt", "question")
 _GOLD = ("gold_answers", "gold_answer", "gold", "answers", "answer")
+_NO_COMMA = r"""(['"])\s+(?=['"])"""
 
 
 def read_questions(path: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
@@ -39,7 +41,8 @@ def read_questions(path: Path, dataset: str, languages: Languages, limit: int | 
             notes.leave_out("repeated row")
 
     codes = set(select_codes((code for _, code in questions), languages, path, notes))
-    kept_ids = set(list(dict.fromkeys(name for name, code in questions if code in codes))[:limit])
+    kept = within_limit(((code, name) for name, code in questions if code in codes), limit, notes)
+    notes.details["prompt_languages"] = {dataset: sorted({str(find_language(code)) for _, code in questions})}
     english = {name: prompt for (name, code), (prompt, _) in questions.items() if find_language(code) == "en"}
     rows = [
         {
@@ -52,17 +55,19 @@ def read_questions(path: Path, dataset: str, languages: Languages, limit: int | 
             "gold_answers": gold,
         }
         for (name, code), (prompt, gold) in questions.items()
-        if code in codes and name in kept_ids
+        if (code, name) in kept
     ]
     return pa.Table.from_pylist(rows, schemas.QUESTIONS)
 
 
 def _gold_answers(cell: str) -> list[str]:
-    """`Paris|Parigi`, or a list as JSON and pandas write it."""
+    """`Paris|Parigi`, or a list as JSON, Python or numpy write it."""
     answers = cell.split("|")
     if cell.startswith("[") and cell.endswith("]"):
         try:
-            answers = [str(answer) for answer in ast.literal_eval(cell)]
+            answers = [str(answer) for answer in ast.literal_eval(re.sub(_NO_COMMA, r"\1, ", cell))]
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             answers = cell.split("|")
-    return [answer.strip() for answer in answers if answer.strip()]
+    answers = [answer.strip() for answer in answers if answer.strip()]
+    # A column of numbers with gaps comes out of pandas as 4.0.
+    return answers + [answer.removesuffix(".0") for answer in answers if re.fullmatch(r"-?\d+\.0", answer)]

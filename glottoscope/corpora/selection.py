@@ -78,3 +78,23 @@ def one_code_per_language(
         if sum(find_language(code) == language for code in codes) > 1:
             notes.details.setdefault("variants_used", {})[language] = chosen[language]
     return chosen
+
+
+def within_limit(
+    keys: Iterable[tuple[str, str]], limit: int | None, notes: Notes, first: Iterable[str] = ()
+) -> set[tuple[str, str]]:
+    """Of (code, id) in file order, those with the first `limit` ids, counting `first` before the file's own.
+
+    A code with none of those ids is not parallel to the others. It keeps its own first ones, and does not vanish.
+    """
+    by_code, order = defaultdict(list), dict.fromkeys(first)
+    for code, name in keys:
+        by_code[code].append(name)
+        order[name] = None
+    shared, kept = set(list(order)[:limit]), set()
+    for code, names in by_code.items():
+        own = [name for name in names if name in shared]
+        if not own:
+            notes.details.setdefault("codes_with_their_own_items", []).append(code)
+        kept |= {(code, name) for name in own or names[:limit]}
+    return kept

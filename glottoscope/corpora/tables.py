@@ -25,6 +25,7 @@ class Table:
     header: list[str]  # see `column_name`
     header_line: int
     delimiter: str
+    is_spaced: bool  # typed with a space after each delimiter
 
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
@@ -62,6 +63,7 @@ class Table:
             self._body(),
             delimiter=self.delimiter,
             quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
+            skipinitialspace=self.is_spaced,
             strict=True,
         )
         line = self.header_line + 1
@@ -73,6 +75,11 @@ class Table:
                         f"Put quotes around text that contains {self.delimiter!r}."
                     )
                 if any(cell.strip() for cell in cells) and not self._is_header(cells):
+                    if any(self.header[len(cells) :]):
+                        raise GlottoscopeError(
+                            f"{self.place(line)}: {len(cells)} cells under {width} columns. Give the row one cell "
+                            "per column, empty if need be, and put quotes around text with line breaks."
+                        )
                     yield line, cells[:width] + [""] * (width - len(cells))
                 line = self.header_line + reader.line_num + 1
         except csv.Error as error:
@@ -115,7 +122,7 @@ def open_table(path: Path, is_known: Callable[[str], object], expected: str) -> 
             header = [column_name(cell) for cell in cells]
             known = sum(bool(is_known(name)) for name in set(header))
             if known > most:
-                best, most = Table(path, header, number, delimiter), known
+                best, most = Table(path, header, number, delimiter, f"{delimiter} " in line), known
         if most >= 2:
             break
     if best is None:

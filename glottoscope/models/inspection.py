@@ -56,11 +56,13 @@ def inspect_model(location: str, commit: str | None, revision: str, trust_remote
         with torch.device("meta"):
             size = builder.from_config(config, trust_remote_code=trust_remote_code).num_parameters()
         return ModelFacts(revision, kind, size, size * stored.itemsize, text.num_hidden_layers, text.hidden_size)
-    except (OSError, ValueError, AttributeError) as error:
+    except GlottoscopeError:
+        raise
+    except Exception as error:  # each architecture validates its config in its own way
         advice = (
             "It brings its own code: if you trust that, set `trust_remote_code: true` for it."
             if "trust_remote_code" in str(error)
-            else f"Check that it is a transformers language model ({str(error).splitlines()[0][:200]})."
+            else f"Check that it is a transformers language model ({' '.join(str(error).split())[:200]})."
         )
         raise GlottoscopeError(f"Cannot use {location}. {advice}") from None
 

@@ -4,15 +4,14 @@ Rows are read where they lie, in tiles of 4 rows by 3 labels, whose 12 sums fill
 that overhangs repeats the last row or label, and what it computes there is ignored.
 """
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import partial
 
-import numba
 import numpy as np
 import torch
 from numpy import ndarray
 
+from glottoscope.compiled import compiled
 from glottoscope.probes import recipe
 from glottoscope.probes.recipe import Examples, Probes
 
@@ -28,13 +27,8 @@ def train_on_cpu(train: Examples, dev: Examples, n_labels: int) -> Probes:
     return probes._replace(best_epoch=torch.tensor(best_epochs))
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    # Sums are vectorised only if they may be reordered, and divisions only without Python's check for zero.
-    options: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # no folder to keep the machine code in is writable
-        return numba.njit(**options)(function)
+# Sums are vectorised only if they may be reordered, and divisions only without Python's check for zero.
+_compiled = partial(compiled, fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 @_compiled

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from glottoscope.trees.compiled import compiled
+from glottoscope.compiled import compiled
 from glottoscope.trees.gold import gold_spans
 from glottoscope.trees.shapes import Shapes, bounds_of
 

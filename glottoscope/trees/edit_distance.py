@@ -20,7 +20,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from glottoscope.trees.compiled import compiled
+from glottoscope.compiled import compiled
 from glottoscope.trees.shapes import Shapes
 
 # Trees that are computed together share more, and need more memory. This is about 400 trees of PUD.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glottoscope.trees.compiled import compiled
+from glottoscope.compiled import compiled
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,13 @@ class Publication:
         """There should be results, and none is current."""
         return bool(self.lagging) and not self.partitions
 
+    def held_back(self) -> str | None:
+        """Why the warehouse stays out of date, for when no build is due."""
+        published = last_published(self.project.workspace)
+        if not self.lagging or (published and published.fingerprint == self.fingerprint):
+            return None
+        return f"The warehouse was left as it was, and is out of date. {self.lagging[0].model}: {self.lagging[0].note}"
+
     def is_due(self, has_bad_input: bool = False) -> bool:
         """A mistake in the study costs the last good warehouse only if other models have news."""
         published = last_published(self.project.workspace)

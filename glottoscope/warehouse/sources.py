@@ -50,6 +50,7 @@ def write_sources(publication: Publication, database: Path) -> None:
             "uriel_features": uriel.read_features(set(filter(None, lookups))),
             "uriel_clades": uriel.read_clades(),
             "thresholds": pa.table({"threshold": pa.array(sorted(set(project.study.thresholds)), pa.int32())}),
+            "prompt_languages": _prompt_languages(publication),
             "stamps": _stamps(publication),
             "statuses": pa.Table.from_pylist(
                 [status._asdict() for status in publication.statuses],
@@ -92,6 +93,21 @@ def _language_codes(studied: set[str], answered: set[str]) -> pa.Table:
         ("language", "name", "iso639_3", "macrolanguage", "macrolanguage_iso639_3", "main_member"), _TEXT
     )
     return pa.Table.from_pylist(rows, pa.schema(columns | {"is_studied": pa.bool_()}))
+
+
+def _prompt_languages(publication: Publication) -> pa.Table:
+    """All languages of the files behind each model's answers, whichever of them the study selects."""
+    questions = publication.project.corpora.get("questions")
+    shared = [questions.materialize()] if questions else []
+    rows = [
+        {"model": model, "dataset": dataset, "language": language}
+        for (asset, model), own in publication.partitions.items()
+        if asset == "generations"
+        for stamp in (own, *shared)
+        for dataset, keys in stamp.details.get("prompt_languages", {}).items()
+        for language in keys
+    ]
+    return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(("model", "dataset", "language"), _TEXT)))
 
 
 def _stamps(publication: Publication) -> pa.Table:

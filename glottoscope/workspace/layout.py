@@ -46,11 +46,13 @@ class Workspace:
     def create(self) -> "Workspace":
         """Makes the folders that are missing, and returns the workspace ready for writing."""
         if not (self.root / MARKER).exists():
-            # Glottoscope empties some of these folders, so it must not adopt someone else's.
-            taken = [name for name in _OWN_FOLDERS if (self.root / name).exists()]
+            # Glottoscope empties or replaces these, so it must not adopt someone else's.
+            taken = [
+                name for name in (*_OWN_FOLDERS, self.warehouse.name, self.report.name) if (self.root / name).exists()
+            ]
             if taken and not (self.root / MARKER).exists():  # another run may just have made both
                 raise GlottoscopeError(
-                    f"{self.root} is not a workspace, but has a folder named {taken[0]}. Choose another --workspace."
+                    f"{self.root} is not a workspace, but already has {taken[0]}. Choose another --workspace."
                 )
             write_text(self.root / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
         for name in _OWN_FOLDERS:

@@ -59,23 +59,15 @@ class Task:
 
 def materialize(project: Project, step: Step, model: Model) -> Stamp:
     """Makes the partition unless it is current, after any upstream partition that is not."""
-
-    def tables(task: Task) -> Iterator[pa.Table]:
-        yield from _PASSES[step.name](task)
-        if not all(project.stamp(STEPS[name], model) for name in step.upstream):
-            raise GlottoscopeError("A run with other settings replaced this step's input meanwhile. Run again.")
-
     for name in step.upstream:
         materialize(project, STEPS[name], model)
     with project.workspace.working_on(f"{step.name}-{model.name}") as scratch, ExitStack() as held:
         if stamp := project.stamp(step, model):
             return stamp
-        notes = Notes()
-        task, target = (
-            Task(project, step, model, scratch, notes, held),
-            project.workspace.partition(step.name, model.name),
-        )
-        return write_parquet(target, scratch, step.schema, tables(task), project.inputs(step, model), notes)
+        notes = Notes(details={"made_from": project.upstream_files(step, model)} if step.upstream else {})
+        tables = _PASSES[step.name](Task(project, step, model, scratch, notes, held))
+        target = project.workspace.partition(step.name, model.name)
+        return write_parquet(target, scratch, step.schema, tables, project.inputs(step, model), notes)
 
 
 def check_study(project: Project) -> None:

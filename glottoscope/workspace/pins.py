@@ -6,6 +6,7 @@ work nor mixes two models. Setting `revision` moves it. A folder is known by the
 
 import json
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from glottoscope.errors import GlottoscopeError
@@ -48,6 +49,9 @@ def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
         name = digest(files_digests(files, folder, workspace))
     elif model.hub.startswith((".", "/", "~")):
         raise GlottoscopeError(f"{folder} is not a folder with a config.json. Paths are relative to the study file.")
+    elif Path(model.hub).is_dir():
+        # transformers would load it in place of the hub's model.
+        raise GlottoscopeError(f"The folder {Path(model.hub).absolute()} hides the hub model of that name. Rename it.")
     else:
         name = digest([model.hub, model.revision])
 

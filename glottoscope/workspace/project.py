@@ -114,7 +114,14 @@ class Project:
     def stamp(self, step: Step, model: Model) -> Stamp | None:
         """The partition's stamp, if the partition is current."""
         stamp = read_stamp(self.workspace.partition(step.name, model.name))
-        return stamp if stamp and stamp.fingerprint == digest(self.inputs(step, model)) else None
+        if stamp is None or stamp.fingerprint != digest(self.inputs(step, model)):
+            return None
+        return stamp if stamp.details.get("made_from", {}) == self.upstream_files(step, model) else None
+
+    def upstream_files(self, step: Step, model: Model) -> dict[str, str | None]:
+        """Which files a step reads. One made again can differ with the same inputs, as a server's answers do."""
+        stamps = {name: self.stamp(STEPS[name], model) for name in step.upstream}
+        return {name: stamp and digest(vars(stamp)) for name, stamp in stamps.items()}
 
     def staleness(self, step: Step, model: Model) -> str | None:
         """Why the partition has to be made, or None if it is current. Downloads no data."""
@@ -127,7 +134,7 @@ class Project:
                 return f"{source.name} must be downloaded to tell"
         inputs = self.inputs(step, model)
         changed = [key for key in inputs | stamp.inputs if inputs.get(key) != stamp.inputs.get(key)]
-        return f"{', '.join(changed)} changed" if stamp.fingerprint != digest(inputs) else None
+        return None if self.stamp(step, model) else f"{', '.join(changed or step.upstream)} changed"
 
     def stale_steps(self, model: Model) -> dict[str, str]:
         """Asset name -> why it has to be made."""

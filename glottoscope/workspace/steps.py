@@ -34,8 +34,13 @@ _WEIGHTS = "a model's weights (`hub`)"
 SIMILARITY = Analysis("similarity", _LOCAL, ("words", "sentences"), _WEIGHTS)
 PROBES = Analysis("probes", _LOCAL, ("pos",), _WEIGHTS)
 TREES = Analysis("trees", _LOCAL, ("treebanks",), _WEIGHTS)
-ANSWERS = Analysis("answers", ("decoder", "endpoint", "imported"), ("questions",), "a decoder, endpoint or `answers`")
-FACTS = Analysis("facts", ("decoder", "masked"), ("facts",), "a decoder, or an encoder with its masked-word head")
+ANSWERS = Analysis(
+    "answers",
+    ("decoder", "endpoint", "imported"),
+    ("questions",),
+    "an endpoint, `answers`, or a decoder for AutoModelForCausalLM",
+)
+FACTS = Analysis("facts", ("decoder", "masked"), ("facts",), "a model for AutoModelForCausalLM or AutoModelForMaskedLM")
 ANALYSES = (SIMILARITY, PROBES, TREES, ANSWERS, FACTS)
 
 _STEPS = (

@@ -5,6 +5,7 @@ with MockServer(lambda request: completion(request.prompt.upper())) as server:
 """
 
 import json
+import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -74,6 +75,11 @@ class MockServer(ThreadingHTTPServer):
 
     def endpoint(self, **settings):
         return Endpoint(url=self.url, model="mock", **settings)
+
+    def handle_error(self, request, client_address):
+        """Tests kill their clients."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
 
     def hang(self):
         """For `respond`: gives no answer for as long as the server runs."""

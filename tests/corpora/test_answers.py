@@ -37,7 +37,9 @@ def test_files_join_on_id_and_language_in_any_order(read):
 
 def test_files_that_cannot_be_joined_are_refused(read):
     with pytest.raises(GlottoscopeError, match="no id and language in common"):
-        read("id,language,response\n1,en,a\n", "id,language,is_correct\n1,eng,yes\n")
+        read("id,language,response\n1,en,a\n", "id,language,is_correct\nq1,en,yes\n")
+    with pytest.raises(GlottoscopeError, match="write one language as iw and he"):
+        read("id,language,response\n1,en,a\n1,iw,b\n", "id,language,is_correct\n1,en,yes\n1,he,no\n")
     with pytest.raises(GlottoscopeError, match=r"2\.csv, line 2: id 1 in en has another response"):
         read("id,language,response\n1,en,a\n", "id,language,response\n1,en,b\n")
     with pytest.raises(GlottoscopeError, match="no column named response"):
@@ -53,10 +55,37 @@ def test_answers_take_the_data_set_and_prompts_of_their_questions(read):
 def test_limit_keeps_the_same_questions_in_every_language(read):
     answers = "id,language,response\n2,en,a\n1,en,b\n1,de,c\n2,de,d\n2,fr,e\n"
     assert read(answers, limit=1, languages=("en", "de")) == [("en", "2"), ("de", "2")]
-    assert read(answers, limit=1, questions="id,language,prompt\n1,en,a\n2,en,b\n") == [
+    assert read(answers, limit=1, languages=("en", "de"), questions="id,language,prompt\n1,en,a\n2,en,b\n") == [
         ("en", "1"),
         ("de", "1"),
     ]
+
+
+def test_ids_that_match_by_accident_do_not_borrow_other_questions(read):
+    questions = "id,language,prompt\n1,en,Why?\n"
+    for prompt, dataset in (("Which planet?", "answers"), ("[INST] Why ? [/INST]", "quiz")):
+        assert read(f"id,language,prompt,response\n1,en,{prompt},a\n", questions=questions, columns=["dataset"]) == [
+            (dataset,)
+        ]
+
+
+def test_limit_drops_no_language_that_has_ids_of_its_own(read):
+    answers = "id,question_id,language,response\n1,e1,en,a\n2,e2,en,b\n3,d1,de,c\n4,d2,de,d\n"
+    assert read(answers, limit=1) == [("en", "e1"), ("de", "d1")]
+
+
+@pytest.mark.parametrize(("cell", "gold"), [("['Paris' 'Parigi']", ["Paris", "Parigi"]), ("4.0", ["4.0", "4"])])
+def test_gold_answers_as_pandas_writes_them(tmp_path, cell, gold):
+    (tmp_path / "q.csv").write_text(f'id, language, prompt, gold\n1, en, "Well, what?", {cell}\n')
+    (row,) = read_questions(tmp_path / "q.csv", "q", None, None, Notes()).to_pylist()
+    assert (row["prompt"], row["gold_answers"]) == ("Well, what?", gold)
+
+
+def test_a_data_sets_prompt_languages_do_not_depend_on_the_selection(tmp_path):
+    (tmp_path / "a.csv").write_text("id,language,response\n1,ms,a\n1,id,b\n")
+    notes = Notes()
+    assert len(read_answers([tmp_path / "a.csv"], NONE, ("ms",), None, notes)) == 1
+    assert notes.details["prompt_languages"] == {"answers": ["id", "ms"]}
 
 
 def test_gold_answers_and_the_english_prompt(tmp_path):

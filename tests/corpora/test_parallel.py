@@ -54,6 +54,9 @@ def test_a_named_variant_takes_a_data_sets_plain_code_and_absent_languages_are_n
         ("en,de,id\na,b,s1\n", {"en", "de"}),
         ("No,en,de,en_notes\n1,a,b,c\n", {"en", "de"}),
         ("concept,id,en\nwater,air,water\n", {"id", "en"}),
+        (",id,ms,en\n0,EYE,mata,eye\n", {"ms", "en"}),
+        ("en,ceb,label,def\na,b,positive,c\n", {"en", "ceb"}),
+        ("eng,ket,yux\na,b,c\n", {"en", "ket", "yux"}),
         ("English,German,no\na,b,c\n", {"en", "de", "no"}),
     ],
 )
@@ -66,6 +69,11 @@ def test_which_columns_are_languages(tmp_path, content, languages):
     [
         ("en,de,jp\na,b,c\n", "'jp' is not a language code"),
         ("id,en\nApa kabar,How are you\n", "row ids or Indonesian"),
+        ("cat,en,ca\nnoun,a,b\n", "cat and ca name one language"),
+        ("en,de,cat\n" + "a,b,noun\n" * 6, "could be Catalan or something else"),
+        ("en,de,ket\na,b,c\n", "could be Ket"),
+        ("en\tde\tfr\nTwo\tDeux\n", "line 2: 2 cells under 3 columns"),
+        ('en\tde\n"I came.\ta\nI saw.\nI won."\tc\n', "line 2: a quote runs on"),
         ("en,notes\na,b\n", "two or more"),
         ("en,de\na,\n,b\n", "no row is complete"),
     ],
@@ -80,7 +88,7 @@ def test_text_files_align_by_line(tmp_path):
     write(tmp_path / "de.txt", "\ny\nz")
     write(tmp_path / "README.txt", "about")
     assert texts(read_sentences(tmp_path, None, None, Notes())) == {"de": ["y", "z"], "en": ["b\u2028c", "d"]}
-    write(tmp_path / "fr.txt", "1\n2\n")
+    write(tmp_path / "fr.txt", "1\n\n")
     with pytest.raises(GlottoscopeError, match=r"fr\.txt has 2 lines"):
         read_sentences(tmp_path, None, None, Notes())
 

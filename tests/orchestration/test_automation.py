@@ -29,6 +29,10 @@ def tick(dagster):
         return requested(repository.get_schedule_def("backfill_stale_models").evaluate_tick(context))
 
 
+def test_the_instance_has_our_settings(dagster):
+    assert dagster[0].get_settings("telemetry") == {"enabled": False}
+
+
 def test_one_graph_from_corpora_to_report(dagster):
     graph = dagster[1].asset_graph
     nodes = {node.key.path[0]: node for node in graph.asset_nodes}

@@ -30,6 +30,7 @@ def test_a_second_run_recomputes_nothing(study):
             lambda s: s.update(models=[{"name": "a", "hub": "./absent"}]),
             "absent is not a folder with a config.json",
         ),
+        (lambda s: s["models"][0].update(hub="./odd"), "Check that it is a transformers language model"),
         (lambda s: s["models"][2].update(answers=["absent.csv"]), "absent.csv, which does not exist"),
         (
             lambda s: s["models"][2].update(answers=["bad.csv"]),
@@ -52,6 +53,8 @@ def test_a_second_run_recomputes_nothing(study):
     ],
 )
 def test_bad_input_gets_one_message_and_the_warehouse_stays(study, change, message, tmp_path_factory):
+    (study / "odd").mkdir()
+    (study / "odd" / "config.json").write_text('{"model_type": "llama", "hidden_size": "wide"}')
     (study / "bad.csv").write_text("id,language,text\n1,en,a\n")
     before = (study / "results" / "warehouse.duckdb").read_bytes()
     edit_study(study, change)
@@ -62,6 +65,13 @@ def test_bad_input_gets_one_message_and_the_warehouse_stays(study, change, messa
     assert line.startswith("Error: ")
     assert message in line
     assert (study / "results" / "warehouse.duckdb").read_bytes() == before
+
+
+def test_an_outdated_warehouse_is_not_shown_as_current(study):
+    (study / "answers.csv").unlink()
+    edit_study(study, lambda settings: settings.update(thresholds=[2]))
+    result = cli("run", "study.yaml", "--model", "decoder", cwd=study, succeeds=False)
+    assert ("is out of date. imported: " in result.stderr, result.stdout) == (True, "")
 
 
 def test_an_unknown_model_option(study):
@@ -83,10 +93,12 @@ def test_a_newer_workspace_is_refused_and_untouched(study, command):
     assert contents(study) == before
 
 
-def test_someone_elses_folder_is_not_made_a_workspace(study):
-    (study / "tmp" / "notes").mkdir(parents=True)
+@pytest.mark.parametrize("name", ["tmp/notes", "warehouse.duckdb", "report.html"])
+def test_someone_elses_folder_is_not_made_a_workspace(study, name):
+    (study / name).parent.mkdir(exist_ok=True)
+    (study / name).write_text("mine")
     assert "is not a workspace" in cli("run", "study.yaml", "--workspace", ".", cwd=study, succeeds=False).stderr
-    assert (study / "tmp" / "notes").exists()
+    assert (study / name).read_text() == "mine"
 
 
 def test_a_dry_run_says_what_and_why_and_writes_nothing(study):

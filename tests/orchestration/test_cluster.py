@@ -86,7 +86,12 @@ def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, 
         with running_ui(study, "--workspace", "shared") as url:
             assets = ["embeddings", "pair_similarities", "generations", "response_languages", "verdicts"]
             launch_backfill(url, assets, models)
-            wait_until(lambda: len(server.requests) == 54, 600, "the first worker to be in the middle of a run")
+            wait_until(
+                lambda: len(server.requests) == 54 or doomed.poll(),
+                600,
+                "the first worker to be in the middle of a run",
+            )
+            assert doomed.poll() is None, (study / "worker.log").read_text()
             survivor = start(*worker, "--queue", "cpu", cwd=study)
             stack.callback(survivor.kill)
             doomed.kill()

@@ -138,6 +138,11 @@ def test_language_confusion_loses_no_row(workspace, corpora, model):
     assert dict(found) == {task: tasks.count(task) for task in ("monolingual", "crosslingual")}
 
 
+def test_tagalog_has_a_syntax(workspace):
+    sql = "select count(distance) from typological_distances where language_a = 'fil' and feature_set = 'syntax'"
+    assert query(workspace, sql)[0][0] > 100
+
+
 def test_genus_beyond_wals(workspace):
     assert query(workspace, "select accuracy >= 0.97, is_used from genus_inference") == [(True, True)]
     assert query(workspace, "select genus, genus_source from languages where language = 'pdc'") == [

@@ -81,13 +81,13 @@ def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeyp
     path = own.workspace.partition("generations", "decoder")
     path.write_bytes(path.read_bytes()[:-20])
     shutil.rmtree(own.workspace.partition("verdicts", "decoder").parent)
-    assert stale(study) == {"decoder": {"generations", "verdicts"}}
+    assert stale(study) == {"decoder": ANSWERS}
     publication = plan_publication(own, sql_digest())
     assert ("response_languages", "decoder") not in publication.partitions, "an analysis goes in whole or not at all"
 
     monkeypatch.setattr("transformers.AutoModelForCausalLM.from_pretrained", None)
     assert materialize(own, STEPS["verdicts"], own.study.model("decoder")).n_rows == 288
-    assert stale(study) == {}
+    assert stale(study) == {"decoder": {"response_languages"}}, "its labels are of the earlier file"
 
 
 def test_a_hub_model_stays_at_the_commit_first_used(study, monkeypatch):

@@ -15,6 +15,7 @@ sources:
       - {name: uriel_features, config: {meta: {dagster: {asset_key: [uriel]}}}}
       - {name: uriel_clades, config: {meta: {dagster: {asset_key: [uriel]}}}}
       - {name: language_codes, config: {meta: {dagster: {asset_key: [study]}}}}
+      - {name: prompt_languages, config: {meta: {dagster: {asset_key: [questions]}}}}
       - {name: thresholds, config: {meta: {dagster: {asset_key: [study]}}}}
       - {name: stamps, config: {meta: {dagster: {asset_key: [study]}}}}
       - {name: statuses, config: {meta: {dagster: {asset_key: [study]}}}}

@@ -9,7 +9,7 @@ prompt_languages as (
         model,
         dataset,
         language
-    from responses
+    from {{ source('raw', 'prompt_languages') }}
 ),
 
 pairs as (

@@ -10,6 +10,8 @@ unit_tests:
           m,d,ms,id,id
           m,d,id,,
           m,d,qaa,qab,qab
+      - input: source('raw', 'prompt_languages')
+        rows: [{model: m, dataset: d, language: id}, {model: m, dataset: other, language: nb}]
       - input: ref('languages')
         format: csv
         rows: |
