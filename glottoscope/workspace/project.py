@@ -121,7 +121,7 @@ class Project:
     def upstream_files(self, step: Step, model: Model) -> dict[str, str | None]:
         """Which files a step reads. One made again can differ with the same inputs, as a server's answers do."""
         stamps = {name: self.stamp(STEPS[name], model) for name in step.upstream}
-        return {name: stamp and digest(vars(stamp)) for name, stamp in stamps.items()}
+        return {name: digest(vars(stamp)) if stamp else None for name, stamp in stamps.items()}
 
     def staleness(self, step: Step, model: Model) -> str | None:
         """Why the partition has to be made, or None if it is current. Downloads no data."""
