@@ -10,6 +10,7 @@ import dagster as dg
 from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
+from glottoscope.errors import GlottoscopeError
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, write_text
 
@@ -43,7 +44,14 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     # Two first runs at once would both create SQLite's tables.
     with workspace.lock("instance"):
         home = prepare_home(workspace)
-        instance = dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides={"compute_logs": no_capture}))
+        try:
+            reference = InstanceRef.from_dir(str(home), overrides={"compute_logs": no_capture})
+            instance = dg.DagsterInstance.from_ref(reference)
+        except Exception as error:  # each storage fails in its own way
+            raise GlottoscopeError(
+                f"Dagster cannot start with {home / 'dagster.yaml'}: {' '.join(str(error).split())[:400]} "
+                "Check free space and, for a cluster, the `cluster` extra, the two variables and the servers."
+            ) from error
         fail_dead_runs(instance, workspace)
     return instance
 
