@@ -5,11 +5,14 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from itertools import permutations, product
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import psutil
 import torch
 import yaml
@@ -17,7 +20,9 @@ import yaml
 from benchmarks.random_model import SMALL, random_llama
 from glottoscope import read_table
 from glottoscope.corpora.parallel import read_words
+from glottoscope.corpora.uriel import FEATURE_SETS
 from glottoscope.notes import Notes
+from glottoscope.statistics.correlations import with_typology_p_values
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
@@ -49,7 +54,26 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         study = {"models": [{"name": "wide", "hub": str(folder / "wide")}], "data": {"words": str(words)}}
         details["107_languages"] = run_study(folder / "107", study, corpora)
         details["107_languages"]["n_languages"] = len(read_table("languages", folder / "107" / "results"))
+    details["mantel_107_languages_31_layers_seconds"] = _time_mantel_tests()
     return {"ratios": {}, "details": details}
+
+
+def _time_mantel_tests() -> float:
+    """What one model's word and sentence signals take, on random distances."""
+    draw, languages = np.random.default_rng(0), [f"l{number:03}" for number in range(107)]
+    pairs = pd.DataFrame(permutations(languages, 2), columns=["language_a", "language_b"])
+    feature_sets = pd.DataFrame({"feature_set": list(FEATURE_SETS)})
+    layers = pd.DataFrame(product("m", "abcd", range(31)), columns=["model", "signal", "layer"])
+    typology, signals = (
+        feature_sets.merge(pairs, "cross"),
+        layers.merge(pairs.query("language_a < language_b"), "cross"),
+    )
+    for frame in (typology, signals):
+        frame["distance"] = draw.random(len(frame))
+    correlations = layers.merge(feature_sets, "cross").assign(scope="matrix", language=None, r=0.0, n_pairs=5671)
+    start = perf_counter()
+    with_typology_p_values(correlations, signals.assign(is_directed=False), typology)
+    return perf_counter() - start
 
 
 def run_study(folder: Path, study: dict[str, Any], corpora: Path) -> dict[str, float]:

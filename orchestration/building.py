@@ -40,7 +40,7 @@ class WarehouseBuilder:
                 if not publication.partitions.items() <= plan_publication(project, sql_digest()).partitions.items():
                     raise GlottoscopeError(f"Another run replaced a partition during the build. Run again. {_KEPT}")
                 _publish(scratch, self.workspace.warehouse)
-            except duckdb.IOException as error:
+            except duckdb.OperationalError as error:
                 raise GlottoscopeError(f"{error}. Check free space and run again. {_KEPT}") from error
             return Build(results, publication.fingerprint, None)
 
@@ -50,7 +50,7 @@ class WarehouseBuilder:
             for name, result in results.items()
             if result["status"] in ("error", "fail")
         ]
-        cause = f" ({'; '.join(faults[:3])})" if faults else ""
+        cause = f" ({'; '.join(faults[:3])})" if faults else " (dbt stopped early: check free space and memory)"
         return f"The new warehouse failed its build or tests{cause}. See {dbt_log(self.workspace)}. {_KEPT}"
 
 

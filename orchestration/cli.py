@@ -1,6 +1,7 @@
 """The `glottoscope` command. Each subcommand imports what it needs, so that `--help` and `sql` start at once."""
 
 import shutil
+import sqlite3
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +28,11 @@ class _Commands(click.Group):
             raise
         except OSError as error:
             raise click.ClickException(describe_os_error(error)) from None
+        except Exception as error:
+            # Dagster's run history is SQLite, which has its own way to say that the disk is full.
+            if isinstance(cause := getattr(error, "orig", None), sqlite3.OperationalError):
+                raise click.ClickException(describe_os_error(OSError(f"Dagster's history: {cause}"))) from None
+            raise
 
 
 @click.group(cls=_Commands)

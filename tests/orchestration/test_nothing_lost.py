@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 
 import dagster as dg
 import duckdb
@@ -92,18 +93,12 @@ def test_a_full_disk_then_two_runs_at_once_while_a_user_holds_the_warehouse(stud
     add_model(study, name="more", answers=["more.csv"])
     edit_study(study, lambda settings: settings["models"].pop(1))
 
-    def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
-
-    full = subprocess.run(
-        [COMMAND, "run", "study.yaml"], cwd=study, capture_output=True, text=True, preexec_fn=fill_disk
-    )
-    assert (full.returncode, "Traceback" in full.stderr, "File too large" in full.stderr) == (
-        1,
-        False,
-        True,
-    ), full.stderr
-    assert warehouse_bytes(study) == before
+    # The first limit stops Dagster's own history, and the second the build.
+    for limit in (20_000, 3_000_000):
+        fill_disk = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (limit, limit))
+        full = subprocess.run([COMMAND, "run", "study.yaml"], cwd=study, capture_output=True, preexec_fn=fill_disk)
+        assert (full.returncode, b"Traceback" in full.stderr, b"free space" in full.stderr) == (1, False, True), full
+        assert warehouse_bytes(study) == before
 
     write_answers(study / "more.csv", seed=3)
     (results / "warehouse.duckdb").chmod(0o644)
