@@ -38,9 +38,9 @@ ANSWERS = Analysis(
     "answers",
     ("decoder", "endpoint", "imported"),
     ("questions",),
-    "an endpoint, `answers`, or a decoder for AutoModelForCausalLM",
+    "an endpoint, `answers`, or a text decoder",
 )
-FACTS = Analysis("facts", ("decoder", "masked"), ("facts",), "a model for AutoModelForCausalLM or AutoModelForMaskedLM")
+FACTS = Analysis("facts", ("decoder", "masked"), ("facts",), "a text decoder, or an encoder with its masked-word head")
 ANALYSES = (SIMILARITY, PROBES, TREES, ANSWERS, FACTS)
 
 _STEPS = (
