@@ -46,8 +46,8 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
                 _watch(arguments, folder / "60", corpora)["seconds"] for _ in range(rounds)
             )
 
-        # One layer of a 3B model's width: similarity holds a layer at a time, so depth adds only time.
-        shape = SMALL | {"hidden_size": 3072, "num_hidden_layers": 0, "head_dim": 64}
+        # Similarity holds a layer at a time, so depth adds only time.
+        shape = SMALL | {"hidden_size": 768, "num_hidden_layers": 1, "head_dim": 64}
         model = random_llama(shape, read_words(words, None, None, Notes())["text"].to_pylist(), "cpu", torch.float32)
         for part in (model.network, model.tokenizer):
             part.save_pretrained(folder / "wide")

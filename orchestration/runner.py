@@ -36,7 +36,8 @@ class Runner:
             tags={CLI_TAG: "run"},
             raise_on_error=False,
         )
-        messages = [_message(event) for event in result.all_events if event.is_step_failure or event.is_job_failure]
+        failures = [event for event in result.all_events if event.is_step_failure]
+        messages = [_message(event) for event in failures or result.all_events if event.is_failure]
         if "KeyboardInterrupt" in messages or result.dagster_run.status == dg.DagsterRunStatus.CANCELED:
             raise KeyboardInterrupt
         return list(dict.fromkeys(filter(None, messages))) or ([] if result.success else ["The run failed."])
