@@ -47,7 +47,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
             )
 
         # Similarity holds a layer at a time, so depth adds only time.
-        shape = SMALL | {"hidden_size": 768, "num_hidden_layers": 1, "head_dim": 64}
+        shape = SMALL | {"hidden_size": 384, "num_hidden_layers": 1, "head_dim": 64}
         model = random_llama(shape, read_words(words, None, None, Notes())["text"].to_pylist(), "cpu", torch.float32)
         for part in (model.network, model.tokenizer):
             part.save_pretrained(folder / "wide")

@@ -15,7 +15,7 @@ from glottoscope.models.source import ModelSource
 from glottoscope.notes import Notes
 
 MODEL = ModelSource("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
-N_FACTS = 16
+N_FACTS = 12
 
 
 def spread_of_facts(corpora: Path) -> pa.Table:

@@ -16,7 +16,7 @@ _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
 
 
 def column_name(cell: str) -> str:
-    return re.sub(r"[\s-]+", "_", cell.strip().lower())
+    return "_".join(cell.lower().replace("-", " ").split())
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,12 @@ class Table:
         line = self.header_line + 1
         try:
             for cells in reader:
-                if any(cell.strip() for cell in cells[width:]):
+                if len(cells) > width and "".join(cells[width:]).strip():
                     raise GlottoscopeError(
                         f"{self.place(line)}: {len(cells)} cells under {width} columns. "
                         f"Put quotes around text that contains {self.delimiter!r}."
                     )
-                if any(cell.strip() for cell in cells) and not self._is_header(cells):
+                if "".join(cells).strip() and not self._is_header(cells):
                     if any(self.header[len(cells) :]):
                         raise GlottoscopeError(
                             f"{self.place(line)}: {len(cells)} cells under {width} columns. Give the row one cell "
