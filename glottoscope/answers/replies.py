@@ -12,6 +12,13 @@ _OPENING = "|".join(map(re.escape, REASONING_TAGS))
 _CLOSING = "|".join(map(re.escape, REASONING_TAGS.values()))
 _TAG = re.compile(f"({_OPENING})|{_CLOSING}")
 
+# gpt-oss writes its reasoning to the channel `analysis`, and its answer to `final`.
+CHANNEL_TAGS = ("<|start|>", "<|channel|>", "<|message|>", "<|end|>")
+_CHANNEL = re.compile(r"<\|channel\|>\s*(?:analysis|commentary|final)")
+_FINAL = re.compile(r"<\|channel\|>\s*final.{0,60}?<\|message\|>(.*?)(?:<\|(?:end|return|start)\|>|\Z)", re.S)
+# The same, from a decoder that dropped the tags as special tokens: "analysisThe user...assistantfinalRome."
+_BARE_CHANNEL = re.compile(r"\s*analysis(?=[A-Z]|.*assistantfinal)", re.S)
+
 
 @dataclass
 class Reply:
@@ -32,10 +39,31 @@ def note_sampling(replies: list[Reply], notes: Notes) -> None:
 
 
 def without_reasoning(text: str) -> str:
-    """The answer proper. A block that is never closed means that there is none.
+    """The answer proper. Reasoning that is never closed means that there is none."""
+    return _answer(text) or ""
 
-    A closing tag alone ends a block that the chat template opened.
-    """
+
+def has_reasoning(text: str) -> bool:
+    return bool(_TAG.search(text) or _CHANNEL.search(text) or _BARE_CHANNEL.match(text))
+
+
+def is_reasoning_open(text: str) -> bool:
+    return _answer(text) is None
+
+
+def is_cut_off(text: str, is_truncated: bool | None) -> bool:
+    """Whether the token limit came before any answer. An imported response has no `is_truncated`."""
+    return is_reasoning_open(text) or (bool(is_truncated) and not without_reasoning(text))
+
+
+def _answer(text: str) -> str | None:
+    """None if the text ends inside its reasoning. A closing tag alone ends a block that the chat template opened."""
+    if _CHANNEL.search(text):
+        final = _FINAL.search(text)
+        return final[1].strip() if final else None
+    if _BARE_CHANNEL.match(text):
+        _, has_final, answer = text.partition("assistantfinal")
+        return answer.strip() if has_final else None
     parts: list[str] = []
     start, is_inside = 0, False
     for tag in _TAG.finditer(text):
@@ -43,4 +71,4 @@ def without_reasoning(text: str) -> str:
         if not is_inside:
             parts = [*parts, text[start : tag.start()]] if is_opening else []
         start, is_inside = tag.end(), is_opening
-    return "" if is_inside else " ".join([*parts, text[start:]]).strip()
+    return None if is_inside else " ".join([*parts, text[start:]]).strip()
