@@ -3,7 +3,7 @@
 from functools import cache
 
 import langcodes
-from langcodes.data_dicts import MACROLANGUAGES, NORMALIZED_MACROLANGUAGES
+from langcodes.data_dicts import LIKELY_SUBTAGS, MACROLANGUAGES, NORMALIZED_MACROLANGUAGES
 
 from glottoscope.errors import GlottoscopeError
 
@@ -63,6 +63,22 @@ def variant(code: str) -> tuple[str | None, str | None]:
     """The script and region that a code names: (None, "BR") for `pt-br`."""
     parsed = _parse(code)
     return (parsed.script, parsed.territory) if parsed else (None, None)
+
+
+@cache
+def usual_script(code: str) -> str | None:
+    """The script that CLDR thinks likely for a code's language: `Arab` for `ar-Latn`, `Hans` for `zh-TW`."""
+    key = find_language(code)
+    # For a language that it does not list, CLDR would answer with the script of English.
+    return langcodes.Language.get(LIKELY_SUBTAGS[key]).script if key in LIKELY_SUBTAGS else None
+
+
+@cache
+def code_script(code: str) -> str | None:
+    """The script that a code names or implies: `Latn` for `hi-Latn`, `Deva` for `hi`, `Hant` for `zh-TW`."""
+    script, region = variant(code)
+    regional = LIKELY_SUBTAGS.get(f"{find_language(code)}-{region}")
+    return script or (langcodes.Language.get(regional).script if regional else usual_script(code))
 
 
 def is_selected(code: str, wanted: tuple[str, ...] | None) -> bool:
