@@ -115,10 +115,20 @@ class Runnable(Settings):
 class Model(Runnable):
     name: Annotated[str, AfterValidator(_check_name)]
     answers: Annotated[tuple[Text, ...], BeforeValidator(_as_list), Field(min_length=1)] | None = None
+    untrained: bool = False
+    seed: int = Field(default=0, ge=0, lt=2**32)
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         return self._require_one_of("hub", "endpoint", "answers")
+
+    @model_validator(mode="after")
+    def _can_be_untrained(self) -> Self:
+        if self.untrained and self.hub is None:
+            raise ValueError("`untrained` goes with `hub` only")
+        if "seed" in self.model_fields_set and not self.untrained:
+            raise ValueError("`seed` draws the weights of an untrained model. Add `untrained: true`, or remove it")
+        return self
 
 
 class Judge(Runnable):
@@ -138,6 +148,7 @@ class Data(Settings):
     treebanks: Text | None = None
     questions: Text | None = None
     facts: Text | None = None
+    distances: Text | None = None
     wals: Text = "wals"
 
 

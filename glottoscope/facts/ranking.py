@@ -11,6 +11,7 @@ from glottoscope.facts.masked import Filled, candidate_scores
 from glottoscope.models.alignment import align
 from glottoscope.models.batching import default_budget
 from glottoscope.models.loading import LoadedModel
+from glottoscope.models.tokens import encode
 from glottoscope.notes import Notes
 from glottoscope.progress import progress
 from glottoscope.schemas import FACT_RANKINGS
@@ -28,9 +29,9 @@ def rank_facts(
     The candidate replaces `<mask>`, and the sentence is tokenised whole, with the tokenizer's usual special
     tokens and no chat template. Say that "He died in <mask>." with "Venice" gives `He died in Ven ice .`
 
-    - A decoder scores every token that has a predecessor, as transformers' own loss does. If the tokenizer
-      adds `<s>`, that is the mean of six terms, from log p(He | <s>) on. If it adds nothing (SmolLM2, Qwen),
-      `He` is not scored, and the mean is of five. An end token counts only if the tokenizer adds one.
+    - A decoder scores every token after the start token, which we add where the tokenizer does not (SmolLM2,
+      Qwen). That is the mean of six terms, from log p(He | <s>) on. An end token counts only if the tokenizer
+      adds one.
     - A masked model scores the subwords that overlap the candidate's characters: the mean of
       log p(Ven | He died in MASK MASK .) and log p(ice | He died in Ven MASK .).
 
@@ -49,7 +50,7 @@ def rank_facts(
 def _rank_causal(model: LoadedModel, facts: list[Fact], notes: Notes, budget: int) -> list[Fact]:
     kept: list[tuple[Fact, list[Ids]]] = []
     for fact in facts:
-        sentences = list(map(tuple, model.tokenizer(_sentences(fact))["input_ids"]))
+        sentences = [each.ids for each in encode(model.tokenizer, filled_prompts(fact), model.start_ids)]
         if _can_score(model, sentences, all(len(ids) > 1 for ids in sentences), notes):
             kept.append((fact, sentences))
     scores = sentence_scores(model, chain.from_iterable(sentences for _, sentences in kept), budget)
@@ -61,7 +62,7 @@ def _rank_masked(model: LoadedModel, facts: list[Fact], notes: Notes, budget: in
     for fact in facts:
         start = fact["prompt"].index("<mask>")
         spans = [[(start, start + len(candidate))] for candidate in fact["candidates"]]
-        aligned = align(model.tokenizer, _sentences(fact), spans)
+        aligned = align(model.tokenizer, filled_prompts(fact), spans)
         filled = [Filled(tuple(each.ids), tuple(each.subwords[0])) for each in aligned]
         if _can_score(model, [each.ids for each in filled], all(each.subwords for each in filled), notes):
             kept.append((fact, filled))
@@ -69,7 +70,7 @@ def _rank_masked(model: LoadedModel, facts: list[Fact], notes: Notes, budget: in
     return [_ranked(fact, [scores[each] for each in filled]) for fact, filled in kept]
 
 
-def _sentences(fact: Fact) -> list[str]:
+def filled_prompts(fact: Fact) -> list[str]:
     return [fact["prompt"].replace("<mask>", candidate) for candidate in fact["candidates"]]
 
 

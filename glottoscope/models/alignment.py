@@ -11,12 +11,14 @@ _BYTE_LEVEL_SPACE = "Ġ"
 
 @dataclass(frozen=True)
 class Aligned:
-    ids: list[int]  # with the tokenizer's usual special tokens
+    ids: list[int]  # with the tokenizer's usual special tokens, and any start token
     subwords: list[list[int]]  # for each span, positions in `ids`; empty if no subword overlaps it
 
 
-def align(tokenizer: Any, texts: Sequence[str], spans: Sequence[Sequence[tuple[int, int]]]) -> list[Aligned]:
-    """Tokenises each text. A subword belongs to every (start, end) span that its characters overlap.
+def align(
+    tokenizer: Any, texts: Sequence[str], spans: Sequence[Sequence[tuple[int, int]]], start_ids: tuple[int, ...] = ()
+) -> list[Aligned]:
+    """Tokenises each text, after `start_ids`. A subword belongs to every (start, end) span that its characters overlap.
 
     So all bytes of a character belong to its word, a subword across two words to both, and one that is only
     the space between words to neither. Word ids are not used: some tokenizers put everything in word 0.
@@ -33,8 +35,8 @@ def align(tokenizer: Any, texts: Sequence[str], spans: Sequence[Sequence[tuple[i
     aligned = []
     for text, text_spans, skip, encoding in zip(texts, spans, skips, encoded.encodings, strict=True):
         owners: list[list[int]] = [[]] * skip + _subwords_by_character(text[skip:], encoding)
-        subwords = [sorted(set().union(*owners[start:end])) for start, end in text_spans]
-        aligned.append(Aligned(encoding.ids, subwords))
+        subwords = [sorted(len(start_ids) + at for at in set().union(*owners[start:end])) for start, end in text_spans]
+        aligned.append(Aligned([*start_ids, *encoding.ids], subwords))
     return aligned
 
 

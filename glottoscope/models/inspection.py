@@ -51,7 +51,7 @@ def inspect_model(location: str, commit: str | None, revision: str, trust_remote
                 f"{location} is an encoder-decoder, for which the measures are not defined. "
                 "Use a decoder or an encoder, or import its answers with `answers`."
             )
-        kind, text, stored = _kind(config), config.get_text_config(), config.dtype or torch.float32
+        kind, text, stored = model_kind(config), config.get_text_config(), config.dtype or torch.float32
         builder = transformers.AutoModelForCausalLM if kind == "decoder" else transformers.AutoModel
         with torch.device("meta"):
             size = builder.from_config(config, trust_remote_code=trust_remote_code).num_parameters()
@@ -67,7 +67,7 @@ def inspect_model(location: str, commit: str | None, revision: str, trust_remote
         raise GlottoscopeError(f"Cannot use {location}. {advice}") from None
 
 
-def _kind(config: Any) -> str:
+def model_kind(config: Any) -> str:
     from transformers.models.auto import modeling_auto as auto
 
     saved_as = (config.architectures or [""])[0]

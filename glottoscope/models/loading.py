@@ -2,7 +2,10 @@
 
 import logging
 import sys
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import torch
@@ -10,12 +13,15 @@ import transformers
 from safetensors import SafetensorError
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.inspection import model_kind
 from glottoscope.models.source import ModelSource
+from glottoscope.models.tokens import start_ids
 
 logger = logging.getLogger(__name__)
 
 Head = Literal["base", "causal", "masked"]
 _CLASSES = {"base": "AutoModel", "causal": "AutoModelForCausalLM", "masked": "AutoModelForMaskedLM"}
+_OWN_HEAD: dict[str, Head] = {"decoder": "causal", "masked": "masked", "encoder": "base"}
 _NO_LIMIT = 1_000_000_000
 
 
@@ -42,6 +48,10 @@ class LoadedModel:
         padding = getattr(table, "padding_idx", None)
         return positions if padding is None else positions - padding - 1
 
+    @cached_property
+    def start_ids(self) -> tuple[int, ...]:
+        return start_ids(self.network.config, self.tokenizer)
+
     @property
     def pad_id(self) -> int:
         """Any id will do where the tokenizer has none, since padding is masked."""
@@ -63,6 +73,13 @@ def actual_dtype(setting: str) -> str:
     return "float32" if best_device() == "cpu" else "bfloat16"
 
 
+def load_config(source: ModelSource) -> Any:
+    try:
+        return transformers.AutoConfig.from_pretrained(source.location, **_options(source))
+    except (OSError, ValueError) as error:
+        raise GlottoscopeError(f"Could not load the config of {source.location}: {error}") from error
+
+
 def load_tokenizer(source: ModelSource) -> Any:
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(source.location, **_options(source))
@@ -79,18 +96,16 @@ def load_model(source: ModelSource, head: Head = "base", eager: bool = False) ->
     transformers.logging.set_verbosity_error()
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
-    device = best_device()
+    device, config = best_device(), load_config(source)
     try:
-        config = transformers.AutoConfig.from_pretrained(source.location, **_options(source))
         # SDPA skips Gemma 2's soft-capping, and so computes another model.
         is_capped = getattr(config.get_text_config(), "attn_logit_softcapping", None) is not None
-        network, report = getattr(transformers, _CLASSES[head]).from_pretrained(
-            source.location,
+        load = _saved_weights if source.untrained_seed is None else _untrained_weights
+        network, report = load(source, config, head)(
             dtype=getattr(torch, actual_dtype(source.dtype)),
             attn_implementation="eager" if eager or is_capped else None,
             **(_placement(source.gpus) if device == "cuda" else {}),
             output_loading_info=True,
-            **_options(source),
         )
         tokenizer = load_tokenizer(source)
     except (OSError, ValueError, SafetensorError) as error:
@@ -104,8 +119,23 @@ def load_model(source: ModelSource, head: Head = "base", eager: bool = False) ->
         )
     if device == "mps":
         network = network.to(device)
+    network.name_or_path = source.location
     logger.info("Loaded %s on %s in %s", source.location, network.device, network.dtype)
     return LoadedModel(network.eval().requires_grad_(False), tokenizer)
+
+
+def _saved_weights(source: ModelSource, _config: Any, head: Head) -> Callable[..., Any]:
+    return partial(getattr(transformers, _CLASSES[head]).from_pretrained, source.location, **_options(source))
+
+
+def _untrained_weights(source: ModelSource, config: Any, head: Head) -> Callable[..., Any]:
+    """Drawn in float32 on the CPU and with the model's own head, so that every pass and device gets the same."""
+    builder = getattr(transformers, _CLASSES[_OWN_HEAD[model_kind(config)]])
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(source.untrained_seed or 0)
+        whole = builder.from_config(deepcopy(config), dtype=torch.float32, trust_remote_code=source.trust_remote_code)
+    drawn = whole.base_model if head == "base" else whole
+    return partial(type(drawn).from_pretrained, None, config=config, state_dict=drawn.state_dict())
 
 
 def _placement(gpus: tuple[int, ...]) -> dict[str, Any]:

@@ -9,4 +9,5 @@ class ModelSource:
     revision: str | None = None
     dtype: str = "auto"
     trust_remote_code: bool = False
+    untrained_seed: int | None = None  # if set, the weights are drawn from it and not loaded
     gpus: tuple[int, ...] = ()  # the CUDA devices that it may use; none named means all

@@ -34,7 +34,7 @@ def tokenize_rows(model: LoadedModel, rows: pa.Table, notes: Notes) -> list[Sent
     for start in range(0, len(texts), _TOKENISED_AT_ONCE):
         part = texts[start : start + _TOKENISED_AT_ONCE]
         part_spans = [[spans[row] for row in rows_by_text[text]] for text in part]
-        for text, aligned in zip(part, align(model.tokenizer, part, part_spans), strict=True):
+        for text, aligned in zip(part, align(model.tokenizer, part, part_spans, model.start_ids), strict=True):
             own = rows_by_text[text]
             if len(aligned.ids) > max_tokens:
                 notes.leave_out("word in a sentence longer than the model's context", len(own))

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,14 +12,10 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.models.batching import default_budget, run_batches
 from glottoscope.models.loading import LoadedModel
 from glottoscope.models.states import pooled_states
+from glottoscope.models.tokens import Encoded, encode
 from glottoscope.notes import Notes
 
 _CHUNK_BYTES = 48 * 1024**2
-
-
-class _Text(NamedTuple):
-    ids: tuple[int, ...]
-    own: tuple[int, ...]  # the positions that are not special tokens added by the tokenizer
 
 
 def embed(
@@ -49,13 +44,9 @@ def embed(
         yield from _by_layer(unit, texts.take(rows), vectors)
 
 
-def _distinct_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes) -> dict[_Text, list[int]]:
+def _distinct_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes) -> dict[Encoded, list[int]]:
     """Each tokenised text with the rows that have it."""
-    tokenised: list[_Text] = []
-    for part in texts.to_batches(max_chunksize=1000):
-        encoded = model.tokenizer(part["text"].to_pylist(), return_special_tokens_mask=True)
-        for ids, added in zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True):
-            tokenised.append(_Text(tuple(ids), tuple(at for at, is_added in enumerate(added) if not is_added)))
+    tokenised = encode(model.tokenizer, texts["text"].to_pylist(), model.start_ids)
 
     # A sentence is left out in every language, so that all pairs are measured on the same text.
     units = texts["item_id"].to_pylist() if unit == "sentence" else list(range(len(texts)))

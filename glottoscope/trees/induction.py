@@ -27,7 +27,7 @@ def induce_trees(
 
     `budget` is the number of padded subwords in a batch.
     """
-    usable, lengths = _usable_sentences(model, treebanks.drop_columns(["heads", "gold_tree"]), notes)
+    usable, lengths = _usable_sentences(model, treebanks.select(["language", "sentence_id", "text", "starts", "ends"]), notes)
 
     def forward(batch: list[int]) -> list[pa.Table]:
         sentences = usable.take(batch).to_pylist()
@@ -46,7 +46,7 @@ def induce_trees(
 
 def _align(model: LoadedModel, sentences: list[dict[str, Any]]) -> list[Aligned]:
     spans = [list(zip(sentence["starts"], sentence["ends"], strict=True)) for sentence in sentences]
-    return align(model.tokenizer, [sentence["text"] for sentence in sentences], spans)
+    return align(model.tokenizer, [sentence["text"] for sentence in sentences], spans, model.start_ids)
 
 
 def _usable_sentences(model: LoadedModel, treebanks: pa.Table, notes: Notes) -> tuple[pa.Table, list[int]]:

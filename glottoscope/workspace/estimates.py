@@ -46,7 +46,8 @@ def weights_to_download(pin: Pin) -> int:
     from huggingface_hub import try_to_load_from_cache
 
     found = (try_to_load_from_cache(pin.source.location, name, revision=pin.source.revision) for name in _WEIGHT_FILES)
-    return 0 if pin.is_folder or any(isinstance(path, str) for path in found) else pin.facts.stored_bytes
+    needs_none = pin.is_folder or pin.source.untrained_seed is not None
+    return 0 if needs_none or any(isinstance(path, str) for path in found) else pin.facts.stored_bytes
 
 
 def _size(corpus: Corpus, pin: Pin | None) -> tuple[int, int]:

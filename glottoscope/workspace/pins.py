@@ -12,7 +12,7 @@ from typing import Any
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
 from glottoscope.models.source import ModelSource
-from glottoscope.study import Runnable, Study
+from glottoscope.study import Model, Runnable, Study
 from glottoscope.workspace.digests import digest, files_digests
 from glottoscope.workspace.layout import Workspace, write_text
 
@@ -30,12 +30,12 @@ class Pin:
 
     @property
     def identity(self) -> dict[str, Any]:
-        hub = None if self.is_folder else self.source.location
+        hub, seed = None if self.is_folder else self.source.location, self.source.untrained_seed
         return {
             "hub": hub,
             "revision": self.facts.revision,
             "trust_remote_code": self.source.trust_remote_code,
-        }
+        } | ({} if seed is None else {"untrained_seed": seed})
 
 
 def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
@@ -65,4 +65,21 @@ def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
         if workspace.is_writable:
             write_text(saved, json.dumps(asdict(facts)))
     revision = None if is_folder else facts.revision
-    return Pin(ModelSource(location, revision, study.dtype, model.trust_remote_code), facts)
+    seed = model.seed if isinstance(model, Model) and model.untrained else None
+    return Pin(ModelSource(location, revision, study.dtype, model.trust_remote_code, seed), facts)
+
+
+def added_start_token(pin: Pin, workspace: Workspace) -> int | None:
+    """The id that we put before each text for this model, if any. Finding out takes seconds, so it is remembered."""
+    if pin.facts.kind == "masked":
+        return None
+    saved = workspace.root / "pins" / f"{digest([pin.identity['hub'], pin.facts.revision])}.start.json"
+    if saved.exists():
+        return json.loads(saved.read_text(encoding="utf-8"))
+    from glottoscope.models.loading import load_config, load_tokenizer
+    from glottoscope.models.tokens import start_ids
+
+    token = next(iter(start_ids(load_config(pin.source), load_tokenizer(pin.source))), None)
+    if workspace.is_writable:
+        write_text(saved, json.dumps(token))
+    return token

@@ -1,6 +1,6 @@
 """A study in a workspace: what each partition should be made from, and whether it was."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,9 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model, Runnable, Study
 from glottoscope.workspace.corpora import READERS_VERSION, SCHEMAS, study_corpora
 from glottoscope.workspace.datasets import Source, locate
-from glottoscope.workspace.digests import digest, file_digest, table_digest
+from glottoscope.workspace.digests import digest, file_digest
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.pins import Pin, pin_model
+from glottoscope.workspace.pins import Pin, added_start_token, pin_model
 from glottoscope.workspace.steps import STEPS, Analysis, Step
 from glottoscope.workspace.store import Stamp, read_stamp
 
@@ -25,6 +25,7 @@ class Project:
         self.study, self.workspace = study, workspace
         self.corpora = study_corpora(study, workspace)
         self._pins: dict[Runnable, Pin] = {}
+        self._start_token = cache(lambda pin: added_start_token(pin, workspace))
         self._inputs: dict[tuple[str, str], dict[str, Any]] = {}
 
     def pin(self, model: Runnable) -> Pin:
@@ -60,7 +61,7 @@ class Project:
             for name in step.settings:
                 inputs |= self.setting(name, model)
             for key in filter(self.corpora.__contains__, step.corpora):
-                inputs[key] = self._prompts_digest if step.name == "generations" else self.corpora[key].rows_digest()
+                inputs[key] = self.corpora[key].rows_digest(step.columns)
             for name in step.upstream:
                 inputs[name] = digest(self.inputs(STEPS[name], model))
             self._inputs[step.name, model.name] = inputs
@@ -71,6 +72,9 @@ class Project:
         study = self.study
         if name == "dtype":
             return {"dtype": study.dtype}
+        if name == "start token":
+            token = self._start_token(self.pin(model))
+            return {} if token is None else {"start token": token}
         if name == "identifier":
             file = self.identifier_file
             return {"identifier": [file.name, file_digest(file, self.workspace)] if file else study.identifier}
@@ -139,11 +143,6 @@ class Project:
     def stale_steps(self, model: Model) -> dict[str, str]:
         """Asset name -> why it has to be made."""
         return {step.name: reason for step in self.steps(model) if (reason := self.staleness(step, model))}
-
-    @cached_property
-    def _prompts_digest(self) -> str:
-        # Without the gold answers: mending those must not ask the model again.
-        return table_digest(self.rows("questions").select(["dataset", "prompt_code", "question_id", "prompt"]))
 
     def _fetched_digests(self, source: Source) -> dict[str, str]:
         source.fetch()

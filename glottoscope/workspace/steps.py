@@ -25,6 +25,7 @@ class Step:
     description: str
     version: int  # raise it when the same inputs would give other rows
     corpora: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # of the corpus, if a change to its other columns must not make the step stale
     upstream: tuple[str, ...] = ()
     settings: tuple[str, ...] = ()  # see `Project.setting`
 
@@ -51,7 +52,7 @@ _STEPS = (
         "The mean hidden state of each word and sentence, at every layer.",
         version=1,
         corpora=("words", "sentences"),
-        settings=("model", "dtype"),
+        settings=("model", "dtype", "start token"),
     ),
     Step(
         "pair_similarities",
@@ -68,7 +69,8 @@ _STEPS = (
         "Part-of-speech probes, trained on each language and layer and tested on every language.",
         version=1,
         corpora=("pos",),
-        settings=("model", "dtype"),
+        columns=("language", "split", "text", "start", "end", "label"),
+        settings=("model", "dtype", "start token"),
     ),
     Step(
         "induced_trees",
@@ -77,14 +79,15 @@ _STEPS = (
         "The tree that each layer's attention and hidden states suggest for each sentence, with its gaps.",
         version=1,
         corpora=("treebanks",),
-        settings=("model", "dtype"),
+        columns=("language", "sentence_id", "text", "starts", "ends", "heads", "gold_tree"),
+        settings=("model", "dtype", "start token"),
     ),
     Step(
         "tree_comparisons",
         TREES,
         schemas.TREE_COMPARISONS,
         "Edit distances from the induced trees to every language's gold trees, with baselines.",
-        version=1,
+        version=2,
         corpora=("treebanks",),
         upstream=("induced_trees",),
     ),
@@ -95,6 +98,7 @@ _STEPS = (
         "The response to each prompt: generated here, requested from an endpoint, or imported.",
         version=1,
         corpora=("questions",),
+        columns=("dataset", "prompt_code", "question_id", "prompt"),
         settings=("model", "generation"),
     ),
     Step(
@@ -123,7 +127,7 @@ _STEPS = (
         "The model's score for every candidate answer of each fact.",
         version=1,
         corpora=("facts",),
-        settings=("model", "dtype"),
+        settings=("model", "dtype", "start token"),
     ),
 )
 STEPS = {step.name: step for step in _STEPS}  # upstream steps come first
