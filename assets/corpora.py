@@ -13,6 +13,7 @@ _DESCRIPTIONS = {
     "treebanks": "The same sentences in many languages, with their gold trees.",
     "questions": "The same questions in many languages, with any gold answers.",
     "facts": "The same facts in many languages, each with candidate answers.",
+    "distances": "The study's own distances between languages, to correlate with beside URIEL's.",
     "wals": "The genus and family of each language.",
 }
 

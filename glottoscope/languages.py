@@ -9,6 +9,7 @@ from glottoscope.errors import GlottoscopeError
 
 _NOT_LANGUAGES = {"und", "zxx", "mul", "mis"}
 _UNIDENTIFIED = _NOT_LANGUAGES | {"", "un", "xx", "xxx", "zzp", "unknown"}
+_ALSO_USUAL = {("ko", "Hang"), ("zh", "Hani")}  # CLDR says Kore and Hans
 _MAIN_MEMBERS = {
     macro: member for member, macro in NORMALIZED_MACROLANGUAGES.items() if MACROLANGUAGES.get(member) == macro
 } | {"fil": "tgl"}  # `tl` normalises to `fil`, of whose grammar URIEL knows nothing
@@ -81,12 +82,23 @@ def code_script(code: str) -> str | None:
     return script or (langcodes.Language.get(regional).script if regional else usual_script(code))
 
 
-def is_selected(code: str, wanted: tuple[str, ...] | None) -> bool:
-    """Whether a study's `languages` cover a file's code: `zh` covers `zh-TW`, but `zh-CN` does not."""
-    return wanted is None or any(
-        find_language(choice) == find_language(code) and variant(choice) in ((None, None), variant(code))
-        for choice in wanted
-    )
+def script_key(code: str) -> str:
+    """A code's key, with its script if that is not the usual one: `zh` for `zh-CN`, `zh-Hant` for `zh-TW`."""
+    language, script = str(find_language(code)), code_script(code)
+    is_usual = script == usual_script(code) or (language, script) in _ALSO_USUAL
+    return language if is_usual else f"{language}-{script}"
+
+
+def base_language(key: str) -> str:
+    """`ar` for both `ar` and `ar-Latn`."""
+    return key.partition("-")[0]
+
+
+def is_selected(code: str, choice: str) -> bool:
+    """Whether one of a study's `languages` covers a file's code: `zh` and `zh-Hant` cover `zh-TW`; `zh-CN` does not."""
+    script, region = variant(choice)
+    is_in_script = script is None or script_key(choice) == script_key(code)
+    return find_language(choice) == find_language(code) and is_in_script and region in (None, variant(code)[1])
 
 
 def is_unidentified(label: str) -> bool:
@@ -100,7 +112,8 @@ def label_language(label: str) -> str | None:
 
 
 def language_name(key: str) -> str:
-    return langcodes.Language.make(language=key).display_name()
+    language, _, script = key.partition("-")
+    return langcodes.Language.make(language=language, script=script or None).display_name()
 
 
 def is_widely_known(key: str) -> bool:
@@ -121,8 +134,3 @@ def main_member(key: str) -> str | None:
     """The ISO 639-3 code of the language that a macrolanguage stands for (`cmn` for `zh`)."""
     member = _MAIN_MEMBERS.get(key)
     return iso639_3(member) if member else None
-
-
-def members(key: str) -> list[str]:
-    """The ISO 639-3 codes of all members of a macrolanguage."""
-    return sorted(iso639_3(member) for member, macro in MACROLANGUAGES.items() if macro == key)

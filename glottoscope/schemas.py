@@ -16,6 +16,7 @@ QUESTIONS = pa.schema(
         "prompt": _TEXT,
         "english_prompt": _TEXT,  # the same question's English prompt, if the file has one
         "gold_answers": pa.list_(_TEXT),  # empty if the file gives none
+        "choices": pa.list_(_TEXT),  # a closed set of answers; empty if the question is open
     }
 )
 
@@ -27,6 +28,7 @@ POS_ROWS = pa.schema(
         "start": _INT,  # the probed word is text[start:end]
         "end": _INT,
         "label": _TEXT,
+        "sentence_id": _TEXT,  # null in LINSPECTOR
     }
 )
 
@@ -39,6 +41,7 @@ TREEBANKS = pa.schema(
         "ends": pa.list_(_INT),
         "heads": pa.list_(_INT),  # index of the head token, -1 for the root
         "gold_tree": _TEXT,  # bracketed
+        "is_punctuation": pa.list_(_BOOL),  # of each token
     }
 )
 
@@ -51,6 +54,8 @@ FACTS = pa.schema(
         "gold_index": _INT,
     }
 )
+
+DISTANCES = pa.schema({"feature_set": _TEXT, "language_a": _TEXT, "language_b": _TEXT, "distance": _FLOAT})
 
 WALS = pa.schema(
     {
@@ -80,6 +85,17 @@ PAIR_SIMILARITIES = pa.schema(
         "centered_cosine": _FLOAT,
         "retrieval": _FLOAT,
         "n_items": _INT,
+    }
+)
+
+SURFACE_CONTROLS = pa.schema(
+    {
+        "texts": _TEXT,  # word, word_centered, sentence, sentence_centered, probe, tree or fact
+        "language_a": _TEXT,  # language_a < language_b
+        "language_b": _TEXT,
+        "subwords": _FLOAT,
+        "positions": _FLOAT,
+        "script": _FLOAT,
     }
 )
 
@@ -139,9 +155,18 @@ GENERATIONS = pa.schema(
 RESPONSE_LANGUAGES = pa.schema(
     {
         **_ANSWER_KEY,
-        "label": _TEXT,  # as the identifier or the answer file gave it
-        "response_language": _TEXT,  # null if unidentified
+        "kind": _TEXT,  # cut_off, empty, echo, loop, unclear or answer; null with neither response nor label
+        "label": _TEXT,  # as the identifier or the answer file gave it, whatever the kind
         "label_source": _TEXT,  # "imported" or the identifier's name; null with neither response nor label
+        "label_language": _TEXT,  # the label's key; null if it names no language
+        "response_language": _TEXT,  # the same if the kind is `answer`, and otherwise null
+        "candidate_languages": pa.list_(_TEXT),  # that an unclear response may be in; empty if it could be any
+        "prompt_script": _TEXT,  # that the prompt's code names or implies, as `scripts.letters_script` gives it
+        "response_script": _TEXT,  # of most of its letters; null without letters
+        "line_identifier": _TEXT,  # the name of the identifier that read the lines; null if none did
+        "line_languages": pa.list_(pa.list_(_TEXT)),  # for each kept line, the languages that it may be in
+        "has_english_word": _BOOL,  # in lower case, of four or more letters; null without a response
+        "has_label_for_prompt": _BOOL,  # the identifier can name the prompt's language; null if none read the row
         "is_prompt_checked": _BOOL,  # our identifier labelled this row, and read its prompt too
         "identified_prompt_language": _TEXT,  # what it made of the prompt; null if unidentified or unchecked
     }
@@ -153,6 +178,7 @@ VERDICTS = pa.schema(
         "is_correct": _BOOL,  # null if unscored
         "verdict_source": _TEXT,  # imported, gold or judge; null if nothing could score the row
         "reply": _TEXT,  # the judge's or the answer file's own words
+        "is_scorable": _BOOL,  # it has a verdict, or is cut off and would have had one
     }
 )
 

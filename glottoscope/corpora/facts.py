@@ -38,18 +38,22 @@ def read_facts(folder: Path, dataset: str, languages: Languages, limit: int | No
 
     A row that cannot be scored is left out in its own language. Where languages disagree on a row's number of
     candidates or on the answer's place among them, nothing says which is right, so it is left out in all.
+    So is a fact that some language gives fewer than two distinct candidates, which cannot be got wrong.
     """
     files = files_by_code(folder, ".tsv")
     chosen = one_code_per_language(files, languages, lambda code: files[code][0].stat().st_size, folder, notes)
     rows = []
     counts: dict[Path, int] = {}
-    shapes = defaultdict(set)
+    shapes, without_choice = defaultdict(set), set()
     for language, code in chosen.items():
         path, *others = files[code]
         if others:
             raise GlottoscopeError(f"{path} and {others[0].name} are both in {code}. Keep one file a language.")
         facts, counts[path] = _read_file(path, limit)
         for position, fact in enumerate(facts, 1):
+            if len(set(fact.candidates)) < 2 and fact.gold in fact.candidates:
+                without_choice.add(str(position))
+                continue
             if fault := fact.fault():
                 notes.leave_out(fault)
                 continue
@@ -57,14 +61,19 @@ def read_facts(folder: Path, dataset: str, languages: Languages, limit: int | No
             shapes[str(position)].add((len(fact.candidates), gold_index))
             rows.append((dataset, code, str(position), language, fact.prompt, fact.candidates, gold_index))
     _require_equal_counts(counts)
+    rows = [row for row in rows if row[2] not in without_choice]
+    notes.leave_out("fact with fewer than two distinct candidates in some language", len(without_choice))
+    if not rows:
+        raise GlottoscopeError(
+            f"{folder}: no fact has two distinct candidates in every language. List the candidates with a comma "
+            "and a space between them."
+        )
     kept = [row for row in rows if len(shapes[row[2]]) == 1]
     if not kept:
         raise GlottoscopeError(
             f"{folder}: no fact's candidates line up across the languages. List them in the same order in every file."
         )
     notes.leave_out("fact whose candidates do not line up across languages", len(rows) - len(kept))
-    # Every model gets these right, which a reader of the accuracy should know.
-    notes.details["facts_with_one_candidate"] = sum(shape == {(1, 0)} for shape in shapes.values())
     return pa.table(list(map(list, zip(*kept, strict=True))), schema=FACTS)
 
 

@@ -21,7 +21,7 @@ _SEED = 0
 # LINSPECTOR quotes nothing, but a spreadsheet wraps a sentence that has quotes, and doubles them.
 _SPREADSHEET_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)+"')
 
-Word = tuple[str, int, int, str]  # sentence, start, end, label
+Word = tuple[str, int, int, str, str | None]  # sentence, start, end, label, sent_id
 
 
 def read_pos(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
@@ -61,10 +61,25 @@ def _read_linspector(folder: Path, languages: Languages, limit: int | None, note
         return sum(path.stat().st_size for path in subfolders[code].glob("*.txt"))
 
     for language, code in one_code_per_language(subfolders, languages, size, folder, notes).items():
+        # LINSPECTOR's own splits are by row, so most of its test words share a sentence with training words.
+        words = [word for split in SPLITS for word in _linspector_words(subfolders[code] / f"{split}.txt")]
+        splits = _shuffle_into_splits({word[0] for word in words})
         for split in SPLITS:
-            path = subfolders[code] / f"{split}.txt"
-            words = islice(_linspector_words(path), limit)
-            yield _split_table(language, split, words, f"{path} has no rows. A probe needs all three splits.")
+            yield _split_table(
+                language,
+                split,
+                islice((word for word in words if splits[word[0]] == split), limit),
+                f"{subfolders[code]}: its {len(splits)} distinct sentences leave the {split} split empty. "
+                "Give at least 4.",
+            )
+
+
+def _shuffle_into_splits(sentences: Iterable[str]) -> dict[str, str]:
+    """sentence -> split, 70/20/10, whatever their order."""
+    names = sorted(sentences)
+    random.Random(_SEED).shuffle(names)
+    train, dev = len(names) * 7 // 10, len(names) * 9 // 10
+    return {name: SPLITS[(at >= train) + (at >= dev)] for at, name in enumerate(names)}
 
 
 def _linspector_words(path: Path) -> Iterator[Word]:
@@ -85,7 +100,7 @@ def _linspector_words(path: Path) -> Iterator[Word]:
                 "single spaces between them and none before the first."
             )
         start = sum(len(word) + 1 for word in words[:index])
-        yield text.rstrip(" "), start, start + len(words[index]), cells[2].strip()
+        yield text.rstrip(" "), start, start + len(words[index]), cells[2].strip(), None
 
 
 def _read_treebanks(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> Iterator[pa.Table]:
@@ -93,8 +108,12 @@ def _read_treebanks(folder: Path, languages: Languages, limit: int | None, notes
     splits = _assign_splits(treebanks, limit)
     for language, sentences in treebanks.items():
         chosen = [name for name in splits if name in sentences][:limit]
+        earlier: set[str] = set()
         for split in SPLITS:
-            members = (sentences[name] for name in chosen if splits[name] == split)
+            own = [sentences[name] for name in chosen if splits[name] == split]
+            members = [sentence for sentence in own if sentence.text not in earlier]
+            notes.leave_out("dev or test sentence whose text is in an earlier split too", len(own) - len(members))
+            earlier |= {sentence.text for sentence in own}
             yield _split_table(
                 language,
                 split,
@@ -115,11 +134,8 @@ def _assign_splits(treebanks: dict[str, dict[str, Sentence]], limit: int | None)
     for language in sorted(treebanks, key=lambda language: language != "en"):
         sentences = treebanks[language]
         room = None if limit is None else max(0, limit - len(splits.keys() & sentences.keys()))
-        names = sorted(islice((name for name in sentences if name not in seen), room))
+        splits |= _shuffle_into_splits(islice((name for name in sentences if name not in seen), room))
         seen.update(sentences)
-        random.Random(_SEED).shuffle(names)
-        train, dev = len(names) * 7 // 10, len(names) * 9 // 10
-        splits |= {name: SPLITS[(at >= train) + (at >= dev)] for at, name in enumerate(names)}
     return splits
 
 
@@ -135,4 +151,4 @@ def _tagged_words(sentence: Sentence, notes: Notes) -> Iterator[Word]:
         elif label in ("", "_"):
             notes.leave_out("word without a part of speech")
         else:
-            yield sentence.text, start, end, label
+            yield sentence.text, start, end, label, sentence.id

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.languages import find_language, is_selected, language_key, tidy_code, variant
+from glottoscope.languages import find_language, is_selected, language_key, script_key, tidy_code, variant
 from glottoscope.notes import Notes
 
 Languages = tuple[str, ...] | None  # a study's `languages`; None is all
@@ -22,12 +22,14 @@ def language_files(folder: Path, suffix: str) -> list[Path]:
 
 
 def files_by_code(folder: Path, suffix: str) -> dict[str, list[Path]]:
-    """A file's language is its name up to the first "_" or "."."""
+    """A file's language is its name up to the first "_" or ".", with any script that follows: `arb_Latn.txt`."""
     if not folder.is_dir():
         raise GlottoscopeError(f"{folder} is not a folder. Give a folder of {suffix} files, such as en{suffix}.")
     found = defaultdict(list)
     for path in language_files(folder, suffix):
-        code = re.split(r"[_.]", path.name)[0]
+        code, after = re.split(r"[_.]", path.name)[:2]
+        if re.fullmatch("[A-Z][a-z]{3}", after) and find_language(f"{code}-{after}"):
+            code = f"{code}-{after}"
         language_key(code, f"{path}: the file name must start with its language")
         found[tidy_code(code)].append(path)
     if not found:
@@ -41,7 +43,7 @@ def select_codes(codes: Iterable[str], languages: Languages, place: object, note
     selected = set()
     for choice in languages or ():
         # `pt-BR` picks among variants. Where a data set has only plain `pt`, that is its Portuguese.
-        selected |= {code for code in codes if is_selected(code, (choice,))} or {
+        selected |= {code for code in codes if is_selected(code, choice)} or {
             code for code in codes if find_language(code) == find_language(choice) and not any(variant(code))
         }
     kept = [code for code in codes if languages is None or code in selected]
@@ -61,23 +63,38 @@ def select_codes(codes: Iterable[str], languages: Languages, place: object, note
 def one_code_per_language(
     codes: Iterable[str], languages: Languages, size: Callable[[str], int], place: object, notes: Notes
 ) -> dict[str, str]:
-    """language -> code. Of several variants (`pt`, `pt-BR`), the one the study names, or else the fullest."""
-    variants = defaultdict(list)
+    """key -> code. A language that the data set has in two scripts has two keys, such as `ar` and `ar-Latn`.
+
+    Of several variants in one script (`pt`, `pt-BR`), the one the study names, or else the fullest.
+    """
     codes = list(codes)
+    scripts = defaultdict(set)
+    for code in codes:
+        scripts[language_key(code, str(place))].add(script_key(code))
+    variants = defaultdict(list)
     for code in select_codes(codes, languages, place, notes):
-        variants[language_key(code, str(place))].append(code)
+        language = language_key(code, str(place))
+        key = script_key(code) if len(scripts[language]) > 1 else language
+        # A plain code in `languages` stands for the usual script alone, where the data set has that.
+        if languages is None or key == language or language not in scripts[language] or _naming(code, languages):
+            variants[key].append(code)
     chosen = {}
-    for language, options in sorted(variants.items()):
-        named = [code for code in options if any(variant(code)) and code in (languages or ())]
+    for key, options in sorted(variants.items()):
+        named = [code for code in options if any(variant(choice)[1] for choice in _naming(code, languages))]
         if len(named) > 1:
             raise GlottoscopeError(
-                f"{place}: `languages` names {' and '.join(named)}, but languages are compared one variant "
-                "each. Keep one."
+                f"{place}: `languages` names {' and '.join(named)}, but a language is compared in one variant "
+                "for each script. Keep one."
             )
-        chosen[language] = named[0] if named else max(options, key=size) if len(options) > 1 else options[0]
-        if sum(find_language(code) == language for code in codes) > 1:
-            notes.details.setdefault("variants_used", {})[language] = chosen[language]
+        chosen[key] = named[0] if named else max(options, key=size) if len(options) > 1 else options[0]
+        if sum(find_language(code) == find_language(key) for code in codes) > 1:
+            notes.details.setdefault("variants_used", {})[key] = chosen[key]
     return chosen
+
+
+def _naming(code: str, languages: Languages) -> list[str]:
+    """The study's languages that ask for this code by its script or region."""
+    return [choice for choice in languages or () if any(variant(choice)) and is_selected(code, choice)]
 
 
 def within_limit(

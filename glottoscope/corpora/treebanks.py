@@ -1,12 +1,13 @@
 """Parallel treebanks, with surface tokens as the leaves of their trees."""
 
+import unicodedata
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from glottoscope import schemas
-from glottoscope.corpora.conllu import Sentence, read_conllu_folder, shared_ids
+from glottoscope.corpora.conllu import Sentence, Token, read_conllu_folder, shared_ids
 from glottoscope.corpora.selection import Languages
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
@@ -83,4 +84,13 @@ def _row(language: str, sentence: Sentence) -> dict[str, Any]:
         "ends": [end for _, end in spans],
         "heads": heads,
         "gold_tree": format_tree(sizes, (escape(sentence.text[slice(*spans[token])]) for token in leaves)),
+        "is_punctuation": [_is_punctuation(sentence, token) for token in sentence.tokens],
     }
+
+
+def _is_punctuation(sentence: Sentence, token: Token) -> bool:
+    """By its UPOS tag, or by its characters where it has none."""
+    tags = {word.upos.upper() for word in sentence.words[token.first - 1 : token.last]}
+    if tags <= {"", "_"}:
+        return all(unicodedata.category(character).startswith("P") for character in token.form)
+    return tags == {"PUNCT"}

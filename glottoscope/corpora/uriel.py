@@ -19,6 +19,7 @@ FEATURE_SETS = {  # name: (file, prefix of its features)
     "phonology_knn": ("feature_predictions", "P_"),
     "inventory_knn": ("feature_predictions", "INV_"),
 }
+BUILT_IN_FEATURE_SETS = (*FEATURE_SETS, "genealogy")  # that one comes from the clades
 
 
 def _load(name: str) -> tuple[Any, Any, Any]:

@@ -1,5 +1,6 @@
 """Tables with a column per language, such as TED talks."""
 
+import html
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -16,6 +17,7 @@ _NOT_LANGUAGES = re.compile(
     "col|def|dir|doc|idx|key|lem|len|loc|num|par|pos|raw|ref|row|sec|seq|set|src|sub|tag|tgt|txt|uid|url|val|var|ver"
 )
 _TED_NULL = re.compile(r"__NULL__|_ _ NULL _ _")
+_MOSES_ESCAPE = re.compile(r"&(?:apos|quot|amp|lt|gt|#91|#93|#124);")
 
 
 def is_wide_column(name: str) -> bool:
@@ -56,8 +58,13 @@ def read_wide(
                         f"{table.place(line)}: a quote runs on into the next rows. Close or double it."
                     )
                 if text and not _TED_NULL.search(text):
-                    texts[code][item] = text
+                    texts[code][item] = _unescaped(text) if "talk_name" in table.header else text
     return list(rows), texts
+
+
+def _unescaped(text: str) -> str:
+    """TED's text went through Moses, which writes `it &apos;s`."""
+    return _MOSES_ESCAPE.sub(lambda escape: html.unescape(escape[0]), text)
 
 
 def _columns(table: Table, wanted: set[str | None], notes: Notes) -> tuple[int | None, dict[str, int]]:

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from glottoscope import schemas
+from glottoscope.corpora.distances import read_distances
 from glottoscope.corpora.facts import read_facts
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.corpora.pos import read_pos
@@ -21,7 +22,7 @@ from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.store import Stamp, read_parquet, read_stamp, write_parquet
 
 # Raise this when a reader gives other rows for the same file. Models rerun only where rows do change.
-READERS_VERSION = 1
+READERS_VERSION = 2
 
 SCHEMAS = {
     "words": schemas.PARALLEL_TEXTS,
@@ -30,6 +31,7 @@ SCHEMAS = {
     "treebanks": schemas.TREEBANKS,
     "questions": schemas.QUESTIONS,
     "facts": schemas.FACTS,
+    "distances": schemas.DISTANCES,
     "wals": schemas.WALS,
 }
 
@@ -43,6 +45,7 @@ class Corpus:
     workspace: Workspace
     source: Source
     _inputs: dict[str, Any] | None = field(default=None, init=False)
+    _digests: dict[tuple[str, ...], str] = field(default_factory=dict, init=False)
     _read: tuple[pa.Table, Notes] | None = field(default=None, init=False)
 
     @property
@@ -58,7 +61,7 @@ class Corpus:
             self.source.fetch()
             self._inputs = {"code version": READERS_VERSION, "name": self.dataset}
             self._inputs["files"] = self.source.digests(self.workspace)
-            if self.key != "wals":
+            if self.key not in ("wals", "distances"):
                 self._inputs["languages"] = sorted(self.study.languages or ()) or None
                 self._inputs["limit"] = getattr(self.study.limit, self.key)
         return self._inputs
@@ -71,8 +74,12 @@ class Corpus:
     def rows(self) -> pa.Table:
         return self._contents()[0]
 
-    def rows_digest(self) -> str:
+    def rows_digest(self, columns: tuple[str, ...] = ()) -> str:
         """What models depend on: a file saved again with the same rows makes nothing stale."""
+        if columns:
+            if columns not in self._digests:
+                self._digests[columns] = table_digest(self.rows().select(columns))
+            return self._digests[columns]
         stamp = self.stamp()
         return (stamp.details if stamp else self._contents()[1].details)["rows_digest"]
 
@@ -102,8 +109,8 @@ class Corpus:
     def _parse(self, notes: Notes) -> pa.Table:
         self.source.fetch()
         path = self.source.paths[0]
-        if self.key == "wals":
-            return read_wals(path, notes)
+        if self.key in ("wals", "distances"):
+            return (read_wals if self.key == "wals" else read_distances)(path, notes)
         selection = (self.study.languages, getattr(self.study.limit, self.key), notes)
         if self.key in ("questions", "facts"):
             return (read_questions if self.key == "questions" else read_facts)(path, self.dataset, *selection)

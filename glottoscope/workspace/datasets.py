@@ -70,8 +70,9 @@ def locate(study: Study, key: str, value: str) -> Source:
     if value in names:
         return _from_catalogue(study, key, value)
     if not path.exists():
-        close = get_close_matches(value, [*names, "starter"], n=1)
-        advice = f"Did you mean {close[0]}?" if close else f"The catalogue's names for it are {', '.join(names)}."
+        close = get_close_matches(value, [*names, *["starter"] * (key in _STARTER_FILES)], n=1)
+        known = f"The catalogue's names for it are {', '.join(names)}." if names else "Check the path."
+        advice = f"Did you mean {close[0]}?" if close else known
         raise GlottoscopeError(
             f"{study.path}: `{key}` names {path}, which does not exist. Paths are relative to the study file. {advice}"
         )
