@@ -20,9 +20,10 @@ import yaml
 from benchmarks.random_model import SMALL, random_llama
 from glottoscope import read_table
 from glottoscope.corpora.parallel import read_words
-from glottoscope.corpora.uriel import FEATURE_SETS
+from glottoscope.corpora.uriel import BUILT_IN_FEATURE_SETS
 from glottoscope.notes import Notes
-from glottoscope.statistics.correlations import with_typology_p_values
+from glottoscope.statistics.correlations import with_typology_statistics
+from glottoscope.statistics.pairs import CONTROLS
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
@@ -62,7 +63,7 @@ def _time_mantel_tests() -> float:
     """What one model's word and sentence signals take, on random distances."""
     draw, languages = np.random.default_rng(0), [f"l{number:03}" for number in range(107)]
     pairs = pd.DataFrame(permutations(languages, 2), columns=["language_a", "language_b"])
-    feature_sets = pd.DataFrame({"feature_set": list(FEATURE_SETS)})
+    feature_sets = pd.DataFrame({"feature_set": BUILT_IN_FEATURE_SETS})
     layers = pd.DataFrame(product("m", "abcd", range(31)), columns=["model", "signal", "layer"])
     typology, signals = (
         feature_sets.merge(pairs, "cross"),
@@ -70,9 +71,10 @@ def _time_mantel_tests() -> float:
     )
     for frame in (typology, signals):
         frame["distance"] = draw.random(len(frame))
+    signals[CONTROLS] = draw.random((len(signals), len(CONTROLS)))
     correlations = layers.merge(feature_sets, "cross").assign(scope="matrix", language=None, r=0.0, n_pairs=5671)
     start = perf_counter()
-    with_typology_p_values(correlations, signals.assign(is_directed=False), typology)
+    with_typology_statistics(correlations, signals.assign(is_directed=False), typology)
     return perf_counter() - start
 
 

@@ -22,6 +22,8 @@ seeds:
   +schema: work
 
 vars:
+  # A q-value below this is significant.
+  alpha: 0.05
   # A typological distance needs this many features known in both languages.
   min_shared_features: 10
   # The identifier must get this share of a language's own prompts right.

@@ -13,6 +13,7 @@ from glottoscope.warehouse.publication import plan_publication
 from glottoscope.warehouse.report_file import is_report_current
 from glottoscope.workspace.estimates import Estimate, estimate, weights_to_download
 from glottoscope.workspace.project import Project
+from glottoscope.workspace.steps import STEPS
 from orchestration.dbt import sql_digest
 from orchestration.logs import quieten_libraries
 
@@ -61,7 +62,7 @@ def describe_run(project: Project, models: Sequence[Model]) -> bool:
 
 def _model_downloads(project: Project, model: Model, stale: dict[str, str]) -> dict[str, int | None]:
     study = project.study
-    users = [model] if stale.keys() - {"response_languages", "verdicts"} else []
+    users = [model] if any("model" in STEPS[name].settings for name in stale) else []
     local = [own for own in (*users, study.judge if "verdicts" in stale else None) if own and own.hub]
     downloads: dict[str, int | None] = {
         str(own.hub): size for own in local if (size := weights_to_download(project.pin(own)))

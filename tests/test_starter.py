@@ -2,6 +2,7 @@ import csv
 
 import pycld2
 import pytest
+from langcodes.data_dicts import MACROLANGUAGES
 
 from glottoscope import languages
 from glottoscope.corpora.wals import read_wals
@@ -35,7 +36,7 @@ def test_bundled_genera_agree_with_wals(bundled, supplement, corpora):
         wals = [row for row in csv.DictReader(file) if row["Genus"]]
     synonyms = {"fil": "tgl"}
     for key, classification in bundled.items():
-        codes = {languages.iso639_3(key), synonyms.get(key), *languages.members(key)}
+        codes = {languages.iso639_3(key), synonyms.get(key), *(languages.iso639_3(m) for m, own in MACROLANGUAGES.items() if own == key)}
         codes.add(languages.iso639_3(languages.macrolanguage(key) or key))
         rows = [row for row in wals if codes & {row["ISO639P3code"], *row["ISO_codes"].split()}]
         assert {(row["Genus"], row["Family"]) for row in rows} == {classification}, key

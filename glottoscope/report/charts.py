@@ -1,6 +1,6 @@
 """The look that all charts share, and those that are not heatmaps."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import altair as alt
 
@@ -77,21 +77,20 @@ def shares_by_model(names: dict[str, str], title: str) -> Chart:
     return alt.layer(lines, dots).properties(width=560, height={"step": 15 * len(series), "for": "position"})
 
 
-def differences() -> Chart:
+def differences(title: str, value_format: str, difference_format: str, tips: list[alt.Tooltip]) -> Chart:
     base = look_up(alt.Chart(ROWS), "model", "models").encode(
         y=alt.Y("model_key:N", title=None, axis=named_axis()),
         color=alt.value(COLOURS[0]),
         tooltip=[
             tip("model", "Model"),
-            tip("value_a", "Its figure", ".1%"),
-            tip("value_b", "The other's", ".1%"),
-            tip("difference", "Difference (points)", "+.1f"),
-            *_interval_tips("+.1f"),
-            tip("n_codes", "Prompt codes in common", ","),
-            tip("n_questions", "Questions in common", ","),
+            tip("value_a", "Its figure", value_format),
+            tip("value_b", "The other's", value_format),
+            tip("difference", title, difference_format),
+            *_interval_tips(difference_format),
+            *tips,
         ],
     )
-    x = alt.X("difference:Q", title="Difference (percentage points)").scale(padding=20).axis(tickCount=8)
+    x = alt.X("difference:Q", title=title).scale(padding=20).axis(tickCount=8)
     return alt.layer(
         rule_at_zero(x="zero:Q"),
         base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q"),
@@ -132,18 +131,37 @@ def layer_axis() -> alt.X:
     )
 
 
-def r_by_layer(base: alt.Chart, series: list[str], test: str, tips: list[alt.Tooltip]) -> Chart:
-    """One line per `series`. A point is filled where `is_significant`, by the `test` that the axis names."""
+class Correlation(NamedTuple):
+    """A column of r, which has a column COLUMN_is_significant beside it."""
+
+    column: str
+    title: str
+    test: str
+    tips: list[alt.Tooltip]
+    baseline: str | None = None  # a column to draw as a dashed line
+
+    def all_tips(self) -> list[alt.Tooltip]:
+        counts = [tip("n_languages", "Languages", ","), tip("n_pairs", "Pairs", ",")]
+        return [tip("layer", "Layer", "d"), tip(self.column, self.title, ".3f"), *self.tips, *counts]
+
+
+def r_by_layer(base: alt.Chart, series: list[str], r: Correlation) -> Chart:
+    """One line per `series`."""
     base = base.encode(
-        x=layer_axis().title(f"Layer  (● {test};  ○ not significant)"),
-        y=alt.Y("r:Q", title="Pearson's r").axis(tickCount=8),
+        x=layer_axis().title(f"Layer  (● {r.test};  ○ not significant)"),
+        y=alt.Y(f"{r.column}:Q", title=r.title).axis(tickCount=8),
         color=series_colour(series),
-        tooltip=[tip("layer", "Layer", "d"), tip("r", "r", ".3f"), *tips, tip("n_pairs", "Pairs", ",")],
+        tooltip=[tip("series", "Line"), *r.all_tips()],
     )
-    hollow = base.transform_filter("!datum.is_significant")
-    return alt.layer(
+    is_significant = f"datum.{r.column}_is_significant"
+    hollow = base.transform_filter(f"!{is_significant}")
+    layers = [
         rule_at_zero(y="zero:Q"),
         base.mark_line(strokeWidth=2),
-        base.mark_circle(size=64, opacity=1),
+        hollow.mark_circle(size=64, opacity=1),
         hollow.mark_circle(size=26, opacity=1).encode(color=alt.value("white")),
-    ).properties(width=640, height=320)
+        base.transform_filter(is_significant).mark_circle(size=64, opacity=1),
+    ]
+    if r.baseline:
+        layers.insert(1, base.mark_line(strokeWidth=1, strokeDash=[4, 4]).encode(y=f"{r.baseline}:Q"))
+    return alt.layer(*layers).properties(width=640, height=320)

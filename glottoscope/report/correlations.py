@@ -4,16 +4,18 @@ import altair as alt
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report import charts
-from glottoscope.report.blocks import Block, Cell, Figure, Section, Table
-from glottoscope.report.charts import ROWS, p_tip, tip
-from glottoscope.report.heatmaps import MODELS, Side, correlation_heatmap, significance_tips
+from glottoscope.report.blocks import Block, Figure, Section, Table
+from glottoscope.report.charts import ROWS, Correlation, p_tip, tip
+from glottoscope.report.heatmaps import MODELS, Side, correlation_heatmap
 from glottoscope.report.queries import arrow, grouped, rows, thinned
-from glottoscope.report.wording import ALPHA, FEATURE_SETS, signed
+from glottoscope.report.wording import ALPHA, FEATURE_SETS, r_cell
 
-_MAX_LINE_ROWS = 300_000
+_MAX_LINE_ROWS = 200_000
 _MAX_POINTS = 100_000
-_FIGURES = f"r, n_pairs, p_pearson, p_mantel, q_mantel, q_mantel < {ALPHA} as is_significant"
-_DECIMALS = dict.fromkeys(("r", "p_pearson", "p_mantel", "q_mantel"), 3)
+_NUMBERS = ("r", "r_partial", "r_surface", "p_pearson", "q_mantel", "q_partial")
+_FIGURES = f"""{", ".join(_NUMBERS)}, n_pairs, n_languages,
+    q_mantel < {ALPHA} as r_is_significant, q_partial < {ALPHA} as r_partial_is_significant"""
+_DECIMALS = dict.fromkeys(_NUMBERS, 3)
 _OBSERVED = {key: name for key, name in FEATURE_SETS.items() if not key.endswith("_knn")}
 _PREDICTED = {key: name for key, name in FEATURE_SETS.items() if key.endswith("_knn")}
 
@@ -21,6 +23,7 @@ _PREDICTED = {key: name for key, name in FEATURE_SETS.items() if key.endswith("_
 def correlation_section(connection: DuckDBPyConnection) -> Section:
     blocks: list[Block] = [
         *_by_layer(connection),
+        _differences(connection),
         _rows_and_columns(connection),
         _probe_against_tree(connection),
         _probe_tree_pairs(connection),
@@ -34,6 +37,21 @@ def correlation_section(connection: DuckDBPyConnection) -> Section:
     return Section("typology", "Typology", blocks)
 
 
+def _correlations() -> list[Correlation]:
+    surface = tip("r_surface", "Tokenizer's r", ".3f")
+    partial = [p_tip("q_partial", "q"), tip("r", "Raw r", ".3f"), surface]
+    raw = [p_tip("q_mantel", "q (Mantel)"), p_tip("p_pearson", "p (Pearson)"), surface]
+    return [
+        Correlation("r_partial", "Partial r", f"q < {ALPHA}", partial),
+        Correlation("r", "Raw r", f"q < {ALPHA} without the controls", raw, baseline="r_surface"),
+    ]
+
+
+def _own_feature_sets(connection: DuckDBPyConnection) -> dict[str, str]:
+    found = rows(connection, "select distinct feature_set from typology_correlations order by all")
+    return {row["feature_set"]: row["feature_set"] for row in found if row["feature_set"] not in FEATURE_SETS}
+
+
 def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
     found = arrow(
         connection,
@@ -43,23 +61,22 @@ def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
         qualify count(r) over (partition by model, signal) > 0 order by all
         """,
     )
+    groups = {"": _OBSERVED, ", predicted features": _PREDICTED, ", your distances": _own_feature_sets(connection)}
     lines = {
-        title: charts.r_by_layer(
-            charts.named(alt.Chart(ROWS), "feature_set", names),
-            list(names.values()),
-            f"q < {ALPHA}",
-            [tip("series", "Features"), *significance_tips()],
-        )
-        for title, names in {"Observed features": _OBSERVED, "Predicted features": _PREDICTED}.items()
+        r.title + group: charts.r_by_layer(charts.named(alt.Chart(ROWS), "feature_set", names), [*names.values()], r)
+        for group, names in groups.items()
+        for r in _correlations()
+        if names
     }
     return [
         Figure(
             "r-by-layer",
             "Correlation with typological distance, by layer",
-            "Structure paper, Figures 2 to 13. Positive r means that typologically similar languages are "
-            "closer in the model. q is from a one-sided Mantel test, corrected over the layers of each "
-            "line; the paper's p, in the tooltip, takes pairs of languages as independent, which they are "
-            "not.",
+            "Positive r means that typologically similar languages are closer in the model. Partial r is what "
+            "remains once shared subwords, their positions and scripts are allowed for; it needs about six "
+            "languages. Raw r is the structure paper's (Figures 2 to 13), and its dashed line is the r that the "
+            "tokenizer gives with no model at all. q is from a one-sided test that permutes whole languages, "
+            "corrected over the layers of each line.",
             found,
             ["model", "signal"],
             dict(lines),
@@ -71,10 +88,29 @@ def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
             "The same figures, with the models side by side.",
             found if len(found["model"].unique()) > 1 else found[:0],
             ["signal", "feature_set"],
-            {"": correlation_heatmap(MODELS)},
+            {r.title: correlation_heatmap(MODELS, r) for r in _correlations()},
             _DECIMALS,
         ),
     ]
+
+
+def _differences(connection: DuckDBPyConnection) -> Figure:
+    query = """
+        select
+            signal, feature_set, metric, model_b, model_a as model, value_a, value_b, difference, n_languages,
+            difference_low as low, difference_high as high
+        from correlation_differences order by all
+    """
+    return Figure(
+        "r-differences",
+        "Paired differences in the median r over layers",
+        "Each model less the one that it is compared with, on the languages that both have. Lines are 95% "
+        "intervals over languages; one that crosses 0 shows no clear difference.",
+        arrow(connection, query),
+        ["signal", "feature_set", "metric", "model_b"],
+        {"": charts.differences("Difference", ".2f", "+.2f", [tip("n_languages", "Languages", ",")])},
+        dict.fromkeys(("value_a", "value_b", "difference", "low", "high"), 4),
+    )
 
 
 def _rows_and_columns(connection: DuckDBPyConnection) -> Figure:
@@ -83,14 +119,15 @@ def _rows_and_columns(connection: DuckDBPyConnection) -> Figure:
         where scope != 'matrix' qualify count(r) over (partition by model, signal, scope, feature_set) > 0
     """
     source, note = thinned(connection, query, _MAX_LINE_ROWS)
+    side = Side("language", "languages", "Language", is_titled=False)
     return Figure(
         "r-by-language",
         "Row and column correlations",
         "Structure paper, Figures 14 to 21. A row fixes the language that a probe was trained on or that the "
-        f"model read; a column fixes the test or gold language.{note}",
+        f"model read; a column fixes the test or gold language. Their partial r needs about 13 languages.{note}",
         arrow(connection, f"from {source} order by model, signal, scope, feature_set, layer, language"),
         ["model", "signal", "scope", "feature_set"],
-        {"": correlation_heatmap(Side("language", "languages", "Language", is_titled=False))},
+        {r.title: correlation_heatmap(side, r) for r in _correlations()},
         _DECIMALS,
     )
 
@@ -100,16 +137,16 @@ def _probe_against_tree(connection: DuckDBPyConnection) -> Figure:
     found = arrow(
         connection,
         f"""
-        select *, p_mantel < {ALPHA} as is_significant from (
-            select model, measure, '{series[0]}' as series, layer, r, p_mantel, n_pairs
+        select *, p_mantel < {ALPHA} as r_is_significant from (
+            select model, measure, '{series[0]}' as series, layer, r, p_mantel, n_pairs, n_languages
             from probe_tree_correlations
             union all
-            select model, measure, '{series[1]}', layer, r_excess, p_mantel_excess, n_pairs
+            select model, measure, '{series[1]}', layer, r_excess, p_mantel_excess, n_pairs, n_languages
             from probe_tree_correlations
         ) qualify count(r) over (partition by model, measure) > 0 order by all
         """,
     )
-    test = f"p < {ALPHA}, uncorrected"
+    r = Correlation("r", "Pearson's r", f"p < {ALPHA}, uncorrected", [p_tip("p_mantel", "p (Mantel)")])
     return Figure(
         "probe-against-tree",
         "Probe error against tree distance, by layer",
@@ -118,7 +155,7 @@ def _probe_against_tree(connection: DuckDBPyConnection) -> Figure:
         "little.",
         found,
         ["model", "measure"],
-        {"": charts.r_by_layer(alt.Chart(ROWS), series, test, [p_tip("p_mantel", "p (Mantel)")])},
+        {"": charts.r_by_layer(alt.Chart(ROWS), series, r)},
     )
 
 
@@ -170,15 +207,19 @@ def _scatter(column: str, title: str) -> alt.Chart:
 
 
 def _fact_rankings(connection: DuckDBPyConnection) -> Table:
+    names = _OBSERVED | _own_feature_sets(connection)
     found = rows(connection, "from typology_correlations where signal = 'rankc' and r is not null")
     body = []
     for model, own in grouped(found, "model").items():
-        cells = {row["feature_set"]: Cell(signed(row["r"]), f"q = {row['q_mantel']:.3f}") for row in own}
-        body.append([model, *map(cells.get, _OBSERVED)])
+        cells = {
+            row["feature_set"]: r_cell(row, "" if row["q_partial"] is None else f"q = {row['q_partial']:.3f}")
+            for row in own
+        }
+        body.append([model, *map(cells.get, names)])
     return Table(
         "r-of-facts",
-        "Correlation of fact rankings with typological distance",
+        "Correlation of fact rankings with typological distance (partial r)",
         "Positive r means that typologically similar languages rank facts more alike. They have no layer.",
-        ["Model", *_OBSERVED.values()],
+        ["Model", *names.values()],
         body,
     )

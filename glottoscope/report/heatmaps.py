@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from glottoscope.report.axes import Kind, look_up, named_axis
 from glottoscope.report.blocks import Chart
-from glottoscope.report.charts import ROWS, p_tip, tip
+from glottoscope.report.charts import ROWS, Correlation, tip
 
 # With more columns than this, a cell has no room for its number. A percentage needs less, without its sign.
 MOST_LABELLED = 20
@@ -95,26 +95,17 @@ def language_pairs(pairs: pa.Table, shade: Shade, count: alt.Tooltip) -> Chart:
     return heatmap(y, x, shade, len(pairs["language_a"].unique()) + 1, [count], is_mirrored=True)
 
 
-def correlation_heatmap(y: Side) -> Chart:
-    """r by layer, with a dot where `is_significant`."""
-    shade = Shade("r", "Pearson's r", ".2f", alt.Scale(scheme="blueorange", domain=[-1, 1]))
+def correlation_heatmap(y: Side, r: Correlation) -> Chart:
+    """r by layer, with a dot where it is significant."""
+    shade = Shade(r.column, r.title, ".2f", alt.Scale(scheme="blueorange", domain=[-1, 1]))
     base = look_up(alt.Chart(ROWS), y.column, y.kind)
-    layer = alt.X("layer:O", title="Layer (● q < 0.05)").axis(labelAngle=0, ticks=False, domain=False)
+    layer = alt.X("layer:O", title=f"Layer (● {r.test})").axis(labelAngle=0, ticks=False, domain=False)
     cells = base.encode(x=layer, y=_rows(y, 12))
-    tips = [tip(f"{y.column}_name", y.title), tip("layer", "Layer", "d"), tip("r", "r", ".3f")]
     return alt.layer(
-        _cells(cells, shade, [*tips, *significance_tips(), tip("n_pairs", "Pairs", ",")], True),
-        _marks(cells.transform_filter("datum.is_significant"), shade, alt.value("●")),
+        _cells(cells, shade, [tip(f"{y.column}_name", y.title), *r.all_tips()], True),
+        _marks(cells.transform_filter(f"datum.{r.column}_is_significant"), shade, alt.value("●")),
         *_row_groups(base, y, 12),
     ).properties(width={"step": 22}, height={"step": 24})
-
-
-def significance_tips() -> list[alt.Tooltip]:
-    return [
-        p_tip("q_mantel", "q (Mantel)"),
-        p_tip("p_mantel", "p (Mantel)"),
-        p_tip("p_pearson", "p (Pearson)"),
-    ]
 
 
 def _rows(y: Side, font_size: int) -> alt.Y:

@@ -3,12 +3,13 @@
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report import charts
-from glottoscope.report.blocks import Block, Cell, Figure, Prose, Section, Table
+from glottoscope.report.blocks import Block, Figure, Prose, Row, Section, Table
+from glottoscope.report.charts import tip
 from glottoscope.report.queries import arrow, grouped, rows
 from glottoscope.report.sentences import FACTS, LOWEST_THRESHOLD, SYNTAX, sentences
-from glottoscope.report.wording import ALPHA, SHARES, SIGNALS, SWITCH_SCORES, lift_cell, share_cell, signed
+from glottoscope.report.wording import ALPHA, SHARES, SIGNALS, SWITCH_SCORES, lift_cell, r_cell, share_cell, some_models
 
-_SIGNALS = ("word", "sentence", "probe", "attention_jsd", "attention_jsd_excess")
+_SIGNALS = ("word", "sentence", "probe", "attention_jsd_excess", "hidden_cosine_excess")
 
 
 def overview_section(connection: DuckDBPyConnection) -> Section:
@@ -21,7 +22,8 @@ def overview_section(connection: DuckDBPyConnection) -> Section:
         "effect.",
         sentences(connection),
     )
-    blocks: list[Block] = [_answers(connection), _structure(connection), summary, _differences(connection)]
+    tables = [_answers(connection), _structure(connection)]
+    blocks: list[Block] = [*tables, *_precisions(connection), summary, _differences(connection)]
     return Section("overview", "Overview", blocks)
 
 
@@ -53,18 +55,29 @@ def _structure(connection: DuckDBPyConnection) -> Table:
     signals = [signal for signal in _SIGNALS if any(row["signal"] == signal for row in found)]
     body = []
     for model, own in grouped(found, "model").items():
-        cells = {
-            row["signal"]: Cell(signed(row["r"]), f"{row['n_significant']} of {row['n_layers']} layers") for row in own
-        }
+        cells = {row["signal"]: r_cell(row, _significant_layers(row)) for row in own}
         body.append([model, *map(cells.get, signals)])
     return Table(
         "structure-table",
-        "Correlation with syntactic distance (median r over layers)",
-        "Positive r means that syntactically similar languages are closer in the model. Small print counts "
-        f"the layers with q < {ALPHA} in a Mantel test.",
+        "Correlation with syntactic distance (median partial r over layers)",
+        "Positive r means that syntactically similar languages are closer in the model. The partial r is what "
+        "remains once shared subwords, their positions and scripts are allowed for. Small print counts the layers "
+        f"where it has q < {ALPHA}, and gives the raw r and the r that the tokenizer gives with no model.",
         ["Model", *(SIGNALS[signal] for signal in signals)],
         body,
     )
+
+
+def _significant_layers(row: Row) -> str:
+    return f"{row['n_layers_significant']} of {row['n_layers']} layers" if row["n_layers_tested"] else "not tested"
+
+
+def _precisions(connection: DuckDBPyConnection) -> list[str]:
+    by_dtype = grouped(rows(connection, "from models where dtype is not null"), "dtype")
+    if len({dtype for dtypes in by_dtype for dtype in dtypes.split(", ")}) < 2:
+        return []
+    ran = "; ".join(f"{some_models([row['model'] for row in own])} in {dtype}" for dtype, own in by_dtype.items())
+    return [f"The models ran in different precisions ({ran}), so rounding is part of any difference between them."]
 
 
 def _differences(connection: DuckDBPyConnection) -> Figure:
@@ -74,6 +87,7 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
             100 * difference as difference, 100 * difference_low as low, 100 * difference_high as high
         from model_differences where difference is not null order by all
     """
+    tips = [tip("n_codes", "Prompt codes in common", ","), tip("n_questions", "Questions in common", ",")]
     return Figure(
         "differences",
         "Paired differences between models",
@@ -81,6 +95,6 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
         "Lines are 95% intervals; one that crosses 0 shows no clear difference.",
         arrow(connection, query),
         ["dataset", "metric", "threshold", "model_b"],
-        {"": charts.differences()},
+        {"": charts.differences("Difference (percentage points)", ".1%", "+.1f", tips)},
         dict.fromkeys(("difference", "low", "high"), 4),
     )

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Row
 from glottoscope.report.queries import grouped, natural_order, rows
-from glottoscope.report.wording import ALPHA, count, interval, listed, percent, points, some_models
+from glottoscope.report.wording import ALPHA, count, interval, listed, percent, points, signed, some_models
 
 # A bootstrap over fewer gives intervals that are too narrow.
 MIN_QUESTIONS = 20
@@ -18,12 +18,7 @@ FACTS = """
         sum(chance_accuracy * n_facts) / sum(n_facts) as chance
     from fact_accuracy where accuracy is not null group by all order by dataset
 """
-SYNTAX = f"""
-    select model, signal, median(r) as r, count(*) as n_layers,
-        count(*) filter (q_mantel < {ALPHA} and r > 0) as n_significant
-    from typology_correlations
-    where feature_set = 'syntax' and scope = 'matrix' and r is not null group by all
-"""
+SYNTAX = "from structure_headlines where feature_set = 'syntax'"
 # Benjamini-Hochberg over models and data sets: of six without any effect, one often has p < 0.05.
 _LIFTS = f"""
     with ranked as (
@@ -115,15 +110,27 @@ def _genus_lift(connection: DuckDBPyConnection) -> Said:
 
 
 def _syntax(connection: DuckDBPyConnection) -> Said:
-    for own in grouped(rows(connection, SYNTAX), "model").values():
+    untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
+    for model, own in grouped(rows(connection, SYNTAX), "model").items():
         by_signal = {row["signal"]: row for row in own}
-        tested = {name: by_signal[signal] for signal, name in _SIGNALS.items() if signal in by_signal}
-        found = [
-            f"{name} ({row['n_significant']} of {row['n_layers']} layers)"
-            for name, row in tested.items()
-            if row["n_significant"]
-        ]
+        found, absent, untested = [], [], []
+        for signal, name in _SIGNALS.items():
+            if row := by_signal.get(signal):
+                group = found if row["n_layers_significant"] else absent if row["n_layers_tested"] else untested
+                group.append(f"{name} ({_r_in_words(row)})")
+        if model in untrained:
+            yield own[0], "Its weights are random, so its figures show what the architecture and tokenizer give."
+        beyond = "beyond shared subwords and scripts"
         if found:
-            yield own[0], f"Syntactically similar languages are closer (q < {ALPHA}) in {listed(found)}."
-        if absent := [name for name, row in tested.items() if not row["n_significant"]]:
-            yield own[0], f"No layer shows a significant link with syntax in {listed(absent, 'or')}."
+            yield own[0], f"Syntactically similar languages are closer, {beyond} (q < {ALPHA}), in {listed(found)}."
+        if absent:
+            yield own[0], f"No layer shows a significant link with syntax, {beyond}, in {listed(absent, 'or')}."
+        if untested:
+            yield own[0], f"With these languages, the model cannot be told from its tokenizer in {listed(untested)}."
+
+
+def _r_in_words(row: Row) -> str:
+    names = {"r_partial": "median partial r", "r": "raw r", "r_surface": "tokenizer alone"}
+    figures = ", ".join(f"{name} {signed(row[column])}" for column, name in names.items() if row[column] is not None)
+    layers = f"{row['n_layers_significant']} of {row['n_layers']} layers; " if row["n_layers_significant"] else ""
+    return f"{layers}{figures}; {row['n_languages']} languages"

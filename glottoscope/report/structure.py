@@ -86,8 +86,7 @@ def probe_section(connection: DuckDBPyConnection) -> Section:
         "probe-transfer",
         "Transfer of part-of-speech probes",
         "Structure paper, section 3.3. Languages are grouped by genus. The baseline always guesses the "
-        "commonest label of the training language. With LINSPECTOR the diagonal is optimistic, since test "
-        f"and training words share sentences.{note}",
+        f"commonest label of the training language.{note}",
         found,
         ["model", "layer"],
         {shade.title: heatmap(y, x, shade, len(found[x.column].unique()), tips) for shade in shades},
@@ -147,7 +146,7 @@ def _bracket_f1(connection: DuckDBPyConnection) -> Figure:
     return Figure(
         "bracket-f1",
         "Agreement of induced trees with gold trees",
-        "Unlabelled span F1 in one language, beside that of trees which always branch one way.",
+        "Unlabelled span F1 in one language, without punctuation, beside that of trees which always branch one way.",
         arrow(connection, query),
         ["model", "measure", "language_name"],
         {"": chart},

@@ -40,6 +40,7 @@ FEATURE_SETS = {
     "phonology": "Phonology",
     "inventory": "Inventory",
     "geography": "Geography",
+    "genealogy": "Genealogy",
     "syntax_knn": "Syntax (predicted)",
     "phonology_knn": "Phonology (predicted)",
     "inventory_knn": "Inventory (predicted)",
@@ -61,7 +62,7 @@ VALUES = {
     "signal": SIGNALS,
     "measure": MEASURES,
     "feature_set": FEATURE_SETS,
-    "metric": SHARES | SWITCH_SCORES,
+    "metric": SHARES | SWITCH_SCORES | {"r_partial": "Partial r", "r": "Raw r"},
     "scope": {"row": "Rows", "column": "Columns"},
 }
 
@@ -105,6 +106,15 @@ def lift_cell(row: Row) -> Cell | None:
         return None
     p = row["genus_lift_p"]
     return Cell(points(row["genus_lift"]), "not tested" if p is None else f"p = {p:.3f}")
+
+
+def r_cell(row: Row, test: str) -> Cell:
+    """The partial r, above the raw one, the tokenizer's and the number of languages."""
+    partial, raw, surface = (
+        "–" if row[name] is None else signed(row[name]) for name in ("r_partial", "r", "r_surface")
+    )
+    details = [test, f"raw {raw}, tokenizer {surface}", f"{row['n_languages']} languages"]
+    return Cell(partial, "\n".join(filter(None, details)))
 
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:

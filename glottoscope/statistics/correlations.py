@@ -1,4 +1,4 @@
-"""p-values for the correlations that SQL has computed."""
+"""Tests, intervals and the partial r, for the correlations that SQL has computed."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +9,11 @@ import pyarrow as pa
 from scipy import special, stats
 
 from glottoscope.statistics.grids import as_table
+from glottoscope.statistics.jackknife import correlation_interval, left_out_correlations
 from glottoscope.statistics.mantel import mantel_p
+from glottoscope.statistics.pairs import NO_LAYER, Pairs, all_pairs, twin_numbers
+from glottoscope.statistics.partial import partial_r_and_p
+from glottoscope.statistics.permutations import permutations
 
 _TEXT, _FLOAT = pa.string(), pa.float64()
 _KEY = {
@@ -21,11 +25,19 @@ _KEY = {
     "language": _TEXT,
 }
 _TESTS = {"r": _FLOAT, "n_pairs": pa.int64(), "p_pearson": _FLOAT, "p_mantel": _FLOAT}
-_TYPOLOGY = pa.schema(_KEY | _TESTS | {"q_mantel": _FLOAT})
-_PROBE_TREE = pa.schema(
-    {"model": _TEXT, "measure": _TEXT, "layer": pa.int32()} | _TESTS | {"r_excess": _FLOAT, "p_mantel_excess": _FLOAT}
+_PARTIAL = ("r_partial", "r_partial_low", "r_partial_high", "p_partial")
+_TYPOLOGY = pa.schema(
+    _KEY
+    | _TESTS
+    | dict.fromkeys(("q_mantel", "r_low", "r_high", "r_surface", *_PARTIAL, "q_partial"), _FLOAT)
+    | {"n_languages": pa.int64()}
 )
-_NO_LAYER = -1
+_PROBE_TREE = pa.schema(
+    {"model": _TEXT, "measure": _TEXT, "layer": pa.int32()}
+    | _TESTS
+    | {"r_excess": _FLOAT, "p_mantel_excess": _FLOAT, "n_languages": pa.int64()}
+)
+_DECIMALS = 10  # as SQL rounds r
 
 
 def pearson_p(r: pd.Series, n_pairs: pd.Series) -> np.ndarray:
@@ -35,53 +47,48 @@ def pearson_p(r: pd.Series, n_pairs: pd.Series) -> np.ndarray:
     return np.where((shape == 0) & np.isfinite(size), 1.0, p)
 
 
-def with_typology_p_values(correlations: pd.DataFrame, signals: pd.DataFrame, typology: pd.DataFrame) -> pa.Table:
+def with_typology_statistics(correlations: pd.DataFrame, signals: pd.DataFrame, typology: pd.DataFrame) -> pa.Table:
     if correlations.empty:
         return as_table([], _TYPOLOGY)
-    matrices = {
-        feature_set: pairs.pivot(index="language_a", columns="language_b", values="distance")
-        for feature_set, pairs in typology.groupby("feature_set")
-    }
-    tests = [
-        pd.DataFrame({"model": model, "signal": signal} | columns)
-        for (model, signal), own in signals.fillna({"layer": _NO_LAYER}).groupby(["model", "signal"])
-        for columns in _mantel_tests(own, matrices)
+    rows = [
+        key | {"scope": scope, "language": language} | row
+        for key, matrix in all_pairs(signals, typology)
+        for scope, language, pairs in matrix.scopes()
+        for row in _statistics(pairs)
     ]
-    table = correlations.astype({"language": "str"}).fillna({"layer": _NO_LAYER, "language": ""})
-    table = table.merge(pd.concat(tests), how="left", on=list(_KEY)) if tests else table.assign(p_mantel=np.nan)
-    table = table.sort_values(list(_KEY), ignore_index=True)
+    computed = [name for name in _TYPOLOGY.names if name in _KEY or name not in correlations]
+    table = correlations.astype({"language": "str"}).fillna({"layer": NO_LAYER, "language": ""})
+    table = table.merge(as_table(rows, _TYPOLOGY).select(computed).to_pandas(), how="left", on=list(_KEY))
+    table = table.sort_values(list(_KEY), ignore_index=True).fillna({"n_languages": 0})
     table["p_pearson"] = pearson_p(table["r"], table["n_pairs"])
-    table["p_mantel"] = table["p_mantel"].where(table["r"].notna())
-    families = table.dropna(subset="p_mantel").groupby(["model", "signal", "feature_set", "scope"])
-    table["q_mantel"] = families["p_mantel"].transform(stats.false_discovery_control)
-    table["layer"] = table["layer"].astype("Int32").mask(table["layer"] == _NO_LAYER)
+    table.loc[table["r"].isna(), ["p_mantel", "r_low", "r_high", *_PARTIAL]] = np.nan
+    for test in ("mantel", "partial"):
+        families = table.dropna(subset=f"p_{test}").groupby(["model", "signal", "feature_set", "scope"])
+        table[f"q_{test}"] = families[f"p_{test}"].transform(stats.false_discovery_control)
+    table["layer"] = table["layer"].astype("Int32").mask(table["layer"] == NO_LAYER)
     table["language"] = table["language"].mask(table["language"] == "")
     return as_table(table, _TYPOLOGY)
 
 
-def _mantel_tests(signal: pd.DataFrame, matrices: dict[Any, pd.DataFrame]) -> Iterator[dict[str, Any]]:
-    """All layers of one model's signal at once, for each feature set and scope."""
-    by_pair = signal.pivot(index=["language_a", "language_b"], columns="layer", values="distance")
-    first, second = (by_pair.index.get_level_values(level) for level in (0, 1))
-    everyone = first.unique().union(second.unique())
-    for feature_set, matrix in matrices.items():
-        languages = everyone[matrix.loc[everyone, everyone].notna().any(axis=1)]
-        reference = matrix.loc[languages, languages].to_numpy(float)
-        a, b = languages.get_indexer(first), languages.get_indexer(second)
-        is_known = (a >= 0) & (b >= 0)
-        scopes: list[tuple[str, int | None, np.ndarray]] = [("matrix", None, is_known)]
-        if signal["is_directed"].iloc[0]:
-            scopes += [("row", own, is_known & (a == own)) for own in range(len(languages))]
-            scopes += [("column", own, is_known & (b == own)) for own in range(len(languages))]
-        for scope, own, pairs in scopes:
-            if pairs.any():
-                yield {
-                    "feature_set": feature_set,
-                    "scope": scope,
-                    "language": "" if own is None else languages[own],
-                    "layer": by_pair.columns,
-                    "p_mantel": mantel_p(reference, a[pairs], b[pairs], by_pair.to_numpy(float)[pairs], own),
-                }
+def _statistics(pairs: Pairs) -> Iterator[dict[str, Any]]:
+    """A row for each layer."""
+    p_mantel = mantel_p(pairs.reference, pairs.a, pairs.b, pairs.distances, pairs.orders)
+    for own in pairs.complete():
+        r_partial, p_partial = partial_r_and_p(own)
+        columns = {"r_partial": r_partial}
+        for metric, estimates in left_out_correlations(own).items():
+            columns[f"{metric}_low"], columns[f"{metric}_high"] = correlation_interval(estimates)
+        for end in ("r_partial_low", "r_partial_high"):
+            columns[end][np.isnan(r_partial)] = np.nan
+        columns = {name: values.round(_DECIMALS) for name, values in columns.items()}
+        columns |= {
+            "layer": own.layers,
+            "p_mantel": p_mantel[np.isin(pairs.layers, own.layers)],
+            "p_partial": p_partial,
+        }
+        n_languages = own.count_languages()
+        for values in zip(*columns.values(), strict=True):
+            yield dict(zip(columns, values, strict=True), n_languages=n_languages)
 
 
 def with_probe_tree_p_values(correlations: pd.DataFrame, pairs: pd.DataFrame) -> pa.Table:
@@ -92,8 +99,11 @@ def with_probe_tree_p_values(correlations: pd.DataFrame, pairs: pd.DataFrame) ->
         languages, (a, b) = _positions(own)
         reference = np.full((len(languages), len(languages)), np.nan)
         reference[a, b] = own["probe_error"]
-        plain, excess = mantel_p(reference, a, b, own[["tree_distance", "excess_distance"]].to_numpy(float))
-        tests.append(dict(zip(key, values, strict=True)) | {"p_mantel": plain, "p_mantel_excess": excess})
+        twins = twin_numbers(languages)
+        orders = permutations(len(languages), twins=tuple(twins.tolist()))
+        plain, excess = mantel_p(reference, a, b, own[["tree_distance", "excess_distance"]].to_numpy(float), orders)
+        row = {"p_mantel": plain, "p_mantel_excess": excess, "n_languages": twins.max() + 1}
+        tests.append(dict(zip(key, values, strict=True)) | row)
     table = correlations.merge(pd.DataFrame(tests), on=key).sort_values(key)
     table["p_pearson"] = pearson_p(table["r"], table["n_pairs"])
     table["p_mantel"] = table["p_mantel"].where(table["r"].notna())

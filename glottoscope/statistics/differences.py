@@ -40,8 +40,8 @@ def model_differences(outcomes: pd.DataFrame, verdicts: pd.DataFrame, kept: pd.D
                     key | {"threshold": threshold} | row for row in _switch_differences(a.part(shared), b.part(shared))
                 ]
 
-    rows += [_mirrored(row) for row in rows]
-    return as_table(rows, _SCHEMA).sort_by([(name, "ascending") for name in _SCHEMA.names[:5]])
+    rows += [mirrored(row) for row in rows]
+    return as_table(rows, _SCHEMA)
 
 
 def _pairs(by_model: dict[tuple[str, str], Grid]) -> Iterator[tuple[Row, Grid, Grid]]:
@@ -78,7 +78,7 @@ def _row(metric: str, first: np.ndarray, second: np.ndarray, n_codes: int, n_que
         yield {"metric": metric, "difference_low": low, "difference_high": high} | values | counts
 
 
-def _mirrored(row: Row) -> Row:
+def mirrored(row: Row) -> Row:
     return row | {
         "model_a": row["model_b"],
         "model_b": row["model_a"],

@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from glottoscope.statistics.permutations import p_value, permutations
+from glottoscope.statistics.permutations import p_value
 
 
 def mantel_p(
-    reference: np.ndarray, a: np.ndarray, b: np.ndarray, distances: np.ndarray, fixed: int | None = None
+    reference: np.ndarray, a: np.ndarray, b: np.ndarray, distances: np.ndarray, orders: np.ndarray
 ) -> np.ndarray:
     """One-sided p-values of Pearson's r between `reference[a, b]` and each column of `distances`.
 
-    `reference` is (languages, languages) and `distances` is (pairs, layers). A NaN in either drops that pair,
-    from the observed r and from each permuted one. The language `fixed` is not permuted.
+    `reference` is (languages, languages), `distances` is (pairs, layers), and `orders` is from `permutations`.
+    A NaN in either of the first two drops that pair, from the observed r and from each permuted one.
     """
-    orders = permutations(len(reference), fixed)
     x = (reference - _mean(reference.ravel())).ravel()[orders[:, a] * len(reference) + orders[:, b]]
     y = distances - _mean(distances)
     has_x, has_y = np.isfinite(x).astype(np.float64), np.isfinite(y).astype(np.float64)

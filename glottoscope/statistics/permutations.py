@@ -1,5 +1,6 @@
 """What the permutation tests share."""
 
+from collections import defaultdict
 from functools import lru_cache
 
 import numpy as np
@@ -10,12 +11,25 @@ _SEED = 20_240_102
 _TIE = 1e-10
 
 
+def permutations(n: int, fixed: int | None = None, twins: tuple[int, ...] | None = None) -> np.ndarray:
+    """Orders of range(n), shaped (1 + permutations, n). Row 0 is the identity, and `fixed` never moves.
+
+    Places with the same number in `twins` are one language in several scripts. They move together, to the places
+    of a language with as many scripts.
+    """
+    return _permutations(tuple(range(n)) if twins is None else twins, fixed)
+
+
 @lru_cache(maxsize=64)
-def permutations(n: int, fixed: int | None = None) -> np.ndarray:
-    """Orders of range(n), shaped (1 + permutations, n). Row 0 is the identity, and `fixed` never moves."""
-    orders = np.tile(np.arange(n), (1 + N_PERMUTATIONS, 1))
-    free = [index for index in range(n) if index != fixed]
-    orders[1:, free] = np.random.default_rng(_SEED).permuted(orders[1:, free], axis=1)
+def _permutations(twins: tuple[int, ...], fixed: int | None) -> np.ndarray:
+    places = defaultdict(list)
+    for place, language in enumerate(twins):
+        places[language].append(place)
+    free = [own for own in places.values() if fixed not in own]
+    orders, draw = np.tile(np.arange(len(twins)), (1 + N_PERMUTATIONS, 1)), np.random.default_rng(_SEED)
+    for size in sorted(set(map(len, free))):
+        alike = np.array([own for own in free if len(own) == size])
+        orders[1:, alike] = alike[draw.permuted(np.tile(np.arange(len(alike)), (N_PERMUTATIONS, 1)), axis=1)]
     return orders
 
 

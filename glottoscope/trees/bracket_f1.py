@@ -1,34 +1,57 @@
-"""Unlabelled span F1 of binary trees against gold trees, without one-token or whole-sentence spans.
+"""Unlabelled span F1 of induced trees against gold trees, with the punctuation taken out of both.
 
-F1 is 2 * shared spans / (the tree's spans + the gold spans). It is 0 where only the gold tree has no span,
-and undefined (NaN here) for a sentence of one or two tokens, where neither has.
+One-token and whole-sentence spans do not count. F1 is 2 * shared spans / (the tree's spans + the gold spans). It is
+0 where only the gold tree has no span, and undefined (NaN here) for a sentence of under three words, where neither has.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from glottoscope.compiled import compiled
 from glottoscope.trees.gold import gold_spans
-from glottoscope.trees.shapes import Shapes, bounds_of
+from glottoscope.trees.shapes import bounds_of, split_at_gaps
 
 
 class GoldSpans:
-    def __init__(self, sentences: Iterable[Sequence[int]]) -> None:
-        """`sentences` gives each sentence's heads."""
-        spans = [np.array(gold_spans(heads), np.int32).reshape(-1, 2) for heads in sentences]
+    def __init__(self, heads: Sequence[Sequence[int]], is_punctuation: Sequence[Sequence[bool]]) -> None:
+        """Both have one entry per sentence."""
+        spans = [np.array(gold_spans(*one), np.int32).reshape(-1, 2) for one in zip(heads, is_punctuation, strict=True)]
         self._spans = np.concatenate(spans)
-        self._bounds = bounds_of([len(one) for one in spans])
+        self._span_bounds = bounds_of([len(one) for one in spans])
+        self._is_word = ~np.concatenate(is_punctuation, dtype=bool)
+        self._token_bounds = bounds_of([len(one) for one in heads])
+        self.n_words = np.array([len(one) - sum(one) for one in is_punctuation])
 
-    def f1(self, trees: Shapes, sentences: np.ndarray) -> np.ndarray:
-        """For each tree: its F1, and that of a left- and a right-branching tree, shaped (trees, 3).
+    def f1(self, gaps: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+        """For each induced tree: its F1, and that of a left- and a right-branching tree, shaped (trees, 3).
 
-        `sentences[t]` is the number of tree t's sentence.
+        `gaps` holds the trees' gaps end to end, and `sentences[t]` is the number of tree t's sentence.
         """
-        shared = _shared_spans(trees.sizes, trees.bounds, sentences, self._spans, self._bounds)
-        n_tokens = (trees.node_counts() + 1) // 2
-        n_spans = np.where(n_tokens > 2, n_tokens - 2 + np.diff(self._bounds)[sentences], np.nan)
+        n_words = self.n_words[sentences]
+        word_gaps = _gaps_between_words(np.array(gaps), sentences, self._is_word, self._token_bounds)
+        trees = split_at_gaps(word_gaps, np.maximum(n_words - 1, 0))
+        shared = _shared_spans(trees.sizes, trees.bounds, sentences, self._spans, self._span_bounds)
+        n_spans = np.where(n_words > 2, n_words - 2 + np.diff(self._span_bounds)[sentences], np.nan)
         return 2 * shared / n_spans[:, None]
+
+
+@compiled
+def _gaps_between_words(gaps: np.ndarray, sentences: np.ndarray, is_word: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """The largest gap between each word and the next. Its tree is the induced one with the punctuation cut off."""
+    kept = np.empty_like(gaps)
+    read = written = 0
+    for sentence in sentences:
+        has_word, largest = is_word[bounds[sentence]], -np.inf
+        for token in range(bounds[sentence] + 1, bounds[sentence + 1]):
+            largest = max(largest, gaps[read])
+            read += 1
+            if is_word[token]:
+                if has_word:
+                    kept[written] = largest
+                    written += 1
+                has_word, largest = True, -np.inf
+    return kept[:written]
 
 
 @compiled

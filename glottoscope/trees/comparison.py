@@ -40,7 +40,7 @@ class GoldTrees:
         _require_same_corpus(rows["language"].to_pylist() == self.languages * len(sentence_ids))
         self.n_gaps = pc.list_value_length(rows["heads"]).to_numpy() - 1
         self.shapes = Shapes.of([gold_tree(heads.as_py())[0] for heads in rows["heads"]])
-        self.spans = GoldSpans(heads.as_py() for heads in rows["heads"])
+        self.spans = GoldSpans(rows["heads"].to_pylist(), rows["is_punctuation"].to_pylist())
 
     def find(self, induced: pa.Table) -> np.ndarray:
         """The number of each row's own gold tree."""
@@ -80,9 +80,9 @@ def compare_trees(induced: Path, treebanks: pa.Table, notes: Notes) -> pa.Table:
                 sums = pd.DataFrame(scores).groupby([rows[name].to_pandas() for name in _KEY]).sum()
                 for key, values in zip(sums.index, sums.to_numpy(), strict=True):
                     totals[key] += values
-                without_spans |= set(numbers[gold.n_gaps[numbers] < 2].tolist())
+                without_spans |= set(numbers[gold.spans.n_words[numbers] < 3].tolist())
                 bar.update(len(rows))
-    notes.leave_out("sentence of one or two tokens, in its language's bracket F1 only", len(without_spans))
+    notes.leave_out("sentence of under three words, in its language's bracket F1 only", len(without_spans))
     notes.details["random_trees_per_sentence"] = RANDOM_TREES
     means = [row for key in sorted(totals) for row in _means(key, totals[key], gold.languages)]
     return pa.Table.from_pylist(means, schemas.TREE_COMPARISONS)
@@ -122,10 +122,11 @@ def _baseline_distances(gold: GoldTrees) -> np.ndarray:
 def _score(rows: pa.Table, numbers: np.ndarray, gold: GoldTrees, baselines: np.ndarray) -> np.ndarray:
     """Per tree: 1, whether F1 is defined, the _F1S, then each of _DISTANCES for every gold language."""
     width = len(gold.languages)
-    trees = split_at_gaps(pc.list_flatten(rows["gaps"]).to_numpy(), gold.n_gaps[numbers])
+    gaps = pc.list_flatten(rows["gaps"]).to_numpy()
+    trees = split_at_gaps(gaps, gold.n_gaps[numbers])
     distances = np.concatenate(edit_distances(gold.groups(trees, numbers)))
     n_nodes = trees.node_counts()[:, None] + gold.shapes.node_counts().reshape(-1, width)[numbers // width]
-    f1 = gold.spans.f1(trees, numbers)
+    f1 = gold.spans.f1(gaps, numbers)
     counts = [np.ones(len(trees)), ~np.isnan(f1[:, 0])]
     return np.column_stack([*counts, np.nan_to_num(f1), distances, distances / n_nodes, baselines[numbers]])
 

@@ -48,14 +48,18 @@ def gold_tree(heads: Sequence[int]) -> tuple[list[int], list[int]]:
     return sizes, leaves
 
 
-def gold_spans(heads: Sequence[int]) -> list[tuple[int, int]]:
-    """(first token, last token) of each phrase that is neither discontinuous nor the whole sentence."""
+def gold_spans(heads: Sequence[int], is_punctuation: Sequence[bool]) -> list[tuple[int, int]]:
+    """(first word, last word) of each phrase, where words are numbered without the punctuation.
+
+    A phrase that is one word, all of them, or discontinuous has no span.
+    """
+    words = [token for token, is_skipped in enumerate(is_punctuation) if not is_skipped]
+    number = {token: at for at, token in enumerate(words)}
     sizes, leaves = gold_tree(heads)
-    spans, leaves_before = [], [0]
-    for node, size in enumerate(sizes[:-1]):
+    spans, leaves_before = set(), [0]
+    for node, size in enumerate(sizes):
         leaves_before.append(leaves_before[-1] + (size == 1))
-        if size > 1:
-            tokens = leaves[leaves_before[node + 1 - size] : leaves_before[-1]]
-            if max(tokens) - min(tokens) + 1 == len(tokens):
-                spans.append((min(tokens), max(tokens)))
-    return spans
+        own = [number[token] for token in leaves[leaves_before[node + 1 - size] : leaves_before[-1]] if token in number]
+        if 1 < len(own) < len(words) and max(own) - min(own) + 1 == len(own):
+            spans.add((min(own), max(own)))
+    return sorted(spans)

@@ -27,7 +27,9 @@ def induce_trees(
 
     `budget` is the number of padded subwords in a batch.
     """
-    usable, lengths = _usable_sentences(model, treebanks.select(["language", "sentence_id", "text", "starts", "ends"]), notes)
+    usable, lengths = _usable_sentences(
+        model, treebanks.select(["language", "sentence_id", "text", "starts", "ends"]), notes
+    )
 
     def forward(batch: list[int]) -> list[pa.Table]:
         sentences = usable.take(batch).to_pylist()

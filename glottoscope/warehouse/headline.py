@@ -21,12 +21,14 @@ _TABLES = {
         from fact_accuracy left join lowest using (model, dataset)
         group by model, dataset, switch_in, switch_out order by all
     """,
-    "Correlation with syntactic distance (median r over layers)": """
-        pivot (
-            select model, signal, round(median(r), 3) as r from typology_correlations
-            where feature_set = 'syntax' and scope = 'matrix' and signal not like '%centered' group by all
-        ) on signal in ('word', 'sentence', 'probe', 'attention_jsd', 'attention_jsd_excess', 'rankc')
-        using first(r) order by model
+    "Correlation with syntactic distance (median over layers; partial r allows for shared subwords and scripts)": """
+        select
+            model, signal, round(r_partial, 2) as "partial r",
+            case when n_layers_tested > 0 then n_layers_significant || ' of ' || n_layers end as "layers with q < 0.05",
+            round(r, 2) as "raw r", round(r_surface, 2) as "tokenizer alone", n_languages as languages
+        from structure_headlines
+        where feature_set = 'syntax' and signal in ('word', 'sentence', 'probe', 'attention_jsd_excess', 'rankc')
+        order by all
     """,
 }
 _NOTES = """
@@ -36,6 +38,12 @@ _NOTES = """
     select 'No accuracy for ' || string_agg(distinct model, ', ' order by model) || ': add a `judge` to the study, '
         || 'gold `answers` to the question file, or `is_correct` to the answer files.'
     from fidelity_by_model where accuracy is null having count(*) > 0
+    union all
+    select 'Some signals have too few languages for a partial r. Their raw r may be the tokenizer''s doing.'
+    from structure_headlines where feature_set = 'syntax' and n_layers_tested = 0 having count(*) > 0
+    union all
+    select 'The models ran in different precisions, so rounding is part of their differences: see the table models.'
+    from (select unnest(string_split(dtype, ', ')) as dtype from models) having count(distinct dtype) > 1
     union all
     select 'Not in the warehouse, because failed, stale or not yet run: '
         || string_agg(model || ' (' || analysis || ')', ', ' order by model, analysis) || '.'

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from glottoscope import languages
 from glottoscope.corpora import uriel
+from glottoscope.study import Model
 from glottoscope.warehouse.publication import Publication
 from glottoscope.workspace.layout import FORMAT_VERSION
 from glottoscope.workspace.steps import STEPS
@@ -46,6 +47,8 @@ def write_sources(publication: Publication, database: Path) -> None:
         tables = {
             "wals": project.rows("wals"),
             "treebanks": project.rows("treebanks").select(["language", "sentence_id", "text", "gold_tree"]),
+            "distances": project.rows("distances"),
+            "models": _models(publication),
             "language_codes": codes,
             "uriel_features": uriel.read_features(set(filter(None, lookups))),
             "uriel_clades": uriel.read_clades(),
@@ -80,19 +83,42 @@ def _language_codes(studied: set[str], answered: set[str]) -> pa.Table:
     rows = [
         {
             "language": key,
+            "base_language": (base := languages.base_language(key)),
             "name": languages.language_name(key),
-            "iso639_3": languages.iso639_3(key),
-            "macrolanguage": languages.macrolanguage(key),
-            "macrolanguage_iso639_3": (macro := languages.macrolanguage(key)) and languages.iso639_3(macro),
-            "main_member": languages.main_member(key),
+            "iso639_3": languages.iso639_3(base),
+            "macrolanguage": (macro := languages.macrolanguage(base)),
+            "macrolanguage_iso639_3": macro and languages.iso639_3(macro),
+            "main_member": languages.main_member(base),
             "is_studied": key in studied,
         }
         for key in sorted(studied | answered)
     ]
-    columns = dict.fromkeys(
-        ("language", "name", "iso639_3", "macrolanguage", "macrolanguage_iso639_3", "main_member"), _TEXT
-    )
-    return pa.Table.from_pylist(rows, pa.schema(columns | {"is_studied": pa.bool_()}))
+    texts = ("language", "base_language", "name", "iso639_3", "macrolanguage", "macrolanguage_iso639_3", "main_member")
+    return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(texts, _TEXT) | {"is_studied": pa.bool_()}))
+
+
+def _models(publication: Publication) -> pa.Table:
+    """A model without results may not even exist, so it is not looked at."""
+    project, published = publication.project, {model for _, model in publication.partitions}
+    rows = [
+        {
+            "model": model.name,
+            "source": _source(model),
+            "revision": project.pin(model).facts.revision if model.hub and model.name in published else None,
+            "kind": project.kind(model) if model.name in published else None,
+            "is_untrained": model.untrained,
+            "seed": model.seed if model.untrained else None,
+        }
+        for model in project.study.models
+    ]
+    texts = dict.fromkeys(("model", "source", "revision", "kind"), _TEXT)
+    return pa.Table.from_pylist(rows, pa.schema(texts | {"is_untrained": pa.bool_(), "seed": pa.int64()}))
+
+
+def _source(model: Model) -> str:
+    if model.endpoint:
+        return f"{model.endpoint.model} at {model.endpoint.url}"
+    return model.hub or ", ".join(model.answers or ())
 
 
 def _prompt_languages(publication: Publication) -> pa.Table:
@@ -121,13 +147,12 @@ def _stamps(publication: Publication) -> pa.Table:
     for (asset, name), stamp in publication.partitions.items():
         model = project.study.model(name)
         hashes = {key: corpora[key].inputs["files"] for key in STEPS[asset].analysis.corpora if key in corpora}
-        source = model.hub or (model.endpoint and f"{model.endpoint.model} at {model.endpoint.url}")
         if model.answers:
             hashes["answers"] = publication.partitions["generations", name].inputs["answers"]
         rows.append(
             _stamp_row(name, asset, stamp, hashes)
             | {
-                "source": source or ", ".join(model.answers or ()),
+                "source": _source(model),
                 "revision": project.pin(model).facts.revision if model.hub else None,
             }
         )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,7 @@ from glottoscope.workspace.store import Stamp, read_parquet, write_parquet
 
 if TYPE_CHECKING:
     from glottoscope.models.loading import Head, LoadedModel
+    from glottoscope.surface.distances import Encode
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,15 @@ class Task:
         model = load_model(self.claim(self.model), head, eager)
         self.notes.details |= model.describe()
         return model
+
+    def encoder(self) -> "Encode":
+        """Tokenises as the model passes do, without loading any weights."""
+        from glottoscope.models.loading import load_config, load_tokenizer
+        from glottoscope.models.tokens import encode, start_ids
+
+        source = self.project.pin(self.model).source
+        tokenizer = load_tokenizer(source)
+        return partial(encode, tokenizer, start=start_ids(load_config(source), tokenizer))
 
 
 def materialize(project: Project, step: Step, model: Model) -> Stamp:
@@ -202,6 +213,32 @@ def _fact_rankings(task: Task) -> Iterator[pa.Table]:
     )
 
 
+def _similarity_controls(task: Task) -> Iterator[pa.Table]:
+    from glottoscope.surface.texts import similarity_controls
+
+    encode = task.encoder()
+    for unit, key in (("word", "words"), ("sentence", "sentences")):
+        yield from similarity_controls(unit, task.project.rows(key), task.upstream("embeddings"), encode)
+
+
+def _probe_controls(task: Task) -> Iterator[pa.Table]:
+    from glottoscope.surface.texts import probe_controls
+
+    yield from probe_controls(task.project.rows("pos"), task.encoder(), task.notes)
+
+
+def _tree_controls(task: Task) -> Iterator[pa.Table]:
+    from glottoscope.surface.texts import tree_controls
+
+    yield from tree_controls(task.project.rows("treebanks"), task.upstream("induced_trees"), task.encoder())
+
+
+def _fact_controls(task: Task) -> Iterator[pa.Table]:
+    from glottoscope.surface.texts import fact_controls
+
+    yield from fact_controls(task.project.rows("facts"), task.upstream("fact_rankings"), task.encoder())
+
+
 _PASSES: dict[str, Callable[[Task], Iterator[pa.Table]]] = {
     "embeddings": _embeddings,
     "pair_similarities": _pair_similarities,
@@ -212,4 +249,8 @@ _PASSES: dict[str, Callable[[Task], Iterator[pa.Table]]] = {
     "response_languages": _response_languages,
     "verdicts": _verdicts,
     "fact_rankings": _fact_rankings,
+    "similarity_controls": _similarity_controls,
+    "probe_controls": _probe_controls,
+    "tree_controls": _tree_controls,
+    "fact_controls": _fact_controls,
 }

@@ -63,6 +63,15 @@ _STEPS = (
         upstream=("embeddings",),
     ),
     Step(
+        "similarity_controls",
+        SIMILARITY,
+        schemas.SURFACE_CONTROLS,
+        "How far apart the languages' words and sentences are in their subwords and scripts alone.",
+        version=1,
+        corpora=("words", "sentences"),
+        upstream=("embeddings",),
+    ),
+    Step(
         "probe_results",
         PROBES,
         schemas.PROBE_RESULTS,
@@ -71,6 +80,15 @@ _STEPS = (
         corpora=("pos",),
         columns=("language", "split", "text", "start", "end", "label"),
         settings=("model", "dtype", "start token"),
+    ),
+    Step(
+        "probe_controls",
+        PROBES,
+        schemas.SURFACE_CONTROLS,
+        "How far apart the languages' probed sentences are in their subwords and scripts alone.",
+        version=1,
+        corpora=("pos",),
+        upstream=("probe_results",),
     ),
     Step(
         "induced_trees",
@@ -88,6 +106,15 @@ _STEPS = (
         schemas.TREE_COMPARISONS,
         "Edit distances from the induced trees to every language's gold trees, with baselines.",
         version=2,
+        corpora=("treebanks",),
+        upstream=("induced_trees",),
+    ),
+    Step(
+        "tree_controls",
+        TREES,
+        schemas.SURFACE_CONTROLS,
+        "How far apart the languages' treebank sentences are in their subwords and scripts alone.",
+        version=1,
         corpora=("treebanks",),
         upstream=("induced_trees",),
     ),
@@ -128,6 +155,15 @@ _STEPS = (
         version=1,
         corpora=("facts",),
         settings=("model", "dtype", "start token"),
+    ),
+    Step(
+        "fact_controls",
+        FACTS,
+        schemas.SURFACE_CONTROLS,
+        "How far apart the languages' facts are in their subwords and scripts alone.",
+        version=1,
+        corpora=("facts",),
+        upstream=("fact_rankings",),
     ),
 )
 STEPS = {step.name: step for step in _STEPS}  # upstream steps come first

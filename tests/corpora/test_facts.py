@@ -46,7 +46,7 @@ def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
         ("<mask>", "[Y]", "prompt without exactly one <mask>"),
         ("<mask>", "<mask> <mask>", "prompt without exactly one <mask>"),
         ("Tsjad", " ", "fact with an empty candidate"),
-        ("Tsjad", "Tyskland", "fact whose candidates do not list the answer exactly once"),
+        ("Tsjad", "Tsjad, Tyskland", "fact whose candidates do not list the answer exactly once"),
         (", Tyskland", ", Italia", "fact whose candidates do not list the answer exactly once"),
     ],
 )
@@ -61,6 +61,13 @@ def test_candidates_that_do_not_line_up_go_in_every_language(tmp_path, candidate
     table, notes = read(tmp_path, HEADER + FIRST.replace("Tsjad, Tyskland", candidates) + SECOND)
     assert keys(table) == ["en2", "no2"]
     assert notes.left_out == {"fact whose candidates do not line up across languages": 2}
+
+
+@pytest.mark.parametrize("candidates", ["Tyskland", "Tyskland, Tyskland"])
+def test_a_fact_that_cannot_be_got_wrong_in_one_language_goes_in_every_language(tmp_path, candidates):
+    table, notes = read(tmp_path, HEADER + FIRST.replace("Tsjad, Tyskland", candidates) + SECOND)
+    assert keys(table) == ["en2", "no2"]
+    assert notes.left_out == {"fact with fewer than two distinct candidates in some language": 1}
 
 
 def test_the_answer_need_not_be_last_nor_the_others_distinct(tmp_path):
@@ -90,14 +97,14 @@ def test_two_files_for_one_language_are_refused(tmp_path):
         read(tmp_path)
 
 
-def test_real_bmlama_loses_no_row(corpora):
+def test_real_bmlama_loses_only_the_facts_without_a_choice(corpora):
     notes = Notes()
     table = read_facts(corpora / "bmlama53", "bmlama53", None, None, notes)
-    assert len(table) == 53 * 3070 and not notes.left_out
-    assert notes.details == {"facts_with_one_candidate": 34}
+    assert len(table) == 53 * 3036
+    assert notes.left_out == {"fact with fewer than two distinct candidates in some language": 34}
     # Hebrew is the one file with quoted cells.
-    hebrew = table.slice(table["language"].to_pylist().index("he"), 3070).to_pylist()
+    hebrew = table.slice(table["language"].to_pylist().index("he"), 3036).to_pylist()
     with (corpora / "bmlama53/he.tsv").open(newline="") as file:
-        expected = [row[:3] for row in csv.reader(file, delimiter="\t")][1:]
+        expected = [row[:3] for row in csv.reader(file, delimiter="\t") if ", " in row[2]]
     found = [[row["prompt"], row["candidates"][row["gold_index"]], ", ".join(row["candidates"])] for row in hebrew]
     assert found == expected

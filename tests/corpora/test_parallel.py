@@ -33,11 +33,32 @@ def test_ted_keeps_complete_rows_of_the_fullest_variant(tmp_path):
     assert notes.left_out == {"sentence missing in some language": 1}
 
 
+def test_teds_escapes_are_undone_once_and_only_there(tmp_path):
+    rows = "en\tde\nit &apos;s &quot; &amp;lt; &copy\t&#91; a &#93;\n"
+    ted = write(tmp_path / "ted.tsv", "talk_name\t" + rows.replace("\n", "\nt\t", 1))
+    assert texts(read_sentences(ted, None, None, Notes())) == {"en": ["it 's \" &lt; &copy"], "de": ["[ a ]"]}
+    assert texts(read_sentences(write(tmp_path / "own.tsv", rows), None, None, Notes()))["de"] == ["&#91; a &#93;"]
+
+
 def test_the_study_can_name_a_variant(tmp_path):
-    path = write(tmp_path / "t.tsv", "en\tzh-cn\tzh-tw\na\t简\t繁\nb\t体\t\n")
-    assert texts(read_sentences(path, ("en", "zh-TW"), None, Notes())) == {"en": ["a"], "zh": ["繁"]}
+    path = write(tmp_path / "t.tsv", "en\tpt-pt\tpt-br\na\tcomboio\ttrem\nb\tautocarro\t\n")
+    assert texts(read_sentences(path, ("en", "pt-BR"), None, Notes())) == {"en": ["a"], "pt": ["trem"]}
     with pytest.raises(GlottoscopeError, match="Keep one"):
-        read_sentences(path, ("en", "zh-CN", "zh-TW"), None, Notes())
+        read_sentences(path, ("en", "pt-PT", "pt-BR"), None, Notes())
+
+
+@pytest.mark.parametrize(
+    ("languages", "expected"),
+    [
+        (None, {"zh": ["简"], "zh-Hant": ["繁"], "hi": ["ek"]}),
+        (("en", "zh", "hi"), {"zh": ["简"], "hi": ["ek"]}),
+        (("en", "zh-Hant"), {"zh-Hant": ["繁"]}),
+        (("en", "zh", "zh-TW"), {"zh": ["简"], "zh-Hant": ["繁"]}),
+    ],
+)
+def test_a_second_script_gets_its_own_key_and_a_lone_one_does_not(tmp_path, languages, expected):
+    path = write(tmp_path / "t.tsv", "en\tzh-cn\tzh-tw\thi-Latn\na\t简\t繁\tek\n")
+    assert texts(read_sentences(path, languages, None, Notes())) == {"en": ["a"]} | expected
 
 
 def test_a_named_variant_takes_a_data_sets_plain_code_and_absent_languages_are_noted(tmp_path):

@@ -8,7 +8,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.schemas import POS_ROWS
 
-ROWS = '" a cat " saw a dog\t5\tDeterminer\n10\u00a0000 Bären\t1\tProper Name\nNA\t0\tNoun\n'
+ROWS = '" a cat " saw a dog\t5\tDeterminer\n10\u00a0000 Bären\t1\tProper Name\nNA\t0\tNoun\nNo go\t1\tVerb\n'
 
 
 def linspector(folder, text=ROWS, names=("english",)):
@@ -42,9 +42,9 @@ def words(table):
 def test_linspector_words_are_found_by_single_spaces(tmp_path):
     table = read_pos(linspector(tmp_path, names=["english", "arabic", ".hidden"]), None, None, Notes())
     assert table.schema == POS_ROWS
-    assert words(table) == [("a", "Determiner"), ("Bären", "Proper Name"), ("NA", "Noun")] * 6
-    assert table["start"][0].as_py() == 14
-    assert table["language"].to_pylist() == ["ar"] * 9 + ["en"] * 9
+    assert set(words(table)) == {("a", "Determiner"), ("Bären", "Proper Name"), ("NA", "Noun"), ("go", "Verb")}
+    assert table["start"][words(table).index(("a", "Determiner"))].as_py() == 14
+    assert table["language"].to_pylist() == ["ar"] * 12 + ["en"] * 12
 
 
 def test_limit_caps_each_split_of_the_chosen_languages(tmp_path):
@@ -62,12 +62,12 @@ def test_linspector_as_a_spreadsheet_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (ROWS + "a b\t2\tNoun", r"train.txt, line 4: cannot find word 2"),
-        (ROWS + "a  b c\t2\tNoun", r"line 4: cannot find word 2"),
-        (ROWS + "a b\t-1\tNoun", r"line 4: not a LINSPECTOR row"),
-        (ROWS + "a b\t1\t", r"line 4: not a LINSPECTOR row"),
+        (ROWS + "a b\t2\tNoun", r"train.txt, line 5: cannot find word 2"),
+        (ROWS + "a  b c\t2\tNoun", r"line 5: cannot find word 2"),
+        (ROWS + "a b\t-1\tNoun", r"line 5: not a LINSPECTOR row"),
+        (ROWS + "a b\t1\t", r"line 5: not a LINSPECTOR row"),
         (ROWS + "a b\t1\tnoun", r"labels 'Noun' and 'noun'"),
-        ("\n", r"train.txt has no rows"),
+        ("\n", r"0 distinct sentences leave the train split empty"),
     ],
 )
 def test_bad_linspector_rows_are_named(tmp_path, text, message):
@@ -109,6 +109,15 @@ def test_an_unrelated_treebank_is_limited_and_split_on_its_own(tmp_path):
     assert splits_of(tmp_path, {"de": names["de"]}, 10)["de"] == found["de"]
 
 
+def test_a_text_that_a_treebank_repeats_is_never_tested_after_training_on_it(tmp_path):
+    texts = ["again" if number % 3 == 0 else f"w{number}" for number in range(60)]
+    (tmp_path / "en.conllu").write_text("".join(sentence(f"s{at}", t, [("1", t, "X")]) for at, t in enumerate(texts)))
+    notes = Notes()
+    rows = read_pos(tmp_path, None, None, notes).to_pylist()
+    assert {row["split"] for row in rows if row["text"] == "again"} == {"train"}
+    assert 0 < sum(notes.left_out.values()) == 60 - len(rows)
+
+
 def test_too_few_sentences_are_an_error(tmp_path):
     with pytest.raises(GlottoscopeError, match="3 sentences in en leave the dev split"):
         splits_of(tmp_path, {"en": list("abc")})
@@ -117,7 +126,7 @@ def test_too_few_sentences_are_an_error(tmp_path):
 def test_what_conllu_cannot_give_is_counted(tmp_path):
     rows = [("1", "Voy", "VERB"), ("2-3", "al", "_"), ("2", "a", "ADP"), ("3", "el", "DET")]
     rows += [("3.1", "gran", "ADJ"), ("4", "mar", "NOUN"), ("5", ".", "_")]
-    text = "".join(sentence(f"s{number}", "Voy al mar.", rows) for number in range(19))
+    text = "".join(sentence(f"s{at}", f"Voy al mar.{at}", [*rows[:-1], ("5", f".{at}", "_")]) for at in range(19))
     (tmp_path / "es.conllu").write_text(text + sentence("other", "Otra cosa.", rows))
     notes = Notes()
     assert words(read_pos(tmp_path, None, None, notes)) == [("Voy", "VERB"), ("mar", "NOUN")] * 19
@@ -128,13 +137,16 @@ def test_what_conllu_cannot_give_is_counted(tmp_path):
     }
 
 
-def test_real_linspector_loses_no_row(corpora):
+def test_real_linspector_loses_no_row_and_no_sentence_is_in_two_splits(corpora):
     table = read_pos(corpora / "linspector", None, None, Notes())
-    sizes = table.group_by(["language", "split"]).aggregate([([], "count_all")])["count_all"].to_pylist()
-    assert Counter(sizes) == {7000: 13, 2000: 13, 1000: 13}
-    lines = (corpora / "linspector/arabic/train.txt").read_text().splitlines()
-    cells = [line.split("\t") for line in lines]
-    assert words(table.slice(0, 7000)) == [(text.split(" ")[int(at)], label) for text, at, label in cells]
+    rows = table.to_pandas()
+    assert rows.groupby("language").size().tolist() == [10_000] * 13
+    assert rows.groupby(["language", "text"])["split"].nunique().max() == 1
+    shares = rows.drop_duplicates(["language", "text"]).groupby("language")["split"].value_counts(normalize=True)
+    assert shares.tolist() == pytest.approx([0.7, 0.2, 0.1] * 13, abs=0.002)
+    lines = [line for split in SPLITS for line in (corpora / f"linspector/arabic/{split}.txt").read_text().splitlines()]
+    expected = [(text.split(" ")[int(at)], label) for text, at, label in (line.split("\t") for line in lines)]
+    assert Counter(words(table.slice(0, 10_000))) == Counter(expected)
 
 
 def test_real_pud_in_another_order_gives_the_same_sentences(corpora):

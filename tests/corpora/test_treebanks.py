@@ -119,3 +119,12 @@ def test_all_of_pud_is_kept_and_nltk_finds_one_leaf_per_token(corpora):
 def test_reading_imports_neither_torch_nor_numba():
     code = "import sys, glottoscope.corpora.treebanks; assert not {'torch', 'numba'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_punctuation_is_known_by_its_tag_or_else_by_its_characters(tmp_path):
+    words = [("Go", "VERB"), ("%", "SYM"), ("eh", "PUNCT"), ("!", "_"), ("on", "_")]
+    rows = [f"{at}\t{form}\t_\t{tag}\t_\t_\t{int(at > 1)}\t_\t_\t_" for at, (form, tag) in enumerate(words, 1)]
+    for language in ("de", "en"):
+        (tmp_path / f"{language}.conllu").write_text("\n".join(["# sent_id = 1", "# text = Go % eh ! on", *rows, ""]))
+    table = read_treebanks(tmp_path, None, None, Notes())
+    assert table["is_punctuation"][0].as_py() == [False, False, True, True, False]

@@ -14,7 +14,7 @@ from glottoscope.models.loading import LoadedModel, load_model
 from glottoscope.models.source import ModelSource
 from glottoscope.notes import Notes
 from glottoscope.schemas import FACT_RANKINGS, FACTS
-from tests.models.tiny import DECODERS, ENCODERS, SMOLLM2, byte_tokenizer
+from tests.models.tiny import DECODERS, ENCODERS, GPT2, SMOLLM2, byte_tokenizer, plain_encoding
 
 XLM_ROBERTA = ModelSource("FacebookAI/xlm-roberta-base", dtype="float32")
 EXAMPLES = [
@@ -40,7 +40,7 @@ def rank(model, examples, is_masked=False, notes=None, budget=None):
 
 
 def causal_loop(model, prompt, candidate):
-    ids = model.tokenizer(prompt.replace("<mask>", candidate), return_tensors="pt")["input_ids"]
+    ids = torch.tensor([plain_encoding(model.tokenizer, prompt.replace("<mask>", candidate))["input_ids"]])
     return -model.network(input_ids=ids, labels=ids).loss.item()
 
 
@@ -121,9 +121,10 @@ def test_masked_heads_of_other_shapes(family):
     assert_equals_loop(random_model(family, is_masked=True, **settings), True, budgets=[None])
 
 
-def test_real_decoder():
+@pytest.mark.parametrize("source", [SMOLLM2, GPT2], ids=["smollm2", "gpt2"])
+def test_real_decoders(source):
     examples = [("The capital of Italy is <mask>.", ["Paris", "Berlin", "Rome"]), *EXAMPLES]
-    result = assert_equals_loop(load_model(SMOLLM2, "causal"), examples=examples, budgets=[None])
+    result = assert_equals_loop(load_model(source, "causal"), examples=examples, budgets=[None])
     assert result["is_correct"][0]
 
 

@@ -105,3 +105,17 @@ def test_devices_are_shared_and_waited_for(tmp_path):
             assert (first, second, claims) == ((0,), (1,), [])
         waiting.join(10)
     assert claims == [(1, 2)]
+
+
+@pytest.mark.parametrize(("family", "head"), [("llama", "causal"), ("bert", "masked")])
+def test_untrained_weights_follow_the_seed_alone_and_need_no_weight_file(tiny_model, tmp_path, family, head):
+    shutil.copytree(tiny_model(family).location, tmp_path / "m", ignore=shutil.ignore_patterns("*.safetensors"))
+
+    def weights(seed, head="base", dtype="float32"):
+        torch.rand(1)
+        network = load_model(ModelSource(str(tmp_path / "m"), dtype=dtype, untrained_seed=seed), head).network
+        return torch.cat([value.flatten() for name, value in network.base_model.named_parameters() if "pooler" not in name])
+
+    assert torch.equal(weights(1), weights(1, head))
+    assert torch.equal(weights(1).bfloat16(), weights(1, dtype="bfloat16"))
+    assert not torch.equal(weights(1), weights(2))

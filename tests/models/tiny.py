@@ -8,6 +8,8 @@ from glottoscope.models.source import ModelSource
 
 SMOLLM2 = ModelSource("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
 MINILM = ModelSource("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
+GPT2 = ModelSource("openai-community/gpt2", dtype="float32")
+START_TOKENS = {SMOLLM2.location: "<|im_start|>", GPT2.location: "<|endoftext|>"}  # their tokenizers add none
 DECODERS = ["gemma2", "cohere", "llama", "mistral", "mixtral", "qwen2", "apertus", "gpt2"]
 ENCODERS = ["bert", "xlm-roberta"]
 
@@ -15,6 +17,15 @@ CHAT_TEMPLATE = (
     "{{ bos_token }}{% for message in messages %}[{{ message.role }}] {{ message.content }}\n{% endfor %}"
     "{% if add_generation_prompt %}[assistant] {% endif %}"
 )
+
+
+def plain_encoding(tokenizer, text):
+    """The ids, offsets and mask of special tokens of one text, after any start token."""
+    found = tokenizer(text, return_offsets_mapping=True, return_special_tokens_mask=True)
+    if start := START_TOKENS.get(tokenizer.name_or_path):
+        first = {"input_ids": tokenizer.convert_tokens_to_ids(start), "offset_mapping": (0, 0), "special_tokens_mask": 1}
+        return {name: [value, *found[name]] for name, value in first.items()}
+    return found
 
 
 def byte_tokenizer(family):

@@ -20,7 +20,7 @@ from glottoscope.probes.spill import Spill
 from glottoscope.probes.training import train_batched, train_probes
 from glottoscope.probes.transfer import probe_transfer
 from glottoscope.schemas import POS_ROWS, PROBE_RESULTS
-from tests.models.tiny import DECODERS, ENCODERS, MINILM
+from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, plain_encoding
 
 WORDS = {
     "en": {"NOUN": ["dog", "cat", "tree"], "VERB": ["runs", "sees"], "DET": ["the"]},
@@ -70,9 +70,9 @@ def loop_probe(train, dev, n_labels):
 
 
 def loop_features(model, row):
-    encoded = model.tokenizer(row["text"], return_offsets_mapping=True, return_tensors="pt")
-    starts, ends = encoded["offset_mapping"][0].T
-    states = model.network(input_ids=encoded["input_ids"], output_hidden_states=True).hidden_states
+    encoded = plain_encoding(model.tokenizer, row["text"])
+    starts, ends = torch.tensor(encoded["offset_mapping"]).T
+    states = model.network(input_ids=torch.tensor([encoded["input_ids"]]), output_hidden_states=True).hidden_states
     return torch.cat(states)[:, (starts < row["end"]) & (ends > row["start"])].mean(dim=1)
 
 

@@ -36,14 +36,25 @@ def test_a_tiny_sample_is_not_certainty(warehouse):
     assert "too few questions (12)" in about(warehouse, "imported")
 
 
-def test_a_layer_counts_by_its_q(warehouse):
+def test_a_claim_about_syntax_rests_on_the_partial_r(warehouse):
     warehouse.execute("""
-        update typology_correlations set r = 0.9, p_pearson = 0, p_mantel = 0.001,
-            q_mantel = if(signal = 'word' and layer = 1 and model = 'encoder', 0.04, 0.06)
+        update structure_headlines set r = 0.9, r_surface = 0.5, r_partial = 0.25,
+            n_layers_significant = (signal = 'word' and model = 'encoder')::int
     """)
-    assert "closer (q < 0.05) in word vectors (1 of 3 layers)." in about(warehouse, "encoder")
+    figures = "median partial r +0.25, raw r +0.90, tokenizer alone +0.50; 24 languages"
+    assert f"scripts (q < 0.05), in word vectors (1 of 3 layers; {figures})." in about(warehouse, "encoder")
     assert "closer" not in about(warehouse, "decoder")
-    assert "No layer shows a significant link with syntax in word vectors" in about(warehouse, "decoder")
+    assert "No layer shows a significant link with syntax, beyond" in about(warehouse, "decoder")
+
+
+def test_a_raw_r_of_three_languages_claims_nothing(warehouse):
+    warehouse.execute("""
+        update structure_headlines set r = 0.976, r_surface = 0.99, r_partial = null, n_languages = 3,
+            n_layers_tested = 0, n_layers_significant = 0
+    """)
+    said = about(warehouse, "encoder")
+    assert "cannot be told from its tokenizer in word vectors (raw r +0.98, tokenizer alone +0.99; 3 languages)" in said
+    assert "closer" not in said and "No layer" not in said
 
 
 @pytest.mark.parametrize("p_values", [(0.017, 0.6, 0.7, 0.21, 0.21), (0.001, 0.03, 0.04, 0.012, 0.9)])

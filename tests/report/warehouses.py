@@ -62,6 +62,9 @@ def enlarge(connection, n_models, n_languages=137, n_word_languages=107, n_layer
         "tree_distances": "m.*, l.*, t.*, a.language as input_language, b.language as gold_language "
         "from m, l, t, few a, few b where layer > 0",
         "tree_examples": "m.*, l.*, t.*, language from m, l, t, few where layer > 0",
+        "correlation_differences": """a.model as model_a, b.model as model_b, signal, feature_set, metric
+            from m a, m b, (select distinct signal, feature_set, metric from correlation_differences)
+            where a.model != b.model""",
         "probe_tree_correlations": "* from m, l, t where layer > 0",
         "typology_correlations": """m.*, l.*, f.*, signal, scope, language from m, l, f, (
             select distinct signal, scope, if(scope = 'matrix', null, few.language) as language

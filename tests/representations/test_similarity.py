@@ -14,7 +14,7 @@ from glottoscope.models.loading import load_model
 from glottoscope.notes import Notes
 from glottoscope.representations import embeddings, similarity
 from glottoscope.workspace.store import read_parquet, write_parquet
-from tests.models.tiny import DECODERS, ENCODERS, MINILM, SMOLLM2
+from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, plain_encoding
 from tests.studies import STARTER
 
 
@@ -24,10 +24,10 @@ def plain_vectors(source, texts):
     network = transformers.AutoModel.from_pretrained(source.location, dtype=torch.float32, attn_implementation="eager")
     vectors = {}
     for row in texts.to_pylist():
-        inputs = tokenizer(row["text"], return_tensors="pt", return_special_tokens_mask=True)
-        own = inputs["special_tokens_mask"][0] == 0
+        inputs = plain_encoding(tokenizer, row["text"])
+        own = torch.tensor(inputs["special_tokens_mask"]) == 0
         with torch.no_grad():
-            output = network(inputs["input_ids"], output_hidden_states=True)
+            output = network(torch.tensor([inputs["input_ids"]]), output_hidden_states=True)
         assert torch.equal(output.hidden_states[-1], output.last_hidden_state)
         vectors[row["language"], row["item_id"]] = torch.stack(output.hidden_states)[:, 0, own].mean(1).double().numpy()
     return vectors
@@ -72,11 +72,17 @@ def check_against_plain(source, unit, texts, budgets, folder):
             assert {name: row[name] for name in measures} == pytest.approx(measures, abs=1e-4)
 
 
-@pytest.mark.parametrize("source", [SMOLLM2, MINILM], ids=["smollm2", "minilm"])
+@pytest.mark.parametrize("source", [SMOLLM2, GPT2, MINILM], ids=["smollm2", "gpt2", "minilm"])
 @pytest.mark.parametrize(("unit", "read"), [("word", read_words), ("sentence", read_sentences)])
 def test_real_models_match_a_plain_loop_at_any_batch_size(source, unit, read, tmp_path):
     texts = read(STARTER / f"{unit}s.tsv", ("en", "es", "zh"), 4, Notes())
     check_against_plain(source, unit, texts, (1, 4096), tmp_path)
+
+
+def test_a_decoders_first_position_does_not_make_all_words_alike(tmp_path):
+    texts = read_words(STARTER / "words.tsv", ("en", "es"), 10, Notes())
+    rows = similarities(load_model(SMOLLM2), "word", texts, None, tmp_path)
+    assert max(row["cosine"] for row in rows if 12 <= row["layer"] <= 26) < 0.95
 
 
 @pytest.mark.parametrize("family", DECODERS + ENCODERS)

@@ -70,7 +70,8 @@ def test_mantel_equals_a_loop_when_values_are_missing(fixed):
     assert len(shuffles) == 999
     assert fixed is None or set(shuffles[:, fixed]) == {fixed}
     expected = [(1 + sum(r(order, c) >= r(np.arange(6), c) - 1e-12 for order in shuffles)) / 1000 for c in (0, 1)]
-    assert mantel_p(reference, a, b, distances, fixed) == pytest.approx([*expected, np.nan], nan_ok=True)
+    found = mantel_p(reference, a, b, distances, permutations(len(reference), fixed))
+    assert found == pytest.approx([*expected, np.nan], nan_ok=True)
 
 
 def test_interval_agrees_with_scipys_bootstrap():

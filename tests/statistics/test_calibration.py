@@ -9,6 +9,7 @@ from scipy.special import expit
 from glottoscope.statistics.bootstrap import interval, resampled_ratio
 from glottoscope.statistics.lift import fit_rasch, genus_lift
 from glottoscope.statistics.mantel import mantel_p
+from glottoscope.statistics.permutations import permutations
 
 SEEDS = range(200)
 
@@ -51,7 +52,8 @@ def simulated_mantel(seed, effect, fixed=None):
     moved = effect * places + draw.normal(size=(13, 2))
     a, b = np.triu_indices(13, 1) if fixed is None else (np.zeros(12, int), np.arange(1, 13))
     reference, distances = cdist(places, places), cdist(moved, moved)[a, b]
-    return mantel_p(reference, a, b, distances[:, None], fixed)[0], stats.pearsonr(reference[a, b], distances).pvalue
+    p_mantel = mantel_p(reference, a, b, distances[:, None], permutations(13, fixed))[0]
+    return p_mantel, stats.pearsonr(reference[a, b], distances).pvalue
 
 
 @pytest.mark.parametrize("fixed", [None, 0], ids=["matrix", "row"])

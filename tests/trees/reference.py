@@ -40,6 +40,14 @@ def shapes(trees):
     return Shapes.of([sizes(tree) for tree in trees])
 
 
+def pruned(tree, is_punctuation):
+    """Without its punctuation, and with the other tokens numbered again."""
+    if not isinstance(tree, list):
+        return None if is_punctuation[tree] else tree - sum(is_punctuation[:tree])
+    children = [child for child in (pruned(child, is_punctuation) for child in tree) if child is not None]
+    return children if len(children) > 1 else next(iter(children), None)
+
+
 def spans(tree):
     found, waiting = set(), list(tree) if isinstance(tree, list) else []
     for phrase in waiting:
@@ -77,5 +85,6 @@ def treebanks(sentences, rng=None):
         ends = np.cumsum([len(token) + 1 for token in tokens]) - 1
         row = {"language": language, "sentence_id": name, "text": " ".join(tokens), "ends": ends}
         starts = ends - [len(token) for token in tokens]
+        row["is_punctuation"] = [token == "." for token in tokens]
         rows.append(row | {"starts": starts, "heads": random_heads(rng, len(tokens))})
     return pa.Table.from_pylist(rows, schemas.TREEBANKS)

@@ -13,12 +13,12 @@ from glottoscope.trees import comparison
 from glottoscope.trees.comparison import compare_trees, random_gaps
 from tests.trees import reference
 
-LENGTHS = {"en": [1, 7, 5, 3], "ja": [4, 2, 8, 6]}
+SENTENCES = {"en": ["w", "ww.www.w.", ".wwww", "www"], "ja": ["ww.w", "..", "ww..wwwww.", "w.w."]}
 TREEBANKS = reference.treebanks(
     {
-        (language, f"s{number}"): ["w"] * length
-        for language, lengths in LENGTHS.items()
-        for number, length in enumerate(lengths)
+        (language, f"s{number}"): list(tokens)
+        for language, sentences in SENTENCES.items()
+        for number, tokens in enumerate(sentences)
     }
 )
 
@@ -79,16 +79,19 @@ def test_every_column_equals_a_plain_loop_over_zss(compare, monkeypatch):
         assert row["baseline_distance"] == pytest.approx(np.mean(by_chance))
         f1s = [row["bracket_f1"], row["left_branching_f1"], row["right_branching_f1"]]
         if row["input_language"] == row["gold_language"]:
-            left = [reference.split(np.arange(len(one["gaps"]))) for one in own]
-            right = [reference.split(-np.arange(len(one["gaps"]))) for one in own]
+            marks = [[token == "." for token in SENTENCES[one["language"]][int(one["sentence_id"][1])]] for one in own]
+            trees, golds = (list(map(reference.pruned, whole, marks)) for whole in (trees, golds))
+            left = [reference.split(np.arange(one.count(False) - 1)) for one in marks]
+            right = [reference.split(-np.arange(one.count(False) - 1)) for one in marks]
             assert f1s == pytest.approx([mean_f1(candidates, golds) for candidates in (trees, left, right)])
         else:
             assert f1s == [None] * 3
-    assert list(notes.left_out.values()) == [2]
+    assert list(notes.left_out.values()) == [3]
 
 
-def one_sentence(heads, gaps):
+def one_sentence(heads, gaps, punctuation=()):
     row = {"language": "en", "sentence_id": "s", "heads": heads, "measure": "m", "layer": 1, "gaps": gaps}
+    row["is_punctuation"] = [token in punctuation for token in range(len(heads))]
     return pa.Table.from_pylist([row], schemas.INDUCED_TREES), pa.Table.from_pylist([row], schemas.TREEBANKS)
 
 
@@ -105,6 +108,11 @@ def one_sentence(heads, gaps):
 def test_bracket_f1_worked_examples(compare, heads, gaps, expected):
     [row] = compare(*one_sentence(heads, gaps))
     assert [row["bracket_f1"], row["left_branching_f1"], row["right_branching_f1"]] == pytest.approx(expected)
+
+
+def test_a_full_stop_does_not_hide_that_a_sentence_branches_right(compare):
+    [row] = compare(*one_sentence([-1, 0, 1, 2, 0], [4, 3, 1, 2], punctuation=[4]))
+    assert [row["bracket_f1"], row["left_branching_f1"], row["right_branching_f1"]] == [1, 0, 1]
 
 
 def test_batches_change_nothing(compare, monkeypatch):

@@ -23,7 +23,7 @@ from glottoscope.notes import Notes
 from glottoscope.trees import gaps, induction
 from glottoscope.trees.brackets import parse_tree
 from glottoscope.trees.induction import induce_trees
-from tests.models.tiny import DECODERS, ENCODERS, MINILM, SMOLLM2, byte_tokenizer
+from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, byte_tokenizer, plain_encoding
 from tests.trees import reference
 
 TREEBANKS = reference.treebanks(
@@ -44,7 +44,7 @@ def induce(model, treebanks=TREEBANKS, notes=None, budget=None):
 
 def plain_gaps(model, sentence):
     """{(measure, layer): gaps} for one sentence alone, in float64."""
-    encoded = model.tokenizer(sentence["text"], return_offsets_mapping=True)
+    encoded = plain_encoding(model.tokenizer, sentence["text"])
     groups = [
         [at for at, (start, end) in enumerate(encoded["offset_mapping"]) if start < right and left < end]
         for left, right in zip(sentence["starts"], sentence["ends"], strict=True)
@@ -82,7 +82,7 @@ def test_tiny_models_equal_a_plain_implementation_at_any_batch_size(tiny_model, 
     check_against_plain(load_model(tiny_model(family), eager=True), TREEBANKS, budgets=[1, 10_000])
 
 
-@pytest.mark.parametrize("source", [MINILM, SMOLLM2], ids=["MiniLM", "SmolLM2"])
+@pytest.mark.parametrize("source", [MINILM, SMOLLM2, GPT2], ids=["MiniLM", "SmolLM2", "gpt2"])
 def test_real_models_equal_a_plain_implementation(source):
     folder = Path(glottoscope.__file__).parent / "starter" / "treebanks"
     treebanks = read_treebanks(folder, ("en", "fr", "ja", "zh"), 1, Notes())

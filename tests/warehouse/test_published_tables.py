@@ -31,7 +31,11 @@ CONTRACT = {
     "probe_transfer": "model layer source_language target_language accuracy majority_accuracy",
     "tree_distances": "model measure layer input_language gold_language distance normalized_distance "
     "baseline_distance bracket_f1",
-    "typology_correlations": "model signal layer feature_set scope language r n_pairs p_pearson p_mantel q_mantel",
+    "typology_correlations": "model signal layer feature_set scope language r n_pairs p_pearson p_mantel q_mantel "
+    "r_low r_high r_surface r_partial r_partial_low r_partial_high p_partial q_partial",
+    "surface_distances": "model signal control language_a language_b distance",
+    "correlation_differences": "signal feature_set metric model_a model_b difference difference_low difference_high",
+    "models": "model source revision kind dtype is_untrained",
     "probe_tree_correlations": "model measure layer r n_pairs p_pearson p_mantel",
     "fact_consistency": "model language_a language_b rankc",
     "provenance": "model asset model_revision data_hashes settings device dtype versions seconds n_left_out",
@@ -85,12 +89,17 @@ def test_each_model_gets_the_analyses_that_it_can_do(mixed_workspace):
     assert "small, model-written sample" in (mixed_workspace.parent / "output.txt").read_text()
 
 
+def count_known(vector):
+    return (vector >= 0).sum()
+
+
 def test_typological_distances_equal_numpy(mixed_workspace):
     folder = distribution("lang2vec").locate_file("lang2vec/data")
     sets = {
         "syntax": ("feature_averages", "S_"),
         "phonology": ("feature_averages", "P_"),
         "geography": ("geocoord_features", ""),
+        "genealogy": ("family_features", ""),
     }
     lookups = {
         "ar": ("ara", "arb"),
@@ -111,7 +120,8 @@ def test_typological_distances_equal_numpy(mixed_workspace):
             )
         )
         vectors = {
-            key: max((rows[code] for code in codes), key=lambda v: (v >= 0).sum()) for key, codes in lookups.items()
+            key: max((rows[code] for code in codes), key=np.sum if feature_set == "genealogy" else count_known)
+            for key, codes in lookups.items()
         }
         found = [row for row in query(mixed_workspace, sql, feature_set) if {*row[:2]} <= vectors.keys()]
         assert len(found) == 30

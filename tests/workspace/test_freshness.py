@@ -14,8 +14,9 @@ from glottoscope.workspace.steps import STEPS
 from orchestration.dbt import sql_digest
 from tests.studies import STARTER, edit_study, write_answers
 
-SIMILARITY = {"embeddings", "pair_similarities"}
+SIMILARITY = {"embeddings", "pair_similarities", "similarity_controls"}
 STATES = {*SIMILARITY, "probe_results", "induced_trees", "tree_comparisons", "fact_rankings"}
+STATES |= {"probe_controls", "tree_controls", "fact_controls"}
 ANSWERS = {"generations", "response_languages", "verdicts"}
 
 

@@ -5,6 +5,15 @@ models:
   - name: int_clade_genera
     description: "The genus that each language's nearest relatives in WALS agree on."
 
+  - name: int_feature_distances
+    description: "Distances between URIEL's feature vectors."
+
+  - name: int_genealogy_distances
+    description: "Distances between URIEL's family vectors."
+
+  - name: int_own_distances
+    description: "The study's own distances, for every pair of its languages."
+
   - name: int_language_matches
     description: Whether one identified language counts as the language, genus or family asked for.
 
@@ -31,8 +40,21 @@ models:
   - name: int_switch_statistics
     description: Bootstrap intervals on the switch scores, and the genus lift.
 
+  - name: int_model_differences
+    description: Paired differences in fidelity, accuracy and switch scores.
+
+  - name: int_surface_controls
+    description: The three surface controls of each signal and ordered pair of languages.
+
   - name: int_signals
-    description: Every model-side distance between two languages.
+    description: Every model-side distance between two languages, with its surface controls.
+    data_tests:
+      - holds:
+          name: int_signals_have_their_controls
+          arguments: {rule: "distance is null or script is not null"}
+
+  - name: int_correlation_differences
+    description: "Paired differences between two models' correlations with typology."
 
   - name: int_typology_r
     description: "Pearson's r between each signal and each typological distance."

@@ -9,9 +9,10 @@ const pValue = (p) => (p === null ? "undefined" : p < 0.001 ? "< 0.001" : p.toFi
 // A column's values as a selector lists them.
 function choices(name, column, rows) {
   const names = shared.values[name] ?? {};
-  const rank = (value) => Object.keys(names).indexOf(value);
+  const known = Object.keys(names);
+  const rank = (value) => (known.includes(value) ? known.indexOf(value) : known.length);
   return distinct(column, rows)
-    .map((choice) => ({ ...choice, label: rank(choice.value) < 0 ? String(choice.value) : names[choice.value] }))
+    .map((choice) => ({ ...choice, label: known.includes(choice.value) ? names[choice.value] : String(choice.value) }))
     .sort((a, b) => rank(a.value) - rank(b.value) || naturalOrder(a.label, b.label));
 }
 
@@ -58,7 +59,8 @@ async function startFigure(element) {
       const { codes } = table[name];
       rows = rows.filter((row) => codes[row] === chosen.code);
     }
-    const spec = specOf(figure, shown.value, asObjects(table, rows), subtitle);
+    const objects = asObjects(table, rows);
+    const spec = specOf(figure, shown.value, objects, [...subtitle, ...languageCount(objects)]);
     element.dataset.state = "drawing";
     const mine = (drawing = drawing.then(() => draw(spec)).catch(fail));
     mine.then(() => {
@@ -89,6 +91,12 @@ async function startFigure(element) {
   }
 
   update();
+}
+
+// An r means little without its number of languages, so a saved chart keeps that too.
+function languageCount(rows) {
+  const counts = [...new Set(rows.map((row) => row.n_languages).filter(Boolean))].sort((a, b) => a - b);
+  return counts.length ? [`${[...new Set([counts[0], counts.at(-1)])].join(" to ")} languages`] : [];
 }
 
 // The title says what was chosen, so that a saved chart explains itself.

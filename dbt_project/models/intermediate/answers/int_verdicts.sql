@@ -17,7 +17,7 @@ select
     facts.dataset,
     facts.prompt_code,
     facts.question_id,
-    facts.language,
+    {{ base_language('facts.language') }} as language,
     languages.genus,
     facts.is_correct
 from {{ source('raw', 'fact_rankings') }} as facts

@@ -7,8 +7,8 @@ with matches as (
         case
             when wals.iso639_3 = codes.iso639_3 and wals.is_main_code then 1
             when wals.iso639_3 = codes.iso639_3 then 2
-            when wals.language = codes.language then 3  -- cmn for zh, tgl for fil
-            when wals.macrolanguage = codes.language then 4  -- any member of a macrolanguage
+            when wals.language = codes.base_language then 3  -- cmn for zh, tgl for fil
+            when wals.macrolanguage = codes.base_language then 4  -- any member of a macrolanguage
             when codes.macrolanguage_iso639_3 = wals.iso639_3 or codes.macrolanguage = wals.language then 5
             when codes.macrolanguage = wals.macrolanguage then 6
         end as remoteness

@@ -14,4 +14,4 @@ inner join {{ ref('probe_transfer') }} as probes
         and trees.layer = probes.layer
         and trees.input_language = probes.source_language
         and trees.gold_language = probes.target_language
-where trees.input_language != trees.gold_language
+where {{ base_language('trees.input_language') }} != {{ base_language('trees.gold_language') }}

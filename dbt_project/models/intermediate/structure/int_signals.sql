@@ -1,4 +1,5 @@
--- Every model-side distance between two different languages. A symmetric signal has each pair once.
+-- Every model-side distance between two different languages, with its surface controls. A symmetric signal has each
+-- pair once. Two scripts of one language are not a pair.
 with similarity as (
     select * from {{ ref('language_similarity') }}
     where language_a < language_b
@@ -53,5 +54,16 @@ signals as (
     where language_a < language_b
 )
 
-select * from signals
-where language_a != language_b
+select
+    signals.*,
+    controls.subwords,
+    controls.positions,
+    controls.script
+from signals
+left join {{ ref('int_surface_controls') }} as controls
+    on
+        signals.model = controls.model
+        and signals.signal = controls.signal
+        and signals.language_a = controls.language_a
+        and signals.language_b = controls.language_b
+where {{ base_language('signals.language_a') }} != {{ base_language('signals.language_b') }}

@@ -1,5 +1,8 @@
 with signals as (
-    select * from {{ ref('int_signals') }}
+    select
+        *,
+        case when distance is not null then subwords end as surface_distance
+    from {{ ref('int_signals') }}
 ),
 
 scoped as (
@@ -27,6 +30,7 @@ select
     scoped.scope,
     scoped.language,
     {{ pearson('typology.distance', 'scoped.distance') }} as r,
+    {{ pearson('typology.distance', 'scoped.surface_distance') }} as r_surface,
     count(typology.distance + scoped.distance) as n_pairs
 from scoped
 inner join {{ ref('typological_distances') }} as typology

@@ -117,6 +117,7 @@ models:
         description: Prompt codes that both models keep.
       - name: n_questions
         description: Questions that both have.
+      - {name: is_same_precision, description: "{{ doc('is_same_precision') }}"}
 
   - name: fact_accuracy
     description: "One row per model, fact set and language: how often the gold answer is ranked strictly first."

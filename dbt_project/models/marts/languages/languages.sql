@@ -21,12 +21,13 @@ candidates as (
     union all
 
     select
-        language,
-        genus,
-        family,
+        codes.language,
+        supplement.genus,
+        supplement.family,
         'supplement' as genus_source,
         2 as preference
-    from {{ ref('genus_supplement') }}
+    from {{ source('raw', 'language_codes') }} as codes
+    inner join {{ ref('genus_supplement') }} as supplement on codes.base_language = supplement.language
 
     union all
 

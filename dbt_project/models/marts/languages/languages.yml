@@ -49,9 +49,9 @@ models:
       - unique_key:
           name: typological_distances_unique_key
           arguments: {columns: [feature_set, language_a, language_b]}
-      - within:
-          name: typological_distances_distance_in_range
-          arguments: {columns: [distance]}
+      - holds:
+          name: typological_distances_are_angles_unless_the_study_gave_them
+          arguments: {rule: "distance between 0 and if(n_features is null, 1e100, 1)"}
       - known_languages:
           name: typological_distances_known_languages
           arguments: {columns: [language_a]}
@@ -63,6 +63,8 @@ models:
       - {name: language_a, description: "{{ doc('language_a') }}"}
       - {name: language_b, description: "{{ doc('language_b') }}"}
       - name: distance
-        description: (2/π)·arccos of the cosine over the features known for both; null below 10 of them.
+        description: >-
+          (2/π)·arccos of the cosine over the features known for both, null below 10 of them; or the study's own
+          figure.
       - name: n_features
-        description: Features known for both languages.
+        description: Features known for both languages; null for the study's own distances.

@@ -5,12 +5,13 @@ unit_tests:
       - input: source('raw', 'language_codes')
         format: csv
         rows: |
-          language,iso639_3,macrolanguage,macrolanguage_iso639_3
-          de,deu,,
-          zh,zho,,
-          hr,hrv,sh,hbs
-          bfa,bfa,,
-          co,cos,,
+          language,base_language,iso639_3,macrolanguage,macrolanguage_iso639_3
+          de,de,deu,,
+          zh,zh,zho,,
+          zh-Hant,zh,zho,,
+          hr,hr,hrv,sh,hbs
+          bfa,bfa,bfa,,
+          co,co,cos,,
       - input: source('raw', 'wals')
         format: csv
         rows: |
@@ -28,6 +29,7 @@ unit_tests:
         language,genus,is_indirect,is_ambiguous
         de,Germanic,false,false
         zh,Chinese,true,false
+        zh-Hant,Chinese,true,false
         hr,Slavic,true,false
         bfa,East,false,true
 
@@ -55,7 +57,8 @@ unit_tests:
       - input: source('raw', 'language_codes')
         format: sql
         rows: |
-          select unnest(['ht', 'la', 'sco', 'qaa']) as language, language as iso639_3, '' as name, '' as macrolanguage
+          select unnest(['ht', 'la', 'sco', 'qaa']) as language,
+              language as base_language, language as iso639_3, '' as name, '' as macrolanguage
       - input: ref('stg_stamps')
         rows: [{asset: wals, details: '{"origin": "catalogue"}'}]
       - input: ref('int_wals_genera')
@@ -76,7 +79,7 @@ unit_tests:
         qaa,,,
 
   - name: distance_is_the_angle_over_shared_features
-    model: typological_distances
+    model: int_feature_distances
     overrides:
       vars: {min_shared_features: 2}
     given:
@@ -113,3 +116,53 @@ unit_tests:
         inventory,en,1,2
         phonology,ar,,1
         phonology,en,,1
+
+  - name: genealogy_is_the_angle_between_lineages
+    model: int_genealogy_distances
+    given:
+      - input: source('raw', 'language_codes')
+        rows:
+          - {language: a, iso639_3: macro, main_member: a, is_studied: true}
+          - {language: b, iso639_3: b, is_studied: true}
+          - {language: unlisted, iso639_3: c, is_studied: true}
+      - input: source('raw', 'uriel_clades')
+        format: csv
+        rows: |
+          iso639_3,clade
+          macro,family
+          a,family
+          a,branch
+          b,family
+    expect:
+      format: csv
+      rows: |
+        language_a,language_b,distance
+        a,b,0.5
+        b,a,0.5
+        a,unlisted,
+        unlisted,a,
+        b,unlisted,
+        unlisted,b,
+
+  - name: a_second_script_takes_its_languages_distances_unless_it_has_its_own
+    model: int_own_distances
+    given:
+      - input: source('raw', 'language_codes')
+        rows:
+          - {language: ar-Latn, base_language: ar, is_studied: true}
+          - {language: en, base_language: en, is_studied: true}
+      - input: source('raw', 'distances')
+        format: csv
+        rows: |
+          feature_set,language_a,language_b,distance
+          km,ar,en,4000
+          looks,ar,en,1
+          looks,ar-Latn,en,0.25
+    expect:
+      format: csv
+      rows: |
+        feature_set,language_a,distance
+        km,ar-Latn,4000
+        km,en,4000
+        looks,ar-Latn,0.25
+        looks,en,0.25

@@ -1,4 +1,25 @@
 models:
+  - name: models
+    description: One row per model of the study.
+    data_tests:
+      - unique_key:
+          name: models_unique_key
+          arguments: {columns: [model]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - name: source
+        description: Its hub id, folder, endpoint or answer files.
+      - name: revision
+        description: "The hub commit, or the digest of the folder's files."
+      - name: kind
+        description: "`decoder`, `masked`, `encoder`, `endpoint` or `imported`; null for a model with no results."
+      - name: dtype
+        description: The precision that it ran in, or both if its steps differ; null unless it ran here.
+      - name: is_untrained
+        description: Whether its weights are random.
+      - name: seed
+        description: The seed of those weights.
+
   - name: provenance
     description: "One row per model and asset, and one per data set: what it was made from, and how."
     data_tests:

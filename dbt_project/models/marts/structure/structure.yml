@@ -99,7 +99,7 @@ models:
       - name: excess_distance
         description: distance less baseline_distance; below 0 is nearer than chance.
       - name: bracket_f1
-        description: Unlabelled span F1 against the gold tree; only where the two languages are the same.
+        description: Unlabelled span F1 against the gold tree, without punctuation; only where the two languages are the same.
       - name: left_branching_f1
         description: That of a left-branching tree.
       - name: right_branching_f1
@@ -139,23 +139,22 @@ models:
           arguments: {columns: [model, signal, layer, feature_set, scope, language], nullable: [layer, language]}
       - within:
           name: typology_correlations_r_in_range
-          arguments: {columns: [r], low: -1, high: 1}
+          arguments: {columns: [r, r_low, r_high, r_surface, r_partial, r_partial_low, r_partial_high], low: -1, high: 1}
       - within:
           name: typology_correlations_shares_in_range
-          arguments: {columns: [p_pearson, p_mantel, q_mantel]}
+          arguments: {columns: [p_pearson, p_mantel, q_mantel, p_partial, q_partial]}
       - known_languages:
           name: typology_correlations_known_languages
           arguments: {columns: [language]}
       - holds:
           name: typology_correlations_every_r_is_tested
-          arguments: {rule: "(r is null) = (p_pearson is null) and (r is null) = (p_mantel is null) and (r is null) = (q_mantel is null)"}
+          arguments: {rule: "(r is null) = (p_pearson is null) and (r is null) = (p_mantel is null) and (r is null) = (q_mantel is null) and (r_partial is null) = (q_partial is null)"}
+      - holds:
+          name: typology_correlations_intervals_hold_their_figure
+          arguments: {rule: "r between r_low - 1e-8 and r_high + 1e-8 and r_partial between r_partial_low - 1e-8 and r_partial_high + 1e-8"}
     columns:
       - {name: model, description: "{{ doc('model') }}"}
-      - name: signal
-        description: >-
-          The model-side distance: `word`, `sentence` (1 − cosine) and their `_centered` forms; `probe` (1 −
-          accuracy); `attention_jsd`, `hidden_cosine` (tree distance) and their `_excess` forms; `rankc` (1 −
-          RankC).
+      - {name: signal, description: "{{ doc('signal') }}"}
       - name: layer
         description: "The layer; null for `rankc`."
       - {name: feature_set, description: "{{ doc('feature_set') }}"}
@@ -167,13 +166,112 @@ models:
       - name: r
         description: >-
           Pearson's r with typological distance. Positive means that related languages are closer in the
-          model.
+          model. Shared subwords and scripts are part of it: see r_partial.
       - name: n_pairs
         description: Pairs with both distances.
       - {name: p_pearson, description: "{{ doc('p_pearson') }}"}
       - {name: p_mantel, description: "{{ doc('p_mantel') }}"}
       - name: q_mantel
         description: p_mantel after Benjamini-Hochberg, within a model, signal, feature set and scope.
+      - {name: r_low, description: "{{ doc('low_over_languages') }}"}
+      - {name: r_high, description: "{{ doc('high_over_languages') }}"}
+      - name: r_surface
+        description: "The r that the tokenizer gives with no model: that of the `subwords` control."
+      - name: r_partial
+        description: >-
+          r once the three surface controls are regressed out of both distances. Null with fewer than eight
+          residual degrees of freedom, or if the controls leave no variance.
+      - {name: r_partial_low, description: "{{ doc('low_over_languages') }}"}
+      - {name: r_partial_high, description: "{{ doc('high_over_languages') }}"}
+      - name: p_partial
+        description: One-sided p-value for r_partial above chance, from 999 seeded permutations of the languages.
+      - name: q_partial
+        description: >-
+          p_partial after Benjamini-Hochberg, like q_mantel. Rest a claim that a model follows typology on this.
+      - {name: n_languages, description: "{{ doc('n_languages') }}"}
+
+  - name: structure_headlines
+    description: >-
+      One row per model, signal and feature set: the figures that the terminal and the report open with, over
+      all pairs of languages.
+    data_tests:
+      - unique_key:
+          name: structure_headlines_unique_key
+          arguments: {columns: [model, signal, feature_set]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: signal, description: "{{ doc('signal') }}"}
+      - {name: feature_set, description: "{{ doc('feature_set') }}"}
+      - name: r_partial
+        description: The median over layers of r_partial.
+      - name: r
+        description: The median over layers of r.
+      - name: r_surface
+        description: The r that the tokenizer gives with no model.
+      - name: n_languages
+        description: Languages behind these figures. Two scripts of a language count once.
+      - name: n_layers
+        description: Layers with an r; 1 for `rankc`.
+      - name: n_layers_tested
+        description: Those with an r_partial.
+      - name: n_layers_significant
+        description: Those whose r_partial is positive, with q_partial below 0.05.
+
+  - name: surface_distances
+    description: >-
+      One row per model, signal, control and ordered pair of languages: how far apart the signal's texts are
+      without any weights.
+    data_tests:
+      - unique_key:
+          name: surface_distances_unique_key
+          arguments: {columns: [model, signal, control, language_a, language_b]}
+      - within:
+          name: surface_distances_distance_in_range
+          arguments: {columns: [distance], high: 2}
+      - symmetric:
+          name: surface_distances_symmetric
+          arguments: {value: distance, within: [model, signal, control]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: signal, description: "{{ doc('signal') }}"}
+      - name: control
+        description: >-
+          `subwords` (a random vector for each subword), `positions` (one for each position added) or `script`.
+      - {name: language_a, description: "{{ doc('language_a') }}"}
+      - {name: language_b, description: "{{ doc('language_b') }}"}
+      - name: distance
+        description: "1 − cosine; for `script`, 0 if both are mostly in one script, and otherwise 1."
+
+  - name: correlation_differences
+    description: >-
+      One row per signal, feature set, metric and ordered pair of models: does one follow typology more than
+      the other, on the pairs of languages that both have?
+    data_tests:
+      - unique_key:
+          name: correlation_differences_unique_key
+          arguments: {columns: [signal, feature_set, metric, model_a, model_b]}
+      - within:
+          name: correlation_differences_differences_in_range
+          arguments: {columns: [difference, difference_low, difference_high], low: -2, high: 2}
+    columns:
+      - {name: signal, description: "{{ doc('signal') }}"}
+      - {name: feature_set, description: "{{ doc('feature_set') }}"}
+      - name: metric
+        description: "`r` or `r_partial`."
+      - name: model_a
+        description: The first model.
+      - name: model_b
+        description: The second model.
+      - name: value_a
+        description: "The first model's median over its layers."
+      - name: value_b
+        description: "The second model's."
+      - name: difference
+        description: value_a less value_b.
+      - {name: difference_low, description: "{{ doc('low_over_languages') }}"}
+      - {name: difference_high, description: "{{ doc('high_over_languages') }}"}
+      - {name: n_languages, description: "{{ doc('n_languages') }}"}
+      - {name: is_same_precision, description: "{{ doc('is_same_precision') }}"}
 
   - name: probe_tree_correlations
     description: "One row per model, measure and layer: do probes transfer worse where trees are further apart?"
@@ -202,3 +300,4 @@ models:
         description: r with the distance less its random baseline.
       - name: p_mantel_excess
         description: The p_mantel of r_excess.
+      - {name: n_languages, description: "{{ doc('n_languages') }}"}

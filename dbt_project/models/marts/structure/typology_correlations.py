@@ -1,7 +1,7 @@
-from glottoscope.statistics.correlations import with_typology_p_values
+from glottoscope.statistics.correlations import with_typology_statistics
 
 
 def model(dbt, session):
-    return with_typology_p_values(
+    return with_typology_statistics(
         dbt.ref("int_typology_r").df(), dbt.ref("int_signals").df(), dbt.ref("typological_distances").df()
     )

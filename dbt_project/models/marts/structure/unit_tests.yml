@@ -10,10 +10,13 @@ unit_tests:
         rows:
           - {source_language: en, target_language: de, accuracy: 0.25}
           - {source_language: en, target_language: en, accuracy: 1}
+          - {source_language: zh, target_language: zh-Hant, accuracy: 1}
       - input: ref('tree_distances')
         rows: [{measure: attention_jsd, input_language: en, gold_language: de, distance: 9, excess_distance: -1}]
       - input: ref('fact_consistency')
         rows: [{language_a: de, language_b: en, rankc: 0.5}, {language_a: en, language_b: de, rankc: 0.5}]
+      - input: ref('int_surface_controls')
+        rows: []
     expect:
       format: csv
       rows: |
@@ -31,16 +34,17 @@ unit_tests:
       - input: ref('int_signals')
         format: csv
         rows: |
-          signal,language_a,language_b,distance,is_directed
-          word,a,b,1,false
-          word,a,c,3,false
-          word,b,c,2,false
-          word,a,d,9,false
-          sentence,a,b,1,false
-          sentence,a,c,1,false
-          sentence,a,d,9,false
-          probe,a,b,1,true
-          probe,a,c,0,true
+          signal,language_a,language_b,distance,subwords,is_directed
+          word,a,b,1,3,false
+          word,a,c,3,2,false
+          word,b,c,2,1,false
+          word,a,d,9,9,false
+          sentence,a,b,1,1,false
+          sentence,a,c,1,2,false
+          sentence,b,c,,0,false
+          sentence,a,d,9,9,false
+          probe,a,b,1,1,true
+          probe,a,c,0,1,true
       - input: ref('typological_distances')
         format: csv
         rows: |
@@ -52,13 +56,13 @@ unit_tests:
     expect:
       format: csv
       rows: |
-        signal,scope,language,r,n_pairs
-        word,matrix,,0.5,3
-        sentence,matrix,,,2
-        probe,matrix,,-1,2
-        probe,row,a,-1,2
-        probe,column,b,,1
-        probe,column,c,,1
+        signal,scope,language,r,r_surface,n_pairs
+        word,matrix,,0.5,-1,3
+        sentence,matrix,,,1,2
+        probe,matrix,,-1,,2
+        probe,row,a,-1,,2
+        probe,column,b,,,1
+        probe,column,c,,,1
 
   - name: probe_error_is_set_against_tree_distance
     model: int_probe_tree_r

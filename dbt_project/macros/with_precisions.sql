@@ -1,0 +1,10 @@
+{# A table of differences between two models, and whether the two ran in one precision. #}
+{% macro with_precisions(differences) -%}
+    select
+        differences.*,
+        a.dtype = b.dtype and not contains(a.dtype, ',') as is_same_precision
+    from {{ differences }} as differences
+    inner join {{ ref('models') }} as a on differences.model_a = a.model
+    inner join {{ ref('models') }} as b on differences.model_b = b.model
+    order by all
+{%- endmacro %}

@@ -1,0 +1,1 @@
+{{ with_precisions(ref('int_model_differences')) }}
