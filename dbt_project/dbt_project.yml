@@ -26,8 +26,10 @@ vars:
   alpha: 0.05
   # A typological distance needs this many features known in both languages.
   min_shared_features: 10
-  # The identifier must get this share of a language's own prompts right.
-  min_identifier_recall: 0.5
+  # The identifier must count this share of a language's reference sentences, and get them right.
+  min_identifier_recall: 0.8
+  # With more of a language's responses cut off than this, the terminal and the report open with a warning.
+  max_cut_off_share: 0.1
   # Genera are inferred from URIEL only if the rule is this accurate on languages that WALS classifies.
   min_inference_accuracy: 0.97
   min_inference_tests: 1000

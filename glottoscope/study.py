@@ -20,6 +20,7 @@ from pydantic import (
     model_validator,
 )
 
+from glottoscope.answers.replies import MAX_REASONING_TOKENS
 from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, tidy_code
@@ -181,6 +182,7 @@ class Study(Settings):
     identifier: Text = "cld2"
     judge: Judge | None = None
     max_new_tokens: Count = 256
+    max_reasoning_tokens: Count = MAX_REASONING_TOKENS
     thresholds: Annotated[tuple[Count, ...], BeforeValidator(_as_list), Field(min_length=1)] = (20, 50, 100)
     schedule: Annotated[str, AfterValidator(_check_cron)] = "0 2 * * *"
 

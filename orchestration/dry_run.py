@@ -84,6 +84,8 @@ def _print_totals(project: Project, estimates: list[Estimate], downloads: dict[s
             sum(own.tokens_written for own in estimates),
         )
         click.echo(f"Tokens: about {read:,} read and at most {written:,} written, less any answers already saved")
+        if written:
+            click.echo(f"A model that reasons writes up to {project.study.max_reasoning_tokens:,} more for each prompt")
         extra = f", and {_size(scratch)} more while probes train" if scratch else ""
         click.echo(f"Disk: about {_size(kept) or '0 MB'} of model output{extra}; {_size(free)} is free")
 

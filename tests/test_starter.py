@@ -36,7 +36,11 @@ def test_bundled_genera_agree_with_wals(bundled, supplement, corpora):
         wals = [row for row in csv.DictReader(file) if row["Genus"]]
     synonyms = {"fil": "tgl"}
     for key, classification in bundled.items():
-        codes = {languages.iso639_3(key), synonyms.get(key), *(languages.iso639_3(m) for m, own in MACROLANGUAGES.items() if own == key)}
+        codes = {
+            languages.iso639_3(key),
+            synonyms.get(key),
+            *(languages.iso639_3(m) for m, own in MACROLANGUAGES.items() if own == key),
+        }
         codes.add(languages.iso639_3(languages.macrolanguage(key) or key))
         rows = [row for row in wals if codes & {row["ISO639P3code"], *row["ISO_codes"].split()}]
         assert {(row["Genus"], row["Family"]) for row in rows} == {classification}, key

@@ -7,3 +7,12 @@ seeds:
       - unique_key:
           name: genus_supplement_unique_key
           arguments: {columns: [language]}
+
+  - name: creoles
+    description: Creoles and pidgins, which WALS treats as one genus. The list is model-written.
+    config:
+      column_types: {language: varchar, name: varchar}
+    data_tests:
+      - unique_key:
+          name: creoles_unique_key
+          arguments: {columns: [language]}

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from glottoscope.answers.replies import REASONING_TAGS
+from glottoscope.answers.replies import CHANNEL_TAGS, REASONING_TAGS
 from glottoscope.errors import GlottoscopeError
 
 # Some templates state today's date, which would change the answers daily. This is Llama 3.1's default.
@@ -43,6 +43,8 @@ def decode_response(tokenizer: Any, prompt_ids: list[int], new_ids: list[int]) -
     """The text without special tokens, but with the tags that show which part is reasoning."""
     tags = {*REASONING_TAGS, *REASONING_TAGS.values()}
     added = tokenizer.added_tokens_decoder
+    if any(token.content == "<|channel|>" for token in added.values()):
+        tags.update(CHANNEL_TAGS)
     kept = [id_ for id_ in new_ids if id_ not in added or not added[id_].special or added[id_].content in tags]
     # Where the template opens the block, reasoning that is cut short would otherwise pass for an answer.
     prompt_end = tokenizer.decode(prompt_ids[-20:]).rstrip() if tokenizer.chat_template else ""

@@ -5,13 +5,14 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Thread
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from glottoscope.answers.replies import TOO_LONG, Reply
+from glottoscope.answers.replies import MAX_REASONING_TOKENS, TOO_LONG, Reply, has_reasoning, is_cut_off
 from glottoscope.errors import GlottoscopeError
 from glottoscope.progress import progress
 
@@ -24,6 +25,7 @@ FILTERED = "blocked by the server's content filter"
 _CONTEXT_ERROR = re.compile(
     r"context[ _](length|size|window)|maximum model length|max[ _-]model[ _-]len|prompt is too long", re.I
 )
+_NO_ANSWER_YET = "Could not finish the message because max_tokens"  # OpenAI's words
 _ADVICE = {
     401: "Check `key_env` and the key that it names",
     403: "Check that the key may use this model",
@@ -51,9 +53,16 @@ def _read_key(endpoint: "Endpoint") -> str | None:
 
 
 class EndpointGenerator:
-    def __init__(self, endpoint: "Endpoint", max_new_tokens: int, label: str = "Generating") -> None:
+    def __init__(
+        self,
+        endpoint: "Endpoint",
+        max_new_tokens: int,
+        max_reasoning_tokens: int = MAX_REASONING_TOKENS,
+        label: str = "Generating",
+    ) -> None:
         self.endpoint = endpoint
         self.max_new_tokens = max_new_tokens
+        self.max_reasoning_tokens = max_reasoning_tokens
         self.label = label
 
     def settings(self) -> dict[str, Any]:
@@ -63,7 +72,7 @@ class EndpointGenerator:
         return {}
 
     def answer(self, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
-        chat = _Chat(self.endpoint, self.max_new_tokens)
+        chat = _Chat(self.endpoint, self.max_new_tokens, self.max_reasoning_tokens)
         with chat.client, progress(self.label, len(prompts), "prompts") as bar:
             for pair in _concurrently(chat.ask, prompts, self.endpoint.concurrency):
                 yield pair
@@ -106,16 +115,27 @@ def _concurrently(ask: Callable[[str], Reply], prompts: list[str], limit: int) -
         raise failure
 
 
-class _Chat:
-    """One client, and what it has learned about the options that its server takes."""
+def _reports_reasoning(completion: dict[str, Any]) -> bool:
+    """Reasoning that the server took out of the text: it sends it beside the text, or only counts it."""
+    message = completion["choices"][0]["message"]
+    parts = message["content"] if isinstance(message.get("content"), list) else []
+    counts = (completion.get("usage") or {}).get("completion_tokens_details") or {}
+    is_beside = any(message.get(name) for name in ("reasoning", "reasoning_content"))
+    return is_beside or bool(counts.get("reasoning_tokens")) or any(part["type"] == "thinking" for part in parts)
 
-    def __init__(self, endpoint: "Endpoint", max_new_tokens: int) -> None:
+
+class _Chat:
+    """One client, and what it has learned about the options that its server takes and whether its model reasons."""
+
+    def __init__(self, endpoint: "Endpoint", max_new_tokens: int, max_reasoning_tokens: int) -> None:
         import openai
 
         self.endpoint = endpoint
         self.key = _read_key(endpoint)
+        self.max_new_tokens, self.max_reasoning_tokens = max_new_tokens, max_reasoning_tokens
+        self.needs_both_budgets = False
         # Ollama ignores max_completion_tokens, so that name is used only where this one is refused.
-        self.options = {"max_tokens": max_new_tokens, "temperature": 0}
+        self.limit_name, self.takes_temperature = "max_tokens", True
         # These log a server's status line and headers, which may echo the key.
         for name in ("openai", "httpx", "httpx2", "httpcore", "httpcore2"):
             logging.getLogger(name).setLevel(logging.WARNING)
@@ -123,7 +143,7 @@ class _Chat:
             base_url=endpoint.url,
             api_key="unused",
             max_retries=RETRIES,
-            timeout=openai.Timeout(120 + min(max_new_tokens, 3600), connect=5),
+            timeout=openai.Timeout(120 + min(max_new_tokens + max_reasoning_tokens, 3600), connect=5),
         )
         # The client takes these from the environment, where they are meant for another server.
         custom = [line.split(":")[0].strip() for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").splitlines()]
@@ -132,22 +152,42 @@ class _Chat:
         self.headers["Authorization"] = f"Bearer {self.key}" if self.key else openai.omit
 
     def ask(self, prompt: str) -> Reply:
-        options = dict(self.options)
+        """A server has one limit for reasoning and answer together. It is raised once a reply shows the need."""
+        if not self.needs_both_budgets:
+            reply, has_reasoned = self._request(prompt, self.max_new_tokens)
+            is_short_of_tokens = reply.is_truncated and (has_reasoned or is_cut_off(reply.text, True))
+            if not is_short_of_tokens or not self.max_reasoning_tokens:
+                return reply
+            self.needs_both_budgets = True
+        reply, _ = self._request(prompt, self.max_new_tokens + self.max_reasoning_tokens)
+        if reply.left_out == TOO_LONG:
+            # The context is shorter than both budgets, so it can be the limit itself.
+            reply, _ = self._request(prompt, None)
+        return replace(reply, max_reasoning_tokens=self.max_reasoning_tokens)
+
+    def _request(self, prompt: str, limit: int | None) -> tuple[Reply, bool]:
+        """The reply, and whether the model reasoned."""
+        limit_name, takes_temperature = self.limit_name, self.takes_temperature
         while True:
+            options = ({limit_name: limit} if limit else {}) | ({"temperature": 0} if takes_temperature else {})
             status, body = self._post(prompt, options)
             if status == 200:
-                self.options = options
-                return self._read(body, is_greedy="temperature" in options)
+                self.limit_name, self.takes_temperature = limit_name, takes_temperature
+                return self._read(body, is_greedy=takes_temperature)
             is_refused = status in (400, 413, 422)
+            if is_refused and _NO_ANSWER_YET in body:
+                return Reply(is_truncated=True, is_greedy=takes_temperature), True
             # A server's context and filter can be changed, so these are not saved.
             if is_refused and _CONTEXT_ERROR.search(body):
-                return Reply(left_out=TOO_LONG, is_final=False)
+                return Reply(left_out=TOO_LONG, is_final=False), False
             if is_refused and "content_filter" in body:
-                return Reply(left_out=FILTERED, is_final=False)
+                return Reply(left_out=FILTERED, is_final=False), False
             if is_refused and "max_tokens" in options and "max_completion_tokens" in body:
-                options["max_completion_tokens"] = options.pop("max_tokens")
-            elif is_refused and "temperature" in options and "temperature" in body.lower():
-                del options["temperature"]
+                limit_name = "max_completion_tokens"
+            elif is_refused and takes_temperature and "temperature" in body.lower():
+                takes_temperature = False
+            elif is_refused and limit != self.max_new_tokens and "tokens" in body:
+                raise self._error(f"answered {status}", body, "Lower `max_reasoning_tokens` to what the server allows")
             elif status is None:
                 raise self._error("gave no answer", body, "Check that the server is running at this address")
             else:
@@ -170,23 +210,28 @@ class _Chat:
             return None, f"{error} {error.__cause__ or ''}"
         return 200, response.text
 
-    def _read(self, body: str, is_greedy: bool) -> Reply:
+    def _read(self, body: str, is_greedy: bool) -> tuple[Reply, bool]:
         try:
-            choice = json.loads(body)["choices"][0]
+            completion = json.loads(body)
+            choice = completion["choices"][0]
             finish, message = choice.get("finish_reason"), choice["message"]
             text = message.get("content") or message.get("refusal") or ""
             if isinstance(text, list):
                 text = "".join(part["text"] for part in text if part["type"] == "text")
+            has_reasoned = _reports_reasoning(completion)
         except (ValueError, LookupError, TypeError, AttributeError):
-            finish, text = "error", ""
+            finish, text, has_reasoned = "error", "", False
         if finish in ("error", "abort") or not isinstance(text, str) or not (text or finish):
             raise self._error("sent no chat completion", body, "Check `url` and the server's log")
         if finish == "content_filter":
-            return Reply(left_out=FILTERED, is_final=False)
+            return Reply(left_out=FILTERED, is_final=False), False
         # Local servers take a stand-in such as "x" or "ollama", which an answer may well contain.
         if self.key and len(self.key) >= (16 if self.key.isalpha() else 6):
             text = self._hide_key(text)
-        return Reply(text, is_truncated=finish == "length", is_greedy=is_greedy)
+        has_reasoned = has_reasoned or has_reasoning(text)
+        # Some servers say `stop` when reasoning has used all the tokens.
+        is_truncated = finish == "length" or (has_reasoned and is_cut_off(text, not text.strip()))
+        return Reply(text, is_truncated, is_greedy), has_reasoned
 
     def _hide_key(self, text: str) -> str:
         if not self.key:

@@ -1,20 +1,22 @@
 """A model's answers to a table of questions (genus paper, section 3)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 import pyarrow as pa
 
 from glottoscope.answers.journal import Journal
-from glottoscope.answers.replies import TOO_LONG, Reply, note_sampling
+from glottoscope.answers.replies import TOO_LONG, Reply, is_cut_off, note_sampling
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.schemas import GENERATIONS
 
 
 class Generator(Protocol):
+    max_reasoning_tokens: int
+
     def settings(self) -> dict[str, Any]:
-        """What can change an answer, beside the model and the prompt. Loads and connects nothing."""
+        """What else can change an answer, beside the model and the prompt. Loads and connects nothing."""
 
     def describe(self) -> dict[str, Any]:
         """Details for provenance. Loads and connects nothing."""
@@ -26,7 +28,7 @@ class Generator(Protocol):
 def generate(generator: Generator, questions: pa.Table, journal: Journal, notes: Notes) -> pa.Table:
     """QUESTIONS to GENERATIONS, in the same order. Only prompts that the journal lacks are requested."""
     prompts = questions["prompt"].to_pylist()
-    by_prompt = journal.complete(prompts, generator.settings(), generator.answer)
+    by_prompt = journal.complete(prompts, generator.settings(), generator.answer, generator.max_reasoning_tokens)
     replies = [by_prompt[prompt] for prompt in prompts]
     if replies and all(reply.left_out == TOO_LONG for reply in replies):
         raise GlottoscopeError(
@@ -41,6 +43,7 @@ def generate(generator: Generator, questions: pa.Table, journal: Journal, notes:
 
     notes.details |= generator.describe()
     notes.details["n_truncated"] = sum(reply.is_truncated for reply in replies)
+    notes.details["n_with_reasoning_budget"] = sum(reply.max_reasoning_tokens is not None for reply in replies)
     note_sampling(replies, notes)
     columns = {
         **{name: kept[name] for name in GENERATIONS.names if name in kept.column_names},
@@ -50,3 +53,14 @@ def generate(generator: Generator, questions: pa.Table, journal: Journal, notes:
         "imported_verdict": [None] * len(replies),
     }
     return pa.table(columns, schema=GENERATIONS)
+
+
+def needs_reasoning_budget(details: dict[str, Any], read: Callable[[], pa.Table]) -> bool:
+    """Whether stored generations depend on `max_reasoning_tokens`.
+
+    Those of Glottoscope 0.1 had no such budget, and need it only if it could finish a cut-off response.
+    """
+    if "n_with_reasoning_budget" in details or not details["n_truncated"]:
+        return bool(details.get("n_with_reasoning_budget"))
+    rows = read()
+    return any(is_cut_off(text, True) for text in rows.filter(rows["is_truncated"])["response"].to_pylist())

@@ -24,13 +24,15 @@ class Journal:
     path: Path
     identity: str
 
-    def complete(self, prompts: Iterable[str], settings: Mapping[str, Any], ask: Ask) -> dict[str, Reply]:
+    def complete(
+        self, prompts: Iterable[str], settings: Mapping[str, Any], ask: Ask, max_reasoning_tokens: int = 0
+    ) -> dict[str, Reply]:
         """A reply for each prompt. `ask` is called once, with the distinct unsaved prompts, if there are any.
 
-        `settings` is everything beside the model and the prompt that can change a reply.
+        `settings` is everything beside the model, the prompt and the reasoning budget that can change a reply.
         """
         keys = {prompt: self._key(settings, prompt) for prompt in prompts}
-        saved = self._read(set(keys.values()))
+        saved = self._read(set(keys.values()), max_reasoning_tokens)
         replies = {prompt: saved[key] for prompt, key in keys.items() if key in saved}
         missing = [prompt for prompt in keys if prompt not in replies]
         for prompt, reply in ask(missing) if missing else ():
@@ -43,7 +45,7 @@ class Journal:
         text = json.dumps([self.identity, settings, prompt], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 
-    def _read(self, keys: set[str]) -> dict[str, Reply]:
+    def _read(self, keys: set[str], max_reasoning_tokens: int) -> dict[str, Reply]:
         saved: dict[str, Reply] = {}
         if not self.path.exists():
             return saved
@@ -51,8 +53,8 @@ class Journal:
             for line in file:
                 try:
                     record = json.loads(line.decode())
-                    if record["key"] in keys:
-                        saved[record["key"]] = Reply(**record["reply"])
+                    if record["key"] in keys and (reply := Reply(**record["reply"])).suits(max_reasoning_tokens):
+                        saved[record["key"]] = reply
                 except (ValueError, KeyError, TypeError):
                     continue
         return saved

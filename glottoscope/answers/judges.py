@@ -60,7 +60,7 @@ def parse_verdict(reply: str) -> bool | None:
 
 class EndpointJudge(EndpointGenerator):
     def __init__(self, endpoint: "Endpoint") -> None:
-        super().__init__(endpoint, MAX_REPLY_TOKENS, "Judging")
+        super().__init__(endpoint, MAX_REPLY_TOKENS, max_reasoning_tokens=0, label="Judging")
 
 
 class LocalJudge:

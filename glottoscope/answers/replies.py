@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from glottoscope.notes import Notes
 
 REASONING_TAGS = {"<think>": "</think>", "[THINK]": "[/THINK]", "<|inner_prefix|>": "<|inner_suffix|>"}
+MAX_REASONING_TOKENS = 4096
 TOO_LONG = "prompt too long for the model's context"
 
 _OPENING = "|".join(map(re.escape, REASONING_TAGS))
@@ -27,10 +28,17 @@ class Reply:
     is_greedy: bool = True  # false where a server refused temperature 0
     left_out: str | None = None  # why the prompt has no reply
     is_final: bool = True  # false if another run could do better, so that it is not saved
+    max_reasoning_tokens: int | None = None  # the budget that it was given, if it needed one
 
     def __post_init__(self) -> None:
         # JSON can carry half of a surrogate pair; UTF-8, and so Parquet, cannot.
         self.text = self.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+    def suits(self, max_reasoning_tokens: int) -> bool:
+        """Whether asking again with this budget would gain nothing: a larger one helps only a cut-off reply."""
+        own = self.max_reasoning_tokens or 0
+        is_complete = not self.is_truncated or not is_cut_off(self.text, True)
+        return own == max_reasoning_tokens or (own < max_reasoning_tokens and is_complete)
 
 
 def note_sampling(replies: list[Reply], notes: Notes) -> None:

@@ -26,6 +26,7 @@ thresholds: [1, 3, 6]  # correct answers that a language needs in the switch tab
 
 # languages: [en, es, no]    # omitted: all in each data set
 # limit: 200                 # the first N items of each data set; or per data set, {sentences: 2000}
+# max_reasoning_tokens: 4096 # for a model that reasons before it answers, beside max_new_tokens
 # dtype: auto                # bfloat16 on a GPU, float32 on a CPU; or name one
 # identifier: cld2           # or glotlid-v2, glotlid-v3 (1.7 GB each), or a fastText file
 # judge: {endpoint: {url: "http://127.0.0.1:8000/v1", model: qwen}}   # or {hub: ...}

@@ -6,22 +6,31 @@ from duckdb import DuckDBPyConnection
 from glottoscope.answers.replies import without_reasoning
 from glottoscope.report import charts
 from glottoscope.report.absences import not_run
-from glottoscope.report.blocks import Block, Cell, Chart, Figure, Panels, Quotes, Row, Section, Table
+from glottoscope.report.blocks import Block, Chart, Figure, Panels, Quotes, Section, Table
 from glottoscope.report.charts import tip
 from glottoscope.report.heatmaps import MODELS, Side, heatmap, share
 from glottoscope.report.queries import arrow, grouped, rows
-from glottoscope.report.wording import SHARES, UNKNOWN_GENUS, cell, count, percent, share_cell
+from glottoscope.report.wording import SHARES, UNKNOWN_GENUS, cell, count, counted_cell, percent
 
 _N_SAMPLES = 6
 _SAMPLE_CHARACTERS = 320
 _N_FALLBACKS = 5
-_FIDELITIES = ["genus_fidelity_all", "genus_fidelity", "language_fidelity", "family_fidelity"]
+_FIDELITIES = [name for name in SHARES if not name.startswith("accuracy")]
+_KINDS = {
+    "empty_share": "Empty",
+    "echo_share": "Echo",
+    "loop_share": "Loop",
+    "unclear_share": "Unclear",
+    "cut_off_share": "Cut off",
+    "english_share": "Answered in English",
+}
 
 
 def fidelity_section(connection: DuckDBPyConnection) -> Section:
     blocks: list[Block] = [
         *not_run(connection, "answers"),
         _table(connection),
+        _kinds(connection),
         _by_model(connection),
         _by_genus(connection),
         _by_language(connection),
@@ -34,30 +43,35 @@ def fidelity_section(connection: DuckDBPyConnection) -> Section:
 def _table(connection: DuckDBPyConnection) -> Table:
     return Table(
         "fidelity-table",
-        "Responses in the prompt's genus, language and family (%)",
-        "Genus paper, Table 1, which is the column for all prompts. The other columns leave out languages "
-        "whose own prompts the identifier does not recognise. An unidentified response is not faithful.",
-        ["Model", "Data set", "Prompts", *(SHARES[name] for name in _FIDELITIES), "English", "Unidentified"],
+        "Responses in the prompt's language, genus, family and script (%)",
+        "Genus paper, Table 1, which is the column for all prompts: it goes by each response's label alone. In the "
+        "others, empty, echoed and looping responses fail, and what cannot be measured is left out: cut-off "
+        "responses, unclear ones, and languages that the identifier does not recognise. A response passes by its "
+        "lines if none is in another language, and by its words if it also has no English word (Marchisio et al. "
+        "2024).",
+        ["Model", "Data set", *(SHARES[name] for name in _FIDELITIES)],
         [
-            [
-                row["model"],
-                row["dataset"],
-                count(row["n_prompts"]),
-                *(_counted(row, name) for name in _FIDELITIES),
-                cell(row["english_share"], percent),
-                cell(row["unidentified_share"], percent),
-            ]
+            [row["model"], row["dataset"], *(counted_cell(row, name) for name in _FIDELITIES)]
             for row in rows(connection, "from fidelity_by_model order by dataset")
         ],
         n_text_columns=2,
     )
 
 
-def _counted(row: Row, column: str) -> Cell | None:
-    figure = share_cell(row, column)
-    if figure is None or row[f"n_{column}"] == row["n_prompts"]:
-        return figure
-    return Cell(figure.text, f"{figure.detail}\nn = {count(row[f'n_{column}'])}")
+def _kinds(connection: DuckDBPyConnection) -> Table:
+    return Table(
+        "kinds-table",
+        "What became of the prompts (%)",
+        "An echo only copies the prompt, and a loop repeats a few words. A response is unclear if its language "
+        "cannot be told from its text, and cut off if the token limit came before any answer. Of a response with "
+        "only an imported label, none of this can be seen.",
+        ["Model", "Data set", "Prompts", *_KINDS.values()],
+        [
+            [row["model"], row["dataset"], count(row["n_prompts"]), *(cell(row[name], percent) for name in _KINDS)]
+            for row in rows(connection, "from fidelity_by_model order by dataset")
+        ],
+        n_text_columns=2,
+    )
 
 
 def _by_model(connection: DuckDBPyConnection) -> Figure:
@@ -128,7 +142,7 @@ def _confusion(connection: DuckDBPyConnection) -> list[Figure]:
         from genus_confusion where response_genus is not null and response_genus is distinct from prompt_genus
         group by response_genus order by rank limit {_N_FALLBACKS}
     """
-    same, other, unknown = "The prompt's genus", "Another genus", "Unidentified or unknown"
+    same, other, unknown = "The prompt's genus", "Another genus", "No answer, or unknown"
     common = [row["response_genus"] for row in rows(connection, fallbacks)]
     series = [same, *common, other, unknown]
     colours = [*charts.COLOURS[: 1 + len(common)], "#555555", "#d0d0d0"]
@@ -169,7 +183,6 @@ def _confusion(connection: DuckDBPyConnection) -> list[Figure]:
     ]
 
 
-# A switch as language_fidelity counts it, less unidentified responses and languages that fail the check.
 _SWITCHES = f"""
     with switches as (
         select responses.*, asked.name as asked_name, answered.name as answered_name,
@@ -177,13 +190,7 @@ _SWITCHES = f"""
         from responses
         join languages as asked on responses.language = asked.language
         join languages as answered on responses.response_language = answered.language
-        left join identifier_recall as recall
-            on (responses.model, responses.dataset, responses.language)
-            = (recall.model, recall.dataset, recall.language)
-        where
-            response is not null and response_language != responses.language
-            and answered.macrolanguage is distinct from responses.language
-            and (not is_prompt_checked or recall.is_language_recognised)
+        where is_switch and response is not null
     ), one_per_language as (
         from switches qualify row_number() over (partition by model, language order by lot) = 1
     ), in_turns as (

@@ -6,8 +6,20 @@ from glottoscope.report import charts
 from glottoscope.report.blocks import Block, Figure, Prose, Row, Section, Table
 from glottoscope.report.charts import tip
 from glottoscope.report.queries import arrow, grouped, rows
-from glottoscope.report.sentences import FACTS, LOWEST_THRESHOLD, SYNTAX, sentences
-from glottoscope.report.wording import ALPHA, SHARES, SIGNALS, SWITCH_SCORES, lift_cell, r_cell, share_cell, some_models
+from glottoscope.report.sentences import HEADLINES, SYNTAX, sentences
+from glottoscope.report.wording import (
+    ALPHA,
+    SHARES,
+    SIGNALS,
+    SWITCH_SCORES,
+    cell,
+    counted_cell,
+    lift_cell,
+    percent,
+    r_cell,
+    share_cell,
+    some_models,
+)
 
 _SIGNALS = ("word", "sentence", "probe", "attention_jsd_excess", "hidden_cosine_excess")
 
@@ -28,24 +40,32 @@ def overview_section(connection: DuckDBPyConnection) -> Section:
 
 
 def _answers(connection: DuckDBPyConnection) -> Table:
-    found = rows(
-        connection,
-        f"""
-        from (from fidelity_by_model union all by name select model, dataset, accuracy from ({FACTS}))
-        left join ({LOWEST_THRESHOLD}) using (model, dataset) order by dataset
-        """,
-    )
-    shares = {name: SHARES[name] for name in ("language_fidelity", "genus_fidelity", "accuracy")}
-    shares |= {name: SWITCH_SCORES[name] for name in ("switch_in", "switch_out")}
+    found = rows(connection, HEADLINES)
+    shares, switches = ("language_fidelity", "genus_fidelity", "accuracy"), ("switch_in", "switch_out")
     threshold = next((row["threshold"] for row in found if row["threshold"] is not None), None)
     return Table(
         "answers-table",
         "Answers (%)",
-        "Small print is the 95% interval, from a bootstrap over questions. There is none for the accuracy "
-        "of ranked facts, or where every resample agrees, which is not certainty. A dash is undefined."
+        "German answered in English is faithful to the genus, but not to the language. An echo only copies the "
+        "prompt, and is neither faithful nor right. Small print is the 95% interval, from a bootstrap over "
+        "questions, and the number of responses that count. There is no interval for the accuracy of ranked facts, "
+        "or where every resample agrees, which is not certainty. A dash is undefined."
         + ("" if threshold is None else f" Switch scores and lift are at threshold {threshold}."),
-        ["Model", "Data set", *shares.values(), "Genus lift (points)"],
-        [[row["model"], row["dataset"], *(share_cell(row, name) for name in shares), lift_cell(row)] for row in found],
+        [
+            *("Model", "Data set", *map(SHARES.__getitem__, shares), "Echoes"),
+            *(*map(SWITCH_SCORES.__getitem__, switches), "Genus lift (points)"),
+        ],
+        [
+            [
+                row["model"],
+                row["dataset"],
+                *(counted_cell(row, name) for name in shares),
+                cell(row["echo_share"], percent),
+                *(share_cell(row, name) for name in switches),
+                lift_cell(row),
+            ]
+            for row in found
+        ],
         n_text_columns=2,
     )
 

@@ -25,6 +25,7 @@ from glottoscope.report.records import checks_section, provenance_section
 from glottoscope.report.structure import probe_section, similarity_section, tree_section
 from glottoscope.report.switching import switch_section
 from glottoscope.report.wording import SELECTORS, VALUES
+from glottoscope.warehouse.cut_offs import cut_off_warnings
 
 _SECTIONS = (
     overview_section,
@@ -59,6 +60,7 @@ def render_report(connection: DuckDBPyConnection) -> str:
         .render(
             build=next(iter(rows(connection, "from build")), None),
             n_models=len(axes["models"]),
+            cut_offs=cut_off_warnings(connection),
             not_current=not_current(connection),
             sections=[section for section in sections if section.blocks],
             shared=shared,

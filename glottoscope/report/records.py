@@ -27,11 +27,17 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
     query = """
         select
             model, dataset, identifier, count(*) as n_languages,
-            sum(language_recall * n_prompts) / sum(n_prompts) as language_recall,
-            sum(genus_recall * n_prompts) / sum(n_prompts) as genus_recall,
+            avg(language_recall) as language_recall, avg(genus_recall) as genus_recall,
             string_agg(name, ', ' order by name) filter (not is_language_recognised) as missed_languages,
             string_agg(name, ', ' order by name) filter (not is_genus_recognised) as missed_genera
-        from identifier_recall join languages using (language) group by all order by dataset, identifier
+        from (
+            select
+                recalls.*,
+                if(count(*) over (partition by model, dataset, identifier, language) > 1, concat(name, ' in ', script), name)
+                    as name
+            from identifier_recall_by_script as recalls join languages using (language)
+        )
+        group by all order by dataset, identifier
     """
     # Models that were asked the same prompts share a row.
     body = [
@@ -46,9 +52,10 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
     ]
     return Table(
         "identifier-table",
-        "The language identifier, tested on the prompts",
-        "Where it gets under half of a language's own prompts right, that language is left out of language "
-        "fidelity; where it misses the genus, out of genus and family fidelity.",
+        "The language identifier, tested on reference text",
+        "Where it gets under 80% of a language's reference sentences right, that language is left out of language "
+        "fidelity and the pass rates; where it misses the genus, out of genus and family fidelity. Without "
+        "reference text, it is trusted for the languages that it has a label for.",
         [
             *("Model", "Data set", "Identifier", "Language missed", "Genus missed"),
             *("Languages", "Language right (%)", "Genus right (%)"),
@@ -88,9 +95,6 @@ def _judge(connection: DuckDBPyConnection) -> Table:
 def _unchecked(connection: DuckDBPyConnection) -> list[str]:
     lines = {
         "label_source = 'imported'": "Language labels for {} were imported, and are not checked.",
-        "label_source != 'imported' and not is_prompt_checked": (
-            "The identifier is not checked for {}, for want of prompts. Name the `questions` under `data`."
-        ),
         "verdict_source = 'imported'": "Verdicts for {} were imported, and are not checked.",
         "verdict_source = 'gold'": "Verdicts for {} come from matching gold answers, not from a judge.",
     }

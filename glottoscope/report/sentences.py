@@ -11,23 +11,8 @@ from glottoscope.report.wording import ALPHA, count, interval, listed, percent, 
 
 # A bootstrap over fewer gives intervals that are too narrow.
 MIN_QUESTIONS = 20
-LOWEST_THRESHOLD = "from switch_scores where threshold = (select min(threshold) from switch_scores)"
-FACTS = """
-    select model, dataset,
-        sum(accuracy * n_facts) / sum(n_facts) as accuracy,
-        sum(chance_accuracy * n_facts) / sum(n_facts) as chance
-    from fact_accuracy where accuracy is not null group by all order by dataset
-"""
+HEADLINES = "from answer_headlines order by dataset"
 SYNTAX = "from structure_headlines where feature_set = 'syntax'"
-# Benjamini-Hochberg over models and data sets: of six without any effect, one often has p < 0.05.
-_LIFTS = f"""
-    with ranked as (
-        select *,
-            genus_lift_p * count(*) over () / count(*) over (order by genus_lift_p) as scaled
-        {LOWEST_THRESHOLD} and genus_lift_p is not null
-    )
-    select *, round(min(scaled) over (order by genus_lift_p desc), 9) as q from ranked order by dataset
-"""
 _SIGNALS = {
     "word": "word vectors",
     "sentence": "sentence vectors",
@@ -56,22 +41,24 @@ def sentences(connection: DuckDBPyConnection) -> dict[str, list[str]]:
 
 
 def _answers(connection: DuckDBPyConnection) -> Said:
-    query = """
-        from fidelity_by_model join (
-            select model, dataset, count(distinct question_id) as n_questions from responses group by all
-        ) using (model, dataset) order by dataset
-    """
-    differences = rows(connection, "from model_differences where metric = 'genus_fidelity'")
+    differences = rows(connection, "from model_differences where metric = 'language_fidelity'")
     by_model = grouped(differences, "model_a", "dataset")
-    for row in rows(connection, query):
-        if row["genus_fidelity"] is not None:
-            prompts = f"{count(row['n_genus_fidelity'])} prompts"
-            if row["n_genus_fidelity"] < row["n_prompts"]:
-                prompts += f" that count, out of {count(row['n_prompts'])},"
-            yield row, f"It answered {_share(row, 'genus_fidelity')} of {prompts} in the prompt's genus."
+    for row in rows(connection, HEADLINES):
+        if row["chance_accuracy"] is not None:
+            continue
+        if row["language_fidelity"] is not None:
+            counted = f"{count(row['n_language_fidelity'])} responses that count, out of {count(row['n_prompts'])}"
+            yield row, f"Of {counted}, {_share(row, 'language_fidelity')} were in the prompt's language."
             yield from ((row, line) for line in _comparison(by_model.get((row["model"], row["dataset"]), [])))
+        if row["genus_fidelity"] is not None:
+            yield (
+                row,
+                f"Of {count(row['n_genus_fidelity'])}, {_share(row, 'genus_fidelity')} were in the prompt's genus.",
+            )
+        if row["echo_share"]:
+            yield row, f"It only echoed {percent(row['echo_share'])}% of the prompts."
         if row["accuracy"] is not None:
-            yield row, f"Of its scored answers, {_share(row, 'accuracy')} were correct."
+            yield row, f"Of its {count(row['n_accuracy'])} scored answers, {_share(row, 'accuracy')} were correct."
         if row["n_questions"] < MIN_QUESTIONS:
             yield row, f"There are too few questions ({row['n_questions']}) to rely on these figures."
 
@@ -97,16 +84,18 @@ def _comparison(differences: list[Row]) -> Iterator[str]:
 
 
 def _facts(connection: DuckDBPyConnection) -> Said:
-    for row in rows(connection, FACTS):
-        ranked = f"It ranked the right answer first for {percent(row['accuracy'])}% of the facts"
-        yield row, f"{ranked}, where chance is {percent(row['chance'])}%."
+    for row in rows(connection, HEADLINES):
+        if row["chance_accuracy"] is not None:
+            ranked = f"It ranked the right answer first for {percent(row['accuracy'])}% of the facts"
+            yield row, f"{ranked}, where chance is {percent(row['chance_accuracy'])}%."
 
 
 def _genus_lift(connection: DuckDBPyConnection) -> Said:
-    for row in rows(connection, _LIFTS):
-        test = f"lift {points(row['genus_lift'])} points, q = {row['q']:.3f}"
-        evidence = "evidence" if row["q"] < ALPHA and row["genus_lift"] > 0 else "no clear evidence"
-        yield row, f"There is {evidence} that correct answers carry over better within a genus ({test})."
+    for row in rows(connection, HEADLINES):
+        if (q := row["genus_lift_q"]) is not None:
+            test = f"lift {points(row['genus_lift'])} points, q = {q:.3f}"
+            evidence = "evidence" if q < ALPHA and row["genus_lift"] > 0 else "no clear evidence"
+            yield row, f"There is {evidence} that correct answers carry over better within a genus ({test})."
 
 
 def _syntax(connection: DuckDBPyConnection) -> Said:

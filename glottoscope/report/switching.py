@@ -28,7 +28,7 @@ def switch_section(connection: DuckDBPyConnection) -> Section:
 
 def _hints(connection: DuckDBPyConnection) -> list[str]:
     hints = {
-        "select distinct model from fidelity_by_model where accuracy is null": (
+        "select distinct model from fidelity_by_model where accuracy_all is null": (
             "No answers were scored for {}. Add a `judge` to the study, gold `answers` to the question file, "
             "or `is_correct` to the answer files."
         ),
@@ -74,8 +74,8 @@ def _scores(connection: DuckDBPyConnection) -> Panels:
         "Genus paper, Table 3. The two readings of Switch-In differ because “with self”, the one to set "
         "beside the paper's, also pairs each language with itself, which always scores 100%, while "
         "Switch-In pairs only different languages of a genus. Genus lift is what is left of the advantage "
-        "within a genus once each language's accuracy and each question's difficulty are allowed for; its "
-        "p is one-sided.",
+        "within a genus once each language's accuracy and each question's difficulty are allowed for. Its "
+        "q is one-sided, and corrected for the number of models and data sets.",
         "Threshold",
         {
             str(threshold): Table(
@@ -105,7 +105,7 @@ def _dots(connection: DuckDBPyConnection) -> Figure:
         "switch-by-model",
         "Switch scores by model",
         "Lines are 95% intervals. Each model keeps its own languages, so compare two models by their paired "
-        "difference, in the overview.",
+        "difference, in the overview. Whether Switch-In shows a genus effect is told by the lift, in the table above.",
         arrow(connection, "from switch_scores where switch_in_with_self is not null order by all"),
         ["dataset", "threshold"],
         {"": charts.shares_by_model(SWITCH_SCORES, "Correct answers that carry over")},

@@ -46,11 +46,15 @@ FEATURE_SETS = {
     "inventory_knn": "Inventory (predicted)",
 }
 SHARES = {
+    "language_fidelity": "Language fidelity",
     "genus_fidelity": "Genus fidelity",
     "genus_fidelity_all": "Genus fidelity, all prompts",
-    "language_fidelity": "Language fidelity",
     "family_fidelity": "Family fidelity",
+    "script_fidelity": "Script fidelity",
+    "line_pass_rate": "Line pass rate",
+    "word_pass_rate": "Word pass rate",
     "accuracy": "Accuracy",
+    "accuracy_all": "Accuracy, cut-offs wrong",
 }
 SWITCH_SCORES = {
     "switch_in_with_self": "Switch-In, with self",
@@ -101,11 +105,17 @@ def share_cell(row: Row, column: str) -> Cell | None:
     return Cell(percent(row[column]), interval(row, column) or "no interval")
 
 
+def counted_cell(row: Row, column: str) -> Cell | None:
+    """A share with the number of responses that it is of."""
+    figure = share_cell(row, column)
+    return figure and Cell(figure.text, f"{figure.detail}\nn = {count(row[f'n_{column}'])}")
+
+
 def lift_cell(row: Row) -> Cell | None:
     if row.get("genus_lift") is None:
         return None
-    p = row["genus_lift_p"]
-    return Cell(points(row["genus_lift"]), "not tested" if p is None else f"p = {p:.3f}")
+    q = row["genus_lift_q"]
+    return Cell(points(row["genus_lift"]), "not tested" if q is None else f"q = {q:.3f}")
 
 
 def r_cell(row: Row, test: str) -> Cell:

@@ -13,6 +13,10 @@ FIGURES = {
     "genus_fidelity_all": "is_same_genus_unchecked",
     "family_fidelity": "is_same_family",
     "accuracy": "is_correct",
+    "script_fidelity": "is_same_script",
+    "line_pass_rate": "is_line_pass",
+    "word_pass_rate": "is_word_pass",
+    "accuracy_all": "is_correct_of_all",
 }
 _SCHEMA = pa.schema(
     dict.fromkeys(("model", "dataset", "level", "member"), pa.string())

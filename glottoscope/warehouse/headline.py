@@ -1,25 +1,33 @@
 """What `glottoscope run` prints at the end."""
 
+from glottoscope.warehouse.cut_offs import cut_off_warnings
 from glottoscope.warehouse.output import as_table
 from glottoscope.warehouse.reading import connect
 from glottoscope.workspace.layout import Workspace
 
+
+def _with_count(share: str) -> str:
+    return f"printf('%.3f (%d)', {share}, n_{share})"
+
+
 _TABLES = {
-    "Answers (switch scores at the lowest threshold)": """
-        with lowest as (select * from switch_scores where threshold = (select min(threshold) from switch_scores))
+    "Answers (in brackets, the responses that each share is of)": f"""
         select
             model, dataset, n_prompts as prompts,
-            round(language_fidelity, 3) as "same language", round(genus_fidelity, 3) as "same genus",
-            round(accuracy, 3) as accuracy, round(switch_in, 3) as "switch in", round(switch_out, 3) as "switch out"
-        from fidelity_by_model left join lowest using (model, dataset) order by all
+            {_with_count("language_fidelity")} as "same language", {_with_count("genus_fidelity")} as "same genus",
+            round(echo_share, 3) as echoes, round(unclear_share, 3) as unclear, {_with_count("accuracy")} as accuracy
+        from answer_headlines where chance_accuracy is null order by all
     """,
-    "Ranked facts": """
-        with lowest as (select * from switch_scores where threshold = (select min(threshold) from switch_scores))
+    "Ranked facts": f"""
+        select model, dataset, {_with_count("accuracy")} as accuracy, round(chance_accuracy, 3) as chance
+        from answer_headlines where chance_accuracy is not null order by all
+    """,
+    "Right answers that carry over to another language (at the lowest threshold)": """
         select
-            model, dataset, round(sum(accuracy * n_facts) / sum(n_facts), 3) as accuracy,
-            round(switch_in, 3) as "switch in", round(switch_out, 3) as "switch out"
-        from fact_accuracy left join lowest using (model, dataset)
-        group by model, dataset, switch_in, switch_out order by all
+            model, dataset, n_switch_languages as languages,
+            round(switch_in, 3) as "switch in", round(switch_out, 3) as "switch out",
+            round(genus_lift, 3) as "genus lift", round(genus_lift_q, 3) as q
+        from answer_headlines where coalesce(switch_in, switch_out) is not null order by all
     """,
     "Correlation with syntactic distance (median over layers; partial r allows for shared subwords and scripts)": """
         select
@@ -37,7 +45,7 @@ _NOTES = """
     union all
     select 'No accuracy for ' || string_agg(distinct model, ', ' order by model) || ': add a `judge` to the study, '
         || 'gold `answers` to the question file, or `is_correct` to the answer files.'
-    from fidelity_by_model where accuracy is null having count(*) > 0
+    from fidelity_by_model where accuracy_all is null having count(*) > 0
     union all
     select 'Some signals have too few languages for a partial r. Their raw r may be the tokenizer''s doing.'
     from structure_headlines where feature_set = 'syntax' and n_layers_tested = 0 having count(*) > 0
@@ -62,8 +70,8 @@ _NOTES = """
 
 
 def headline(workspace: Workspace) -> str:
-    parts = []
     with connect(workspace) as connection:
+        parts = [f"Warning: {warning}" for warning in cut_off_warnings(connection)]
         for title, query in _TABLES.items():
             result = connection.sql(query)
             if rows := result.fetchall():

@@ -15,7 +15,13 @@ from glottoscope.workspace.steps import ANALYSES, STEPS
 from glottoscope.workspace.store import Stamp, read_stamp
 
 _LIBRARY = Path(__file__).parents[1]
-_CODE_IN_THE_BUILD = ("statistics/*.py", "warehouse/sources.py", "languages.py", "corpora/uriel.py")
+_CODE_IN_THE_BUILD = (
+    "statistics/*.py",
+    "warehouse/sources.py",
+    "languages.py",
+    "corpora/uriel.py",
+    "answers/reference.csv",
+)
 PUBLISHED, NOT_RUN, NOT_CURRENT = "published", "not applicable", "not current"
 
 

@@ -8,8 +8,11 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from glottoscope import languages
+from glottoscope.answers.identifiers import Cld2
+from glottoscope.answers.reference import read_reference
 from glottoscope.corpora import uriel
 from glottoscope.study import Model
 from glottoscope.warehouse.publication import Publication
@@ -24,6 +27,10 @@ _LANGUAGE_COLUMNS = """
     union select unnest([language_a, language_b]) from raw.pair_similarities
     union select unnest([source_language, target_language]) from raw.probe_results
     union select unnest([input_language, gold_language]) from raw.tree_comparisons
+"""
+_FOUND_LANGUAGES = """
+    select distinct unnest([label_language] || candidate_languages || flatten(line_languages))
+    from raw.response_languages
 """
 
 
@@ -41,8 +48,9 @@ def write_sources(publication: Publication, database: Path) -> None:
             )
 
         studied = {key for (key,) in connection.sql(_LANGUAGE_COLUMNS).fetchall()}
-        answered = connection.sql("select distinct response_language from raw.response_languages").fetchall()
-        codes = _language_codes(studied, {key for (key,) in answered if key})
+        reference = _identifier_reference(connection)
+        answered = {key for (key,) in connection.sql(_FOUND_LANGUAGES).fetchall() if key}
+        codes = _language_codes(studied, answered.union(*reference["candidates"].to_pylist()))
         lookups = [row[name] for row in codes.to_pylist() if row["is_studied"] for name in ("iso639_3", "main_member")]
         tables = {
             "wals": project.rows("wals"),
@@ -50,6 +58,7 @@ def write_sources(publication: Publication, database: Path) -> None:
             "distances": project.rows("distances"),
             "models": _models(publication),
             "language_codes": codes,
+            "identifier_reference": reference,
             "uriel_features": uriel.read_features(set(filter(None, lookups))),
             "uriel_clades": uriel.read_clades(),
             "thresholds": pa.table({"threshold": pa.array(sorted(set(project.study.thresholds)), pa.int32())}),
@@ -77,6 +86,17 @@ def _add_view(connection: duckdb.DuckDBPyConnection, asset: str, schema: pa.Sche
         "substr(parse_path(filename)[-2], length('model=') + 1) as model "
         f"from read_parquet([{paths}], hive_partitioning = false, filename = true)"
     )
+
+
+def _identifier_reference(connection: duckdb.DuckDBPyConnection) -> pa.Table:
+    """How the built-in identifier reads the languages that it was asked to read."""
+    query = """
+        select distinct language from raw.generations
+        where model in (select model from raw.response_languages where line_identifier = ?)
+    """
+    asked = pa.array([key for (key,) in connection.execute(query, [Cld2.name]).fetchall()], _TEXT)
+    rows = read_reference().filter(pc.field("language").isin(asked))
+    return rows.append_column("identifier", pa.repeat(Cld2.name, len(rows)))
 
 
 def _language_codes(studied: set[str], answered: set[str]) -> pa.Table:

@@ -23,6 +23,7 @@ from glottoscope.workspace.store import Stamp, read_parquet, read_stamp, write_p
 
 # Raise this when a reader gives other rows for the same file. Models rerun only where rows do change.
 READERS_VERSION = 2
+ANSWER_READER_VERSION = 1  # the same for imported answers
 
 SCHEMAS = {
     "words": schemas.PARALLEL_TEXTS,

@@ -168,7 +168,7 @@ def _tree_comparisons(task: Task) -> Iterator[pa.Table]:
 def _generations(task: Task) -> Iterator[pa.Table]:
     from glottoscope.answers.generation import generate
 
-    model, max_new_tokens = task.model, task.project.study.max_new_tokens
+    model, study = task.model, task.project.study
     generator: Any
     if model.answers:
         yield imported_answers(task.project, model, task.notes)
@@ -176,18 +176,19 @@ def _generations(task: Task) -> Iterator[pa.Table]:
     if model.endpoint:
         from glottoscope.answers.endpoint import EndpointGenerator
 
-        generator = EndpointGenerator(model.endpoint, max_new_tokens)
+        generator = EndpointGenerator(model.endpoint, study.max_new_tokens, study.max_reasoning_tokens)
     else:
         from glottoscope.answers.local import LocalGenerator
 
-        generator = LocalGenerator(task.claim(model), max_new_tokens)
+        generator = LocalGenerator(task.claim(model), study.max_new_tokens, study.max_reasoning_tokens)
     yield generate(generator, task.project.rows("questions"), task.journal(model), task.notes)
 
 
 def _response_languages(task: Task) -> Iterator[pa.Table]:
     from glottoscope.answers.identification import identify
 
-    yield identify(read_parquet(task.upstream("generations")), lambda: study_identifier(task.project), task.notes)
+    generations, questions = read_parquet(task.upstream("generations")), task.project.rows("questions")
+    yield identify(generations, questions, lambda: study_identifier(task.project), task.notes)
 
 
 def _verdicts(task: Task) -> Iterator[pa.Table]:
@@ -200,8 +201,8 @@ def _verdicts(task: Task) -> Iterator[pa.Table]:
         judge = EndpointJudge(settings.endpoint) if settings.endpoint else LocalJudge(task.claim(settings))
         floor, journal = settings.min_exam_score, task.journal(settings)
         task.notes.details["judge"] = settings.endpoint.model if settings.endpoint else settings.hub
-    generations = read_parquet(task.upstream("generations"))
-    yield judge_answers(generations, task.project.rows("questions"), judge, floor, journal, task.notes)
+    generations, readings = (read_parquet(task.upstream(name)) for name in ("generations", "response_languages"))
+    yield judge_answers(generations, readings, task.project.rows("questions"), judge, floor, journal, task.notes)
 
 
 def _fact_rankings(task: Task) -> Iterator[pa.Table]:

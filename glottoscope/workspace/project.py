@@ -6,16 +6,19 @@ from typing import Any
 
 import pyarrow as pa
 
+from glottoscope.answers.generation import needs_reasoning_budget
 from glottoscope.answers.identifiers import GLOTLID
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model, Runnable, Study
-from glottoscope.workspace.corpora import READERS_VERSION, SCHEMAS, study_corpora
+from glottoscope.workspace.corpora import ANSWER_READER_VERSION, SCHEMAS, study_corpora
 from glottoscope.workspace.datasets import Source, locate
 from glottoscope.workspace.digests import digest, file_digest
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.pins import Pin, added_start_token, pin_model
 from glottoscope.workspace.steps import STEPS, Analysis, Step
-from glottoscope.workspace.store import Stamp, read_stamp
+from glottoscope.workspace.store import Stamp, read_parquet, read_stamp
+
+_BUDGET = "max_reasoning_tokens"
 
 
 class Project:
@@ -64,8 +67,17 @@ class Project:
                 inputs[key] = self.corpora[key].rows_digest(step.columns)
             for name in step.upstream:
                 inputs[name] = digest(self.inputs(STEPS[name], model))
+            if _BUDGET in inputs:
+                inputs = self._stored_if_budget_unused(inputs, self.workspace.partition(step.name, model.name))
             self._inputs[step.name, model.name] = inputs
         return self._inputs[step.name, model.name]
+
+    def _stored_if_budget_unused(self, inputs: dict[str, Any], partition: Path) -> dict[str, Any]:
+        """Answers that never needed the reasoning budget stay current whatever it is."""
+        stamp = read_stamp(partition)
+        if stamp is None or stamp.inputs | {_BUDGET: inputs[_BUDGET]} != inputs:
+            return inputs
+        return inputs if needs_reasoning_budget(stamp.details, lambda: read_parquet(partition)) else stamp.inputs
 
     def setting(self, name: str, model: Model) -> dict[str, Any]:
         # `dtype` is as written: with `auto`, a workspace from a GPU stays fresh on a laptop.
@@ -87,12 +99,13 @@ class Project:
         if name == "generation" and model.answers:
             languages = sorted(study.languages or ()) or None
             return {
-                "readers version": READERS_VERSION,
+                "readers version": ANSWER_READER_VERSION,
                 "languages": languages,
                 "limit": study.limit.questions,
             }
         if name == "generation":
-            return {"max_new_tokens": study.max_new_tokens} | ({"dtype": study.dtype} if model.hub else {})
+            budgets = {"max_new_tokens": study.max_new_tokens, _BUDGET: study.max_reasoning_tokens}
+            return budgets | ({"dtype": study.dtype} if model.hub else {})
         if model.answers:
             return {"answers": [self._fetched_digests(source) for source in self.answer_sources(model)]}
         return {"model": self.identity(model)}

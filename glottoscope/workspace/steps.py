@@ -44,6 +44,7 @@ ANSWERS = Analysis(
 FACTS = Analysis("facts", ("decoder", "masked"), ("facts",), "a text decoder, or an encoder with its masked-word head")
 ANALYSES = (SIMILARITY, PROBES, TREES, ANSWERS, FACTS)
 
+_PROMPTS = ("dataset", "prompt_code", "question_id", "prompt")
 _STEPS = (
     Step(
         "embeddings",
@@ -125,15 +126,17 @@ _STEPS = (
         "The response to each prompt: generated here, requested from an endpoint, or imported.",
         version=1,
         corpora=("questions",),
-        columns=("dataset", "prompt_code", "question_id", "prompt"),
+        columns=_PROMPTS,
         settings=("model", "generation"),
     ),
     Step(
         "response_languages",
         ANSWERS,
         schemas.RESPONSE_LANGUAGES,
-        "The language of each response, and what the identifier makes of its prompt.",
-        version=1,
+        "The kind of each response, its language, its script and the languages of its lines.",
+        version=2,
+        corpora=("questions",),
+        columns=_PROMPTS,
         upstream=("generations",),
         settings=("identifier",),
     ),
@@ -142,9 +145,9 @@ _STEPS = (
         ANSWERS,
         schemas.VERDICTS,
         "Whether each response is correct: imported, matched with gold answers, or judged.",
-        version=1,
+        version=2,
         corpora=("questions",),
-        upstream=("generations",),
+        upstream=("generations", "response_languages"),
         settings=("judge",),
     ),
     Step(

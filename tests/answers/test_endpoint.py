@@ -140,10 +140,10 @@ def test_odd_replies_are_saved_once_and_fit_parquet(server, ask, notes, tmp_path
     }
     server.respond = lambda request: script[request.prompt][0]
     for _ in range(2):
-        pq.write_table(ask(*script), tmp_path / "table.parquet")
+        pq.write_table(ask(*script, concurrency=1), tmp_path / "table.parquet")
         rows = pq.read_table(tmp_path / "table.parquet").to_pylist()
         assert [(row["response"], row["is_truncated"]) for row in rows] == [x[1:] for x in script.values()]
-    assert len(server.requests) == len(script)
+    assert len(server.requests) == len(script) + 1, "the first is asked again, with the reasoning budget"
     assert notes.details["n_truncated"] == 2
 
 

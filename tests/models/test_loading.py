@@ -114,7 +114,9 @@ def test_untrained_weights_follow_the_seed_alone_and_need_no_weight_file(tiny_mo
     def weights(seed, head="base", dtype="float32"):
         torch.rand(1)
         network = load_model(ModelSource(str(tmp_path / "m"), dtype=dtype, untrained_seed=seed), head).network
-        return torch.cat([value.flatten() for name, value in network.base_model.named_parameters() if "pooler" not in name])
+        return torch.cat(
+            [value.flatten() for name, value in network.base_model.named_parameters() if "pooler" not in name]
+        )
 
     assert torch.equal(weights(1), weights(1, head))
     assert torch.equal(weights(1).bfloat16(), weights(1, dtype="bfloat16"))

@@ -23,7 +23,11 @@ def plain_encoding(tokenizer, text):
     """The ids, offsets and mask of special tokens of one text, after any start token."""
     found = tokenizer(text, return_offsets_mapping=True, return_special_tokens_mask=True)
     if start := START_TOKENS.get(tokenizer.name_or_path):
-        first = {"input_ids": tokenizer.convert_tokens_to_ids(start), "offset_mapping": (0, 0), "special_tokens_mask": 1}
+        first = {
+            "input_ids": tokenizer.convert_tokens_to_ids(start),
+            "offset_mapping": (0, 0),
+            "special_tokens_mask": 1,
+        }
         return {name: [value, *found[name]] for name, value in first.items()}
     return found
 

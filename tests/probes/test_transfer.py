@@ -127,9 +127,9 @@ def test_a_probe_does_not_depend_on_its_company(trainer, tolerance, n_rows, chos
     torch.testing.assert_close(apart.weight, together.weight[chosen], atol=tolerance, rtol=0)
 
 
-@pytest.mark.parametrize("family", [*DECODERS, *ENCODERS, "real"])
+@pytest.mark.parametrize("family", [*DECODERS, *ENCODERS, MINILM, SMOLLM2, GPT2], ids=str)
 def test_features_equal_one_sentence_at_a_time_at_any_budget(tiny_model, family):
-    model = load_model(MINILM if family == "real" else tiny_model(family))
+    model = load_model(tiny_model(family) if isinstance(family, str) else family)
     rows = pos_rows({"de": 1, "ru": 1})[:14]
     expected = torch.stack([loop_features(model, row) for row in rows], dim=1)
     sentences = tokenize_rows(model, table_of(rows), Notes())
@@ -138,7 +138,7 @@ def test_features_equal_one_sentence_at_a_time_at_any_budget(tiny_model, family)
         found = torch.full_like(expected, torch.nan)
         for batch, features in word_features(model, sentences, budget):
             found[:, batch] = features
-        torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+        torch.testing.assert_close(found, expected, atol=1e-4 + 1e-5 * expected.abs().max(), rtol=0)
 
 
 def test_the_table_equals_a_plain_implementation(tiny_model, tmp_path, monkeypatch):

@@ -19,7 +19,7 @@ from glottoscope.surface.texts import probe_controls
 from tests.models.tiny import MINILM, byte_tokenizer
 from tests.studies import STARTER
 
-LANGUAGES = ["de", "en", "es", "ja", "ru", "zh"]
+LANGUAGES = ["en", "es", "ja", "nl", "ru", "zh"]
 BYTES = partial(encode, byte_tokenizer("bert"))
 
 
@@ -54,7 +54,7 @@ def test_they_are_the_limit_of_wide_gaussian_vectors(unit, read, monkeypatch):
         means = torch.nn.functional.normalize(vectors.sum(dim=1))
         assert unaligned[control].to_numpy() == pytest.approx(1 - (means @ means.T).numpy()[a, b], abs=0.02)
     same_script = {(row["language_a"], row["language_b"]) for row in raw.to_pylist() if row["script"] == 0}
-    assert same_script == {("de", "en"), ("de", "es"), ("en", "es"), ("ja", "zh")}
+    assert same_script == {("en", "nl"), ("es", "nl"), ("en", "es"), ("ja", "zh")}
 
 
 def test_a_worked_example_and_a_pair_with_no_item_in_common():

@@ -24,6 +24,7 @@ FAULTS = {
     "intervals_hold_their_figure": "update typology_correlations set r_low = r + 0.001",
     "int_signals_have_their_controls": "update {table} set script = null",
     "are_angles_unless_the_study_gave_them": "update typological_distances set distance = 1.01",
+    "responses_count_by_their_kind": "update responses set kind = 'echo' where is_same_language",
     "judge_exams_were_passed": "update judge_exams set score = 0.5",
     "genus_confusion_shares_sum_to_one": "update genus_confusion set share = share * 0.999",
     "genus_confusion_agrees_with_fidelity": "update genus_confusion set response_genus = prompt_genus",

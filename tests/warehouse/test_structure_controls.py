@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from glottoscope import read_table
+from tests.models.tiny import MINILM
 from tests.statistics.test_partial import plain_partial_r
 from tests.studies import built_once, query, write_csv, write_study
-from tests.models.tiny import MINILM
 
 FILES = "arb_Arab arb_Latn zho_Hans zho_Hant eng_Latn deu_Latn nld_Latn fra_Latn spa_Latn ita_Latn rus_Cyrl ces_Latn"
 FILES += " hin_Deva tur_Latn fin_Latn jpn_Jpan kor_Hang"
@@ -94,7 +94,9 @@ def test_the_terminal_and_the_report_give_the_partial_r_with_its_languages(works
         """select round(r_partial, 2), round(r, 2) from structure_headlines
         where (model, signal, feature_set) = ('trained', 'sentence', 'syntax')""",
     )
-    line = next(line for line in (workspace.parent / "output.txt").read_text().splitlines() if "trained  sentence" in line)
+    line = next(
+        line for line in (workspace.parent / "output.txt").read_text().splitlines() if "trained  sentence" in line
+    )
     assert [float(line.split()[at]) for at in (2, -3, -1)] == [r_partial, r, 15]
     report = (workspace / "report.html").read_text(encoding="utf-8")
     assert f"median partial r +{r_partial:.2f}, raw r +{r:.2f}" in report

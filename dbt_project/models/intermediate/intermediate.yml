@@ -15,10 +15,13 @@ models:
     description: "The study's own distances, for every pair of its languages."
 
   - name: int_language_matches
-    description: Whether one identified language counts as the language, genus or family asked for.
+    description: Whether one identified language counts as the language asked for.
+
+  - name: int_candidate_genera
+    description: The genus that all candidate languages of an unclear text share.
 
   - name: int_outcomes
-    description: What each answer counts as, after the identifier check.
+    description: What each response counts as, by its kind and after the identifier check.
     data_tests:
       - counts_every_answer:
           name: int_outcomes_counts_every_answer

@@ -19,6 +19,7 @@ sources:
       - {name: wals, config: {meta: {dagster: {asset_key: [wals]}}}}
       - {name: uriel_features, config: {meta: {dagster: {asset_key: [uriel]}}}}
       - {name: uriel_clades, config: {meta: {dagster: {asset_key: [uriel]}}}}
+      - {name: identifier_reference, config: {meta: {dagster: {asset_key: [study]}}}}
       - {name: language_codes, config: {meta: {dagster: {asset_key: [study]}}}}
       - {name: prompt_languages, config: {meta: {dagster: {asset_key: [questions]}}}}
       - {name: models, config: {meta: {dagster: {asset_key: [study]}}}}

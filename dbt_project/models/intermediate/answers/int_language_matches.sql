@@ -1,7 +1,7 @@
--- When does text identified as `found_language` count as being in `language`? One rule, for responses and for
--- the check on prompts.
-with responses as (
-    select * from {{ ref('responses') }}
+-- When does text identified as `found_language` count as being in `language`? One rule, for responses, their lines
+-- and the identifier's reference text.
+with answers as (
+    select * from {{ ref('stg_answers') }}
 ),
 
 prompt_languages as (
@@ -12,13 +12,29 @@ prompt_languages as (
     from {{ source('raw', 'prompt_languages') }}
 ),
 
-pairs as (
+asked_in as (
     select distinct
         model,
         dataset,
+        language
+    from answers
+),
+
+pairs as (
+    select
+        model,
+        dataset,
         language,
-        unnest([response_language, identified_prompt_language]) as found_language
-    from responses
+        unnest([label_language] || candidate_languages || flatten(line_languages)) as found_language
+    from answers
+
+    union
+
+    select
+        asked_in.*,
+        unnest(reference.candidates) as found_language
+    from asked_in
+    inner join {{ source('raw', 'identifier_reference') }} as reference on asked_in.language = reference.language
 )
 
 select
@@ -31,14 +47,12 @@ select
         pairs.found_language = pairs.language
         or (found.macrolanguage = pairs.language and prompt_languages.language is null),
         false
-    ) as is_same_language,
-    coalesce(found.genus = asked.genus, false) as is_same_genus,
-    coalesce(found.family = asked.family, false) as is_same_family
+    ) as is_same_language
 from pairs
-left join {{ ref('languages') }} as asked on pairs.language = asked.language
 left join {{ ref('languages') }} as found on pairs.found_language = found.language
 left join prompt_languages
     on
         pairs.model = prompt_languages.model
         and pairs.dataset = prompt_languages.dataset
         and pairs.found_language = prompt_languages.language
+where pairs.found_language is not null

@@ -1,34 +1,59 @@
--- What each answer counts as. Null means that it counts for nothing: it has no label or verdict, or the
--- identifier cannot recognise the language that was asked for.
-with checked as (
+-- What each response counts as. The model's failures (empty, echo, loop) count against it. The measurement's count
+-- for nothing, which is null: a cut-off or unclear response, or a language that the identifier does not recognise.
+with own_languages as (
     select
-        responses.model,
-        responses.dataset,
-        responses.prompt_code,
-        responses.question_id,
-        responses.language,
-        responses.prompt_genus as genus,
-        responses.response_language,
-        responses.response_genus,
-        responses.is_correct,
-        matches.is_same_language,
-        matches.is_same_genus as is_in_genus,
-        matches.is_same_family,
-        responses.label_source is not null as is_labelled,
-        is_labelled and (not responses.is_prompt_checked or recall.is_language_recognised) as counts_for_language,
-        is_labelled and (not responses.is_prompt_checked or recall.is_genus_recognised) as counts_for_genus
-    from {{ ref('responses') }} as responses
-    inner join {{ ref('int_language_matches') }} as matches
+        model,
+        dataset,
+        language,
+        list(found_language) as keys
+    from {{ ref('int_language_matches') }}
+    where is_same_language
+    group by all
+),
+
+answers as (
+    select
+        answers.*,
+        asked.genus,
+        asked.family,
+        labelled.genus as label_genus,
+        recall.is_language_recognised,
+        coalesce(own_languages.keys, []) as own_keys,
+        answers.kind in ('empty', 'echo', 'loop') as is_failure,
+        answers.label_source = 'imported' as is_imported,
+        is_imported or recall.is_language_recognised as counts_for_language,
+        is_imported or recall.is_genus_recognised as counts_for_genus,
+        not is_imported and recall.is_taken_for_english as is_taken_for_english,
+        case answers.kind when 'answer' then labelled.genus when 'unclear' then shared.genus end as response_genus,
+        case answers.kind when 'answer' then labelled.family when 'unclear' then shared.family end as response_family
+    from {{ ref('stg_answers') }} as answers
+    left join {{ ref('languages') }} as asked on answers.language = asked.language
+    left join {{ ref('languages') }} as labelled on answers.label_language = labelled.language
+    left join {{ ref('int_candidate_genera') }} as shared on answers.candidate_languages = shared.candidate_languages
+    left join own_languages
         on
-            responses.model = matches.model
-            and responses.dataset = matches.dataset
-            and responses.language = matches.language
-            and responses.response_language is not distinct from matches.found_language
-    left join {{ ref('identifier_recall') }} as recall
+            answers.model = own_languages.model
+            and answers.dataset = own_languages.dataset
+            and answers.language = own_languages.language
+    left join {{ ref('identifier_recall_by_script') }} as recall
         on
-            responses.model = recall.model
-            and responses.dataset = recall.dataset
-            and responses.language = recall.language
+            answers.model = recall.model
+            and answers.dataset = recall.dataset
+            and answers.language = recall.language
+            and answers.prompt_script is not distinct from recall.script
+            and answers.identifier = recall.identifier
+),
+
+judged as (
+    select
+        *,
+        is_failure or kind = 'answer' as has_language,
+        has_language or response_genus is not null as has_genus,
+        -- A line that may be in any language, or in the one asked for, is no evidence of another.
+        list_bool_and(
+            list_transform(line_languages, lambda line: len(line) = 0 or list_has_any(line, own_keys))
+        ) as are_lines_right
+    from answers
 )
 
 select
@@ -38,12 +63,25 @@ select
     question_id,
     language,
     genus,
+    kind,
     response_genus,
     is_correct,
-    case when counts_for_language then is_same_language end as is_same_language,
-    case when counts_for_genus then is_in_genus end as is_same_genus,
-    case when is_labelled then is_in_genus end as is_same_genus_unchecked,
-    case when counts_for_genus then is_same_family end as is_same_family,
-    case when counts_for_genus then coalesce(response_language = 'en', false) end as is_english,
-    case when counts_for_genus then response_language is null end as is_unidentified
-from checked
+    case when kind = 'cut_off' and is_scorable then coalesce(is_correct, false) else is_correct end as is_correct_of_all,
+    case
+        when counts_for_language and has_language then coalesce(list_contains(own_keys, response_language), false)
+    end as is_same_language,
+    case when counts_for_genus and has_genus then coalesce(response_genus = genus, false) end as is_same_genus,
+    case when counts_for_genus and has_genus then coalesce(response_family = family, false) end as is_same_family,
+    case when kind is not null then coalesce(label_genus = genus, false) end as is_same_genus_unchecked,
+    coalesce(response_language is not null and not is_same_language, false) as is_switch,
+    case when is_taken_for_english is not true then coalesce(response_language = 'en', false) end as is_english,
+    kind in ('empty', 'unclear') or (kind = 'answer' and response_language is null) as is_unidentified,
+    case when is_failure then false when kind != 'cut_off' then response_script = prompt_script end as is_same_script,
+    case when is_language_recognised and kind != 'cut_off' then not is_failure and are_lines_right end as is_line_pass,
+    case
+        when prompt_script != 'Latn' and (is_line_pass or (is_failure and is_language_recognised))
+            then not is_failure and not has_english_word
+    end as is_word_pass,
+    coalesce(not counts_for_language, false) as is_language_unrecognised,
+    coalesce(not counts_for_genus, false) as is_genus_unrecognised
+from judged

@@ -12,6 +12,15 @@ models:
       - known_languages:
           name: responses_known_languages
           arguments: {columns: [language, response_language]}
+      - holds:
+          name: responses_count_by_their_kind
+          arguments:
+            rule: >-
+              case
+                  when kind in ('empty', 'echo', 'loop') then is_same_language is not true
+                  when kind in ('cut_off', 'unclear') or kind is null then is_same_language is null
+                  else kind = 'answer'
+              end
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: dataset, description: "{{ doc('dataset') }}"}
@@ -27,17 +36,17 @@ models:
       - name: response
         description: "The model's text, unchanged; null if only a label or verdict was imported."
       - name: is_truncated
-        description: Whether max_new_tokens cut the response short; null if imported.
+        description: Whether a token limit cut the response short; null if imported.
       - name: label
-        description: "The response's language as the identifier or the answer file wrote it."
+        description: "The response's language as the identifier or the answer file wrote it, whatever its kind."
       - name: label_source
         description: "`imported`, or the identifier's name; null with neither response nor label."
       - name: response_language
-        description: "The key of the response's language; null if unidentified."
+        description: "The key of the response's language; null if unidentified, or if its kind is not `answer`."
       - name: response_genus
-        description: "The genus of the response's language; null if unidentified or unknown."
+        description: "The genus of that language, or the one that all candidate_languages share; otherwise null."
       - name: is_prompt_checked
-        description: Whether the identifier read the prompt too, for the identifier check.
+        description: Whether the identifier read the prompt too. No figure depends on it.
       - name: identified_prompt_language
         description: What the identifier took the prompt for.
       - name: is_correct
@@ -46,6 +55,22 @@ models:
         description: "`imported`, `gold` or `judge`."
       - name: verdict_reply
         description: "The judge's or the answer file's own words."
+      - name: kind
+        description: >-
+          `answer`; the model's failures `empty`, `echo` and `loop`; or the measurement's, `cut_off` and `unclear`.
+          Null with neither response nor label.
+      - name: candidate_languages
+        description: The languages that an unclear response may be in; empty if it could be any.
+      - name: response_script
+        description: The script of most of its letters. `Hani` stands for Han and kana.
+      - name: is_same_language
+        description: How it counts in language_fidelity; null if it is left out.
+      - name: is_switch
+        description: Whether it counts there as an answer in another language.
+      - name: is_line_pass
+        description: >-
+          Whether none of its lines of five or more words is in another language; null without such a line, or if
+          the identifier does not recognise the prompt's language.
 
   - name: fidelity_by_model
     description: >-
@@ -57,7 +82,12 @@ models:
           arguments: {columns: [model, dataset]}
       - within:
           name: fidelity_by_model_shares_in_range
-          arguments: {columns: [language_fidelity, genus_fidelity, genus_fidelity_all, family_fidelity, accuracy, english_share, unidentified_share]}
+          arguments: &shares
+            columns: [
+              language_fidelity, genus_fidelity, genus_fidelity_all, family_fidelity, accuracy, english_share,
+              unidentified_share, empty_share, echo_share, loop_share, unclear_share, cut_off_share, script_fidelity,
+              line_pass_rate, word_pass_rate, accuracy_all,
+            ]
       - counts_every_answer:
           name: fidelity_by_model_counts_every_answer
           arguments: {count: "sum(n_prompts)"}
@@ -73,19 +103,22 @@ models:
       - &language_fidelity
         name: language_fidelity
         description: >-
-          Share answered in the prompt's language, among prompts whose language the identifier recognises.
+          Share answered in the prompt's language, among prompts whose language the identifier recognises. Empty,
+          echoed and looping responses fail; cut-off and unclear ones are left out.
       - &n_language_fidelity
         name: n_language_fidelity
         description: Prompts behind language_fidelity.
       - &genus_fidelity
         name: genus_fidelity
-        description: "Share answered in the prompt's genus, among prompts whose genus the identifier recognises."
+        description: >-
+          The same for the genus. An unclear response counts if all its candidate languages share a genus.
       - &n_genus_fidelity
         name: n_genus_fidelity
-        description: Prompts behind genus_fidelity, english_share and unidentified_share.
+        description: Prompts behind genus_fidelity.
       - &genus_fidelity_all
         name: genus_fidelity_all
-        description: Genus fidelity without the identifier check, as in Table 1 of the genus paper.
+        description: >-
+          Table 1 of the genus paper: every response by its label, whatever its kind, with no identifier check.
       - &n_genus_fidelity_all
         name: n_genus_fidelity_all
         description: "Prompts behind genus_fidelity_all: those with a response or a label."
@@ -103,10 +136,12 @@ models:
         description: Answers with a verdict.
       - &english_share
         name: english_share
-        description: Share answered in English, English prompts included.
+        description: >-
+          Share of all prompts answered in English, English prompts included. Languages that the identifier takes
+          for English are left out.
       - &unidentified_share
         name: unidentified_share
-        description: Share of responses that are empty or in no identified language.
+        description: Share of all prompts whose response is empty, unclear or labelled as no language.
       - &language_fidelity_low {name: language_fidelity_low, description: "{{ doc('low') }}"}
       - &language_fidelity_high {name: language_fidelity_high, description: "{{ doc('high') }}"}
       - &genus_fidelity_low {name: genus_fidelity_low, description: "{{ doc('low') }}"}
@@ -117,6 +152,53 @@ models:
       - &family_fidelity_high {name: family_fidelity_high, description: "{{ doc('high') }}"}
       - &accuracy_low {name: accuracy_low, description: "{{ doc('low') }}"}
       - &accuracy_high {name: accuracy_high, description: "{{ doc('high') }}"}
+      - &empty_share
+        name: empty_share
+        description: Share of all prompts with a blank response.
+      - &echo_share
+        name: echo_share
+        description: Share whose response only copies the question or the prompt.
+      - &loop_share
+        name: loop_share
+        description: Share whose response is mostly a few words repeated.
+      - &unclear_share
+        name: unclear_share
+        description: Share whose response's language cannot be told from its text.
+      - &cut_off_share
+        name: cut_off_share
+        description: Share whose token limit came before any answer.
+      - &script_fidelity
+        name: script_fidelity
+        description: Share of responses that are mostly in the script of the prompt's code.
+      - &n_script_fidelity
+        name: n_script_fidelity
+        description: Responses behind script_fidelity.
+      - &script_fidelity_low {name: script_fidelity_low, description: "{{ doc('low') }}"}
+      - &script_fidelity_high {name: script_fidelity_high, description: "{{ doc('high') }}"}
+      - &line_pass_rate
+        name: line_pass_rate
+        description: Share of responses with no line in another language (Marchisio et al. 2024).
+      - &n_line_pass_rate
+        name: n_line_pass_rate
+        description: Responses behind line_pass_rate.
+      - &line_pass_rate_low {name: line_pass_rate_low, description: "{{ doc('low') }}"}
+      - &line_pass_rate_high {name: line_pass_rate_high, description: "{{ doc('high') }}"}
+      - &word_pass_rate
+        name: word_pass_rate
+        description: Share of those passes with no English word; only for prompts that are not in the Latin script.
+      - &n_word_pass_rate
+        name: n_word_pass_rate
+        description: Responses behind word_pass_rate.
+      - &word_pass_rate_low {name: word_pass_rate_low, description: "{{ doc('low') }}"}
+      - &word_pass_rate_high {name: word_pass_rate_high, description: "{{ doc('high') }}"}
+      - &accuracy_all
+        name: accuracy_all
+        description: Accuracy with cut-off responses counted as wrong.
+      - &n_accuracy_all
+        name: n_accuracy_all
+        description: Responses behind accuracy_all.
+      - &accuracy_all_low {name: accuracy_all_low, description: "{{ doc('low') }}"}
+      - &accuracy_all_high {name: accuracy_all_high, description: "{{ doc('high') }}"}
 
   - name: fidelity_by_genus
     description: One row per model, data set and genus of the prompt.
@@ -126,7 +208,7 @@ models:
           arguments: {columns: [model, dataset, genus], nullable: [genus]}
       - within:
           name: fidelity_by_genus_shares_in_range
-          arguments: {columns: [language_fidelity, genus_fidelity, genus_fidelity_all, family_fidelity, accuracy, english_share, unidentified_share]}
+          arguments: *shares
       - counts_every_answer:
           name: fidelity_by_genus_counts_every_answer
           arguments: {count: "sum(n_prompts)"}
@@ -161,6 +243,27 @@ models:
       - *family_fidelity_high
       - *accuracy_low
       - *accuracy_high
+      - *empty_share
+      - *echo_share
+      - *loop_share
+      - *unclear_share
+      - *cut_off_share
+      - *script_fidelity
+      - *n_script_fidelity
+      - *script_fidelity_low
+      - *script_fidelity_high
+      - *line_pass_rate
+      - *n_line_pass_rate
+      - *line_pass_rate_low
+      - *line_pass_rate_high
+      - *word_pass_rate
+      - *n_word_pass_rate
+      - *word_pass_rate_low
+      - *word_pass_rate_high
+      - *accuracy_all
+      - *n_accuracy_all
+      - *accuracy_all_low
+      - *accuracy_all_high
 
   - name: fidelity_by_language
     description: One row per model, data set and language of the prompt.
@@ -170,7 +273,7 @@ models:
           arguments: {columns: [model, dataset, language]}
       - within:
           name: fidelity_by_language_shares_in_range
-          arguments: {columns: [language_fidelity, genus_fidelity, genus_fidelity_all, family_fidelity, accuracy, english_share, unidentified_share]}
+          arguments: *shares
       - counts_every_answer:
           name: fidelity_by_language_counts_every_answer
           arguments: {count: "sum(n_prompts)"}
@@ -207,6 +310,27 @@ models:
       - *family_fidelity_high
       - *accuracy_low
       - *accuracy_high
+      - *empty_share
+      - *echo_share
+      - *loop_share
+      - *unclear_share
+      - *cut_off_share
+      - *script_fidelity
+      - *n_script_fidelity
+      - *script_fidelity_low
+      - *script_fidelity_high
+      - *line_pass_rate
+      - *n_line_pass_rate
+      - *line_pass_rate_low
+      - *line_pass_rate_high
+      - *word_pass_rate
+      - *n_word_pass_rate
+      - *word_pass_rate_low
+      - *word_pass_rate_high
+      - *accuracy_all
+      - *n_accuracy_all
+      - *accuracy_all_low
+      - *accuracy_all_high
 
   - name: genus_confusion
     description: >-
@@ -221,35 +345,8 @@ models:
       - name: prompt_genus
         description: The genus that was asked in; null if unknown.
       - name: response_genus
-        description: The genus that was answered in; null if unidentified or unknown.
+        description: The genus that was answered in; null if unknown, or for an empty, echoed or looping response.
       - name: n_responses
         description: How often.
       - name: share
         description: "Their share of the prompt genus's responses."
-
-  - name: identifier_recall
-    description: >-
-      One row per model, data set and language: how often the identifier gets the prompts themselves right.
-    data_tests:
-      - unique_key:
-          name: identifier_recall_unique_key
-          arguments: {columns: [model, dataset, language]}
-      - within:
-          name: identifier_recall_shares_in_range
-          arguments: {columns: [language_recall, genus_recall]}
-    columns:
-      - {name: model, description: "{{ doc('model') }}"}
-      - {name: dataset, description: "{{ doc('dataset') }}"}
-      - {name: language, description: "{{ doc('language') }}"}
-      - name: identifier
-        description: "The identifier's name."
-      - name: n_prompts
-        description: Prompts that it read.
-      - name: language_recall
-        description: Share that it put in the right language.
-      - name: genus_recall
-        description: Share that it put in the right genus.
-      - name: is_language_recognised
-        description: language_recall is a half or more; otherwise language_fidelity leaves the language out.
-      - name: is_genus_recognised
-        description: genus_recall is a half or more; otherwise the other checked figures leave it out.

@@ -1,26 +1,23 @@
-with recalls as (
-    select
-        responses.model,
-        responses.dataset,
-        responses.language,
-        min(responses.label_source) as identifier,
-        count(*) as n_prompts,
-        avg(cast(matches.is_same_language as integer)) as language_recall,
-        avg(cast(matches.is_same_genus as integer)) as genus_recall
-    from {{ ref('responses') }} as responses
-    inner join {{ ref('int_language_matches') }} as matches
-        on
-            responses.model = matches.model
-            and responses.dataset = matches.dataset
-            and responses.language = matches.language
-            and responses.identified_prompt_language is not distinct from matches.found_language
-    where responses.is_prompt_checked
-    group by all
-)
-
+-- A language that is asked in two scripts is measured in the one that the identifier knows better.
 select
-    *,
-    language_recall >= {{ var('min_identifier_recall') }} as is_language_recognised,
-    genus_recall >= {{ var('min_identifier_recall') }} as is_genus_recognised
-from recalls
+    recalls.model,
+    recalls.dataset,
+    recalls.language,
+    recalls.identifier,
+    recalls.n_sentences as n_prompts,
+    recalls.language_recall,
+    recalls.genus_recall,
+    recalls.is_language_recognised,
+    recalls.is_genus_recognised
+from {{ ref('identifier_recall_by_script') }} as recalls
+semi join {{ ref('stg_answers') }} as answers
+    on
+        recalls.model = answers.model
+        and recalls.dataset = answers.dataset
+        and recalls.language = answers.language
+        and recalls.identifier = answers.label_source
+qualify row_number() over (
+    partition by recalls.model, recalls.dataset, recalls.language
+    order by recalls.is_language_recognised desc, recalls.genus_recall desc, recalls.script asc
+) = 1
 order by all

@@ -40,7 +40,7 @@ models:
           arguments: {columns: [model, dataset, threshold]}
       - within:
           name: switch_scores_shares_in_range
-          arguments: {columns: [switch_in, switch_out, switch_in_with_self, genus_lift_p]}
+          arguments: {columns: [switch_in, switch_out, switch_in_with_self, genus_lift_p, genus_lift_q]}
       - within:
           name: switch_scores_lift_in_range
           arguments: {columns: [genus_lift], low: -2, high: 2}
@@ -78,6 +78,8 @@ models:
       - {name: switch_out_high, description: "{{ doc('high') }}"}
       - {name: switch_in_with_self_low, description: "{{ doc('low') }}"}
       - {name: switch_in_with_self_high, description: "{{ doc('high') }}"}
+      - name: genus_lift_q
+        description: genus_lift_p after Benjamini-Hochberg, over the models and data sets at this threshold.
 
   - name: model_differences
     description: >-
@@ -100,7 +102,7 @@ models:
       - name: model_b
         description: The second model.
       - name: metric
-        description: The name of a fidelity, accuracy or switch column.
+        description: The name of a fidelity, pass rate, accuracy or switch column.
       - name: threshold
         description: The threshold of a switch score; otherwise null.
       - name: value_a

@@ -29,6 +29,28 @@ means as (
         {{ exact_mean('case when source_genus = target_genus then score_with_self end') }} as switch_in_with_self
     from {{ ref('switch_matrix') }}
     group by all
+),
+
+-- Benjamini-Hochberg over models and data sets: of six without any effect, one often has p < 0.05.
+ranked as (
+    select
+        model,
+        dataset,
+        threshold,
+        genus_lift_p,
+        genus_lift_p * count(*) over (partition by threshold)
+        / count(*) over (partition by threshold order by genus_lift_p) as scaled
+    from {{ ref('int_switch_statistics') }}
+    where genus_lift_p is not null
+),
+
+corrected as (
+    select
+        model,
+        dataset,
+        threshold,
+        round(min(scaled) over (partition by threshold order by genus_lift_p desc), 12) as genus_lift_q
+    from ranked
 )
 
 select
@@ -49,10 +71,12 @@ select
     resampled.switch_out_low,
     resampled.switch_out_high,
     resampled.switch_in_with_self_low,
-    resampled.switch_in_with_self_high
+    resampled.switch_in_with_self_high,
+    corrected.genus_lift_q
 from code_counts
 cross join {{ source('raw', 'thresholds') }}
 left join kept using (model, dataset, threshold)
 left join means using (model, dataset, threshold)
 left join {{ ref('int_switch_statistics') }} as resampled using (model, dataset, threshold)
+left join corrected using (model, dataset, threshold)
 order by all

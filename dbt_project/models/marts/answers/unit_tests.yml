@@ -2,89 +2,122 @@ unit_tests:
   - name: a_member_stands_for_its_macrolanguage_unless_it_is_asked_in_too
     model: int_language_matches
     given:
-      - input: ref('responses')
-        format: csv
+      - input: ref('stg_answers')
+        format: sql
         rows: |
-          model,dataset,language,response_language,identified_prompt_language
-          m,d,no,nb,ms
-          m,d,ms,id,id
-          m,d,id,,
-          m,d,qaa,qab,qab
+          select 'm' as model, 'd' as dataset, * from (values
+              ('no', 'nb', ['da'], [['ms']]), ('ms', 'id', [], []), ('id', null, [], [])
+          ) t(language, label_language, candidate_languages, line_languages)
+      - input: source('raw', 'identifier_reference')
+        format: sql
+        rows: select 'id' as language, ['id', 'ms'] as candidates
       - input: source('raw', 'prompt_languages')
         rows: [{model: m, dataset: d, language: id}, {model: m, dataset: other, language: nb}]
       - input: ref('languages')
-        format: csv
-        rows: |
-          language,macrolanguage,genus,family
-          no,,Germanic,IE
-          nb,no,Germanic,IE
-          ms,,Malayic,AN
-          id,ms,Malayic,AN
-          qaa,,,
-          qab,,,
+        rows: [{language: nb, macrolanguage: "no"}, {language: id, macrolanguage: ms}]
     expect:
       format: csv
       rows: |
-        language,found_language,is_same_language,is_same_genus,is_same_family
-        no,nb,true,true,true
-        no,ms,false,false,false
-        ms,id,false,true,true
-        id,,false,false,false
-        qaa,qab,false,false,false
+        language,found_language,is_same_language
+        no,nb,true
+        no,da,false
+        no,ms,false
+        ms,id,false
+        id,id,true
+        id,ms,false
 
-  - name: half_of_the_prompts_is_enough_to_recognise_a_language
-    model: identifier_recall
+  - name: a_language_is_recognised_by_four_fifths_of_its_reference_text_or_else_by_its_label
+    model: identifier_recall_by_script
     given:
-      - input: ref('responses')
+      - input: ref('stg_answers')
         format: csv
         rows: |
-          model,dataset,language,identified_prompt_language,is_prompt_checked
-          m,d,bs,hr,true
-          m,d,bs,,true
-          m,d,de,,false
+          model,dataset,language,prompt_script,identifier,has_label_for_prompt
+          m,d,hr,Latn,cld2,true
+          m,d,bs,Latn,cld2,true
+          m,d,kri,Latn,cld2,false
+          m,d,hr,Cyrl,cld2,false
+          m,d,bs,Latn,own.bin,true
+      - input: source('raw', 'identifier_reference')
+        format: sql
+        rows: |
+          select 'cld2' as identifier, 'Latn' as script, * from (values
+              ('hr', true, ['hr'], 8), ('hr', false, [], 2),
+              ('bs', true, ['bs'], 7), ('bs', false, ['bs', 'hr'], 3),
+              ('kri', true, ['en'], 5)
+          ) t(language, is_answer, candidates, n_sentences)
       - input: ref('int_language_matches')
-        format: csv
-        rows: |
-          model,dataset,language,found_language,is_same_language,is_same_genus
-          m,d,bs,hr,false,true
-          m,d,bs,,false,false
-          m,d,de,,false,false
+        rows:
+          - {model: m, dataset: d, language: hr, found_language: hr, is_same_language: true}
+          - {model: m, dataset: d, language: bs, found_language: bs, is_same_language: true}
+      - input: ref('int_candidate_genera')
+        format: sql
+        rows: select unnest([['hr'], ['bs'], ['bs', 'hr']]) as candidate_languages, 'Slavic' as genus
+      - input: ref('languages')
+        rows: [{language: hr, genus: Slavic}, {language: bs, genus: Slavic}]
     expect:
-      rows:
-        - {language: bs, language_recall: 0, genus_recall: 0.5, is_language_recognised: false, is_genus_recognised: true}
+      format: csv
+      rows: |
+        language,script,language_recall,genus_recall,is_language_recognised,is_genus_recognised,is_taken_for_english
+        hr,Latn,0.8,0.8,true,true,false
+        bs,Latn,0.7,1,false,true,false
+        kri,Latn,0,0,false,false,true
+        hr,Cyrl,,,false,false,false
+        bs,Latn,,,true,true,false
 
-  - name: what_the_identifier_cannot_recognise_counts_for_nothing
+  - name: the_models_failures_count_against_it_and_the_measurements_for_nothing
     model: int_outcomes
     given:
-      - input: ref('responses')
-        format: csv
+      - input: ref('stg_answers')
+        format: sql
         rows: |
-          model,dataset,question_id,language,response_language,label_source,is_prompt_checked
-          m,d,checked,kri,en,cld2,true
-          m,d,imported,kri,en,imported,false
-          m,d,unlabelled,kri,,,false
-          m,d,genus only,bs,hr,cld2,true
+          select
+              'm' as model, 'd' as dataset, language as prompt_code, 'Cyrl' as prompt_script, 'cld2' as identifier,
+              if(kind = 'answer', label_language, null) as response_language,
+              if(question_id = 'imported', 'imported', 'cld2') as label_source,
+              if(label_language = 'en', 'Latn', 'Cyrl') as response_script,
+              question_id = 'English word' as has_english_word, null::boolean as is_correct, true as is_scorable, *
+          from (values
+              ('faithful', 'ru', 'answer', 'ru', [], [['ru'], [], ['ru', 'uk']]),
+              ('English line', 'ru', 'answer', 'ru', [], [['ru'], ['en']]),
+              ('English word', 'ru', 'answer', 'ru', [], [['ru']]),
+              ('relative', 'ru', 'answer', 'uk', [], []),
+              ('echo', 'ru', 'echo', 'ru', [], [['ru']]),
+              ('cut off', 'ru', 'cut_off', null, [], []),
+              ('one genus', 'ru', 'unclear', 'uk', ['ru', 'uk'], []),
+              ('two genera', 'ru', 'unclear', 'en', ['en', 'ru'], []),
+              ('unrecognised', 'kri', 'answer', 'en', [], [['en']]),
+              ('unrecognised echo', 'kri', 'echo', 'en', [], []),
+              ('imported', 'kri', 'answer', 'en', [], [])
+          ) t(question_id, language, kind, label_language, candidate_languages, line_languages)
+      - input: ref('languages')
+        rows: [{language: ru, genus: Slavic}, {language: uk, genus: Slavic}, {language: en, genus: Germanic}]
+      - input: ref('int_candidate_genera')
+        format: sql
+        rows: select ['ru', 'uk'] as candidate_languages, 'Slavic' as genus, 'IE' as family
       - input: ref('int_language_matches')
+        rows: [{model: m, dataset: d, language: ru, found_language: ru, is_same_language: true}]
+      - input: ref('identifier_recall_by_script')
         format: csv
         rows: |
-          model,dataset,language,found_language,is_same_language,is_same_genus
-          m,d,kri,en,false,false
-          m,d,kri,,false,false
-          m,d,bs,hr,false,true
-      - input: ref('identifier_recall')
-        format: csv
-        rows: |
-          model,dataset,language,is_language_recognised,is_genus_recognised
-          m,d,kri,false,false
-          m,d,bs,false,true
+          model,dataset,language,script,identifier,is_language_recognised,is_genus_recognised,is_taken_for_english
+          m,d,ru,Cyrl,cld2,true,true,false
+          m,d,kri,Cyrl,cld2,false,false,true
     expect:
       format: csv
       rows: |
-        question_id,is_same_language,is_same_genus,is_same_genus_unchecked,is_english
-        checked,,,false,
-        imported,false,false,false,true
-        unlabelled,,,,
-        genus only,,true,true,false
+        question_id,is_same_language,is_same_genus,is_same_genus_unchecked,is_switch,is_english,is_same_script,is_line_pass,is_word_pass,is_correct_of_all
+        faithful,true,true,true,false,false,true,true,true,
+        English line,true,true,true,false,false,true,false,,
+        English word,true,true,true,false,false,true,true,false,
+        relative,false,true,true,true,false,true,,,
+        echo,false,false,true,false,false,false,false,false,
+        cut off,,,false,false,false,,,,false
+        one genus,,true,true,false,false,true,,,
+        two genera,,,false,false,false,false,,,
+        unrecognised,,,false,false,,false,,,
+        unrecognised echo,,,false,false,,false,,,
+        imported,false,false,false,true,true,false,,,
 
   - name: fidelity_is_per_prompt_not_a_mean_of_genera
     model: fidelity_by_model
@@ -181,6 +214,36 @@ unit_tests:
         threshold,switch_in,switch_out,switch_in_with_self,n_correct,n_languages,n_genera
         1,0.5,0.625,0.875,9,3,2
         50,,,,0,0,0
+
+  - name: genus_lift_is_corrected_over_the_models_at_one_threshold
+    model: switch_scores
+    given:
+      - {input: ref('switch_matrix'), rows: []}
+      - {input: ref('int_kept_codes'), rows: []}
+      - input: ref('int_verdicts')
+        format: sql
+        rows: select unnest(['a', 'b', 'c', 'd', 'e']) as model, 'd' as dataset, 'de' as prompt_code
+      - input: source('raw', 'thresholds')
+        rows: [{threshold: 1}]
+      - input: ref('int_switch_statistics')
+        format: csv
+        rows: |
+          model,dataset,threshold,genus_lift_p
+          a,d,1,0.01
+          b,d,1,0.04
+          c,d,1,0.045
+          d,d,1,0.9
+          e,d,1,
+          a,d,50,0.001
+    expect:
+      format: csv
+      rows: |
+        model,genus_lift_q
+        a,0.04
+        b,0.06
+        c,0.06
+        d,0.9
+        e,
 
   - name: rankc_weighs_the_top_most
     # Fact 1 is ranked alike: 1. Fact 2 agrees only on the top 2 of 2: 1 / (1 + e). Their mean is 0.63447...

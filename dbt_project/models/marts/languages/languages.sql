@@ -14,9 +14,21 @@ candidates as (
             when found.is_indirect then '_macrolanguage'
             else ''
         end as genus_source,
-        1 as preference
+        case when found.is_indirect then 2 else 0 end as preference
     from {{ ref('int_wals_genera') }} as found
     cross join genus_table
+
+    union all
+
+    -- URIEL's tree and ISO's macrolanguages both file a creole under the language that gave it its words.
+    select
+        codes.language,
+        'Creoles and Pidgins' as genus,
+        'other' as family,
+        'supplement' as genus_source,
+        1 as preference
+    from {{ source('raw', 'language_codes') }} as codes
+    inner join {{ ref('creoles') }} as creoles on codes.base_language = creoles.language
 
     union all
 
@@ -25,7 +37,7 @@ candidates as (
         supplement.genus,
         supplement.family,
         'supplement' as genus_source,
-        2 as preference
+        3 as preference
     from {{ source('raw', 'language_codes') }} as codes
     inner join {{ ref('genus_supplement') }} as supplement on codes.base_language = supplement.language
 
@@ -36,7 +48,7 @@ candidates as (
         inferred.genus,
         inferred.family,
         'uriel_inferred' as genus_source,
-        3 as preference
+        4 as preference
     from {{ source('raw', 'language_codes') }} as codes
     inner join {{ ref('int_clade_genera') }} as inferred on codes.iso639_3 = inferred.iso639_3
     cross join {{ ref('genus_inference') }} as inference

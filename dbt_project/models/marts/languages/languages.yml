@@ -1,6 +1,6 @@
 models:
   - name: languages
-    description: One row per language that the study measures, or that a response was identified as.
+    description: One row per language that the study measures, or that the identifier named for a response or for reference text.
     data_tests:
       - unique_key:
           name: languages_unique_key

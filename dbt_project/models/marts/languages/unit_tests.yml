@@ -57,16 +57,23 @@ unit_tests:
       - input: source('raw', 'language_codes')
         format: sql
         rows: |
-          select unnest(['ht', 'la', 'sco', 'qaa']) as language,
+          select unnest(['ht', 'la', 'sco', 'qaa', 'kea', 'pga']) as language,
               language as base_language, language as iso639_3, '' as name, '' as macrolanguage
       - input: ref('stg_stamps')
         rows: [{asset: wals, details: '{"origin": "catalogue"}'}]
       - input: ref('int_wals_genera')
-        rows: [{language: ht, genus: Creoles, family: other, is_indirect: false, is_ambiguous: false}]
+        rows:
+          - {language: ht, genus: Creoles, family: other, is_indirect: false, is_ambiguous: false}
+          - {language: pga, genus: Semitic, family: AA, is_indirect: true, is_ambiguous: false}
+      - input: ref('creoles')
+        rows: [{language: ht}, {language: kea}, {language: pga}]
       - input: ref('genus_supplement')
         rows: [{language: ht, genus: X, family: X}, {language: la, genus: Italic, family: IE}]
       - input: ref('int_clade_genera')
-        rows: [{iso639_3: la, genus: Romance, family: IE}, {iso639_3: sco, genus: Germanic, family: IE}]
+        rows:
+          - {iso639_3: la, genus: Romance, family: IE}
+          - {iso639_3: sco, genus: Germanic, family: IE}
+          - {iso639_3: kea, genus: Romance, family: IE}
       - input: ref('genus_inference')
         rows: [{is_used: true}]
     expect:
@@ -77,6 +84,8 @@ unit_tests:
         la,Italic,IE,supplement
         sco,Germanic,IE,uriel_inferred
         qaa,,,
+        kea,Creoles and Pidgins,Creoles and Pidgins,supplement
+        pga,Creoles and Pidgins,Creoles and Pidgins,supplement
 
   - name: distance_is_the_angle_over_shared_features
     model: int_feature_distances

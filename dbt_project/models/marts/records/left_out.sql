@@ -13,15 +13,19 @@ with reasons as (
         'fidelity_by_model' as asset,
         unnest([
             'answer with neither a response nor a label',
+            'response cut off before any answer',
+            'response whose language is unclear',
             'prompt in a language that the identifier does not recognise',
             'prompt in a genus that the identifier does not recognise'
         ]) as reason,
         unnest([
-            sum(n_prompts - n_genus_fidelity_all),
-            sum(n_genus_fidelity_all - n_language_fidelity),
-            sum(n_genus_fidelity_all - n_genus_fidelity)
+            count_if(kind is null),
+            count_if(kind = 'cut_off'),
+            count_if(kind = 'unclear'),
+            count_if(is_language_unrecognised),
+            count_if(is_genus_unrecognised)
         ]) as n_items
-    from {{ ref('fidelity_by_model') }}
+    from {{ ref('int_outcomes') }}
     group by model
 
     union all

@@ -1,0 +1,78 @@
+with questions as (
+    select
+        model,
+        dataset,
+        count(distinct question_id) as n_questions
+    from {{ ref('int_outcomes') }}
+    group by all
+),
+
+cut_offs as (
+    select
+        model,
+        dataset,
+        count(*) filter (where cut_off_share > {{ var('max_cut_off_share') }}) as n_languages_cut_off,
+        max(cut_off_share) as max_cut_off_share
+    from {{ ref('fidelity_by_language') }}
+    group by all
+),
+
+answers as (
+    select * from {{ ref('fidelity_by_model') }}
+    inner join questions using (model, dataset)
+    inner join cut_offs using (model, dataset)
+),
+
+facts as (
+    select
+        model,
+        dataset,
+        count(*) as n_prompts,
+        count(distinct question_id) as n_questions,
+        avg(cast(is_correct as integer)) as accuracy,
+        count(*) as n_accuracy,
+        {{ exact_mean('1 / len(scores)') }} as chance_accuracy
+    from {{ source('raw', 'fact_rankings') }}
+    group by all
+),
+
+figures as (
+    select * from answers
+    union all by name
+    select * from facts
+),
+
+switches as (
+    select * from {{ ref('switch_scores') }}
+    qualify threshold = min(threshold) over ()
+)
+
+select
+    figures.model,
+    figures.dataset,
+    figures.n_prompts,
+    figures.n_questions,
+    {% for figure in ['language_fidelity', 'genus_fidelity', 'accuracy'] -%}
+        figures.{{ figure }},
+        figures.n_{{ figure }},
+        figures.{{ figure }}_low,
+        figures.{{ figure }}_high,
+    {% endfor -%}
+    figures.chance_accuracy,
+    figures.echo_share,
+    figures.unclear_share,
+    figures.cut_off_share,
+    figures.n_languages_cut_off,
+    figures.max_cut_off_share,
+    switches.threshold,
+    switches.n_languages as n_switch_languages,
+    {% for score in ['switch_in', 'switch_out'] -%}
+        switches.{{ score }},
+        switches.{{ score }}_low,
+        switches.{{ score }}_high,
+    {% endfor -%}
+    switches.genus_lift,
+    switches.genus_lift_q
+from figures
+left join switches on figures.model = switches.model and figures.dataset = switches.dataset
+order by figures.model, figures.dataset

@@ -1,0 +1,62 @@
+models:
+  - name: answer_headlines
+    description: >-
+      One row per model and set of questions or facts: the figures that the terminal and the report open with,
+      each with its own count.
+    data_tests:
+      - unique_key:
+          name: answer_headlines_unique_key
+          arguments: {columns: [model, dataset]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: dataset, description: "{{ doc('dataset') }}"}
+      - name: n_prompts
+        description: All prompts, or ranked facts, in all languages.
+      - name: n_questions
+        description: Distinct questions or facts.
+      - name: language_fidelity
+        description: Share answered in the prompt's language; null for facts.
+      - name: n_language_fidelity
+        description: Prompts behind language_fidelity.
+      - {name: language_fidelity_low, description: "{{ doc('low') }}"}
+      - {name: language_fidelity_high, description: "{{ doc('high') }}"}
+      - name: genus_fidelity
+        description: Share answered in its genus. German answered in English counts here.
+      - name: n_genus_fidelity
+        description: Prompts behind genus_fidelity.
+      - {name: genus_fidelity_low, description: "{{ doc('low') }}"}
+      - {name: genus_fidelity_high, description: "{{ doc('high') }}"}
+      - name: accuracy
+        description: Share of scored answers, or of facts, that are right.
+      - name: n_accuracy
+        description: Prompts behind accuracy.
+      - {name: accuracy_low, description: "{{ doc('low') }}"}
+      - {name: accuracy_high, description: "{{ doc('high') }}"}
+      - name: chance_accuracy
+        description: What a random ranking of facts would get; null for questions.
+      - name: echo_share
+        description: Share of all prompts whose response only copies them.
+      - name: unclear_share
+        description: Share whose response's language cannot be told.
+      - name: cut_off_share
+        description: Share whose token limit came before any answer.
+      - name: n_languages_cut_off
+        description: Languages in which that share is over a tenth.
+      - name: max_cut_off_share
+        description: Its highest value in any language.
+      - name: threshold
+        description: The study's lowest threshold, which the switch scores here use.
+      - name: n_switch_languages
+        description: Prompt codes behind the switch scores.
+      - name: switch_in
+        description: Carry-over to a different language of the same genus.
+      - {name: switch_in_low, description: "{{ doc('low') }}"}
+      - {name: switch_in_high, description: "{{ doc('high') }}"}
+      - name: switch_out
+        description: Carry-over to another genus.
+      - {name: switch_out_low, description: "{{ doc('low') }}"}
+      - {name: switch_out_high, description: "{{ doc('high') }}"}
+      - name: genus_lift
+        description: What remains of their gap once accuracy and difficulty are allowed for.
+      - name: genus_lift_q
+        description: Its q-value.
