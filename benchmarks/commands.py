@@ -79,7 +79,7 @@ def _time_mantel_tests() -> float:
 
 
 def run_study(folder: Path, study: dict[str, Any], corpora: Path) -> dict[str, float]:
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     (folder / "study.yaml").write_text(yaml.safe_dump(study), encoding="utf-8")
     return _watch(["run", "study.yaml"], folder, corpora)
 

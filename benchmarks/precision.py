@@ -1,60 +1,69 @@
-"""What bfloat16 does to the published numbers: a part of the starter study, run in both precisions."""
+"""What bfloat16 does to the published numbers: a study on 100 PUD sentences, run in both precisions."""
 
+import os
 import tempfile
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
+import torch
 import yaml
 
 from benchmarks.commands import run_study
-from glottoscope import read_table
+from glottoscope import load_study, read_table
 from glottoscope.study import PRESETS
+from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.passes import materialize
+from glottoscope.workspace.project import Project
 
-LIMIT = {"words": 40, "sentences": 12, "pos": 10, "treebanks": 8, "questions": 2, "facts": 8}
+LANGUAGES = ["ar", "cs", "de", "en", "es", "fi", "fr", "hi", "is", "it", "ja", "ko", "pt", "ru", "tr", "zh"]
 # table: its key, then the columns to compare
 TABLES = {
     "language_similarity": ("model unit layer language_a language_b", "cosine centered_cosine retrieval"),
     "probe_transfer": ("model layer source_language target_language", "accuracy"),
     "tree_distances": ("model measure layer input_language gold_language", "normalized_distance"),
-    "typology_correlations": ("model signal layer feature_set scope language", "r"),
-    "fact_consistency": ("model language_a language_b", "rankc"),
-    "fact_accuracy": ("model language", "accuracy"),
-    "fidelity_by_model": ("model", "genus_fidelity language_fidelity"),
+    "typology_correlations": ("model signal layer feature_set scope language", "r r_partial"),
+    "structure_headlines": ("model signal feature_set", "r r_partial"),
 }
+_linear = torch.nn.functional.linear
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
-    study = yaml.safe_load((PRESETS / "starter.yaml").read_text(encoding="utf-8")) | {
-        "limit": LIMIT,
-        "max_new_tokens": 32,
-    }
+    models = yaml.safe_load((PRESETS / "starter.yaml").read_text(encoding="utf-8"))["models"]
+    data = dict.fromkeys(("sentences", "pos", "treebanks"), "pud")
+    study = {"models": models, "languages": LANGUAGES, "limit": dict.fromkeys(data, 100)}
+    study["data"] = data | {"words": str(corpora / "northeuralex-subset" / "forms.tsv")}
     with tempfile.TemporaryDirectory() as name:
         folders = {dtype: Path(name) / dtype for dtype in ("float32", "bfloat16")}
-        details: dict[str, Any] = {
-            dtype: run_study(folder, study | {"dtype": dtype}, corpora) for dtype, folder in folders.items()
-        }
+        for dtype, folder in folders.items():
+            _run_passes(folder, study | {"dtype": dtype}, corpora)
+            run_study(folder, study | {"dtype": dtype}, corpora)
+        return {"ratios": {}, "details": changes(*(folder / "results" for folder in folders.values()))}
 
-        def both(table: str, key: str) -> Any:
-            exact, rounded = (read_table(table, folder / "results") for folder in folders.values())
-            return exact.merge(rounded, on=key.split(), validate="one_to_one")
 
-        for table, (key, columns) in TABLES.items():
-            rows = both(table, key)
-            groups = (
-                rows.query("scope == 'matrix' and feature_set == 'syntax'").groupby("signal")
-                if "signal" in key
-                else [("", rows)]
-            )
-            for signal, own in groups:
-                for column in columns.split():
-                    change = (own[f"{column}_x"] - own[f"{column}_y"]).abs()
-                    details[f"{table}.{column} {signal}".strip()] = {
-                        "median": change.median(),
-                        "max": change.max(),
-                    }
-        answers = both("responses", "model prompt_code question_id")
-        details["responses"] = {"n": len(answers)} | {
-            f"same_{column}": (answers[f"{column}_x"].fillna("") == answers[f"{column}_y"].fillna("")).mean()
-            for column in ("response", "response_language")
-        }
-    return {"ratios": {}, "details": details}
+def _run_passes(folder: Path, study: dict[str, Any], corpora: Path) -> None:
+    folder.mkdir()
+    (folder / "study.yaml").write_text(yaml.safe_dump(study), encoding="utf-8")
+    with patch.dict(os.environ, GLOTTOSCOPE_DATA=str(corpora)), patch("torch.nn.functional.linear", _summed_in_float32):
+        project = Project(load_study(folder / "study.yaml"), Workspace.at(folder / "results").create())
+        for model in project.study.models:
+            for step in project.steps(model):
+                materialize(project, step, model)
+
+
+def _summed_in_float32(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
+    """What bfloat16 hardware computes, at float32's speed: a CPU without those instructions is three times slower."""
+    return _linear(inputs.float(), weight.float(), None if bias is None else bias.float()).to(inputs.dtype)
+
+
+def changes(exact: Path, rounded: Path) -> dict[str, Any]:
+    """The median and the largest absolute change of each figure between two workspaces."""
+    details = {}
+    for table, (key, columns) in TABLES.items():
+        rows = read_table(table, exact).merge(read_table(table, rounded), on=key.split(), validate="one_to_one")
+        rows = rows.query("scope == 'matrix'") if "scope" in key else rows
+        for signal, own in rows.groupby("signal") if "signal" in key else [("", rows)]:
+            for column in columns.split():
+                change = (own[f"{column}_x"] - own[f"{column}_y"]).abs()
+                details[f"{table}.{column} {signal}".strip()] = {"median": change.median(), "max": change.max()}
+    return details

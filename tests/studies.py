@@ -59,7 +59,9 @@ def write_answers(path, seed=0):
         questions = list(csv.DictReader(file))
     draw, rows = random.Random(seed), []
     for question in questions:
-        text = (question if draw.random() < 0.7 else draw.choice(questions))["prompt"]
+        others = [other for other in questions if other["id"] != question["id"]]
+        same = [other for other in others if other["language"] == question["language"]]
+        text = draw.choice(same if draw.random() < 0.7 else others)["prompt"]
         answer = question["answers"].split("|")[0] if draw.random() < 0.6 else "?"
         rows.append((question["id"], question["language"], f"{text} {answer}"))
     return write_csv(path, ("id", "language", "response"), rows)

@@ -33,8 +33,8 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
         from (
             select
                 recalls.*,
-                if(count(*) over (partition by model, dataset, identifier, language) > 1, concat(name, ' in ', script), name)
-                    as name
+                count(*) over (partition by model, dataset, identifier, language) as n_scripts,
+                if(n_scripts > 1, concat(name, ' in ', script), name) as name
             from identifier_recall_by_script as recalls join languages using (language)
         )
         group by all order by dataset, identifier

@@ -10,7 +10,7 @@ import duckdb
 from glottoscope.errors import GlottoscopeError
 from glottoscope.warehouse.publication import last_published
 from glottoscope.workspace.digests import code_digest, digest
-from glottoscope.workspace.layout import Workspace, move_into_place
+from glottoscope.workspace.layout import FORMAT_VERSION, Workspace, move_into_place
 
 
 def _fingerprint(warehouse_fingerprint: str) -> str:
@@ -39,7 +39,10 @@ def write_report(workspace: Workspace, connect: Callable[[], AbstractContextMana
         raise GlottoscopeError("There is no warehouse to report on yet. Materialise it first.")
     # The warehouse's lock, so that a report of an older build cannot land after that of a newer one.
     with workspace.working_on("warehouse") as scratch, connect() as connection:
-        fingerprint = _fingerprint(connection.sql("select fingerprint from build").fetchall()[0][0])
+        ((built, format_version),) = connection.sql("select fingerprint, format_version from build").fetchall()
+        if format_version < FORMAT_VERSION:
+            raise GlottoscopeError("An earlier Glottoscope built this warehouse. Run the study to build it again.")
+        fingerprint = _fingerprint(built)
         draft = scratch / "report.html"
         draft.write_bytes(render_report(connection).encode() + _last_line(fingerprint))
         move_into_place(draft, workspace.report)

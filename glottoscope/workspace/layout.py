@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from glottoscope.errors import GlottoscopeError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MARKER = "workspace.json"
 _OWN_FOLDERS = ("parquet", "journals", "pins", "cache", "dagster", "logs", "locks", "tmp")
 
@@ -54,7 +54,10 @@ class Workspace:
                 raise GlottoscopeError(
                     f"{self.root} is not a workspace, but already has {taken[0]}. Choose another --workspace."
                 )
-            write_text(self.root / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
+        # Format 1 needs no other migration: fingerprints tell which of its partitions still hold.
+        marker, text = self.root / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n"
+        if not marker.exists() or marker.read_text(encoding="utf-8") != text:
+            write_text(marker, text)
         for name in _OWN_FOLDERS:
             (self.root / name).mkdir(exist_ok=True)
         return Workspace(self.root, is_writable=True)

@@ -87,7 +87,7 @@ def test_forgetting_the_study_does_not_replace_its_results_with_the_starters(stu
     "command", [("run", "study.yaml"), ("ui", "study.yaml"), ("sql", "select 1"), ("prune", "study.yaml")]
 )
 def test_a_newer_workspace_is_refused_and_untouched(study, command):
-    (study / "results" / "workspace.json").write_text('{"format_version": 2}')
+    (study / "results" / "workspace.json").write_text('{"format_version": 3}')
     before = contents(study)
     assert "format version 2" in cli(*command, cwd=study, succeeds=False).stderr
     assert contents(study) == before

@@ -1,8 +1,8 @@
 import re
 
 import pytest
-from scipy.stats import false_discovery_control
 
+from glottoscope.report.page import render_report
 from glottoscope.report.sentences import sentences
 
 
@@ -31,7 +31,7 @@ def test_models_are_ranked_only_by_a_paired_interval(warehouse, low, high, n_que
 
 
 def test_a_tiny_sample_is_not_certainty(warehouse):
-    warehouse.execute("update fidelity_by_model set accuracy = 1, accuracy_low = 1, accuracy_high = 1")
+    warehouse.execute("update answer_headlines set accuracy = 1, accuracy_low = 1, accuracy_high = 1")
     assert "100.0% (no interval) were correct" in about(warehouse, "imported")
     assert "too few questions (12)" in about(warehouse, "imported")
 
@@ -57,17 +57,15 @@ def test_a_raw_r_of_three_languages_claims_nothing(warehouse):
     assert "closer" not in said and "No layer" not in said
 
 
-@pytest.mark.parametrize("p_values", [(0.017, 0.6, 0.7, 0.21, 0.21), (0.001, 0.03, 0.04, 0.012, 0.9)])
-def test_genus_lift_is_corrected_for_the_number_of_models(warehouse, p_values):
-    warehouse.execute("delete from switch_scores")
-    for index, p in enumerate(p_values):
-        warehouse.execute(
-            "insert into switch_scores (model, dataset, threshold, genus_lift, genus_lift_p) "
-            "values ($model, 'd', 20, 0.05, $p), ($model, 'd', 50, 0.05, 0.001)",
-            {"model": f"m{index}", "p": p},
-        )
-        warehouse.execute("insert into analyses (model) values (?)", [f"m{index}"])
-    for index, q in enumerate(false_discovery_control(p_values)):
-        said = about(warehouse, f"m{index}")
-        assert f"lift +5.0 points, q = {q:.3f}" in said
-        assert ("There is evidence" in said) == (q < 0.05)
+@pytest.mark.parametrize(("lift", "q", "is_evidence"), [(0.05, 0.04, True), (0.05, 0.06, False), (-0.05, 0.04, False)])
+def test_a_claim_about_the_genus_rests_on_the_lifts_q(warehouse, lift, q, is_evidence):
+    warehouse.execute("update answer_headlines set genus_lift = ?, genus_lift_q = ?", [lift, q])
+    said = about(warehouse, "imported")
+    assert f"5.0 points, q = {q:.3f}" in said
+    assert ("There is evidence" in said) == is_evidence
+
+
+def test_a_comparison_across_precisions_says_so(warehouse):
+    assert "different precisions" not in render_report(warehouse)
+    warehouse.execute("update models set dtype = 'bfloat16' where model = 'decoder'")
+    assert "different precisions (decoder in bfloat16; encoder in float32)" in render_report(warehouse)

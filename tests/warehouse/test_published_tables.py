@@ -17,15 +17,16 @@ from tests.studies import STARTER, query
 CONTRACT = {
     "languages": "language name iso639_3 genus family genus_source",
     "responses": "model dataset prompt_code question_id language prompt response response_language "
-    "response_genus is_correct",
+    "response_genus is_correct kind is_line_pass",
     "fidelity_by_model": "model dataset n_prompts language_fidelity genus_fidelity genus_fidelity_all family_fidelity "
-    "english_share unidentified_share accuracy",
+    "english_share unidentified_share accuracy empty_share echo_share loop_share unclear_share cut_off_share "
+    "script_fidelity line_pass_rate word_pass_rate accuracy_all",
     "fidelity_by_genus": "model dataset genus genus_fidelity",
     "fidelity_by_language": "model dataset language language_fidelity",
     "genus_confusion": "model dataset prompt_genus response_genus n_responses share",
     "switch_matrix": "model dataset threshold source_genus target_genus score score_with_self score_union",
     "switch_scores": "model dataset threshold switch_in switch_out switch_in_with_self genus_lift genus_lift_p "
-    "n_correct n_languages n_genera",
+    "genus_lift_q n_correct n_languages n_genera",
     "typological_distances": "feature_set language_a language_b distance n_features",
     "language_similarity": "model unit layer language_a language_b cosine centered_cosine retrieval n_items",
     "probe_transfer": "model layer source_language target_language accuracy majority_accuracy",
@@ -61,7 +62,7 @@ def test_promised_tables_are_filled(mixed_workspace, table):
 
 
 def test_an_unknown_table_lists_the_known_ones(mixed_workspace):
-    with pytest.raises(glottoscope.GlottoscopeError, match="Its tables are analyses, build"):
+    with pytest.raises(glottoscope.GlottoscopeError, match="Its tables are analyses, answer_headlines, build"):
         glottoscope.read_table("languages; drop table build", mixed_workspace)
 
 

@@ -41,13 +41,19 @@ def workspace(corpora, tmp_path_factory):
 
     def write(folder):
         cli("init", "--preset", "genus-paper", cwd=folder)
-        # A perfectly faithful model: it answers with the prompt.
-        echoes = [(row["id"], row["language"], row["prompt"]) for row in read_csv(corpora / "multiq" / "MultiQ.csv")]
-        write_csv(folder / "echo.csv", ("id", "language", "response"), echoes)
+        # A perfectly faithful model: it answers 40 questions with others in the same language.
+        rows = read_csv(corpora / "multiq" / "MultiQ.csv")
+        prompts, ids = (
+            {(row["id"], row["language"]): row["prompt"] for row in rows},
+            sorted({row["id"] for row in rows}),
+        )
+        others = dict(zip(ids[:40], ids[-40:], strict=True))
+        answers = [(name, code, prompts[others[name], code]) for name, code in prompts if name in others]
+        write_csv(folder / "faithful.csv", ("id", "language", "response"), answers)
         labels = [(1, "de", "bar_Latn"), (2, "de", "pdc_Latn"), (3, "de", "zxx_Latn"), (4, "de", "mis")]
         write_csv(folder / "glotlid.csv", ("id", "language", "detected_language"), labels)
         more = [{"name": name, "answers": [f"language-confusion-{name}"]} for name in CONFUSION]
-        more += [{"name": name, "answers": [f"{name}.csv"]} for name in ("echo", "glotlid")]
+        more += [{"name": name, "answers": [f"{name}.csv"]} for name in ("faithful", "glotlid")]
         edit_study(folder, lambda study: study.update(models=study["models"] + more, identifier="cld2"))
 
     with serve_folder(site) as (url, _):
@@ -108,27 +114,50 @@ def test_every_multiq_code_has_a_genus(workspace):
 
 
 def test_a_faithful_model_is_not_blamed_for_the_identifier(workspace):
-    sql = (
-        "select language, genus_fidelity, genus_fidelity_all, n_prompts from fidelity_by_language where model = 'echo'"
-    )
+    sql = "select language, language_fidelity, genus_fidelity from fidelity_by_language where model = 'faithful'"
     rows = {language: rest for language, *rest in query(workspace, sql)}
     for language in ("bm", "ee", "ilo", "kri", "lus", "mni"):
-        assert rows[language] == [None, pytest.approx(0, abs=0.49), 200]
-    assert min(checked for checked, *_ in rows.values() if checked is not None) >= 0.5
-    sql = "select genus_fidelity, genus_fidelity_all, n_prompts, accuracy from fidelity_by_model where model = 'echo'"
-    assert query(workspace, sql) == [(pytest.approx(0.98, abs=0.02), pytest.approx(0.91, abs=0.015), 27_400, None)]
-    assert "No accuracy for command-r, echo" in (workspace.parent / "output.txt").read_text()
-    assert query(workspace, "select count(*) from identifier_recall where model != 'echo'") == [(0,)]
+        assert rows[language] == [None, None]
+    measured = [figure for figure, _ in rows.values() if figure is not None]
+    assert len(measured) > 100 and min(measured) >= 0.75
+    sql = "select language_fidelity, genus_fidelity, genus_fidelity_all from fidelity_by_model where model = 'faithful'"
+    assert query(workspace, sql) == [pytest.approx((0.99, 0.99, 0.91), abs=0.015)]
+    assert "No accuracy for command-r, faithful" in (workspace.parent / "output.txt").read_text()
+    assert query(workspace, "select count(*) from identifier_recall where model = 'mistral-7b'") == [(0,)]
 
 
 def test_models_are_compared_only_on_codes_that_both_keep(workspace):
-    sql = "select n_codes from model_differences where model_a = 'echo' and model_b = 'mistral-7b' and metric = ?"
-    kept = query(
-        workspace,
-        "select count(distinct prompt_code) from responses "
-        "join identifier_recall using (model, language) where is_genus_recognised",
+    sql = "select n_codes from model_differences where model_a = 'faithful' and model_b = 'mistral-7b' and metric = ?"
+    counted = (
+        "select count(distinct prompt_code) from responses where model = 'faithful' and is_same_language is not null"
     )
-    assert query(workspace, sql, "genus_fidelity") == kept < query(workspace, sql, "genus_fidelity_all") == [(137,)]
+    kept = query(workspace, counted)
+    assert query(workspace, sql, "language_fidelity") == kept < query(workspace, sql, "genus_fidelity_all") == [(137,)]
+
+
+@pytest.mark.parametrize(
+    ("model", "task", "published"),
+    [
+        ("llama-2-instruct", "monolingual", 48.3),
+        ("llama-2-instruct", "crosslingual", 38.4),
+        ("gpt-4-turbo", "monolingual", 99.3),
+    ],
+)
+def test_line_pass_rates_are_those_of_marchisio_et_al(workspace, model, task, published):
+    sql = """
+        with by_source as (
+            select language, split_part(question_id, ':', 1), avg(is_line_pass::int) as rate
+            from responses where model = ? and dataset = ? group by all
+        )
+        select 100 * avg(rate) from (select avg(rate) as rate from by_source group by language)
+    """
+    assert query(workspace, sql, model, task) == [(pytest.approx(published, abs=2.5),)]
+
+
+def test_gpt_4_turbo_keeps_its_language(workspace):
+    sql = "select language_fidelity, unclear_share from answer_headlines where (model, dataset) = (?, ?)"
+    [(fidelity, unclear)] = query(workspace, sql, "gpt-4-turbo", "monolingual")
+    assert fidelity >= 0.997 and unclear < 0.05
 
 
 @pytest.mark.parametrize("model", CONFUSION)

@@ -40,12 +40,13 @@ def test_a_copy_elsewhere_is_fresh(study):
     [
         ({"thresholds": [2]}, {}),
         ({"max_new_tokens": 7}, {"decoder": ANSWERS}),
+        ({"max_reasoning_tokens": 7}, {}),
         ({"dtype": "bfloat16"}, {"decoder": STATES | ANSWERS, "encoder": STATES}),
         ({"limit": {"words": 5}}, {"decoder": SIMILARITY, "encoder": SIMILARITY}),
         ({"limit": {"sentences": 5000}}, {}),
         (
             {"identifier": "glotlid-v3"},
-            {"decoder": {"response_languages"}, "imported": {"response_languages"}},
+            dict.fromkeys(("decoder", "imported"), ANSWERS - {"generations"}),
         ),
         ({"judge": {"hub": "./decoder"}}, {"decoder": {"verdicts"}, "imported": {"verdicts"}}),
     ],
@@ -88,7 +89,7 @@ def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeyp
 
     monkeypatch.setattr("transformers.AutoModelForCausalLM.from_pretrained", None)
     assert materialize(own, STEPS["verdicts"], own.study.model("decoder")).n_rows == 288
-    assert stale(study) == {"decoder": {"response_languages"}}, "its labels are of the earlier file"
+    assert stale(study) == {}
 
 
 def test_a_hub_model_stays_at_the_commit_first_used(study, monkeypatch):
