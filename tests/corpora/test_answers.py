@@ -99,6 +99,30 @@ def test_gold_answers_and_the_english_prompt(tmp_path):
     ]
 
 
+def test_choices_are_read_like_gold_answers(tmp_path):
+    path = tmp_path / "q.csv"
+    path.write_text(
+        'id,language,prompt,gold,Choices\n1,en,a,ROME|Roma,Rome | Milan\n2,en,b,4.0,"[3, 4]"\n3,en,c,x,\n4,en,d,,x|y\n'
+    )
+    choices = read_questions(path, "q", None, None, Notes())["choices"].to_pylist()
+    assert choices == [["Rome", "Milan"], ["3", "4"], [], ["x", "y"]]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("2,en,b,Paris,Rome|Milan", "the gold answer 'Paris' is not among the choices 'Rome.Milan'. Write it"),
+        ("2,en,b,a,A|B", "the gold answer 'a' is not among"),
+        ('2,en,b,Rome,"Rome, Milan"', "the gold answer .* Put . between choices"),
+        ("1,en,a,x,x|z", "question 1 in en differs"),
+    ],
+)
+def test_choices_that_do_not_fit_are_refused(tmp_path, row, message):
+    (tmp_path / "q.csv").write_text(f"id,language,prompt,gold,choices\n1,en,a,x,x|y\n{row}\n")
+    with pytest.raises(GlottoscopeError, match=rf"q\.csv, line 3: {message}"):
+        read_questions(tmp_path / "q.csv", "q", None, None, Notes())
+
+
 def test_multiq_has_137_codes_for_132_languages(corpora):
     table = read_questions(corpora / "multiq" / "MultiQ.csv", "multiq", None, None, Notes())
     assert (len(table), len(table["prompt_code"].unique()), len(table["language"].unique())) == (
