@@ -3,12 +3,15 @@
 import unicodedata
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
 from glottoscope.answers.spelling import fold
 from glottoscope.languages import find_language, macrolanguage
+
+if TYPE_CHECKING:
+    from simplemma.strategies import DictionaryLookupStrategy
 
 # Only languages whose names take case endings. Elsewhere the dictionary has the plurals, and a stemmer would add
 # nothing but other words: "university" for "universe". Turkish puts an apostrophe between a name and its ending.
@@ -55,15 +58,12 @@ class Inflection:
     """One language's word forms. The dictionary decides where it knows both words, and endings where it does not."""
 
     def __init__(self, language: str) -> None:
-        from simplemma.strategies import DictionaryLookupStrategy
-        from simplemma.strategies.dictionaries import StreamDictionaryFactory
-
         self._language = language
-        # Read in place, Finnish takes a sixth of the memory that it takes as a dict.
-        self._dictionary = DictionaryLookupStrategy(StreamDictionaryFactory()) if _has_dictionary(language) else None
-        remember = lru_cache(maxsize=50_000)
-        self._word, self._stem = remember(self._look_up), remember(_stemmer(language))
-        self._hosts = remember(self._find_hosts)
+        self._dictionary = _dictionaries() if _has_dictionary(language) else None
+        self._stem = cache(_stemmer(language))
+        # Plain dicts: a cached method would refer back to this object, and so keep it in memory after use.
+        self._words: dict[str, _Word] = {}
+        self._hosts: dict[str, dict[str, str]] = {}
 
     def is_form(self, word: str, gold: str, is_alone: bool) -> bool:
         """Both keep their case. `is_alone` says that no other word of the gold answer backs the match up."""
@@ -126,15 +126,17 @@ class Inflection:
     def _is_host(self, found: _Word, gold: str) -> bool:
         """Whether the word is the gold word after particles. A gold word may have the Arabic article or lack it."""
         gold = gold.removeprefix("ال") if len(gold) > 4 else gold
-        particles = self._hosts(found.text).get(gold.translate(_ALEFS))
+        particles = self._hosts_of(found.text).get(gold.translate(_ALEFS))
         if particles is None or gold.isdigit():
             return particles is not None
         # A short word is often the end of another: כלב (dog) is not "as a לב" (heart).
         return len(gold) > 3 or (len(gold) > 1 and (particles in ("", *_ARTICLES) or found.lemma in (None, gold)))
 
-    def _find_hosts(self, word: str) -> dict[str, str]:
+    def _hosts_of(self, word: str) -> dict[str, str]:
         """Each word that this one could be with particles before it, and those particles."""
-        hosts: dict[str, str] = {}
+        if word in self._hosts:
+            return self._hosts[word]
+        hosts = self._hosts[word] = {}
         for cut in range(min(len(word), 5)):
             if _PARTICLES[self._language].fullmatch(word[:cut]):
                 host = word[cut:]
@@ -143,10 +145,12 @@ class Inflection:
                     hosts.setdefault(form.translate(_ALEFS), word[:cut])
         return hosts
 
-    def _look_up(self, word: str) -> _Word:
-        lemma = self._dictionary.get_lemma(word, self._language) if self._dictionary else None
-        is_name = bool(lemma and lemma[0].isupper())
-        return _Word(fold(word), lemma and fold(lemma), word[0].isupper(), is_name, any(map(str.isdigit, word)))
+    def _word(self, word: str) -> _Word:
+        if word not in self._words:
+            lemma = self._dictionary.get_lemma(word, self._language) if self._dictionary else None
+            is_name, has_digit = bool(lemma and lemma[0].isupper()), any(map(str.isdigit, word))
+            self._words[word] = _Word(fold(word), lemma and fold(lemma), word[0].isupper(), is_name, has_digit)
+        return self._words[word]
 
 
 def inflection_of(code: str) -> Inflection | None:
@@ -168,6 +172,15 @@ def _library_code(code: str) -> str | None:
     language = str(find_language(code))
     names = (_LIBRARY_CODES.get(name, name) for name in (language, macrolanguage(language)) if name)
     return next((name for name in names if name in _STEMMERS or _has_dictionary(name)), None)
+
+
+@cache
+def _dictionaries() -> "DictionaryLookupStrategy":
+    """Read in place, Finnish takes a sixth of the memory that it takes as a dict."""
+    from simplemma.strategies import DictionaryLookupStrategy
+    from simplemma.strategies.dictionaries import StreamDictionaryFactory
+
+    return DictionaryLookupStrategy(StreamDictionaryFactory(cache_max_size=2))
 
 
 def _has_dictionary(language: str) -> bool:
