@@ -18,6 +18,7 @@ def checks_section(connection: DuckDBPyConnection) -> Section:
         _judge(connection),
         _left_out(connection),
         *_unchecked(connection),
+        *_uninflected(connection),
         *_genus_inference(connection),
     ]
     return Section("checks", "Checks", blocks)
@@ -103,6 +104,15 @@ def _unchecked(connection: DuckDBPyConnection) -> list[str]:
         for condition, line in lines.items()
         if (found := rows(connection, f"select distinct model from responses where {condition}"))
     ]
+
+
+def _uninflected(connection: DuckDBPyConnection) -> list[str]:
+    query = """
+        select distinct unnest(cast(details -> 'matched_without_inflection' as varchar[])) as code
+        from provenance order by code
+    """
+    codes = ", ".join(row["code"] for row in rows(connection, query))
+    return [f"Gold answers matched only as listed, not in other inflected forms, in: {codes}."] if codes else []
 
 
 def _genus_inference(connection: DuckDBPyConnection) -> list[str]:

@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 from glottoscope.answers import exam, judges
@@ -49,7 +50,8 @@ def test_a_served_judge_sits_a_short_exam_and_judges(served, journal, notes, mon
     monkeypatch.setattr(exam, "read_exam", lambda: items)
     monkeypatch.setattr(judges, "MAX_REPLY_TOKENS", 3)
     rows = generations({"prompt": "What is the capital of France?", "response": "Paris"})
-    [row] = judge_answers(rows, questions(), judges.EndpointJudge(served), 0, journal, notes).to_pylist()
+    readings = pa.table({"kind": ["answer"], "response_language": ["en"]})
+    [row] = judge_answers(rows, readings, questions(), judges.EndpointJudge(served), 0, journal, notes).to_pylist()
     assert notes.details["exam"]["n_items"] == 2
     assert row["verdict_source"] == "judge" and row["reply"]
     assert row["is_correct"] == judges.parse_verdict(row["reply"])

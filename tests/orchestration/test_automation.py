@@ -44,6 +44,10 @@ def test_one_graph_from_corpora_to_report(dagster):
             "induced_trees",
             "tree_comparisons",
             "fact_rankings",
+            "similarity_controls",
+            "probe_controls",
+            "tree_controls",
+            "fact_controls",
         )
     }
     assert (

@@ -89,7 +89,7 @@ def test_forgetting_the_study_does_not_replace_its_results_with_the_starters(stu
 def test_a_newer_workspace_is_refused_and_untouched(study, command):
     (study / "results" / "workspace.json").write_text('{"format_version": 3}')
     before = contents(study)
-    assert "format version 2" in cli(*command, cwd=study, succeeds=False).stderr
+    assert "format version 3" in cli(*command, cwd=study, succeeds=False).stderr
     assert contents(study) == before
 
 
