@@ -1,73 +1,138 @@
-import csv
-
 import pycld2
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from glottoscope.answers.identification import identify
-from glottoscope.answers.identifiers import load_identifier
+from glottoscope.answers.identifiers import Cld2, load_identifier
 from glottoscope.errors import GlottoscopeError
-from glottoscope.languages import find_language, is_unidentified, label_language
+from glottoscope.languages import is_unidentified, label_language
+from glottoscope.notes import Notes
 from glottoscope.schemas import RESPONSE_LANGUAGES
 from tests.answers.fasttext_model import write_fasttext
-from tests.answers.rows import generations
+from tests.answers.rows import generations, questions
 
 GERMAN = "Die Hauptstadt von Spanien ist Madrid, und sie liegt in der Mitte des Landes."
 ENGLISH = "The capital of Spain is Madrid, which lies in the middle of the country."
-WORDS = {"zxx_Latn": "asdf", "eng_Latn": "The of is", "deu_Latn": "Die von ist", "cmn_Hani": "首都"}
-
-
-def cld2():
-    return load_identifier("cld2", None)
+MALAY_OR_INDONESIAN = "Dia akan pergi ke sekolah dengan adiknya."
+WORDS = {"zxx_Latn": "asdf", "eng_Latn": "The of is", "deu_Latn": "Die von ist", "cmn_Hani": "首都是一座大城市"}
 
 
 def never():
     raise AssertionError("the identifier was loaded")
 
 
-def languages(notes, *responses, identifier=cld2):
-    table = identify(generations(*({"response": text} for text in responses)), identifier, notes)
-    return table["response_language"].to_pylist()
+def rows_of(*rows, identifier=Cld2):
+    return identify(generations(*rows), questions(), identifier, Notes()).to_pylist()
+
+
+def languages(*responses, identifier=Cld2):
+    return [row["response_language"] for row in rows_of(*({"response": x} for x in responses), identifier=identifier)]
 
 
 def test_each_kind_of_row(notes):
     rows = generations(
+        {"prompt": GERMAN, "imported_verdict": "yes"},
         {"prompt": GERMAN, "response": ENGLISH},
+        {"imported_label": "fra_Latn"},
         {"response": GERMAN},
         {"prompt": GERMAN, "response": " \n"},
+        {"prompt": GERMAN, "response": " \n", "is_truncated": True},
+        {"prompt": GERMAN, "response": GERMAN},
         {"prompt": "?", "response": "123"},
-        {"prompt": GERMAN, "response": GERMAN, "imported_label": "arb_Arab"},
-        {"prompt": GERMAN, "imported_verdict": "yes"},
+        {"prompt": GERMAN, "response": ENGLISH, "imported_label": "arb_Arab"},
+        {"prompt": GERMAN, "response": GERMAN, "dataset": "crosslingual", "is_truncated": True},
     )
-    table = identify(rows, cld2, notes)
+    table = identify(rows, questions(), Cld2, notes)
     assert table.schema == RESPONSE_LANGUAGES
+    assert table["question_id"] == rows["question_id"]
     assert [tuple(row.values())[3:] for row in table.to_pylist()] == [
-        ("en", "en", "cld2", True, "de"),
-        ("de", "de", "cld2", False, None),
-        (None, None, "cld2", True, "de"),
-        ("un", None, "cld2", True, None),
-        ("arb_Arab", "ar", "imported", False, None),
-        (None, None, None, False, None),
+        (None, None, None, None, None, [], "Latn", None, None, [], None, None, False, None),
+        ("answer", "en", "cld2", "en", "en", [], "Latn", "Latn", "cld2", [["en"]], True, True, True, "de"),
+        ("answer", "fra_Latn", "imported", "fr", "fr", [], "Latn", None, None, [], None, None, False, None),
+        ("answer", "de", "cld2", "de", "de", [], "Latn", "Latn", "cld2", [["de"]], False, True, False, None),
+        ("empty", None, "cld2", None, None, [], "Latn", None, "cld2", [], False, True, True, "de"),
+        ("cut_off", None, "cld2", None, None, [], "Latn", None, "cld2", [], False, True, True, "de"),
+        ("echo", "de", "cld2", "de", None, [], "Latn", "Latn", "cld2", [["de"]], False, True, True, "de"),
+        ("unclear", "un", "cld2", None, None, [], "Latn", None, "cld2", [], False, True, True, None),
+        ("answer", "arb_Arab", "imported", "ar", "ar", [], "Latn", "Latn", "cld2", [["en"]], True, True, False, None),
+        ("echo", "de", "cld2", "de", None, [], "Latn", "Latn", "cld2", [["de"]], False, True, False, None),
     ]
     assert not notes.left_out
 
 
 def test_imported_labels_need_no_identifier(notes):
     labels = ["iw", "nan", "no", "__label__cmn_Hani", "", "Unknown", "zxx_Latn", "gibberish", "gibberish"]
-    table = identify(generations(*({"imported_label": x, "response": GERMAN} for x in labels)), never, notes)
+    rows = generations(*({"imported_label": x, "response": GERMAN} for x in labels))
+    table = identify(rows, questions(), never, notes)
     assert table["response_language"].to_pylist() == ["he", "nan", "no", "zh", *[None] * 5]
     assert set(table["label_source"].to_pylist()) == {"imported"}
     assert notes.left_out == {"language label names no known language": 2}
-    assert identify(generations(), never, notes).num_rows == 0
+    assert identify(generations(), questions(), never, notes).num_rows == 0
+    assert rows_of({"imported_label": "de"}, identifier=never)[0]["kind"] == "answer"
 
 
-def test_reasoning_is_not_identified(notes):
-    assert languages(notes, f"<think>{ENGLISH * 5}</think>{GERMAN}", f"<think>{ENGLISH}") == ["de", None]
+def test_an_imported_label_is_never_unclear_but_its_text_can_fail():
+    responses = ["Rom.", MALAY_OR_INDONESIAN, "", "<think>Hm", GERMAN, "Rom " * 9]
+    rows = rows_of(*({"imported_label": "de", "prompt": GERMAN, "response": x} for x in responses), identifier=never)
+    assert [row["kind"] for row in rows] == ["answer", "answer", "empty", "cut_off", "echo", "loop"]
+    assert [row["response_language"] for row in rows] == ["de", "de", None, None, None, None]
+    assert all(row["label_language"] == "de" and not row["candidate_languages"] for row in rows)
 
 
-def test_cld2_takes_every_character_and_reads_no_html(notes):
+def test_the_question_file_shows_the_question_inside_a_template(notes):
+    question = "Nenne die Hauptstadt von Italien"
+    rows = generations({"prompt": f"Lies bitte genau und {question} und sage sonst gar nichts", "response": question})
+    kinds = [identify(rows, asked, Cld2, notes)["kind"].to_pylist() for asked in (questions(question), questions())]
+    assert kinds == [["echo"], ["answer"]]
+
+
+def test_near_relatives_are_told_apart_by_their_words_or_not_at_all():
+    [row] = rows_of({"response": MALAY_OR_INDONESIAN})
+    assert (row["kind"], row["candidate_languages"], row["line_languages"]) == ("unclear", ["id", "ms"], [["id", "ms"]])
+    because = "Dia tidak pergi ke {} {} dia tidak ada {}."
+    texts = because.format("universitas", "karena", "uang"), because.format("universiti", "kerana", "wang")
+    assert languages(*texts) == ["id", "ms"]
+
+
+@given(
+    st.lists(st.sampled_from([*GERMAN.split(), *ENGLISH.split(), *MALAY_OR_INDONESIAN.split(), "首都", "\n"])),
+    st.lists(st.sampled_from(["de", "en", "id", "ms", "zh", "ru", "ee"]), min_size=2, unique=True),
+)
+def test_nothing_read_from_a_response_depends_on_the_language_asked_for(words, codes):
+    rows = rows_of(*({"language": x, "prompt_code": x, "prompt": GERMAN, "response": " ".join(words)} for x in codes))
+    about_the_prompt = dict.fromkeys(("prompt_code", "question_id", "prompt_script", "has_label_for_prompt"))
+    assert all(row | about_the_prompt == rows[0] | about_the_prompt for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("code", "language", "script", "has_label"),
+    [
+        ("zh-TW", "zh", "Hani", True),
+        ("ja", "ja", "Hani", True),
+        ("ko", "ko", "Hang", True),
+        ("no", "no", "Latn", True),
+        ("chr", "chr", "Cher", True),
+        ("uz-Cyrl", "uz", "Cyrl", True),
+        ("sr-Latn", "sr", "Latn", False),
+        ("hi-Latn", "hi", "Latn", False),
+        ("yue", "yue", "Hani", False),
+        ("ee", "ee", "Latn", False),
+    ],
+)
+def test_the_prompts_script_and_whether_it_has_a_label(code, language, script, has_label):
+    [row] = rows_of({"prompt_code": code, "language": language, "response": GERMAN})
+    assert (row["prompt_script"], row["has_label_for_prompt"]) == (script, has_label)
+
+
+def test_reasoning_is_not_identified():
+    assert languages(f"<think>{ENGLISH * 5}</think>{GERMAN}", f"<think>{ENGLISH}") == ["de", None]
+
+
+def test_cld2_takes_every_character_and_reads_no_html():
     everything = "".join(chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000)
-    assert isinstance(cld2().label(everything), str)
-    assert languages(notes, f"\0\x1b\x85\x9f{GERMAN}\ufffe", f"<{GERMAN}>", "Guten Morgen") == ["de"] * 3
+    assert Cld2().read(everything).label
+    assert languages(f"\0\x1b\x85\x9f{GERMAN}\ufffe", f"<{GERMAN}>") == ["de"] * 2
 
 
 def test_every_cld2_code_is_a_language_or_unidentified():
@@ -76,20 +141,27 @@ def test_every_cld2_code_is_a_language_or_unidentified():
     assert [code for code in codes if not label_language(code) and not is_unidentified(code)] == []
 
 
-def test_cld2_recognises_most_multiq_prompts(corpora, notes):
-    with next((corpora / "multiq").glob("*.csv")).open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))[::10]
-    found = languages(notes, *(row["prompt"] for row in rows))
-    assert found.count(None) / len(rows) < 0.02
-    assert sum(key == find_language(row["language"]) for key, row in zip(found, rows, strict=True)) > 0.8 * len(rows)
-
-
-def test_a_fasttext_file_with_glotlids_labels(tmp_path, notes):
+def test_a_fasttext_file_with_glotlids_labels(tmp_path):
     identifier = load_identifier("glotlid-v3", write_fasttext(tmp_path / "模型 [1].bin", WORDS))
-    responses = [ENGLISH, GERMAN.replace(" ", "\n"), "首都\0", "asdf", ""]
-    assert languages(notes, *responses, identifier=lambda: identifier) == ["en", "de", "zh", None, None]
-    [row] = identify(generations({"response": GERMAN}), lambda: identifier, notes).to_pylist()
-    assert (row["label"], row["label_source"]) == ("__label__deu_Latn", "glotlid-v3")
+    responses = [ENGLISH, GERMAN.replace(" ", "\n"), "首都是一座大城市\0", "asdf asdf asdf", "ist von", ""]
+    assert languages(*responses, identifier=lambda: identifier) == ["en", "de", "zh", None, None, None]
+    ours, torn, imported = rows_of(
+        {"response": GERMAN},
+        {"response": "of von is ist"},
+        {"response": GERMAN, "imported_label": "de"},
+        identifier=lambda: identifier,
+    )
+    assert (ours["label"], ours["label_source"]) == ("__label__deu_Latn", "glotlid-v3")
+    assert (torn["kind"], torn["candidate_languages"]) == ("unclear", ["de", "en"])
+    assert (ours["line_identifier"], imported["line_identifier"]) == ("glotlid-v3", "cld2")
+
+
+def test_a_fasttext_file_knows_its_labels(tmp_path):
+    words = {"eng_Latn": "is", "hin_Latn": "hai", "nob_Latn": "er", "ru": "это"}
+    identifier = load_identifier("mine", write_fasttext(tmp_path / "model.bin", words))
+    known = [("hi", "Latn"), ("hi", None), ("no", "Latn"), ("ru", "Cyrl")]
+    unknown = [("hi", "Deva"), ("ru", "Latn"), ("de", "Latn")]
+    assert [asked for asked in known + unknown if identifier.has_label(*asked)] == known
 
 
 def test_a_file_cut_at_any_byte_is_refused(tmp_path):

@@ -1,0 +1,178 @@
+"""Copies of the prompt in a response. Texts are compared as words, without case or punctuation."""
+
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import groupby
+
+import regex
+
+from glottoscope.answers.words import WORD, count_words, is_english, without_list_marks
+
+Words = tuple[str, ...]
+
+# A run is most of a question when it is over half. A summary may quote that much of a passage, so there it takes more.
+_PASSAGE, _MOST_OF_PASSAGE = 30, 0.8  # words, and their share
+_ASKS = "?？؟፧;"  # the last is Greek's
+_SPECIAL_TOKEN = regex.compile(r"<\|[^|\s]+\|>|</?s>|\[/?INST\]|<(?:start|end)_of_turn>")
+_ROLE = regex.compile(r"(?<!\S)(?:Q|A|Question|Answer|User|Assistant|Human)\**[:：]", regex.I)
+_ASKED = regex.compile(
+    r"(?<!\S)(?:Q|Question|User|Human)\**[:：](.+?)(?=\s(?:A|Answer|Assistant):|$)", regex.I | regex.M
+)
+_QUESTION = regex.compile(r"(?:^|(?<=[.!:?]\s|[。！：？]))(?:[^\n.!:。！：?？؟፧]|[.:](?=\S))++[?？؟፧]", regex.M)
+_LEADING_LABEL = regex.compile(r"^[^:：\n]{1,60}[:：]")
+_BETWEEN_SENTENCES = regex.compile(r"(?<=[.!?:]\s|[\n。！？：])")
+_OPTION = regex.compile(r"\s*(?:\(?\w[.):]|[-*•])\s")
+_AFTER_COPY = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}* ]*(?:\s*(?:A|Answer|Assistant):)?")
+
+# Model-written lists. Dropping one of these particles turns a yes-no question into a statement.
+_PARTICLES = """吗 嗎 么 吧 是不是 对吗 對嗎 か ですか でしょうか の ไหม มั้ย หรือไม่ หรือเปล่า ใช่ไหม ບໍ ទេ လား không phảikhông
+chưa czy estceque apakah adakah чи ці дали dali ли هل آیا کیا क्या का কি האם kas vai ar ĉu je ba mi mı mu mü do did"""
+_OR = """or oder ou oppure или або чи lub albo czy nebo alebo eller tai vai veya yoksa atau hay hoặc
+vagy sau ili ή أم أو یا या או"""
+_UNSPACED_OR = ("还是", "還是", "それとも", "หรือ")
+# These languages can ask a yes-no question with the very words of the statement, and then use none of these.
+_QUESTION_WORDS = {
+    "es": r"qu[eé]|qui[eé]n\w*|cu[aá]l\w*|cu[aá]n\w*|a?d[oó]nde|c[oó]mo|o|u",
+    "pt": r"qu[eê]|porqu[eê]|quem|qua(?:l|is|ndo|nt\w+)|quão|a?onde|como|ou",
+    "it": r"ch[ei]|cosa?|qual[ei]?|quan\w+|dove?|come?|perch[eéè]|o|oppure",
+    "ro": r"ce|cine|cui|care|c[âîaă][tțţr]\w*|c[âî]nd|unde|cum|sau",
+    "ru": r"[кч]то|ч[её]м|че[йг]\w*|чему|чь\w+|кем|ко(?:го|му?)|как\w*|котор\w+|где|(?:от)?куда|когда|почему|зачем"
+    r"|(?:на)?скольк\w+|или|ли",
+}
+
+
+def words_of(text: str) -> Words:
+    return tuple(_folded(word) for word in WORD.findall(_without_marks(text)))
+
+
+@lru_cache(maxsize=1024)
+def originals(prompt: str | None, question: str | None) -> tuple[tuple[str, Words], ...]:
+    """What a parrot may copy: the prompt, the bare question, and whatever in the prompt looks like a question."""
+    template = _SPECIAL_TOKEN.sub("\n", prompt or "")
+    texts = [template, question or "", *(text for text in _questions_in(template) if count_words(text) >= 2)]
+    return tuple((text.strip(), words) for words, text in {words_of(text): text for text in texts}.items() if words)
+
+
+def is_echo(
+    text: str,
+    copied: tuple[tuple[str, Words], ...],
+    is_truncated: bool,
+    language_of: Callable[[str], str | None],
+) -> bool:
+    """Whether the text is nothing but copies of the `originals`, or of runs of most of one."""
+    words = words_of(text)
+    if not words or not set(words[:-1]) <= {word for _, original in copied for word in original}:
+        return False
+    ending = text.rstrip("\"'”»*) \n")[-1:]
+    for question, original in copied:
+        if words == original:
+            return not (ending in ".!" and _is_asked_by_tone(question, language_of))
+    if ending not in _ASKS and any(_is_reply(words, *original) for original in copied):
+        return False
+
+    n_copies = {0: 0}  # for each position that copies can reach, the fewest that do
+    for start in range(len(words)):
+        if start not in n_copies:
+            continue
+        for _, original in copied:
+            # The token limit can stop the last copy anywhere. Otherwise "Rome or Milan? Rome" is an answer.
+            is_cut = is_truncated or n_copies[start] > 1 or (len(words) - start > 2 and ending.isalnum())
+            if start and is_cut and " ".join(original).startswith(" ".join(words[start:])):
+                return True
+            length = _longest_run(words[start:], original)
+            while length and _is_most(words[start : start + length], original):
+                n_copies.setdefault(start + length, n_copies[start] + 1)
+                length -= 1
+        if len(words) in n_copies:
+            return True
+    return False
+
+
+def without_leading_copies(text: str, copied: tuple[tuple[str, Words], ...]) -> str:
+    """Only whole copies go: many an answer begins with most of its question."""
+    if not copied:
+        return text
+    found = list(WORD.finditer(_without_marks(text)))
+    words, end = tuple(_folded(word[0]) for word in found), 0
+    while length := max((len(own) for _, own in copied if words[end : end + len(own)] == own), default=0):
+        end += length
+    if not end:
+        return text
+    rest = text[found[end - 1].end() :]
+    return rest[_AFTER_COPY.match(rest).end() :]
+
+
+def _questions_in(prompt: str) -> list[str]:
+    """Leaves out the options and the passage that a question is about, which an answer may quote."""
+    asked = [*_ASKED.findall(prompt), *_QUESTION.findall(prompt)]
+    lines = [line for line in prompt.splitlines() if count_words(line) >= 3 and not _OPTION.match(line)]
+    sentences = [text for text in _BETWEEN_SENTENCES.split("\n".join(lines)) if text.strip()]
+    if len(sentences) > 1:
+        # A question can be an order, or several sentences. The instructions around it are usually English.
+        foreign = ["".join(group) for is_plain, group in groupby(sentences, _looks_english) if not is_plain][-1:]
+        is_missing = all(map(_looks_english, asked))
+        asked += [text for text in foreign if count_words(text) >= 3 and (is_missing or text.rstrip()[-1] in _ASKS)]
+        asked += [line for line in lines if line.rstrip().endswith("?")]
+    asked = asked or lines[-1:]
+    return [*asked, *(_LEADING_LABEL.sub("", text) for text in asked)]
+
+
+def _is_most(run: Words, original: Words) -> bool:
+    if len(original) > _PASSAGE:
+        return len(run) >= _MOST_OF_PASSAGE * len(original)
+    # Where one word does the work of three, as in Finnish, letters are the fairer measure.
+    return 2 * len(run) > len(original) or (len(run) > 1 and 2 * len("".join(run)) > len("".join(original)))
+
+
+def _is_asked_by_tone(question: str, language_of: Callable[[str], str | None]) -> bool:
+    asking = _QUESTION_WORDS.get(language_of(question) or "") if question.endswith("?") else None
+    return asking is not None and not any(regex.fullmatch(asking, word) for word in words_of(question))
+
+
+def _is_reply(words: Words, question: str, original: Words) -> bool:
+    """Whether a run of the question answers it: as a statement, a chosen alternative, or a quote from its passage."""
+    start = next((i for i in range(len(original)) if original[i : i + len(words)] == words), None)
+    if start is None or not _is_most(words, original):
+        return False
+    before, after = original[:start], original[start + len(words) :]
+    asked = " ".join(words_of("".join(_QUESTION.findall(question)[-1:])))
+    alternatives = _OR.split()
+    return (
+        (bool(asked) and asked in " ".join(before + after))
+        or "".join(before + after) in _PARTICLES.split()
+        or any(word in alternatives for word in before[-1:])
+        or any(word in (*alternatives, "o") for word in after[:1])  # before a noun, "o" is the Portuguese article
+        or "".join(before).endswith(_UNSPACED_OR)
+        or "".join(after).startswith(_UNSPACED_OR)
+    )
+
+
+def _longest_run(words: Words, original: Words) -> int:
+    """How many of the first `words` stand together somewhere in `original`."""
+    longest = 0
+    for start in range(len(original)):
+        if longest >= min(len(words), len(original) - start):
+            break
+        length = 0
+        while start + length < len(original) and length < len(words) and words[length] == original[start + length]:
+            length += 1
+        longest = max(longest, length)
+    return longest
+
+
+def _looks_english(text: str) -> bool:
+    words = words_of(text)
+    return text.isascii() and sum(word.isdigit() or is_english(word) for word in words) >= 0.7 * len(words)
+
+
+def _without_marks(text: str) -> str:
+    """Blanks out list numbers, `Q:` and the like, so that the words keep their positions."""
+    for mark in (_SPECIAL_TOKEN, _ROLE):
+        text = mark.sub(lambda found: " " * len(found[0]), text)
+    return without_list_marks(text)
+
+
+def _folded(word: str) -> str:
+    # Turkish capitalises i as İ and ı as I.
+    return unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i").replace("ı", "i")

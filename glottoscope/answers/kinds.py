@@ -1,0 +1,84 @@
+"""What kind of response a text is, and what an identifier makes of it."""
+
+from dataclasses import dataclass
+
+from glottoscope.answers.echoes import is_echo, originals, without_leading_copies
+from glottoscope.answers.identifiers import Identifier, Reading
+from glottoscope.answers.lines import has_english_word, kept_lines
+from glottoscope.answers.loops import outside_loops
+from glottoscope.answers.prose import own_words, without_code
+from glottoscope.answers.replies import is_cut_off, without_reasoning
+from glottoscope.answers.words import count_words, leading_script
+from glottoscope.languages import label_language
+
+# Beside a loop, fewer words than the first are too little. Fewer than the second are, if their language is unclear.
+_TOO_LITTLE, _ENOUGH = 3, 8
+
+
+@dataclass(frozen=True)
+class Response:
+    kind: str
+    label: str | None = None
+    candidates: tuple[str, ...] = ()  # of an unclear response
+    script: str | None = None
+    line_languages: tuple[tuple[str, ...], ...] = ()
+    has_english_word: bool = False
+
+
+def read_response(
+    response: str,
+    identifier: Identifier,
+    prompt: str | None = None,
+    question: str | None = None,
+    is_truncated: bool | None = None,
+) -> Response:
+    """It is not told which language was asked for, so neither a label nor a doubt can depend on that."""
+    if is_cut_off(response, is_truncated):
+        return Response("cut_off")
+    answer = without_reasoning(response)
+    if not answer:
+        return Response("empty")
+
+    copied = originals(prompt, question)
+    is_copy = is_echo(answer, copied, bool(is_truncated), lambda text: _sure_language(text, identifier))
+    # A statement can have the very words of its yes-no question, and then they are all that there is to read.
+    prose = without_code(answer if is_copy else without_leading_copies(answer, copied) or answer)
+    rest = outside_loops(prose)
+    words = own_words(prose if rest is None else rest)
+    reading = _read(words, identifier, answer)
+
+    if is_copy:
+        kind = "echo"
+    elif rest is not None and count_words(rest) < (_TOO_LITTLE if reading.is_sure else _ENOUGH):
+        kind, words = "loop", own_words(prose)
+        reading = _read(words, identifier, answer)
+    else:
+        kind = "answer" if reading.is_sure else "unclear"
+    lines = kept_lines(rest if rest and kind != "loop" else prose)
+    return Response(
+        kind,
+        reading.label,
+        reading.candidates if kind == "unclear" else (),
+        leading_script(words or prose),
+        tuple(_line_languages(line, identifier) for line in lines),
+        has_english_word(lines),
+    )
+
+
+def read_text(text: str, identifier: Identifier) -> Reading:
+    return _read(own_words(without_code(text)), identifier, text)
+
+
+def _read(words: str, identifier: Identifier, whole: str) -> Reading:
+    """A name, a number or code has no words of its own. It gets a best guess all the same, which is never sure."""
+    return identifier.read(words) if words else Reading(identifier.read(" ".join(whole.split())).label, False, ())
+
+
+def _sure_language(text: str, identifier: Identifier) -> str | None:
+    reading = read_text(text, identifier)
+    return label_language(reading.label) if reading.is_sure else None
+
+
+def _line_languages(line: str, identifier: Identifier) -> tuple[str, ...]:
+    words = own_words(line)
+    return identifier.read(words).candidates if words else ()

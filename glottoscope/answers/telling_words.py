@@ -1,0 +1,35 @@
+"""Words that tell a language where letter sequences do not. The lists are model-written."""
+
+import regex
+
+# The two standards spell these differently, or only one of them uses the word.
+_INDONESIAN = """bahwa karena yaitu saja bisa mau uang berbeda perbedaan coba mencoba pikir berpikir pikiran paham kabar
+obat pengobatan sehat kesehatan mobil sepeda kantor kepolisian tentara kapan nggak butuh membutuhkan dibutuhkan
+kebutuhan persen miliar delapan nomor senin kamis jumat maret juni juli agustus desember inggris eropa spanyol prancis
+jepang tiongkok italia serikat provinsi universitas aktivitas kualitas komunitas fasilitas identitas mayoritas kapasitas
+prioritas kreativitas film musik televisi ponsel situs daring informasi kasus tim klub proyek pariwisata wisata
+wisatawan bandara stasiun taksi bus toko kamar dokter pasien ilmuwan peneliti perusahaan karyawan bisnis pajak gratis
+resmi berbagai mulai dimulai memulai sebagian bagian hewan samudra matematika fisika metode teknis praktis otomatis"""
+_MALAY = """bahawa kerana iaitu sahaja mahu wang berbeza perbezaan cuba mencuba fikir berfikir fikiran faham khabar
+kahwin ubat perubatan rawatan sihat kesihatan basikal polis tentera peratus bilion lapan nombor isnin khamis jumaat
+julai ogos disember inggeris eropah sepanyol jepun itali syarikat universiti aktiviti kualiti komuniti fasiliti identiti
+majoriti kapasiti kreativiti filem muzik televisyen maklumat kes kelab projek pelancongan stesen teksi bas bilik pesakit
+saintis perniagaan rasmi pelbagai sebahagian bahagian sesetengah sekiranya manakala selepas semasa sebarang haiwan
+matematik fizik kaedah teknikal automatik berkenaan menerusi perkhidmatan sukan mesej sokongan menyokong kanak"""
+_ENGLISH = """the of is and was are were it its that this with for which from has have by there they you not what who
+yes be been would will can about"""
+
+# Forms of "to be" and other small words.
+_HINDI = "है हैं था थी थे क्या नहीं यह वह किया गया गई लिए कौन"
+_BHOJPURI = (
+    "बा बाटे बाड़े बाड़न बाड़ी बाड़ें बानी हवे हवें ह हऽ रहल कइल कईल गइल गईल भइल भईल होला होखे जाला खातिर नइखे कवन कवनो एगो आउर"
+)
+
+_LISTS = {"id": _INDONESIAN, "ms": _MALAY, "en": _ENGLISH, "hi": _HINDI, "bho": _BHOJPURI}
+_TELLING = {language: frozenset(words.split()) for language, words in _LISTS.items()}
+_WORD = regex.compile(r"\w+")
+
+
+def count_telling_words(text: str, language: str) -> int:
+    """The number of different ones, for a language that has a list."""
+    return len(_TELLING[language].intersection(_WORD.findall(text.lower())))
