@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -91,18 +92,17 @@ class Cld2:
             if {first, second} <= standards and script == "Latn":
                 return _read_standard(text, label, chances, standards)
         if second == "hi" and first in ("hi", "bho"):
-            # py3langid has no Bhojpuri and calls it Hindi, so its opinion settles nothing.
-            lead = count_telling_words(text, "bho") - count_telling_words(text, "hi")
-            if first == "hi" and lead > 0:
-                return _sure("bh") if not count_telling_words(text, "hi") else Reading(label, False, ("bho", "hi"))
-            if first == "bho" and lead < 0:
+            # py3langid has no Bhojpuri and calls it Hindi, so the words are the second opinion.
+            # A last word that the token limit cut short can look like one of them.
+            whole = text if unicodedata.category(text[-1])[0] == "P" else text.rpartition(" ")[0]
+            n_bhojpuri, n_hindi = (count_telling_words(whole, language) for language in ("bho", "hi"))
+            if n_bhojpuri > n_hindi and (first == "bho" or not n_hindi):
+                return _sure("bh")
+            if n_bhojpuri > n_hindi or first == "bho":
                 return Reading(label, False, ("bho", "hi"))
         # py3langid's chances are flat on a long text, and a few words need more than a plurality.
-        if (
-            first == second
-            and is_possible
-            and chance >= (0.5 if n_words < _FEW_WORDS else 0.3 if n_words < 15 else 0.15)
-        ):
+        enough = 0.5 if n_words < _FEW_WORDS else 0.3 if n_words < 15 else 0.15
+        if first == second and is_possible and chance >= enough:
             return _sure(label)
         if n_words < _FEW_WORDS or (first is None and not is_possible):
             return Reading(label, False, ())

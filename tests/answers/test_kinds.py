@@ -154,6 +154,8 @@ def test_what_is_repeated_does_not_outweigh_the_rest():
     [
         ("The capital of Lebanon is Beirut.", "en"),
         ("It is Rome.", "en"),
+        ("इटली के राजधानी रोम बा, आउर ई एगो बहुत पुरान शहर हवे।", "bho"),
+        ("इटली की राजधानी रोम में बहुत से लोग पुरानी इमारतों को देखने के बा", "hi"),
         ("Ўзбекистоннинг пойтахти Тошкент шаҳри бўлиб, у жуда катта ва чиройли.", "uz"),
         (ENGLISH.upper(), "en"),
         ("William Shakespeare", "unclear"),
