@@ -28,7 +28,7 @@ recalls as (
         on
             asked.identifier = reference.identifier
             and asked.language = reference.language
-            and asked.script = reference.script
+            and coalesce(asked.script = reference.script, true)
     left join {{ ref('int_language_matches') }} as matches
         on
             asked.model = matches.model
