@@ -5,6 +5,9 @@ from assets.reporting import clear_failures
 from glottoscope.warehouse.report_file import write_report
 from glottoscope.workspace.project import Project
 
+# `glottoscope ui` serves it. Without a host, the link works through any tunnel.
+ADDRESS = "/report.html"
+
 
 def report_asset(tables: list[str]) -> dg.AssetsDefinition:
     @dg.asset(deps=tables, group_name="report", kinds={"html"})
@@ -13,7 +16,11 @@ def report_asset(tables: list[str]) -> dg.AssetsDefinition:
         with clear_failures():
             fingerprint = write_report(project.workspace, duckdb.get_connection)
         path = project.workspace.report
-        metadata = {"path": dg.MetadataValue.path(path), "bytes": dg.MetadataValue.int(path.stat().st_size)}
+        metadata = {
+            "open": dg.MetadataValue.url(ADDRESS),
+            "path": dg.MetadataValue.path(path),
+            "bytes": dg.MetadataValue.int(path.stat().st_size),
+        }
         return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(fingerprint))
 
     return report

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from tabulate import tabulate
 
+from glottoscope.columns import description
 from glottoscope.errors import GlottoscopeError, describe_os_error
 from glottoscope.workspace.store import Stamp
 
 PREVIEW_ROWS = 5
-NOT_APPLICABLE = dg.DataVersion("not applicable")
 
 
 @contextmanager
@@ -29,7 +29,8 @@ def clear_failures() -> Iterator[None]:
 
 
 def column_schema(schema: pa.Schema) -> dict[str, dg.TableSchema]:
-    return {"dagster/column_schema": dg.TableSchema([dg.TableColumn(field.name, str(field.type)) for field in schema])}
+    columns = [dg.TableColumn(field.name, str(field.type), description(field)) for field in schema]
+    return {"dagster/column_schema": dg.TableSchema(columns)}
 
 
 def preview(rows: list[dict[str, Any]]) -> dg.MetadataValue:
@@ -39,21 +40,14 @@ def preview(rows: list[dict[str, Any]]) -> dg.MetadataValue:
     return dg.MetadataValue.md("\n".join(f"    {line}" for line in lines))
 
 
-def stored(path: Path, stamp: Stamp) -> dg.MaterializeResult:
+def describe_file(path: Path, stamp: Stamp) -> dict[str, Any]:
     with pq.ParquetFile(path) as file:
         first = next(file.iter_batches(PREVIEW_ROWS, row_groups=[0])).to_pylist() if stamp.n_rows else []
-    metadata: dict[str, Any] = {
+    return {
         "dagster/row_count": stamp.n_rows,
         "path": dg.MetadataValue.path(path),
+        "made_at": stamp.created_at,
         "seconds": stamp.seconds,
         "left_out": stamp.left_out,
         "preview": preview(first),
     }
-    return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(stamp.fingerprint))
-
-
-def not_applicable(reason: str) -> dg.MaterializeResult:
-    """Nothing is stored. It still counts as done, so that a backfill over unlike models succeeds."""
-    return dg.MaterializeResult(
-        metadata={"dagster/row_count": 0, "not_applicable": reason}, data_version=NOT_APPLICABLE
-    )

@@ -1,5 +1,6 @@
 """The dbt project as assets, and its tests as their checks."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -7,6 +8,7 @@ from typing import Any, Protocol
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, build_dbt_asset_specs
 from dagster_duckdb import DuckDBResource
+from pydantic import Field
 
 from assets.reporting import PREVIEW_ROWS, clear_failures, preview
 from glottoscope.errors import GlottoscopeError
@@ -19,10 +21,17 @@ class Build:
     results: Mapping[str, Mapping[str, Any]]  # dbt's result for each node, in the order that it ran them
     fingerprint: str
     failure: str | None  # why nothing was published
+    left_out: list[str]  # the models' analyses that are not current
 
 
 class Builder(Protocol):
-    def build(self) -> Build: ...
+    def build(self, leave_out_stale: bool) -> Build: ...
+
+
+class Publishing(dg.Config):
+    leave_out_stale: bool = Field(
+        default=False, description="Build even if results that the warehouse has now are stale, and would leave it."
+    )
 
 
 class _Translator(DagsterDbtTranslator):
@@ -41,14 +50,19 @@ class _Translator(DagsterDbtTranslator):
 
 
 def published_tables(manifest: Manifest) -> list[str]:
-    return [node["name"] for node in manifest["nodes"].values() if node["schema"] == "main"]
+    return [node["name"] for node in _tables(manifest).values() if node["schema"] != "main_work"]
+
+
+def _tables(manifest: Manifest) -> dict[str, Any]:
+    nodes = {name: node for name, node in manifest["nodes"].items() if node["resource_type"] in ("model", "seed")}
+    return {name: node for name, node in nodes.items() if node["config"]["materialized"] != "ephemeral"}
 
 
 def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
     """One step that cannot be subset: only a whole build is ever published."""
-    nodes = manifest["nodes"]
-    tables = {name: node for name, node in nodes.items() if node["resource_type"] in ("model", "seed")}
-    checks = {name: _check_spec(node, nodes) for name, node in nodes.items() if node["resource_type"] == "test"}
+    tables, published = _tables(manifest), published_tables(manifest)
+    tests = {name: node for name, node in manifest["nodes"].items() if node["resource_type"] == "test"}
+    checks = {name: _check_spec(test, tables) for name, test in tests.items()}
     translator = _Translator(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True))
     specs = build_dbt_asset_specs(manifest=dict(manifest), dagster_dbt_translator=translator)
 
@@ -56,14 +70,19 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
         specs=[spec.replace_attributes(skippable=False) for spec in specs], check_specs=list(checks.values())
     )
     def warehouse(
-        builder: dg.ResourceParam[Builder], duckdb: DuckDBResource
+        context: dg.AssetExecutionContext,
+        config: Publishing,
+        builder: dg.ResourceParam[Builder],
+        duckdb: DuckDBResource,
     ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
         with clear_failures():
-            build = builder.build()
+            build = builder.build(config.leave_out_stale)
+            if build.left_out:
+                context.log.warning(f"Left out, because failed, stale or not yet run: {', '.join(build.left_out)}.")
             if not build.failure:
                 with duckdb.get_connection() as connection:
                     for node in (tables[name] for name in build.results if name in tables):
-                        metadata = _describe(connection, node["name"]) if node["schema"] == "main" else {}
+                        metadata = _describe(connection, node) if node["name"] in published else {}
                         version = dg.DataVersion(build.fingerprint)
                         yield dg.MaterializeResult(asset_key=node["name"], metadata=metadata, data_version=version)
             for name, result in build.results.items():
@@ -72,6 +91,7 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
                         asset_key=checks[name].asset_key,
                         check_name=checks[name].name,
                         passed=result["status"] == "pass",
+                        severity=dg.AssetCheckSeverity["WARN" if result["status"] == "warn" else "ERROR"],
                         metadata={"failing_rows": result["failures"]},
                     )
             if build.failure:
@@ -80,24 +100,27 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
     return warehouse
 
 
-def _check_spec(test: Mapping[str, Any], nodes: Manifest) -> dg.AssetCheckSpec:
-    """A test that reads several tables belongs to the one that its name starts with."""
-    read = [nodes[name]["name"] for name in test["depends_on"]["nodes"] if name in nodes]
-    table = max((name for name in read if test["name"].startswith(name)), key=len)
-    description = test["name"].removeprefix(f"{table}_").replace("_", " ").capitalize()
-    return dg.AssetCheckSpec(test["name"], asset=table, description=description)
+def _check_spec(test: Mapping[str, Any], tables: Manifest) -> dg.AssetCheckSpec:
+    """A test that reads several tables belongs to the one that its name starts with, or else to the first."""
+    read = [
+        tables[name]["name"] for name in (test.get("attached_node"), *test["depends_on"]["nodes"]) if name in tables
+    ]
+    table = max((name for name in read if test["name"].startswith(name)), key=len, default=[*read, "build"][0])
+    description = test["description"] or test["name"].removeprefix(f"{table}_").replace("_", " ").capitalize()
+    is_blocking = test["config"]["severity"].lower() == "error"
+    return dg.AssetCheckSpec(
+        re.sub(r"\W", "_", test["name"]), asset=table, description=description, blocking=is_blocking
+    )
 
 
-def _describe(connection: Any, name: str) -> dict[str, Any]:
-    table = connection.table(name)
+def _describe(connection: Any, node: Mapping[str, Any]) -> dict[str, Any]:
+    place = [node["schema"], node["alias"]]
+    table = connection.sql("from " + ".".join('"' + name.replace('"', '""') + '"' for name in place))
     columns = connection.execute(
-        "select column_name, data_type, comment from duckdb_columns() where table_name = ? and schema_name = 'main'",
-        [name],
+        "select column_name, data_type, comment from duckdb_columns() where schema_name = ? and table_name = ?", place
     ).fetchall()
     return {
         "dagster/row_count": table.count("*").fetchall()[0][0],
         "dagster/column_schema": dg.TableSchema([dg.TableColumn(*column) for column in columns]),
-        "preview": preview(
-            [dict(zip(table.columns, row, strict=True)) for row in table.limit(PREVIEW_ROWS).fetchall()]
-        ),
+        "preview": preview(table.limit(PREVIEW_ROWS).to_arrow_table().to_pylist()),
     }

@@ -10,17 +10,17 @@ import torch
 from minicons import cwe
 
 from benchmarks.timing import fastest, require, speedup, time_rounds
-from glottoscope import schemas
 from glottoscope.corpora.parallel import read_sentences
 from glottoscope.models.batching import pad_right, run_batches
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import load_model
-from glottoscope.models.source import ModelSource
 from glottoscope.notes import Notes
-from glottoscope.representations.embeddings import embed
+from glottoscope.similarity.embeddings import embed
+from glottoscope.similarity.schemas import EMBEDDINGS
 from glottoscope.workspace.store import read_parquet, write_parquet
 
 # The lighter the model, the more everything around it shows.
-MODEL = ModelSource("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
+MODEL = Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
 LANGUAGES = ("en", "ru", "zh")
 N_SENTENCES = 100
 
@@ -59,7 +59,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
 
         def ours() -> None:
             tables = embed(model, "sentence", rows, Notes())
-            write_parquet(folder / "vectors.parquet", folder, schemas.EMBEDDINGS, tables, {}, Notes())
+            write_parquet(folder / "vectors.parquet", folder, EMBEDDINGS, tables, {}, Notes())
 
         ours()
         stored = (

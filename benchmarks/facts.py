@@ -10,11 +10,11 @@ import torch
 from benchmarks.timing import require, speedup, time_rounds
 from glottoscope.corpora.facts import read_facts
 from glottoscope.facts.ranking import rank_facts
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, load_model
-from glottoscope.models.source import ModelSource
 from glottoscope.notes import Notes
 
-MODEL = ModelSource("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
+MODEL = Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
 N_FACTS = 12
 
 

@@ -17,10 +17,10 @@ from benchmarks import llama_cpp
 from benchmarks.timing import require, speedup, time_rounds
 from glottoscope.answers.chat import encode_prompt
 from glottoscope.answers.local import answer_prompts
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, load_model
-from glottoscope.models.source import ModelSource
 
-MODEL = ModelSource("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
+MODEL = Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
 # As much as two cores can do in three minutes.
 N_PROMPTS = 32
 MAX_NEW_TOKENS = 64

@@ -18,14 +18,14 @@ import torch
 import glottoscope
 from benchmarks.random_model import LLAMA_3_2_3B, random_llama
 from benchmarks.timing import speedup, time_rounds
-from glottoscope import schemas
 from glottoscope.answers.local import answer_prompts
+from glottoscope.corpora.schemas import FACTS, PARALLEL_TEXTS, POS_ROWS, TREEBANKS
 from glottoscope.facts.ranking import rank_facts
 from glottoscope.models.batching import default_budget, pad_right, run_batches
 from glottoscope.models.loading import LoadedModel
 from glottoscope.notes import Notes
 from glottoscope.probes.features import tokenize_rows, word_features
-from glottoscope.representations.embeddings import embed
+from glottoscope.similarity.embeddings import embed
 from glottoscope.trees.induction import induce_trees
 
 _CANDIDATES = ["Paris", "Rome", "New York", "Buenos Aires"]
@@ -103,10 +103,10 @@ def _tables(texts: list[str]) -> dict[str, pa.Table]:
             | {"prompt": f"{text} <mask>.", "candidates": _CANDIDATES, "gold_index": 0}
         )
     kinds = {
-        "sentences": schemas.PARALLEL_TEXTS,
-        "pos": schemas.POS_ROWS,
-        "treebanks": schemas.TREEBANKS,
-        "facts": schemas.FACTS,
+        "sentences": PARALLEL_TEXTS,
+        "pos": POS_ROWS,
+        "treebanks": TREEBANKS,
+        "facts": FACTS,
     }
     return {name: pa.Table.from_pylist(rows, schema) for name, schema in kinds.items()}
 

@@ -13,12 +13,12 @@ import yaml
 
 from benchmarks.random_model import SMALL, random_llama
 from glottoscope import load_study
+from glottoscope.analyses import STEPS
 from glottoscope.corpora.parallel import read_sentences
 from glottoscope.notes import Notes
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.passes import materialize
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.steps import STEPS
+from glottoscope.workspace.task import make_partition
 
 LANGUAGES = ("en", "es", "ru")
 # asset: data key, corpus, items at the smaller size
@@ -56,7 +56,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
                     "dtype": "float32",
                 }
                 (folder / "study.yaml").write_text(yaml.safe_dump(study | settings), encoding="utf-8")
-                _project(folder).corpora[key].materialize()
+                _project(folder).corpora[key].store()
                 runs.append(pool.submit(_run, folder, asset).result())
             (seconds, peak), (more_seconds, more_peak) = runs
             details[asset] = {
@@ -77,5 +77,5 @@ def _run(folder: Path, asset: str) -> tuple[float, float]:
     project = _project(folder)
     project.pin(project.study.models[0])
     start = perf_counter()
-    materialize(project, STEPS[asset], project.study.models[0])
+    make_partition(project, STEPS[asset], project.study.models[0])
     return perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

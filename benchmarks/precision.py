@@ -13,8 +13,9 @@ from benchmarks.commands import run_study
 from glottoscope import load_study, read_table
 from glottoscope.study import PRESETS
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.passes import materialize
+from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
+from glottoscope.workspace.task import make_partition
 
 LANGUAGES = ["ar", "cs", "de", "en", "es", "fi", "fr", "hi", "is", "it", "ja", "ko", "pt", "ru", "tr", "zh"]
 # table: its key, then the columns to compare
@@ -46,9 +47,9 @@ def _run_passes(folder: Path, study: dict[str, Any], corpora: Path) -> None:
     (folder / "study.yaml").write_text(yaml.safe_dump(study), encoding="utf-8")
     with patch.dict(os.environ, GLOTTOSCOPE_DATA=str(corpora)), patch("torch.nn.functional.linear", _summed_in_float32):
         project = Project(load_study(folder / "study.yaml"), Workspace.at(folder / "results").create())
-        for model in project.study.models:
-            for step in project.steps(model):
-                materialize(project, step, model)
+        for name, steps in Plan(project, may_download=True).work.items():
+            for step in steps:
+                make_partition(project, step, project.study.model(name))
 
 
 def _summed_in_float32(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:

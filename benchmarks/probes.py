@@ -16,13 +16,13 @@ from torch.nn.functional import cross_entropy
 
 from benchmarks.timing import require, speedup, time_rounds
 from glottoscope.corpora.pos import read_pos
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import load_model
-from glottoscope.models.source import ModelSource
 from glottoscope.notes import Notes
 from glottoscope.probes import recipe
 from glottoscope.probes.transfer import Probe, ProbeData, ProbeKey, extract_features, fit_probes
 
-MODEL = ModelSource("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
+MODEL = Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
 ROWS = {"train": 128, "dev": 36, "test": 18}  # whole batches, in LINSPECTOR's proportions
 
 

@@ -23,15 +23,15 @@ import zss
 
 from benchmarks.timing import require, speedup, time_rounds
 from glottoscope.corpora.treebanks import read_treebanks
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import load_model
-from glottoscope.models.source import ModelSource
 from glottoscope.notes import Notes
 from glottoscope.trees.comparison import GoldTrees, compare_trees
 from glottoscope.trees.edit_distance import available_cores, edit_distances
 from glottoscope.trees.induction import induce_trees
 from glottoscope.trees.shapes import split_at_gaps
 
-MODEL = ModelSource("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
+MODEL = Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
 LANGUAGES = ("ar", "en", "es", "fr", "it", "ja", "ko", "pt", "ru", "tr", "zh")
 N_SENTENCES = 100
 SAMPLES = {"x-ted": 5500, "x-ted batch": 5500, "edist": 5500, "apted": 110, "zss": 22}

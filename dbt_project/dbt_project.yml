@@ -1,3 +1,4 @@
+# Glottoscope copies this project into the workspace, and adds the sources that the analyses declare.
 name: glottoscope
 profile: glottoscope
 
@@ -5,21 +6,23 @@ flags:
   send_anonymous_usage_stats: false
   use_colors: false
 
-# Only the schema `main` is published.
+# The schema `work` is not published. Marts are, and so are the study's own models, which are copied to models/own.
 models:
   glottoscope:
-    +schema: work
+    +materialized: table
+    +persist_docs: {relation: true, columns: true}
     staging:
+      +schema: work
       +materialized: view
+      +persist_docs: {relation: false, columns: false}
     intermediate:
-      +materialized: table
-    marts:
-      +materialized: table
-      +schema: null
-      +persist_docs: {relation: true, columns: true}
+      +schema: work
+      +persist_docs: {relation: false, columns: false}
 
 seeds:
   +schema: work
+  # The fast way reads a seed from the folder that it was first parsed in, which may be another workspace's.
+  +fast: false
 
 vars:
   # A q-value below this is significant.

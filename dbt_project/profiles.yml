@@ -3,7 +3,7 @@ glottoscope:
   outputs:
     build:
       type: duckdb
-      # In the folder that dbt is started from, beside the `raw` schema that Glottoscope has put there.
+      # In the folder that dbt is started from. Glottoscope puts the schema `raw` into it first.
       path: draft.duckdb
       threads: 1
       settings:

@@ -184,6 +184,7 @@ class Study(Settings):
     max_new_tokens: Count = 256
     max_reasoning_tokens: Count = MAX_REASONING_TOKENS
     thresholds: Annotated[tuple[Count, ...], BeforeValidator(_as_list), Field(min_length=1)] = (20, 50, 100)
+    sql: Text | None = None
     schedule: Annotated[str, AfterValidator(_check_cron)] = "0 2 * * *"
 
     _path: Path = PrivateAttr(default=Path("study.yaml"))

@@ -1,21 +1,34 @@
 """Build the warehouse in a draft file, test it, and only then put it in place."""
 
 import json
+import shlex
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from assets.warehouse import Build
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import load_study
-from glottoscope.warehouse.publication import plan_publication
-from glottoscope.warehouse.sources import write_sources
+from glottoscope.warehouse.raw import write_raw
 from glottoscope.workspace.layout import Workspace, move_into_place
+from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
-from orchestration.dbt import DRAFT, dbt_log, run_dbt, sql_digest
+from orchestration.dbt import dbt_log, run_dbt, write_project
 
 _KEPT = "The last good warehouse was left as it was."
+_NOT_PUBLISHED = ("raw", "main_work")
+
+
+def was_interrupted(workspace: Workspace) -> bool:
+    """Whether the last build has not come to an end, good or bad."""
+    return _marker(workspace).exists()
+
+
+def _marker(workspace: Workspace) -> Path:
+    return workspace.draft.with_name("building")
 
 
 @dataclass(frozen=True)
@@ -23,54 +36,95 @@ class WarehouseBuilder:
     study: Path
     workspace: Workspace
 
-    def build(self) -> Build:
-        with self.workspace.working_on("warehouse") as scratch:
+    def build(self, leave_out_stale: bool) -> Build:
+        workspace = self.workspace
+        with workspace.working_on("warehouse") as scratch:
             # Read under the lock: a build that had to wait must not publish an older view of the study.
-            project = Project(load_study(self.study), self.workspace)
-            publication = plan_publication(project, sql_digest())
-            if publication.is_empty:
-                raise GlottoscopeError(f"No model has current results. {publication.lagging[0].note} {_KEPT}")
+            plan = Plan(Project(load_study(self.study), workspace), may_download=True)
+            _refuse_to_lose_results(plan, leave_out_stale)
+            _marker(workspace).touch()
             try:
-                write_sources(publication, scratch / DRAFT)
-                # Unit tests check the SQL, not the data: they belong to the project's own test suite.
-                passed = run_dbt(["build", "--exclude-resource-type", "unit_test"], scratch, self.workspace)
-                results = _results(scratch)
-                if not passed:
-                    return Build(results, publication.fingerprint, self._explain(results))
-                if not publication.partitions.items() <= plan_publication(project, sql_digest()).partitions.items():
-                    raise GlottoscopeError(f"Another run replaced a partition during the build. Run again. {_KEPT}")
-                _publish(scratch, self.workspace.warehouse)
+                results, failure = self._build_draft(plan)
+                if not failure:
+                    if not plan.partitions.items() <= Plan(plan.project).partitions.items():
+                        raise GlottoscopeError(f"Another run replaced a partition during the build. Run again. {_KEPT}")
+                    _publish(workspace, scratch)
             except duckdb.OperationalError as error:
                 raise GlottoscopeError(f"{error}. Check free space and run again. {_KEPT}") from error
-            return Build(results, publication.fingerprint, None)
+            _marker(workspace).unlink()
+        return Build(results, plan.fingerprint, failure, [f"{own.model} ({own.analysis})" for own in plan.lagging])
 
-    def _explain(self, results: dict[str, dict]) -> str:
-        faults = [
-            f"{name.split('.')[2]}: {' '.join(result['message'].split())[:200]}"
-            for name, result in results.items()
-            if result["status"] in ("error", "fail")
-        ]
-        cause = f" ({'; '.join(faults[:3])})" if faults else " (dbt stopped early: check free space and memory)"
-        return f"The new warehouse failed its build or tests{cause}. See {dbt_log(self.workspace)}. {_KEPT}"
+    def _build_draft(self, plan: Plan) -> tuple[dict[str, Any], str | None]:
+        """dbt's result for each node, and why the draft must not be published."""
+        draft, report = self.workspace.draft, self.workspace.draft.with_name("target") / "run_results.json"
+        for old in (draft, draft.with_name(f"{draft.name}.wal"), report):
+            old.unlink(missing_ok=True)
+        write_project(plan.project.study, draft.parent, self.workspace)
+        write_raw(plan, draft)
+        # Unit tests check the SQL, not the data: they belong to the project's own test suite.
+        passed = run_dbt(["build", "--exclude-resource-type", "unit_test"], draft.parent, self.workspace)
+        try:
+            results = {result["unique_id"]: result for result in json.loads(report.read_bytes())["results"]}
+        except (FileNotFoundError, ValueError):
+            results = {}
+        return results, None if passed else self._explain(results)
+
+    def _explain(self, results: dict[str, Any]) -> str:
+        failed = {name.split(".")[2]: own for name, own in results.items() if own["status"] in ("error", "fail")}
+        faults = [f"{name}: {' '.join(result['message'].split())[:200]}" for name, result in failed.items()]
+        cause = "; ".join(faults[:3]) or "dbt stopped early: check free space and memory"
+        message = f"The new warehouse failed its build or tests ({cause}). {_KEPT} See {dbt_log(self.workspace)}."
+        if queries := _keep_failing_rows(self.workspace.draft, failed):
+            command = ["glottoscope", "dbt", str(self.study), "--workspace", str(self.workspace.root), "--", "show"]
+            message += (
+                f"\nThe draft is kept in {self.workspace.draft}. This query shows its failing rows:"
+                f"\n  {queries[0]}\nTo run it:\n  {shlex.join([*command, '--inline', queries[0]])}"
+            )
+        return message
 
 
-def _results(scratch: Path) -> dict[str, dict]:
-    try:
-        report = json.loads((scratch / "target" / "run_results.json").read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {}
-    return {result["unique_id"]: result for result in report["results"]}
+def _refuse_to_lose_results(plan: Plan, leave_out_stale: bool) -> None:
+    if plan.is_empty:
+        raise GlottoscopeError(f"No model has current results. {plan.lagging[0].model}: {plan.lagging[0].note} {_KEPT}")
+    if plan.would_drop and not leave_out_stale:
+        stale = " ".join(f"{own.model}: {own.note}" for own in plan.would_drop[:3])
+        raise GlottoscopeError(
+            f"Some results are stale, and would leave the warehouse. {stale} To build without them, shift-click "
+            f"Materialize and set `leave_out_stale: true`. {_KEPT}"
+        )
 
 
-def _publish(scratch: Path, target: Path) -> None:
-    """Copies the schema `main` to a compact file that DuckDB 1.4 and later can open."""
+def _keep_failing_rows(draft: Path, failed: dict[str, Any]) -> list[str]:
+    """Puts each failed test's rows into the schema `failures`, and returns the queries that show them."""
+    tests = {_quoted(name): result["compiled_code"] for name, result in failed.items() if result["status"] == "fail"}
+    if tests:
+        with duckdb.connect(draft) as connection:
+            connection.execute("create schema failures")
+            for name, query in tests.items():
+                connection.execute(f"create table failures.{name} as from (\n{query}\n)")
+    return [f"select * from failures.{name}" for name in tests]
+
+
+def _publish(workspace: Workspace, scratch: Path) -> None:
+    """Copies the results to a compact file that DuckDB 1.4 and later can open."""
     finished = scratch / "finished.duckdb"
-    with duckdb.connect(scratch / DRAFT) as draft:
-        draft.execute("drop schema main_work cascade; drop schema raw cascade")
+    with duckdb.connect(shutil.copy(workspace.draft, scratch)) as copy:
+        # A user's view reads tables that are not published, so it is published as a table.
+        views = "select schema_name, view_name from duckdb_views() where not internal and schema_name not in ?"
+        for schema, name in copy.execute(views, [list(_NOT_PUBLISHED)]).fetchall():
+            place, view = _quoted(schema), _quoted(name)
+            copy.execute(f'create table {place}."$rows" as from {place}.{view}; drop view {place}.{view}')
+            copy.execute(f'alter table {place}."$rows" rename to {view}')
+        for schema in _NOT_PUBLISHED:
+            copy.execute(f"drop schema {schema} cascade")
         quoted = str(finished).replace("'", "''")
-        draft.execute(f"attach '{quoted}' as finished (storage_version 'v1.4.0')")
-        draft.execute("copy from database draft to finished; checkpoint finished")
+        copy.execute(f"attach '{quoted}' as finished (storage_version 'v1.4.0')")
+        copy.execute("copy from database draft to finished; checkpoint finished")
     # Read-only, so that a client cannot leave a write-ahead log, which would not fit the next file.
     finished.chmod(0o444)
-    target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
-    move_into_place(finished, target)
+    workspace.warehouse.with_name(f"{workspace.warehouse.name}.wal").unlink(missing_ok=True)
+    move_into_place(finished, workspace.warehouse)
+
+
+def _quoted(name: str) -> str:
+    return name if name.isidentifier() and "_" in name else '"' + name.replace('"', '""') + '"'

@@ -4,7 +4,7 @@ from dagster._core.launcher import LaunchRunContext
 from dagster_celery.launcher import CeleryRunLauncher
 from dagster_celery.tags import DAGSTER_CELERY_QUEUE_TAG
 
-from orchestration.automation import PARTITION_TAG
+from orchestration.instance import PARTITION_TAG
 
 
 class RoutingCeleryRunLauncher(CeleryRunLauncher):

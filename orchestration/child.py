@@ -15,7 +15,7 @@ from typing import IO
 
 
 def start(
-    entry: str, arguments: Sequence[str], folder: Path, log: IO[bytes], without: Sequence[str] = ()
+    entry: str, arguments: Sequence[str], folder: Path, log: IO[bytes] | None, without: Sequence[str] = ()
 ) -> subprocess.Popen[bytes]:
     """In a process group of its own, which ends when its `stdin` is closed. `without` names variables to drop."""
     return subprocess.Popen(
@@ -24,7 +24,7 @@ def start(
         env={name: value for name, value in os.environ.items() if name not in without},
         stdin=subprocess.PIPE,
         stdout=log,
-        stderr=subprocess.STDOUT,
+        stderr=log,
         start_new_session=True,
     )
 

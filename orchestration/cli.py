@@ -59,36 +59,56 @@ def _copy_new(template: Path, target: Path) -> None:
 
 
 def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Project":
-    """The workspace is created only once the study is known to be sound."""
-    from glottoscope.study import load_study
-    from glottoscope.warehouse.publication import refuse_starter_over_own_results
-    from glottoscope.workspace.layout import Workspace
-    from glottoscope.workspace.project import Project
+    from glottoscope.workspace.opening import open_project
 
-    project = Project(load_study(study), Workspace.at(workspace))
-    if study is None:
-        refuse_starter_over_own_results(project)
-    return Project(project.study, project.workspace.create()) if for_writing else project
+    return open_project(study, workspace, for_writing)
 
 
 @main.command()
 @_study_and_workspace
 @click.option("--model", "names", multiple=True, metavar="NAME", help="Compute only this model. Can be repeated.")
+@click.option("--force", is_flag=True, help="Compute the named models again, and ask their servers again too.")
 @click.option("--dry-run", is_flag=True, help="List what would run and why, with tokens, downloads and disk space.")
-def run(study: str | None, workspace: str, names: tuple[str, ...], dry_run: bool) -> None:
+def run(study: str | None, workspace: str, names: tuple[str, ...], force: bool, dry_run: bool) -> None:
     """Compute what is missing or stale, then build and test the warehouse and write the report.
 
     With no STUDY, the starter study.
     """
+    if force and not names:
+        raise GlottoscopeError("--force replaces finished work, so name each model to compute again with --model.")
     project = _open(study, workspace, for_writing=not dry_run)
     models = [project.study.model(name) for name in dict.fromkeys(names)] or list(project.study.models)
     if dry_run:
         from orchestration.dry_run import describe_run
 
-        sys.exit(0 if describe_run(project, models) else 1)
+        sys.exit(0 if describe_run(project, models, force) else 1)
     from orchestration.run import run_study
 
-    sys.exit(0 if run_study(project, models) else 1)
+    sys.exit(0 if run_study(project, models, force) else 1)
+
+
+class _WithDbtArguments(click.Command):
+    """click would take the first word after `--` for STUDY."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.obj = args[end + 1 :]
+        if not ctx.obj and "--help" not in args:
+            raise click.UsageError("Give dbt's command after --, as in: glottoscope dbt study.yaml -- build", ctx)
+        return super().parse_args(ctx, args[:end])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "-- ARGS"]
+
+
+@main.command(cls=_WithDbtArguments)
+@_study_and_workspace
+@click.pass_obj
+def dbt(arguments: list[str], study: str | None, workspace: str) -> None:
+    """Run dbt on the workspace's draft, such as `build --select NAME`, `show` or `docs serve`. It never publishes."""
+    from orchestration.drafting import run_on_draft
+
+    sys.exit(run_on_draft(_open(study, workspace), arguments))
 
 
 @main.command()

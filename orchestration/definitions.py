@@ -1,56 +1,47 @@
 """The asset graph, jobs and resources of one study in one workspace."""
 
 import logging
-from pathlib import Path
 
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
-from assets.corpora import corpus_assets, outside_inputs
-from assets.models import model_assets
+import assets
+from assets.freshness import freshness_checks
 from assets.report import report_asset
 from assets.warehouse import published_tables, warehouse_assets
-from glottoscope.study import load_study
-from glottoscope.workspace.layout import Workspace
+from glottoscope.analyses import STEPS
 from glottoscope.workspace.project import Project
-from orchestration.automation import MODELS, automation
-from orchestration.building import WarehouseBuilder
+from orchestration.automation import publishing_sensor, stale_models_schedule
 from orchestration.dbt import load_manifest
-from orchestration.instance import mark_alive
+from orchestration.resources import BuilderResource, ProjectResource
+from orchestration.watching import watching_sensor
 
 
-def build_definitions(study: Path, workspace: Workspace, logger: logging.Logger | None = None) -> dg.Definitions:
-    """`logger` takes the runs' messages in place of the console."""
+def build_definitions(project: Project, logger: logging.Logger | None = None) -> dg.Definitions:
+    """Of the study, only `sql` and `schedule` are fixed here. `logger` takes the runs' messages from the console."""
+    resource = ProjectResource(study=str(project.study.path), workspace=str(project.workspace.root))
+    manifest = load_manifest(project.study, project.workspace)
+    tables = published_tables(manifest)
+    warehouse, report = warehouse_assets(manifest), report_asset(tables)
 
-    @dg.resource
-    def project(context: dg.InitResourceContext) -> Project:
-        """The study as it is when the run starts."""
-        mark_alive(workspace, str(context.run_id))
-        workspace.sweep()
-        return Project(load_study(study), workspace)
-
-    @dg.resource(required_resource_keys={"project"})
-    def builder() -> WarehouseBuilder:
-        return WarehouseBuilder(study, workspace)
-
-    manifest = load_manifest(workspace)
-    per_model, warehouse = model_assets(MODELS), warehouse_assets(manifest)
-    report = report_asset(published_tables(manifest))
-    job = dg.define_asset_job(
-        "study",
-        selection=[*corpus_assets, *per_model, warehouse, report],
-        description="Everything, from the corpora to the report. The schedule and the CLI run its stale parts.",
-    )
-    schedule, sensor = automation(study, workspace, job, [*warehouse.keys, report.key])
+    models = dg.AssetSelection.assets(*STEPS).without_checks()
+    outputs = [*warehouse.keys, report.key]
+    results = dg.AssetSelection.assets(*outputs).without_checks() | dg.AssetSelection.checks(*warehouse.check_keys)
     return dg.Definitions(
-        assets=[*outside_inputs, *corpus_assets, *per_model, warehouse, report],
-        jobs=[job],
-        schedules=[schedule],
-        sensors=[sensor],
+        assets=[*dg.load_assets_from_package_module(assets, include_specs=True), warehouse, report],
+        asset_checks=[freshness_checks(tables)],
+        jobs=[
+            dg.define_asset_job("models", models, description="Every analysis of a model, where it is not current."),
+            dg.define_asset_job("publish", results, description="Builds and tests the warehouse, then the report."),
+        ],
+        schedules=[stale_models_schedule(resource, project.study.schedule, models | results, outputs)],
+        sensors=[publishing_sensor(resource, models | results, outputs), watching_sensor(resource, tables)],
         resources={
-            "project": project,
-            "builder": builder,
-            "duckdb": DuckDBResource(database=str(workspace.warehouse), connection_config={"access_mode": "read_only"}),
+            "project": resource,
+            "builder": BuilderResource(project=resource),
+            "duckdb": DuckDBResource(
+                database=str(project.workspace.warehouse), connection_config={"access_mode": "read_only"}
+            ),
         },
         # A step in a process of its own costs ten seconds of imports.
         executor=dg.in_process_executor,

@@ -11,10 +11,13 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.study import Study
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, write_text
 
 IN_FLIGHT = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
+PARTITION_TAG = "dagster/partition"
+STARTED_AT = "GLOTTOSCOPE_UI_STARTED_AT"  # a variable, so that it outlasts a reload of the definitions
 _START_SECONDS = 300
 _held: list[FileLock] = []
 
@@ -54,6 +57,20 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
             ) from error
         fail_dead_runs(instance, workspace)
     return instance
+
+
+def sync_partitions(instance: dg.DagsterInstance, study: Study) -> None:
+    names, known = [model.name for model in study.models], set(instance.get_dynamic_partitions("model"))
+    instance.add_dynamic_partitions("model", [name for name in names if name not in known])
+    for name in known - set(names):
+        instance.delete_dynamic_partition("model", name)
+
+
+def is_backfilling(instance: dg.DagsterInstance) -> bool:
+    """Between two of a backfill's runs, none may be in flight. Dagster has no public way to ask."""
+    from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
+
+    return bool(instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]), limit=1))
 
 
 def mark_alive(workspace: Workspace, run_id: str) -> None:
@@ -96,5 +113,6 @@ def _is_free(path: Path) -> bool:
 def export_location(study: Path, workspace: Workspace) -> None:
     """For the processes that Dagster starts, which load `orchestration.location`."""
     os.environ["DAGSTER_HOME"] = str(prepare_home(workspace))
+    os.environ[STARTED_AT] = str(time.time())
     os.environ["GLOTTOSCOPE_STUDY"] = str(study)
     os.environ["GLOTTOSCOPE_WORKSPACE"] = str(workspace.root)

@@ -1,15 +1,15 @@
-"""The code location that Dagster's own processes load. `glottoscope ui` and `worker` set the variables."""
+"""The code location that `dagster dev` and `glottoscope ui` load."""
 
 import os
-from pathlib import Path
 
 import dagster as dg
 
-from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.opening import open_project
 from orchestration.definitions import build_definitions
 
 
 @dg.definitions
 def definitions() -> dg.Definitions:
-    workspace = Workspace.at(os.environ["GLOTTOSCOPE_WORKSPACE"]).create()
-    return build_definitions(Path(os.environ["GLOTTOSCOPE_STUDY"]), workspace)
+    """The starter study in ./results, unless the two variables say otherwise."""
+    study, workspace = os.environ.get("GLOTTOSCOPE_STUDY"), os.environ.get("GLOTTOSCOPE_WORKSPACE") or "results"
+    return build_definitions(open_project(study, workspace))

@@ -10,76 +10,59 @@ import click
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model
 from glottoscope.warehouse.headline import headline
-from glottoscope.warehouse.publication import plan_publication
-from glottoscope.warehouse.report_file import is_report_current
-from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.passes import check_inputs, check_study
+from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
-from orchestration.dbt import sql_digest
+from orchestration.dbt import parse_project
 from orchestration.logs import log_to_workspace
 
-Work = dict[str, list[str]]  # model -> its stale assets
+Work = dict[str, list[str]]  # model -> its stale steps
 
 
-def run_study(project: Project, models: Sequence[Model]) -> bool:
+def run_study(project: Project, models: Sequence[Model], is_forced: bool) -> bool:
     """Says whether everything succeeded. Dagster is imported only if there is something to do."""
-    study, workspace = project.study, project.workspace
-    log_to_workspace(workspace)
-    stale_corpora = [key for key, corpus in project.corpora.items() if not corpus.stamp()]
-    for key in stale_corpora:
-        project.corpora[key].materialize()
-    check_study(project)
+    log_to_workspace(project.workspace)
+    names = [model.name for model in models]
+    plan = Plan(project, may_download=True, forced=names if is_forced else ())
+    plan.check(models)
+    failed = [name for name in names if name in plan.errors]
+    for name in failed:
+        _complain(f"{name}: {plan.errors[name]}")
+    work = {name: [step.name for step in plan.work[name]] for name in names if name in plan.work}
+    if work:
+        parse_project(project.study, project.workspace)  # a mistake in the study's SQL is not each model's
 
-    work: Work = {}
-    failed: list[str] = []
-    for model in models:
-        try:
-            check_inputs(project, model)
-        except GlottoscopeError as error:
-            _complain(f"{model.name}: {error}")
-            failed.append(model.name)
-        else:
-            work |= {model.name: stale} if (stale := list(project.stale_steps(model))) else {}
-    has_bad_input = bool(failed)
-    if has_bad_input and not work and not plan_publication(project, sql_digest()).is_due(has_bad_input):
-        return False
-
-    if stale_corpora:
-        _require(_materialize(study.path, workspace, stale_corpora))
-    for name, messages in _measure(project, work):
+    for name, messages in _measure(project, work, is_forced):
         for message in messages:
             _complain(f"{name}: {message}")
         failed += [name] if messages else []
 
-    publication = plan_publication(project, sql_digest())
-    if publication.is_due(has_bad_input):
-        click.echo("Building and testing the warehouse, then the report", err=True)
-        _require(_materialize(study.path, workspace, None))
+    refused, plan = plan.errors, Plan(project) if work or is_forced else plan
+    plan.errors |= refused
+    if due := plan.due():
+        _publish(project, only_report=due == "report")
     elif failed:
         return False
-    elif reason := publication.held_back():
+    elif reason := plan.held_back():
         raise GlottoscopeError(reason)
-    elif not is_report_current(workspace):
-        _require(_materialize(study.path, workspace, ["report"]))
     elif not work:
         click.echo("Nothing to recompute.", err=True)
-    click.echo(headline(workspace))
+    click.echo(headline(project.workspace))
     if failed:
         _complain(f"{', '.join(failed)} failed, as shown above. Every result that is current was published.")
     return not failed
 
 
-def _measure(project: Project, work: Work) -> Iterator[tuple[str, list[str]]]:
+def _measure(project: Project, work: Work, is_forced: bool) -> Iterator[tuple[str, list[str]]]:
     """Yields each model's failures. With several GPUs, models run side by side."""
-    study, workspace = project.study, project.workspace
-    n_local = sum(study.model(name).hub is not None for name in work)
+    place = project.study.path, project.workspace.root
+    n_local = sum(project.study.model(name).hub is not None for name in work)
     n_processes = min(n_local, count_gpus()) if n_local > 1 else 1
     if n_processes <= 1:
-        for name, assets in work.items():
-            yield name, _materialize(study.path, workspace, assets, name)
+        for name, steps in work.items():
+            yield name, _measure_one(*place, name, steps, is_forced)
         return
-    with ProcessPoolExecutor(n_processes, get_context("spawn"), log_to_workspace, (workspace,)) as pool:
-        runs = {name: pool.submit(_materialize, study.path, workspace, assets, name) for name, assets in work.items()}
+    with ProcessPoolExecutor(n_processes, get_context("spawn"), log_to_workspace, (project.workspace,)) as pool:
+        runs = {name: pool.submit(_measure_one, *place, name, steps, is_forced) for name, steps in work.items()}
         try:
             for name, run in runs.items():
                 error = run.exception()
@@ -94,18 +77,20 @@ def count_gpus() -> int:
     return len(gpu_memory())
 
 
-def _materialize(study: Path, workspace: Workspace, assets: list[str] | None, model: str | None = None) -> list[str]:
-    """No `assets` means the warehouse and the report."""
+def _measure_one(study: Path, workspace: Path, model: str, steps: list[str], is_forced: bool) -> list[str]:
     from orchestration.runner import runner_for
 
-    if model and assets:
-        click.echo(f"{model}: {', '.join(assets)}", err=True)
-    runner = runner_for(study, workspace)
-    return runner.materialize(assets or [*runner.tables, "report"], model)
+    click.echo(f"{model}: {', '.join(steps)}", err=True)
+    return runner_for(study, workspace).measure(model, steps, is_forced)
 
 
-def _require(failures: list[str]) -> None:
-    if failures:
+def _publish(project: Project, only_report: bool) -> None:
+    from orchestration.runner import runner_for
+
+    runner = runner_for(project.study.path, project.workspace.root)
+    if not only_report:
+        click.echo("Building and testing the warehouse, then the report", err=True)
+    if failures := runner.publish(only_report):
         raise GlottoscopeError(failures[0])
 
 

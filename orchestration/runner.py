@@ -1,39 +1,42 @@
 """Dagster runs in this process, recorded in the workspace's instance so that the UI shows them."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
-from glottoscope.study import load_study
-from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.project import Project
-from orchestration.automation import CLI_TAG, record_inapplicable, sync_partitions
+from glottoscope.analyses import ANALYSES
+from glottoscope.workspace.opening import open_project
+from orchestration.automation import AS_PLANNED
 from orchestration.definitions import build_definitions
-from orchestration.instance import open_instance
+from orchestration.instance import open_instance, sync_partitions
 
 
 class Runner:
-    def __init__(self, study: Path, workspace: Workspace) -> None:
-        self.instance = open_instance(workspace)
-        project = Project(load_study(study), workspace)
-        sync_partitions(self.instance, project.study)
-        record_inapplicable(self.instance, project)
-        definitions = build_definitions(study, workspace, logging.getLogger("runs"))
-        self.job = definitions.resolve_job_def("study")
-        specs = definitions.resolve_all_asset_specs()
-        self.tables = [spec.key.path[0] for spec in specs if spec.group_name == "warehouse"]
+    """Each of its runs returns a message for each different failure."""
 
-    def materialize(self, assets: Iterable[str], model: str | None = None) -> list[str]:
-        """Returns a message for each different failure."""
-        result = self.job.execute_in_process(
-            instance=self.instance,
+    def __init__(self, study: Path, workspace: Path) -> None:
+        project = open_project(study, workspace)
+        self._instance = open_instance(project.workspace)
+        sync_partitions(self._instance, project.study)
+        self._definitions = build_definitions(project, logging.getLogger("runs"))
+
+    def measure(self, model: str, steps: Sequence[str], is_forced: bool) -> list[str]:
+        analyses = [own.name for own in ANALYSES if any(step.name in steps for step in own.steps)]
+        return self._run("models", steps, model, {"ops": {name: {"config": {"force": is_forced}} for name in analyses}})
+
+    def publish(self, only_report: bool) -> list[str]:
+        return self._run("publish", ["report"], None, {}) if only_report else self._run("publish", [], None, AS_PLANNED)
+
+    def _run(self, job: str, assets: Sequence[str], model: str | None, config: dict[str, Any]) -> list[str]:
+        result = self._definitions.resolve_job_def(job).execute_in_process(
+            instance=self._instance,
             partition_key=model,
-            asset_selection=[dg.AssetKey(name) for name in assets],
-            run_config={"loggers": {"console": {}}},
-            tags={CLI_TAG: "run"},
+            asset_selection=[dg.AssetKey(name) for name in assets] or None,
+            run_config=config | {"loggers": {"console": {}}},
             raise_on_error=False,
         )
         failures = [event for event in result.all_events if event.is_step_failure]
@@ -56,6 +59,6 @@ def _message(event: dg.DagsterEvent) -> str | None:
 
 
 @cache
-def runner_for(study: Path, workspace: Workspace) -> Runner:
+def runner_for(study: Path, workspace: Path) -> Runner:
     """One per process: loading the definitions takes seconds."""
     return Runner(study, workspace)

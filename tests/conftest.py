@@ -20,7 +20,7 @@ def corpora():
 
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
-    """family name -> ModelSource of a tiny random model, saved on first use."""
+    """family name -> Checkpoint of a tiny random model, saved on first use."""
     from tests.models.tiny import save_tiny_model
 
     folder = tmp_path_factory.mktemp("tiny")

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-MODEL_PASSES = """representations.embeddings representations.similarity probes.transfer trees.induction
-trees.comparison facts.ranking answers.local answers.generation"""
+MODEL_PASSES = """similarity.embeddings similarity.comparison probes.transfer trees.induction
+trees.comparison surface.distances facts.ranking answers.local answers.generation"""
 
 
 def imported_by(code):

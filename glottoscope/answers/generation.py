@@ -1,15 +1,15 @@
 """A model's answers to a table of questions (genus paper, section 3)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 import pyarrow as pa
 
 from glottoscope.answers.journal import Journal
-from glottoscope.answers.replies import TOO_LONG, Reply, is_cut_off, note_sampling
+from glottoscope.answers.replies import TOO_LONG, Reply, note_sampling
+from glottoscope.answers.schemas import GENERATIONS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
-from glottoscope.schemas import GENERATIONS
 
 
 class Generator(Protocol):
@@ -53,14 +53,3 @@ def generate(generator: Generator, questions: pa.Table, journal: Journal, notes:
         "imported_verdict": [None] * len(replies),
     }
     return pa.table(columns, schema=GENERATIONS)
-
-
-def needs_reasoning_budget(details: dict[str, Any], read: Callable[[], pa.Table]) -> bool:
-    """Whether stored generations depend on `max_reasoning_tokens`.
-
-    Those of Glottoscope 0.1 had no such budget, and need it only if it could finish a cut-off response.
-    """
-    if "n_with_reasoning_budget" in details or not details["n_truncated"]:
-        return bool(details.get("n_with_reasoning_budget"))
-    rows = read()
-    return any(is_cut_off(text, True) for text in rows.filter(rows["is_truncated"])["response"].to_pylist())

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from glottoscope.answers.identifiers import Cld2, Identifier, Reading
 from glottoscope.answers.kinds import read_response, read_text
+from glottoscope.answers.schemas import RESPONSE_LANGUAGES
 from glottoscope.languages import code_script, is_unidentified, label_language
 from glottoscope.notes import Notes
 from glottoscope.progress import progress
-from glottoscope.schemas import RESPONSE_LANGUAGES
 from glottoscope.scripts import letters_script
 
 _KEY = ("dataset", "prompt_code", "question_id")
@@ -77,8 +77,7 @@ def _read_rows(rows: pa.Table, questions: pa.Table, load_identifier: Callable[[]
 def _read_row(row: dict[str, Any], question: str | None, identifier: Identifier) -> dict[str, Any]:
     prompt, is_ours = row["prompt"], row["imported_label"] is None
     response = read_response(row["response"], identifier, prompt, question, row["is_truncated"])
-    # That task of the Language Confusion Benchmark asks in English for an answer in another language.
-    is_checked = is_ours and bool(prompt and prompt.strip()) and row["dataset"] != "crosslingual"
+    is_checked = is_ours and bool(prompt and prompt.strip())
     return {
         "kind": "answer" if response.kind == "unclear" and not is_ours else response.kind,
         "label": response.label,

@@ -23,6 +23,7 @@ class Journal:
 
     path: Path
     identity: str
+    asks_again: bool = False  # nothing saved is used; the new replies then take the place of the old
 
     def complete(
         self, prompts: Iterable[str], settings: Mapping[str, Any], ask: Ask, max_reasoning_tokens: int = 0
@@ -32,7 +33,7 @@ class Journal:
         `settings` is everything beside the model, the prompt and the reasoning budget that can change a reply.
         """
         keys = {prompt: self._key(settings, prompt) for prompt in prompts}
-        saved = self._read(set(keys.values()), max_reasoning_tokens)
+        saved = {} if self.asks_again else self._read(set(keys.values()), max_reasoning_tokens)
         replies = {prompt: saved[key] for prompt, key in keys.items() if key in saved}
         missing = [prompt for prompt in keys if prompt not in replies]
         for prompt, reply in ask(missing) if missing else ():

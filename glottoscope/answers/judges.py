@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from glottoscope.answers.endpoint import EndpointGenerator
 from glottoscope.answers.replies import Reply, without_reasoning
-from glottoscope.models.source import ModelSource
+from glottoscope.models.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
     from glottoscope.models.loading import LoadedModel
@@ -66,19 +66,19 @@ class EndpointJudge(EndpointGenerator):
 class LocalJudge:
     """Compares the probabilities of Yes and No as the first word of the reply."""
 
-    def __init__(self, source: ModelSource) -> None:
-        self.source = source
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
 
     @cached_property
     def _model(self) -> "LoadedModel":
         from glottoscope.models.loading import load_model
 
-        return load_model(self.source, "causal")
+        return load_model(self.checkpoint, "causal")
 
     def settings(self) -> dict[str, Any]:
         from glottoscope.models.loading import actual_dtype
 
-        return {"method": "yes/no logits", "dtype": actual_dtype(self.source.dtype)}
+        return {"method": "yes/no logits", "dtype": actual_dtype(self.checkpoint.dtype)}
 
     def answer(self, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
         from glottoscope.answers.yes_no import answer_yes_or_no

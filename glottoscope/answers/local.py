@@ -6,32 +6,32 @@ from typing import Any
 from glottoscope.answers.budgets import reply_within_budgets
 from glottoscope.answers.chat import TEMPLATE_DATE, encode_prompt
 from glottoscope.answers.replies import MAX_REASONING_TOKENS, TOO_LONG, Reply
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, actual_dtype, best_device, load_model
-from glottoscope.models.source import ModelSource
 from glottoscope.progress import progress
 
 
 class LocalGenerator:
     def __init__(
-        self, source: ModelSource, max_new_tokens: int, max_reasoning_tokens: int = MAX_REASONING_TOKENS
+        self, checkpoint: Checkpoint, max_new_tokens: int, max_reasoning_tokens: int = MAX_REASONING_TOKENS
     ) -> None:
-        self.source = source
+        self.checkpoint = checkpoint
         self.max_reasoning_tokens = max_reasoning_tokens
         self.max_new_tokens = max_new_tokens
 
     def settings(self) -> dict[str, Any]:
         return {
             "max_new_tokens": self.max_new_tokens,
-            "dtype": actual_dtype(self.source.dtype),
+            "dtype": actual_dtype(self.checkpoint.dtype),
             "template_date": TEMPLATE_DATE.date().isoformat(),
         }
 
     def describe(self) -> dict[str, Any]:
-        return {"device": best_device(), "dtype": actual_dtype(self.source.dtype)}
+        return {"device": best_device(), "dtype": actual_dtype(self.checkpoint.dtype)}
 
     def answer(self, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
         return answer_prompts(
-            load_model(self.source, "causal"), prompts, self.max_new_tokens, self.max_reasoning_tokens
+            load_model(self.checkpoint, "causal"), prompts, self.max_new_tokens, self.max_reasoning_tokens
         )
 
 

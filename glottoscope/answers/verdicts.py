@@ -11,8 +11,8 @@ from glottoscope.answers.journal import Journal
 from glottoscope.answers.judges import Judge, judge_prompt, parse_verdict
 from glottoscope.answers.matching import names_gold
 from glottoscope.answers.replies import Reply, note_sampling, without_reasoning
+from glottoscope.answers.schemas import VERDICTS
 from glottoscope.notes import Notes
-from glottoscope.schemas import VERDICTS
 
 _KEY = ("dataset", "prompt_code", "question_id")
 _NO_ANSWER = ("empty", "echo")

@@ -49,6 +49,7 @@ class Extent(Settings):
     languages: int
     items: int  # per language
     bytes_per_item: int
+    splits: int = 1  # that `limit` caps one by one
 
 
 class DataSet(Settings):

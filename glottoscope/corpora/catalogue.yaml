@@ -124,7 +124,7 @@ linspector:
   credit: Şahin et al. 2020, from Universal Dependencies treebanks
   licence: each treebank's own
   folder: linspector
-  extent: {languages: 13, items: 10000, bytes_per_item: 110}
+  extent: {languages: 13, items: 10000, bytes_per_item: 110, splits: 3}
   files:
   - file: linspector/arabic/train.txt
     github: UKPLab/linspector/46a7cca6ad34dc673feb47c4d452f1248d5e635b/intrinsic/data_contextual/Part of Speech/arabic/train.txt

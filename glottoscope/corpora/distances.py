@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from glottoscope.corpora.schemas import DISTANCES
 from glottoscope.corpora.tables import Table, open_table
 from glottoscope.corpora.uriel import BUILT_IN_FEATURE_SETS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import language_key, script_key
 from glottoscope.notes import Notes
-from glottoscope.schemas import DISTANCES
 
 _COLUMNS = ("feature_set", "language_a", "language_b", "distance")
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from glottoscope.corpora.schemas import FACTS
 from glottoscope.corpora.selection import Languages, files_by_code, one_code_per_language
 from glottoscope.corpora.tables import open_table
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
-from glottoscope.schemas import FACTS
 
 _COLUMNS = ("prompt", "ans", "candidate_ans")
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from glottoscope import schemas
 from glottoscope.corpora.conllu import read_conllu_folder, shared_ids
+from glottoscope.corpora.schemas import PARALLEL_TEXTS
 from glottoscope.corpora.selection import Languages, files_by_code, language_files, one_code_per_language
 from glottoscope.corpora.tables import Table, open_table
 from glottoscope.corpora.text import read_lines
@@ -52,7 +52,7 @@ def _as_table(path: Path, items: Sequence[str], texts: Texts) -> pa.Table:
             f"{path}: comparing languages takes two or more, but it has text in {found[0] if found else 'none'} "
             "of the study's. Add a language to the data or to `languages`."
         )
-    return pa.Table.from_pylist(rows, schemas.PARALLEL_TEXTS)
+    return pa.Table.from_pylist(rows, PARALLEL_TEXTS)
 
 
 def _read(path: Path, languages: Languages, notes: Notes) -> tuple[list[str], Texts]:

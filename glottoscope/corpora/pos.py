@@ -9,12 +9,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from glottoscope.corpora.conllu import Sentence, read_conllu_folder
+from glottoscope.corpora.schemas import POS_ROWS
 from glottoscope.corpora.selection import Languages, language_files, one_code_per_language
 from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import language_key, tidy_code
 from glottoscope.notes import Notes
-from glottoscope.schemas import POS_ROWS
 
 SPLITS = ("train", "dev", "test")
 _SEED = 0

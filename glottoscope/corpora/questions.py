@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from glottoscope import schemas
 from glottoscope.answers.spelling import answer_key
+from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.corpora.selection import Languages, select_codes, within_limit
 from glottoscope.corpora.tables import open_table
 from glottoscope.errors import GlottoscopeError
@@ -63,7 +63,7 @@ def read_questions(path: Path, dataset: str, languages: Languages, limit: int | 
         for (name, code), (prompt, gold, choices) in questions.items()
         if (code, name) in kept
     ]
-    return pa.Table.from_pylist(rows, schemas.QUESTIONS)
+    return pa.Table.from_pylist(rows, QUESTIONS)
 
 
 def _check_choices(gold: list[str], choices: list[str], place: str) -> None:

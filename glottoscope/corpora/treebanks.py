@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from glottoscope import schemas
 from glottoscope.corpora.conllu import Sentence, Token, read_conllu_folder, shared_ids
+from glottoscope.corpora.schemas import TREEBANKS
 from glottoscope.corpora.selection import Languages
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
@@ -19,7 +19,7 @@ _NOT_A_TREE = "sentence whose heads are not a tree"
 
 
 def read_treebanks(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
-    """`schemas.TREEBANKS`: the first `limit` sentences that are sound in every language."""
+    """`TREEBANKS`: the first `limit` sentences that are sound in every language."""
     treebanks = read_conllu_folder(folder, languages, notes)
     shared = shared_ids(treebanks, notes)
     if not shared:
@@ -43,7 +43,7 @@ def read_treebanks(folder: Path, languages: Languages, limit: int | None, notes:
     if faults:
         notes.details["first_faults"] = faults[:10]
     return pa.concat_tables(
-        pa.Table.from_pylist([_row(language, sentences[name]) for name in kept[:limit]], schemas.TREEBANKS)
+        pa.Table.from_pylist([_row(language, sentences[name]) for name in kept[:limit]], TREEBANKS)
         for language, sentences in treebanks.items()
     )
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from glottoscope import schemas
+from glottoscope.corpora.schemas import WALS
 from glottoscope.corpora.tables import open_table
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, macrolanguage
@@ -40,4 +40,4 @@ def read_wals(path: Path, notes: Notes) -> pa.Table:
             )
     if not rows:
         raise GlottoscopeError(f"{path} has no row with an ISO code, a genus and a family. Use WALS's languages.csv.")
-    return pa.Table.from_pylist(rows, schemas.WALS)
+    return pa.Table.from_pylist(rows, WALS)

@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from glottoscope.facts.causal import Ids, sentence_scores
 from glottoscope.facts.masked import Filled, candidate_scores
+from glottoscope.facts.prompts import filled_prompts
+from glottoscope.facts.schemas import FACT_RANKINGS
 from glottoscope.models.alignment import align
 from glottoscope.models.batching import default_budget
 from glottoscope.models.loading import LoadedModel
 from glottoscope.models.tokens import encode
 from glottoscope.notes import Notes
 from glottoscope.progress import progress
-from glottoscope.schemas import FACT_RANKINGS
 
 FACTS_AT_ONCE = 256
 
@@ -68,10 +69,6 @@ def _rank_masked(model: LoadedModel, facts: list[Fact], notes: Notes, budget: in
             kept.append((fact, filled))
     scores = candidate_scores(model, chain.from_iterable(filled for _, filled in kept), budget)
     return [_ranked(fact, [scores[each] for each in filled]) for fact, filled in kept]
-
-
-def filled_prompts(fact: Fact) -> list[str]:
-    return [fact["prompt"].replace("<mask>", candidate) for candidate in fact["candidates"]]
 
 
 def _can_score(model: LoadedModel, sentences: list[Ids], has_tokens: bool, notes: Notes) -> bool:

@@ -13,8 +13,8 @@ import transformers
 from safetensors import SafetensorError
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.inspection import model_kind
-from glottoscope.models.source import ModelSource
 from glottoscope.models.tokens import start_ids
 
 logger = logging.getLogger(__name__)
@@ -73,67 +73,69 @@ def actual_dtype(setting: str) -> str:
     return "float32" if best_device() == "cpu" else "bfloat16"
 
 
-def load_config(source: ModelSource) -> Any:
+def load_config(checkpoint: Checkpoint) -> Any:
     try:
-        return transformers.AutoConfig.from_pretrained(source.location, **_options(source))
+        return transformers.AutoConfig.from_pretrained(checkpoint.location, **_options(checkpoint))
     except (OSError, ValueError) as error:
-        raise GlottoscopeError(f"Could not load the config of {source.location}: {error}") from error
+        raise GlottoscopeError(f"Could not load the config of {checkpoint.location}: {error}") from error
 
 
-def load_tokenizer(source: ModelSource) -> Any:
+def load_tokenizer(checkpoint: Checkpoint) -> Any:
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source.location, **_options(source))
+        tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint.location, **_options(checkpoint))
     except (OSError, ValueError) as error:
-        raise GlottoscopeError(f"Could not load the tokenizer of {source.location}: {error}") from error
+        raise GlottoscopeError(f"Could not load the tokenizer of {checkpoint.location}: {error}") from error
     # Without its files, transformers makes an empty tokenizer, which turns every text into nothing.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
-        raise GlottoscopeError(f"{source.location} has no tokenizer files. Save the tokenizer beside the weights.")
+        raise GlottoscopeError(f"{checkpoint.location} has no tokenizer files. Save the tokenizer beside the weights.")
     return tokenizer
 
 
-def load_model(source: ModelSource, head: Head = "base", eager: bool = False) -> LoadedModel:
+def load_model(checkpoint: Checkpoint, head: Head = "base", eager: bool = False) -> LoadedModel:
     """`eager` attention is slower, and the only kind that returns attention maps."""
     transformers.logging.set_verbosity_error()
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
-    device, config = best_device(), load_config(source)
+    device, config = best_device(), load_config(checkpoint)
     try:
         # SDPA skips Gemma 2's soft-capping, and so computes another model.
         is_capped = getattr(config.get_text_config(), "attn_logit_softcapping", None) is not None
-        load = _saved_weights if source.untrained_seed is None else _untrained_weights
-        network, report = load(source, config, head)(
-            dtype=getattr(torch, actual_dtype(source.dtype)),
+        load = _saved_weights if checkpoint.untrained_seed is None else _untrained_weights
+        network, report = load(checkpoint, config, head)(
+            dtype=getattr(torch, actual_dtype(checkpoint.dtype)),
             attn_implementation="eager" if eager or is_capped else None,
-            **(_placement(source.gpus) if device == "cuda" else {}),
+            **(_placement(checkpoint.gpus) if device == "cuda" else {}),
             output_loading_info=True,
         )
-        tokenizer = load_tokenizer(source)
+        tokenizer = load_tokenizer(checkpoint)
     except (OSError, ValueError, SafetensorError) as error:
-        raise GlottoscopeError(f"Could not load the model {source.location}: {error}") from error
+        raise GlottoscopeError(f"Could not load the model {checkpoint.location}: {error}") from error
     # transformers fills absent weights at random. Only the pooler, which no pass reads, may be absent.
     missing = sorted(key for key in report["missing_keys"] if "pooler." not in key)
     if missing:
         raise GlottoscopeError(
-            f"{source.location} lacks {len(missing)} of the weights that this analysis needs, "
+            f"{checkpoint.location} lacks {len(missing)} of the weights that this analysis needs, "
             f"such as {missing[0]}. Use a complete checkpoint."
         )
     if device == "mps":
         network = network.to(device)
-    network.name_or_path = source.location
-    logger.info("Loaded %s on %s in %s", source.location, network.device, network.dtype)
+    network.name_or_path = checkpoint.location
+    logger.info("Loaded %s on %s in %s", checkpoint.location, network.device, network.dtype)
     return LoadedModel(network.eval().requires_grad_(False), tokenizer)
 
 
-def _saved_weights(source: ModelSource, _config: Any, head: Head) -> Callable[..., Any]:
-    return partial(getattr(transformers, _CLASSES[head]).from_pretrained, source.location, **_options(source))
+def _saved_weights(checkpoint: Checkpoint, _config: Any, head: Head) -> Callable[..., Any]:
+    return partial(getattr(transformers, _CLASSES[head]).from_pretrained, checkpoint.location, **_options(checkpoint))
 
 
-def _untrained_weights(source: ModelSource, config: Any, head: Head) -> Callable[..., Any]:
+def _untrained_weights(checkpoint: Checkpoint, config: Any, head: Head) -> Callable[..., Any]:
     """Drawn in float32 on the CPU and with the model's own head, so that every pass and device gets the same."""
     builder = getattr(transformers, _CLASSES[_OWN_HEAD[model_kind(config)]])
     with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(source.untrained_seed or 0)
-        whole = builder.from_config(deepcopy(config), dtype=torch.float32, trust_remote_code=source.trust_remote_code)
+        torch.default_generator.manual_seed(checkpoint.untrained_seed or 0)
+        whole = builder.from_config(
+            deepcopy(config), dtype=torch.float32, trust_remote_code=checkpoint.trust_remote_code
+        )
     drawn = whole.base_model if head == "base" else whole
     return partial(type(drawn).from_pretrained, None, config=config, state_dict=drawn.state_dict())
 
@@ -146,5 +148,5 @@ def _placement(gpus: tuple[int, ...]) -> dict[str, Any]:
     return {"device_map": "auto", "max_memory": {gpu: torch.cuda.mem_get_info(gpu)[0] for gpu in gpus}}
 
 
-def _options(source: ModelSource) -> dict[str, Any]:
-    return {"revision": source.revision, "trust_remote_code": source.trust_remote_code}
+def _options(checkpoint: Checkpoint) -> dict[str, Any]:
+    return {"revision": checkpoint.revision, "trust_remote_code": checkpoint.trust_remote_code}

@@ -1,6 +1,6 @@
 """From texts to the ids that the structure passes and the fact scores give a model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,6 +12,9 @@ _TOKENISED_AT_ONCE = 1000
 class Encoded(NamedTuple):
     ids: tuple[int, ...]
     own: tuple[int, ...]  # the positions of the text's subwords, without the special tokens around them
+
+
+Encode = Callable[[Sequence[str]], list[Encoded]]
 
 
 def start_ids(config: Any, tokenizer: Any) -> tuple[int, ...]:

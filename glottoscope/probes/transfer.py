@@ -17,10 +17,10 @@ from glottoscope.models.loading import LoadedModel
 from glottoscope.notes import Notes
 from glottoscope.probes.features import Sentence, tokenize_rows, word_features
 from glottoscope.probes.recipe import Examples
+from glottoscope.probes.schemas import PROBE_RESULTS
 from glottoscope.probes.spill import Spill
 from glottoscope.probes.training import train_probes
 from glottoscope.progress import progress
-from glottoscope.schemas import PROBE_RESULTS
 
 # Training and dev features held at once, unless a single probe needs more.
 CPU_STACK_BYTES = 128 * 1024**2

@@ -4,24 +4,17 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.queries import grouped, rows
 from glottoscope.report.wording import some_models
-
-_ANALYSES = {
-    "answers": "Answering questions",
-    "facts": "Ranking facts",
-    "similarity": "Comparing word and sentence vectors",
-    "probes": "Probing",
-    "trees": "Inducing trees",
-}
+from glottoscope.workspace.declaration import Analysis
 
 
-def not_run(connection: DuckDBPyConnection, analysis: str) -> list[str]:
-    statuses = grouped(rows(connection, "from analyses"), "analysis").get(analysis, [])
+def not_run(connection: DuckDBPyConnection, analysis: Analysis) -> list[str]:
+    statuses = grouped(rows(connection, "from analyses"), "analysis").get(analysis.name, [])
     lines = []
     for (status, note), found in grouped(statuses, "status", "note").items():
         if status != "published":
             who = "" if len(found) == len(statuses) else f" for {some_models([row['model'] for row in found])}"
             what = "is not current" if status == "not current" else "did not run"
-            lines.append(f"{_ANALYSES[analysis]} {what}{who}. {note or ''}".strip())
+            lines.append(f"{analysis.title} {what}{who}. {note or ''}".strip())
     return lines
 
 

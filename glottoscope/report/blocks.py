@@ -71,3 +71,4 @@ class Section:
     id: str
     title: str
     blocks: list[Block]
+    analysis: str | None = None  # if that did not run for some model, the section opens by saying so

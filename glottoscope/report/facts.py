@@ -2,7 +2,6 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.absences import not_run
 from glottoscope.report.blocks import Figure, Section
 from glottoscope.report.charts import tip
 from glottoscope.report.heatmaps import MODELS, Side, amount, heatmap, language_pairs, share
@@ -10,8 +9,7 @@ from glottoscope.report.queries import arrow
 
 
 def facts_section(connection: DuckDBPyConnection) -> Section:
-    blocks = [_accuracy(connection), _consistency(connection)]
-    return Section("facts", "Facts", [*not_run(connection, "facts"), *blocks])
+    return Section("facts", "Facts", [_accuracy(connection), _consistency(connection)], "facts")
 
 
 def _accuracy(connection: DuckDBPyConnection) -> Figure:

@@ -5,7 +5,6 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.answers.replies import without_reasoning
 from glottoscope.report import charts
-from glottoscope.report.absences import not_run
 from glottoscope.report.blocks import Block, Chart, Figure, Panels, Quotes, Section, Table
 from glottoscope.report.charts import tip
 from glottoscope.report.heatmaps import MODELS, Side, heatmap, share
@@ -28,7 +27,6 @@ _KINDS = {
 
 def fidelity_section(connection: DuckDBPyConnection) -> Section:
     blocks: list[Block] = [
-        *not_run(connection, "answers"),
         _table(connection),
         _kinds(connection),
         _by_model(connection),
@@ -37,7 +35,7 @@ def fidelity_section(connection: DuckDBPyConnection) -> Section:
         *_confusion(connection),
         _samples(connection),
     ]
-    return Section("fidelity", "Fidelity", blocks)
+    return Section("fidelity", "Fidelity", blocks, "answers")
 
 
 def _table(connection: DuckDBPyConnection) -> Table:

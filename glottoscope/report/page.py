@@ -11,15 +11,16 @@ from altair.utils.schemapi import debug_mode
 from duckdb import DuckDBPyConnection
 from markupsafe import Markup, escape
 
-from glottoscope.report.absences import not_current
+from glottoscope.analyses import ANALYSES
+from glottoscope.report.absences import not_current, not_run
 from glottoscope.report.axes import axis_items
 from glottoscope.report.blocks import Block, Figure, Panels, Prose, Section, Table
 from glottoscope.report.charts import CONFIG
+from glottoscope.report.compression import pack
 from glottoscope.report.correlations import correlation_section
 from glottoscope.report.facts import facts_section
 from glottoscope.report.fidelity import fidelity_section
 from glottoscope.report.overview import overview_section
-from glottoscope.report.packing import pack
 from glottoscope.report.queries import rows
 from glottoscope.report.records import checks_section, provenance_section
 from glottoscope.report.structure import probe_section, similarity_section, tree_section
@@ -45,6 +46,7 @@ def render_report(connection: DuckDBPyConnection) -> str:
     # Altair would check every chart against Vega-Lite's schema, which takes seconds. A test does that.
     with debug_mode(False):
         sections = [section(connection) for section in _SECTIONS]
+        _add_absences(connection, sections)
         sections = [Section(own.id, own.title, list(filter(_has_content, own.blocks))) for own in sections]
         figures = {
             block.id: _figure_data(block)
@@ -68,6 +70,13 @@ def render_report(connection: DuckDBPyConnection) -> str:
             libraries=_libraries() if figures else None,
         )
     )
+
+
+def _add_absences(connection: DuckDBPyConnection, sections: list[Section]) -> None:
+    """Those of an analysis with no section of its own go with the checks."""
+    by_analysis = {section.analysis or section.id: section for section in sections}
+    for analysis in ANALYSES:
+        by_analysis.get(analysis.name, by_analysis["checks"]).blocks[:0] = not_run(connection, analysis)
 
 
 def _has_content(block: Block) -> bool:

@@ -8,7 +8,6 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report import charts
-from glottoscope.report.absences import not_run
 from glottoscope.report.blocks import Chart, Figure, Section
 from glottoscope.report.charts import ROWS, tip
 from glottoscope.report.heatmaps import (
@@ -32,14 +31,14 @@ _MAX_EXAMPLES = 8_000
 def similarity_section(connection: DuckDBPyConnection) -> Section:
     source, note = thinned(connection, "from language_similarity where language_a < language_b", _MAX_PAIRS)
     figures = [_similarity(connection, source, unit, note) for unit in ("word", "sentence")]
-    lines = not_run(connection, "similarity")
+    lines = []
     if any(figure.rows for figure in figures):
         lines += [
             f"There are no {unit} vectors. Add `{unit}s` under `data` in the study."
             for unit, figure in zip(("word", "sentence"), figures, strict=True)
             if not figure.rows
         ]
-    return Section("similarity", "Similarity", [*lines, *figures])
+    return Section("similarity", "Similarity", [*lines, *figures], "similarity")
 
 
 def _similarity(connection: DuckDBPyConnection, source: str, unit: str, note: str) -> Figure:
@@ -91,12 +90,12 @@ def probe_section(connection: DuckDBPyConnection) -> Section:
         ["model", "layer"],
         {shade.title: heatmap(y, x, shade, len(found[x.column].unique()), tips) for shade in shades},
     )
-    return Section("probes", "Probes", [*not_run(connection, "probes"), figure])
+    return Section("probes", "Probes", [figure], "probes")
 
 
 def tree_section(connection: DuckDBPyConnection) -> Section:
     figures = [_tree_distances(connection), _bracket_f1(connection), _examples(connection)]
-    return Section("trees", "Trees", [*not_run(connection, "trees"), *figures])
+    return Section("trees", "Trees", [*figures], "trees")
 
 
 def _tree_distances(connection: DuckDBPyConnection) -> Figure:

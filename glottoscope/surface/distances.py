@@ -6,23 +6,21 @@ the share of each id and position in it. So there is no seed, and no noise.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from glottoscope.models.tokens import Encoded
-from glottoscope.schemas import SURFACE_CONTROLS
+from glottoscope.models.tokens import Encode
 from glottoscope.scripts import main_script
+from glottoscope.surface.schemas import SURFACE_CONTROLS
 
 _TEXTS_AT_ONCE = 20_000
 _N_IDS = 2**21  # above any vocabulary; the positions' columns come after
 _N_COLUMNS = _N_IDS + 2**18
 _CONTROLS = ("subwords", "positions")
-
-Encode = Callable[[Sequence[str]], list[Encoded]]
 
 
 class Text(NamedTuple):

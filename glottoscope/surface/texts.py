@@ -7,9 +7,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from glottoscope.facts.ranking import filled_prompts
+from glottoscope.facts.prompts import filled_prompts
+from glottoscope.models.tokens import Encode
 from glottoscope.notes import Notes
-from glottoscope.surface.distances import Encode, Text, surface_distances
+from glottoscope.surface.distances import Text, surface_distances
 
 
 def similarity_controls(unit: str, corpus: pa.Table, embeddings: Path, encode: Encode) -> Iterator[pa.Table]:

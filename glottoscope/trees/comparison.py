@@ -13,13 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from glottoscope import schemas
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.progress import progress
 from glottoscope.trees.bracket_f1 import GoldSpans
 from glottoscope.trees.edit_distance import edit_distances
 from glottoscope.trees.gold import gold_tree
+from glottoscope.trees.schemas import TREE_COMPARISONS
 from glottoscope.trees.shapes import Shapes, split_at_gaps
 
 RANDOM_TREES = 20  # per sentence and language
@@ -63,10 +63,10 @@ class GoldTrees:
 
 
 def compare_trees(induced: Path, treebanks: pa.Table, notes: Notes) -> pa.Table:
-    """`schemas.TREE_COMPARISONS`: means over the sentences in `induced`, a Parquet file of induced trees."""
+    """`TREE_COMPARISONS`: means over the sentences in `induced`, a Parquet file of induced trees."""
     with pq.ParquetFile(induced) as file:
         if not file.metadata.num_rows:
-            return schemas.TREE_COMPARISONS.empty_table()
+            return TREE_COMPARISONS.empty_table()
         names = {name for batch in _batches(file, ["sentence_id"]) for name in batch[0].unique().to_pylist()}
         gold = GoldTrees(treebanks, list(names))
         baselines = _baseline_distances(gold)
@@ -85,7 +85,7 @@ def compare_trees(induced: Path, treebanks: pa.Table, notes: Notes) -> pa.Table:
     notes.leave_out("sentence of under three words, in its language's bracket F1 only", len(without_spans))
     notes.details["random_trees_per_sentence"] = RANDOM_TREES
     means = [row for key in sorted(totals) for row in _means(key, totals[key], gold.languages)]
-    return pa.Table.from_pylist(means, schemas.TREE_COMPARISONS)
+    return pa.Table.from_pylist(means, TREE_COMPARISONS)
 
 
 def random_gaps(language: str, sentence_id: str, n_gaps: int) -> np.ndarray:

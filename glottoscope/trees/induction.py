@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from glottoscope import schemas
 from glottoscope.models.alignment import Aligned, align
 from glottoscope.models.batching import default_budget, run_batches
 from glottoscope.models.loading import LoadedModel
 from glottoscope.notes import Notes
 from glottoscope.trees.brackets import escape, format_tree
 from glottoscope.trees.gaps import MEASURES, sentence_gaps
+from glottoscope.trees.schemas import INDUCED_TREES
 from glottoscope.trees.shapes import split_at_gaps
 
 _ROWS_PER_TABLE = 8192
@@ -23,7 +23,7 @@ _SENTENCES_PER_CHECK = 512
 def induce_trees(
     model: LoadedModel, treebanks: pa.Table, notes: Notes, budget: int | None = None
 ) -> Iterator[pa.Table]:
-    """Yields `schemas.INDUCED_TREES`, longest sentences first. The model needs eager attention.
+    """Yields `INDUCED_TREES`, longest sentences first. The model needs eager attention.
 
     `budget` is the number of padded subwords in a batch.
     """
@@ -87,4 +87,4 @@ def _trees(sentence: dict[str, Any], gaps: np.ndarray) -> pa.Table:
         "gaps": list(gaps.reshape(count, gaps.shape[2])),
         "tree": [format_tree(shapes.tree(row), leaves) for row in range(count)],
     }
-    return pa.table(columns, schema=schemas.INDUCED_TREES)
+    return pa.table(columns, schema=INDUCED_TREES)

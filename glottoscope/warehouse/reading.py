@@ -28,10 +28,46 @@ def connect(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
         raise GlottoscopeError(f"{workspace.warehouse}: {error}{advice}") from None
 
 
-def read_table(name: str, workspace: str | Path = "results") -> "pd.DataFrame":
-    """One whole result table, such as "fidelity_by_model"."""
-    with connect(Workspace.at(workspace)) as connection:
+def read_table(name: str, workspace: str | Path = "results", model: str | None = None) -> "pd.DataFrame":
+    """A result table, such as "fidelity_by_model", or the rows behind the results, such as "embeddings".
+
+    `model` keeps only that model's rows.
+    """
+    own = Workspace.at(workspace)
+    with connect(own) as connection:
         tables = [table for (table,) in connection.sql("show tables").fetchall()]
-        if name not in tables:
-            raise GlottoscopeError(f"The warehouse has no table {name!r}. Its tables are {', '.join(tables)}.")
-        return connection.table(name).df()
+        stored = connection.sql("select asset, model, fingerprint from provenance where model is not null").fetchall()
+        models = [found for (found,) in connection.sql("select distinct model from analyses order by all").fetchall()]
+        if model is not None and model not in models:
+            raise GlottoscopeError(f"The warehouse has no model {model!r}. Its models are {', '.join(models)}.")
+        if name in tables:
+            rows = connection.table(name)
+            if model is not None and "model" not in rows.columns:
+                raise GlottoscopeError(f"The table {name} has no column `model`. Read it whole.")
+            is_own = duckdb.ColumnExpression("model") == duckdb.ConstantExpression(model)
+            return (rows if model is None else rows.filter(is_own)).df()
+    assets = sorted({asset for asset, _, _ in stored})
+    if name not in assets:
+        raise GlottoscopeError(f"The warehouse has no table {name!r}. Its tables are {', '.join([*tables, *assets])}.")
+    wanted = {owner: fingerprint for asset, owner, fingerprint in stored if asset == name and model in (None, owner)}
+    if not wanted:
+        raise GlottoscopeError(f"The warehouse has no {name} of {model}. The table `analyses` says why.")
+    return _read_partitions(own, name, wanted)
+
+
+def _read_partitions(workspace: Workspace, asset: str, fingerprints: dict[str, str]) -> "pd.DataFrame":
+    """Only the files that the warehouse was built from, so that rows and results agree."""
+    import pyarrow as pa
+
+    from glottoscope.workspace.store import read_parquet, read_stamp
+
+    tables = []
+    for model, fingerprint in fingerprints.items():
+        path = workspace.partition(asset, model)
+        stamp = read_stamp(path)
+        if stamp is None or stamp.fingerprint != fingerprint:
+            raise GlottoscopeError(
+                f"{path} is gone, or has changed since the warehouse was built. Run the study again."
+            )
+        tables.append(read_parquet(path).add_column(0, "model", pa.repeat(model, stamp.n_rows)))
+    return pa.concat_tables(tables).to_pandas()

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.warehouse.publication import last_published
+from glottoscope.warehouse.published import last_published
 from glottoscope.workspace.digests import code_digest, digest
 from glottoscope.workspace.layout import FORMAT_VERSION, Workspace, move_into_place
 

@@ -16,7 +16,7 @@ from glottoscope.errors import GlottoscopeError
 
 FORMAT_VERSION = 2
 MARKER = "workspace.json"
-_OWN_FOLDERS = ("parquet", "journals", "pins", "cache", "dagster", "logs", "locks", "tmp")
+_OWN_FOLDERS = ("parquet", "journals", "pins", "cache", "dbt", "dagster", "logs", "locks", "tmp")
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,11 @@ class Workspace:
     @property
     def report(self) -> Path:
         return self.root / "report.html"
+
+    @property
+    def draft(self) -> Path:
+        """The last build with its working tables, beside the dbt project that made it. profiles.yml has its name."""
+        return self.root / "dbt" / "draft.duckdb"
 
     def corpus(self, key: str) -> Path:
         return self.root / "parquet" / "corpora" / f"{key}.parquet"

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
-from glottoscope.models.source import ModelSource
 from glottoscope.study import Model, Runnable, Study
 from glottoscope.workspace.digests import digest, files_digests
 from glottoscope.workspace.layout import Workspace, write_text
@@ -21,20 +21,20 @@ _MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".txt", ".jinja", ".p
 
 @dataclass(frozen=True)
 class Pin:
-    source: ModelSource
+    checkpoint: Checkpoint
     facts: ModelFacts
 
     @property
     def is_folder(self) -> bool:
-        return self.source.revision is None
+        return self.checkpoint.revision is None
 
     @property
     def identity(self) -> dict[str, Any]:
-        hub, seed = None if self.is_folder else self.source.location, self.source.untrained_seed
+        hub, seed = None if self.is_folder else self.checkpoint.location, self.checkpoint.untrained_seed
         return {
             "hub": hub,
             "revision": self.facts.revision,
-            "trust_remote_code": self.source.trust_remote_code,
+            "trust_remote_code": self.checkpoint.trust_remote_code,
         } | ({} if seed is None else {"untrained_seed": seed})
 
 
@@ -66,7 +66,7 @@ def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
             write_text(saved, json.dumps(asdict(facts)))
     revision = None if is_folder else facts.revision
     seed = model.seed if isinstance(model, Model) and model.untrained else None
-    return Pin(ModelSource(location, revision, study.dtype, model.trust_remote_code, seed), facts)
+    return Pin(Checkpoint(location, revision, study.dtype, model.trust_remote_code, seed), facts)
 
 
 def added_start_token(pin: Pin, workspace: Workspace) -> int | None:
@@ -79,7 +79,7 @@ def added_start_token(pin: Pin, workspace: Workspace) -> int | None:
     from glottoscope.models.loading import load_config, load_tokenizer
     from glottoscope.models.tokens import start_ids
 
-    token = next(iter(start_ids(load_config(pin.source), load_tokenizer(pin.source))), None)
+    token = next(iter(start_ids(load_config(pin.checkpoint), load_tokenizer(pin.checkpoint))), None)
     if workspace.is_writable:
         write_text(saved, json.dumps(token))
     return token

@@ -2,7 +2,8 @@
 
 import pyarrow as pa
 
-from glottoscope.schemas import GENERATIONS, QUESTIONS
+from glottoscope.answers.schemas import GENERATIONS
+from glottoscope.corpora.schemas import QUESTIONS
 
 
 def _table(rows, schema):

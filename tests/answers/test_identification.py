@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from glottoscope.answers.identification import identify
 from glottoscope.answers.identifiers import Cld2, load_identifier
+from glottoscope.answers.schemas import RESPONSE_LANGUAGES
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import is_unidentified, label_language
 from glottoscope.notes import Notes
-from glottoscope.schemas import RESPONSE_LANGUAGES
 from tests.answers.fasttext_model import write_fasttext
 from tests.answers.rows import generations, questions
 

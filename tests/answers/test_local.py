@@ -13,10 +13,10 @@ from glottoscope.answers.chat import decode_response, encode_prompt
 from glottoscope.answers.generation import generate
 from glottoscope.answers.local import LocalGenerator
 from glottoscope.answers.replies import TOO_LONG, without_reasoning
+from glottoscope.answers.schemas import GENERATIONS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.loading import load_model
 from glottoscope.notes import Notes
-from glottoscope.schemas import GENERATIONS
 from tests.answers.rows import questions
 from tests.models.tiny import DECODERS, SMOLLM2, byte_tokenizer
 

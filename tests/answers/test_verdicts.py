@@ -12,12 +12,12 @@ from glottoscope.answers.chat import encode_prompt
 from glottoscope.answers.exam import read_exam
 from glottoscope.answers.judges import EndpointJudge, LocalJudge, judge_prompt, parse_verdict
 from glottoscope.answers.replies import TOO_LONG
+from glottoscope.answers.schemas import RESPONSE_LANGUAGES, VERDICTS
 from glottoscope.answers.verdicts import judge_answers
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import load_model, load_tokenizer
-from glottoscope.models.source import ModelSource
 from glottoscope.notes import Notes
-from glottoscope.schemas import RESPONSE_LANGUAGES, VERDICTS
 from tests.answers.mock_server import completion, passing_judge
 from tests.answers.rows import generations, questions
 from tests.models.tiny import SMOLLM2
@@ -171,7 +171,7 @@ def test_each_kind_has_a_verdict_only_where_an_answer_would(score, notes, kind, 
 
 
 def test_the_judge_is_not_asked_about_a_response_without_an_answer(score):
-    judge, question = LocalJudge(ModelSource("absent")), ask("de", "Wo?")
+    judge, question = LocalJudge(Checkpoint("absent")), ask("de", "Wo?")
     assert score(question, "Wo?", "echo", judge=judge) == (False, True)
     assert score(question, "", "empty", judge=judge) == (False, True)
     assert score(question, "<think>", "cut_off", judge=judge) == (None, True)
@@ -220,7 +220,7 @@ def test_rows_keep_their_order_and_dictionaries_are_not_loaded_for_each(journal,
 
 def test_a_judge_with_nothing_to_judge_is_not_loaded(journal, notes):
     rows = generations({"imported_verdict": "1"}, {"prompt": "?", "response": " "}, {"response": "No question"})
-    table = judge_plain(rows, questions(), LocalJudge(ModelSource("absent")), 0.85, journal, notes)
+    table = judge_plain(rows, questions(), LocalJudge(Checkpoint("absent")), 0.85, journal, notes)
     assert outcomes(table) == [(True, "imported", "1"), (False, "judge", None), (None, None, None)]
     assert "exam" not in notes.details
     assert judge_plain(generations(), questions(), None, 0.85, journal, notes).num_rows == 0

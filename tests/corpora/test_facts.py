@@ -3,9 +3,9 @@ import csv
 import pytest
 
 from glottoscope.corpora.facts import read_facts
+from glottoscope.corpora.schemas import FACTS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
-from glottoscope.schemas import FACTS
 
 HEADER = "Prompt\tAns\tCandidate Ans\tSubject\n"
 ENGLISH = "Bonn is in <mask>.\tGermany\tChad, Germany\tBonn\nOslo is in <mask>.\tNorway\tPeru, Mali, Norway\tOslo\n"

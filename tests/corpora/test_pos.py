@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 
 from glottoscope.corpora.pos import SPLITS, read_pos
+from glottoscope.corpora.schemas import POS_ROWS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
-from glottoscope.schemas import POS_ROWS
 
 ROWS = '" a cat " saw a dog\t5\tDeterminer\n10\u00a0000 Bären\t1\tProper Name\nNA\t0\tNoun\nNo go\t1\tVerb\n'
 

@@ -7,15 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glottoscope import schemas
-from glottoscope.corpora.answers import read_answers
+from glottoscope.answers.imported import read_answers
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.corpora.questions import read_questions
+from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.corpora.text import MAX_FILE_BYTES
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 
-NO_QUESTIONS = schemas.QUESTIONS.empty_table()
+NO_QUESTIONS = QUESTIONS.empty_table()
 AWKWARD = 'He said "oui; non",\nthen left'
 KINDS = {
     "questions": (

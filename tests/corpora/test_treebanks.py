@@ -6,7 +6,7 @@ import nltk
 import pytest
 
 import glottoscope
-from glottoscope import schemas
+from glottoscope.corpora.schemas import TREEBANKS
 from glottoscope.corpora.treebanks import read_treebanks
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
@@ -27,7 +27,7 @@ def read(folder, limit=None, **files):
         (folder / f"{language}_test.conllu").write_text(text, encoding="utf-8")
     notes = Notes()
     table = read_treebanks(folder, None, limit, notes)
-    assert table.schema == schemas.TREEBANKS
+    assert table.schema == TREEBANKS
     return table.to_pylist(), notes
 
 

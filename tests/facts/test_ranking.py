@@ -7,16 +7,17 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glottoscope.corpora.schemas import FACTS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.facts import causal, ranking
 from glottoscope.facts.ranking import rank_facts
+from glottoscope.facts.schemas import FACT_RANKINGS
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, load_model
-from glottoscope.models.source import ModelSource
 from glottoscope.notes import Notes
-from glottoscope.schemas import FACT_RANKINGS, FACTS
 from tests.models.tiny import DECODERS, ENCODERS, GPT2, SMOLLM2, byte_tokenizer, plain_encoding
 
-XLM_ROBERTA = ModelSource("FacebookAI/xlm-roberta-base", dtype="float32")
+XLM_ROBERTA = Checkpoint("FacebookAI/xlm-roberta-base", dtype="float32")
 EXAMPLES = [
     ("The capital of France is <mask>.", ["Ouagadougou", "Parma", "Par", "Paris"]),
     ("The capital of Peru is <mask>", ["Lim", "Limassol", "Lima"]),

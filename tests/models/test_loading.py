@@ -9,10 +9,10 @@ from huggingface_hub import errors
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models import loading
+from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.devices import claim_any, gpus_needed
 from glottoscope.models.inspection import inspect_model, resolve_commit
 from glottoscope.models.loading import load_model
-from glottoscope.models.source import ModelSource
 from glottoscope.models.states import pooled_states
 from tests.models.tiny import MINILM, SMOLLM2
 
@@ -54,14 +54,14 @@ def test_weights_are_never_made_up(tiny_model, tmp_path):
     for part in (model.network, model.tokenizer):
         part.save_pretrained(tmp_path)
     with pytest.raises(GlottoscopeError, match=r"lacks .* of the weights"):
-        load_model(ModelSource(str(tmp_path)), "masked")
+        load_model(Checkpoint(str(tmp_path)), "masked")
 
 
 @pytest.mark.parametrize("family", ["bert", "qwen2"])
 def test_a_tokenizer_is_never_made_up(tiny_model, tmp_path, family):
     shutil.copytree(tiny_model(family).location, tmp_path / "model", ignore=shutil.ignore_patterns("tokenizer*"))
     with pytest.raises(GlottoscopeError, match="tokenizer"):
-        load_model(ModelSource(str(tmp_path / "model")))
+        load_model(Checkpoint(str(tmp_path / "model")))
 
 
 def test_gemma_2_keeps_its_soft_capping(tiny_model):
@@ -113,7 +113,7 @@ def test_untrained_weights_follow_the_seed_alone_and_need_no_weight_file(tiny_mo
 
     def weights(seed, head="base", dtype="float32"):
         torch.rand(1)
-        network = load_model(ModelSource(str(tmp_path / "m"), dtype=dtype, untrained_seed=seed), head).network
+        network = load_model(Checkpoint(str(tmp_path / "m"), dtype=dtype, untrained_seed=seed), head).network
         return torch.cat(
             [value.flatten() for name, value in network.base_model.named_parameters() if "pooler" not in name]
         )

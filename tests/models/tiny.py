@@ -4,11 +4,11 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
-from glottoscope.models.source import ModelSource
+from glottoscope.models.checkpoint import Checkpoint
 
-SMOLLM2 = ModelSource("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
-MINILM = ModelSource("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
-GPT2 = ModelSource("openai-community/gpt2", dtype="float32")
+SMOLLM2 = Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
+MINILM = Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
+GPT2 = Checkpoint("openai-community/gpt2", dtype="float32")
 START_TOKENS = {SMOLLM2.location: "<|im_start|>", GPT2.location: "<|endoftext|>"}  # their tokenizers add none
 DECODERS = ["gemma2", "cohere", "llama", "mistral", "mixtral", "qwen2", "apertus", "gpt2"]
 ENCODERS = ["bert", "xlm-roberta"]
@@ -71,4 +71,4 @@ def save_tiny_model(family, folder):
         builder = transformers.AutoModelForMaskedLM if family in ENCODERS else transformers.AutoModelForCausalLM
         builder.from_config(config).save_pretrained(folder)
         byte_tokenizer(family).save_pretrained(folder)
-    return ModelSource(str(folder), dtype="float32")
+    return Checkpoint(str(folder), dtype="float32")

@@ -1,7 +1,9 @@
 """Crashes, full disks, rival runs and failing models. Each ends with a whole warehouse."""
 
 import os
+import re
 import resource
+import shlex
 import signal
 import subprocess
 import sys
@@ -70,8 +72,9 @@ def test_kill_9_at_each_stage(study):
         )
         kill_when((results / "tmp" / "embeddings-decoder" / "draft.parquet").exists)
         kill_when(lambda: len(server.requests) == 104)  # 100 answered, and 4 waiting
-        is_slow = False
-        kill_when((results / "tmp" / "warehouse" / "target" / "run").exists)
+        is_slow, dbt_log = False, results / "logs" / "dbt.log"
+        dbt_log.write_text("")
+        kill_when(lambda: (results / "dbt" / "building").exists() and "OK created" in dbt_log.read_text())
         cli("run", "study.yaml", cwd=study, env={"KEY": KEY})
 
     assert published(results) == {"decoder", "encoder", "imported", "served", "judged"}
@@ -144,11 +147,29 @@ def test_a_build_that_fails_a_test_is_not_published(study):
         table = file.read().replace_schema_metadata({b"glottoscope": file.metadata.metadata[b"glottoscope"]})
     pq.write_table(pa.concat_tables([table, table.slice(0, 1)]), path)
     edit_study(study, lambda settings: settings.update(thresholds=[2]))
-    assert "responses_counts_every_answer" in cli("run", "study.yaml", cwd=study, succeeds=False).stderr
+    message = cli("run", "study.yaml", cwd=study, succeeds=False).stderr
+    assert "select * from failures.int_outcomes_counts_every_answer" in message
+    shown = cli(*shlex.split(message.splitlines()[-1])[1:], cwd=study).stdout
+    assert re.search(r"imported +\| starter +\| +289 \| +288", shown), shown
     assert warehouse_bytes(study) == before
     with open_instance(Workspace.at(study / "results")) as instance:
-        key = dg.AssetCheckKey(dg.AssetKey("responses"), "responses_counts_every_answer")
+        key = dg.AssetCheckKey(dg.AssetKey("int_outcomes"), "int_outcomes_counts_every_answer")
         assert instance.get_latest_asset_check_evaluation_record(key).status.value == "FAILED"
+
+
+def test_force_asks_the_server_again_and_leaves_other_models_alone(study):
+    edit_study(study, lambda settings: settings.update(data={"questions": "starter", "wals": "starter"}, limit=1))
+    others = study / "results" / "parquet" / "generations" / "model=imported"
+    with MockServer(lambda _: completion("The first reply.")) as server:
+        edit_study(study, lambda settings: settings.update(models=settings["models"][2:]))
+        add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
+        cli("run", "study.yaml", cwd=study)
+        before, server.respond = contents(others), lambda _: completion("The second reply.")
+        assert "with --model" in cli("run", "study.yaml", "--force", cwd=study, succeeds=False).stderr
+        cli("run", "study.yaml", "--model", "served", "--force", cwd=study)
+    sql = "select distinct response from responses where model = 'served'"
+    assert (query(study / "results", sql), len(server.requests)) == ([("The second reply.",)], 2 * 24)
+    assert contents(others) == before
 
 
 def test_ctrl_c_stops_the_whole_run(study):

@@ -9,6 +9,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from glottoscope.corpora.schemas import POS_ROWS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.loading import load_model
 from glottoscope.notes import Notes
@@ -16,10 +17,10 @@ from glottoscope.probes import recipe, transfer
 from glottoscope.probes.features import tokenize_rows, word_features
 from glottoscope.probes.kernel import train_on_cpu
 from glottoscope.probes.recipe import Examples
+from glottoscope.probes.schemas import PROBE_RESULTS
 from glottoscope.probes.spill import Spill
 from glottoscope.probes.training import train_batched, train_probes
 from glottoscope.probes.transfer import probe_transfer
-from glottoscope.schemas import POS_ROWS, PROBE_RESULTS
 from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, plain_encoding
 
 WORDS = {

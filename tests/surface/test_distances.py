@@ -7,12 +7,12 @@ import pyarrow as pa
 import pytest
 import torch
 
-from glottoscope import schemas
 from glottoscope.corpora.parallel import read_sentences, read_words
+from glottoscope.corpora.schemas import POS_ROWS
 from glottoscope.models.loading import load_tokenizer
 from glottoscope.models.tokens import encode
 from glottoscope.notes import Notes
-from glottoscope.representations.similarity import compare_languages
+from glottoscope.similarity.comparison import compare_languages
 from glottoscope.surface import distances
 from glottoscope.surface.distances import Text, surface_distances
 from glottoscope.surface.texts import probe_controls
@@ -69,5 +69,5 @@ def test_a_worked_example_and_a_pair_with_no_item_in_common():
 def test_probed_sentences_are_compared_one_by_one_only_if_they_are_translations(ids, expected):
     rows = zip(["de", "de", "en", "en"], ids, "abba", strict=True)
     rows = [dict(zip(("language", "sentence_id", "text"), row, strict=True)) for row in rows]
-    [table] = probe_controls(pa.Table.from_pylist(rows + rows[:1], schemas.POS_ROWS), BYTES, Notes())
+    [table] = probe_controls(pa.Table.from_pylist(rows + rows[:1], POS_ROWS), BYTES, Notes())
     assert table["subwords"].to_pylist() == [pytest.approx(expected)]

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import zss
 
-from glottoscope import schemas
+from glottoscope.corpora.schemas import TREEBANKS
 from glottoscope.trees.shapes import Shapes
 
 
@@ -87,4 +87,4 @@ def treebanks(sentences, rng=None):
         starts = ends - [len(token) for token in tokens]
         row["is_punctuation"] = [token == "." for token in tokens]
         rows.append(row | {"starts": starts, "heads": random_heads(rng, len(tokens))})
-    return pa.Table.from_pylist(rows, schemas.TREEBANKS)
+    return pa.Table.from_pylist(rows, TREEBANKS)

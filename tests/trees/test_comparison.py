@@ -6,11 +6,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
-from glottoscope import schemas
+from glottoscope.corpora import schemas
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.trees import comparison
 from glottoscope.trees.comparison import compare_trees, random_gaps
+from glottoscope.trees.schemas import INDUCED_TREES, TREE_COMPARISONS
 from tests.trees import reference
 
 SENTENCES = {"en": ["w", "ww.www.w.", ".wwww", "www"], "ja": ["ww.w", "..", "ww..wwwww.", "w.w."]}
@@ -30,7 +31,7 @@ def induce(treebanks):
         {**row, "measure": measure, "layer": layer, "gaps": rng.random(len(row["heads"]) - 1, np.float32)}
         for row, measure, layer in product(treebanks.to_pylist(), ["attention_jsd", "hidden_cosine"], [1, 2])
     ]
-    return pa.Table.from_pylist(rows, schemas.INDUCED_TREES).take(rng.permutation(len(rows)))
+    return pa.Table.from_pylist(rows, INDUCED_TREES).take(rng.permutation(len(rows)))
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def compare(tmp_path):
     def run(induced, treebanks=TREEBANKS, notes=None):
         pq.write_table(induced, tmp_path / "induced.parquet", row_group_size=5)
         result = compare_trees(tmp_path / "induced.parquet", treebanks, notes or Notes())
-        assert result.schema == schemas.TREE_COMPARISONS
+        assert result.schema == TREE_COMPARISONS
         return result.to_pylist()
 
     return run
@@ -92,7 +93,7 @@ def test_every_column_equals_a_plain_loop_over_zss(compare, monkeypatch):
 def one_sentence(heads, gaps, punctuation=()):
     row = {"language": "en", "sentence_id": "s", "heads": heads, "measure": "m", "layer": 1, "gaps": gaps}
     row["is_punctuation"] = [token in punctuation for token in range(len(heads))]
-    return pa.Table.from_pylist([row], schemas.INDUCED_TREES), pa.Table.from_pylist([row], schemas.TREEBANKS)
+    return pa.Table.from_pylist([row], INDUCED_TREES), pa.Table.from_pylist([row], schemas.TREEBANKS)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +142,7 @@ def test_the_baseline_depends_on_no_other_language_sentence_or_layer(compare):
 
 
 def test_no_induced_trees(compare):
-    assert compare(schemas.INDUCED_TREES.empty_table()) == []
+    assert compare(INDUCED_TREES.empty_table()) == []
 
 
 @pytest.mark.parametrize("other", [pc.field("sentence_id") != "s1", pc.field("language") != "ja"])

@@ -15,7 +15,6 @@ from scipy.spatial.distance import cosine, jensenshannon
 from tokenizers import normalizers
 
 import glottoscope
-from glottoscope import schemas
 from glottoscope.corpora.treebanks import read_treebanks
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.loading import LoadedModel, load_model
@@ -23,6 +22,7 @@ from glottoscope.notes import Notes
 from glottoscope.trees import gaps, induction
 from glottoscope.trees.brackets import parse_tree
 from glottoscope.trees.induction import induce_trees
+from glottoscope.trees.schemas import INDUCED_TREES
 from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, byte_tokenizer, plain_encoding
 from tests.trees import reference
 
@@ -38,7 +38,7 @@ TREEBANKS = reference.treebanks(
 
 def induce(model, treebanks=TREEBANKS, notes=None, budget=None):
     table = pa.concat_tables(induce_trees(model, treebanks, notes or Notes(), budget))
-    assert table.schema == schemas.INDUCED_TREES
+    assert table.schema == INDUCED_TREES
     return table.to_pylist()
 
 

@@ -7,13 +7,10 @@ import duckdb
 import pytest
 
 from docs.write_tables import PAGE, table_reference
-from glottoscope import load_study
-from glottoscope.warehouse.publication import plan_publication
-from glottoscope.warehouse.sources import write_sources
-from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.project import Project
-from orchestration.dbt import DRAFT, dbt_log, run_dbt
+from glottoscope.warehouse.raw import raw_tables
+from tests.studies import cli
 
+DRAFT = "draft.duckdb"
 FAULTS = {
     "languages_genus_has_family_and_source": "update languages set family = null",
     "figures_are_ordered": "update {table} set family_fidelity = genus_fidelity - 0.01",
@@ -36,12 +33,10 @@ LOSE_A_ROW = "delete from {table} where rowid = (select min(rowid) from {table})
 
 @pytest.fixture(scope="module")
 def draft(mixed_workspace, tmp_path_factory):
-    """A build with its unit tests, before the working schemas are dropped."""
+    """A build with its unit tests, by `glottoscope dbt`."""
     folder = shutil.copytree(mixed_workspace.parent, tmp_path_factory.mktemp("draft") / "study")
-    workspace = Workspace.at(folder / "results").create()
-    write_sources(plan_publication(Project(load_study(folder / "study.yaml"), workspace), ""), folder / DRAFT)
-    assert run_dbt(["build"], folder, workspace), dbt_log(workspace).read_text()
-    return folder
+    cli("dbt", "study.yaml", "--", "build", cwd=folder)
+    return folder / "results" / "dbt"
 
 
 def artifact(draft, name):
@@ -52,6 +47,15 @@ def test_unit_tests_ran(draft):
     results = artifact(draft, "run_results")["results"]
     statuses = [result["status"] for result in results if result["unique_id"].startswith("unit_test.")]
     assert statuses == ["pass"] * len(artifact(draft, "manifest")["unit_tests"]) != []
+
+
+def test_dbts_sources_describe_the_raw_tables_as_they_are(draft):
+    sources = {own["name"]: own["columns"] for own in artifact(draft, "manifest")["sources"].values()}
+    assert sources.keys() == {table.name for table in raw_tables()}
+    with duckdb.connect(draft / DRAFT) as connection:
+        for name, columns in sources.items():
+            assert list(columns) == connection.table(f"raw.{name}").columns
+            assert all(column["description"] for column in columns.values())
 
 
 def faults(test):

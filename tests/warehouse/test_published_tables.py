@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 from collections import defaultdict
 from importlib.metadata import distribution
 from pathlib import Path
@@ -64,6 +65,18 @@ def test_promised_tables_are_filled(mixed_workspace, table):
 def test_an_unknown_table_lists_the_known_ones(mixed_workspace):
     with pytest.raises(glottoscope.GlottoscopeError, match="Its tables are analyses, answer_headlines, build"):
         glottoscope.read_table("languages; drop table build", mixed_workspace)
+
+
+def test_the_per_model_parquet_is_read_only_as_the_warehouse_knows_it(study):
+    results = study / "results"
+    vectors = glottoscope.read_table("embeddings", results, model="encoder")
+    assert (set(vectors["model"]), len(vectors["vector"][0])) == ({"encoder"}, 32)
+    assert set(glottoscope.read_table("models", results, model="encoder")["kind"]) == {"masked"}
+    shutil.copytree(results / "parquet/verdicts/model=imported", results / "parquet/verdicts/model=removed")
+    assert set(glottoscope.read_table("verdicts", results)["model"]) == {"decoder", "imported"}
+    shutil.copy(results / "parquet/verdicts/model=imported/data.parquet", results / "parquet/verdicts/model=decoder")
+    with pytest.raises(glottoscope.GlottoscopeError, match="has changed since the warehouse was built"):
+        glottoscope.read_table("verdicts", results)
 
 
 def test_only_described_tables_are_published(mixed_workspace):

@@ -3,15 +3,14 @@
 import shutil
 
 import pytest
-
-from glottoscope import load_study
-from glottoscope.warehouse.publication import plan_publication
-from glottoscope.warehouse.report_file import is_report_current
-from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.passes import materialize
-from glottoscope.workspace.project import Project
 from glottoscope.workspace.steps import STEPS
-from orchestration.dbt import sql_digest
+
+from glottoscope import GlottoscopeError, load_study
+from glottoscope.analyses import STEPS
+from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.plan import Plan
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.task import make_partition
 from tests.studies import STARTER, edit_study, write_answers
 
 SIMILARITY = {"embeddings", "pair_similarities", "similarity_controls"}
@@ -25,14 +24,12 @@ def project(study):
 
 
 def stale(study):
-    own = project(study)
-    return {model.name: set(steps) for model in own.study.models if (steps := own.stale_steps(model))}
+    return {model: {step.name for step in steps} for model, steps in Plan(project(study)).work.items()}
 
 
 def test_a_copy_elsewhere_is_fresh(study):
     assert stale(study) == {}
-    assert not plan_publication(project(study), sql_digest()).is_due()
-    assert is_report_current(project(study).workspace)
+    assert Plan(project(study)).due() is None
 
 
 @pytest.mark.parametrize(
@@ -54,7 +51,7 @@ def test_a_copy_elsewhere_is_fresh(study):
 def test_a_setting_reruns_only_what_it_affects(study, change, expected):
     edit_study(study, lambda settings: settings.update(change))
     assert stale(study) == expected
-    assert plan_publication(project(study), sql_digest()).is_due()
+    assert Plan(project(study)).due() == (None if change == {"max_reasoning_tokens": 7} else "warehouse")
 
 
 def test_a_data_file_counts_by_its_rows(study):
@@ -75,7 +72,7 @@ def test_new_weights_or_answers_under_the_old_name_are_noticed_and_not_published
         file.write(b"\1\2\3\4")
     write_answers(study / "answers.csv", seed=1)
     assert stale(study) == {"encoder": STATES, "imported": ANSWERS}
-    assert {model for _, model in plan_publication(project(study), sql_digest()).partitions} == {"decoder"}
+    assert {model for _, model in Plan(project(study)).partitions} == {"decoder"}
 
 
 def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeypatch):
@@ -84,12 +81,24 @@ def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeyp
     path.write_bytes(path.read_bytes()[:-20])
     shutil.rmtree(own.workspace.partition("verdicts", "decoder").parent)
     assert stale(study) == {"decoder": ANSWERS}
-    publication = plan_publication(own, sql_digest())
-    assert ("response_languages", "decoder") not in publication.partitions, "an analysis goes in whole or not at all"
+    assert ("response_languages", "decoder") not in Plan(own).partitions, "an analysis goes in whole or not at all"
 
     monkeypatch.setattr("transformers.AutoModelForCausalLM.from_pretrained", None)
-    assert materialize(own, STEPS["verdicts"], own.study.model("decoder")).n_rows == 288
-    assert stale(study) == {}
+    with pytest.raises(GlottoscopeError, match=r"verdicts of decoder needs generations \(missing\) and response_lang"):
+        make_partition(own, STEPS["verdicts"], own.study.model("decoder"))
+    assert make_partition(own, STEPS["generations"], own.study.model("decoder")).n_rows == 288
+    assert make_partition(own, STEPS["generations"], own.study.model("decoder")) is None
+    assert stale(study) == {"decoder": ANSWERS - {"generations"}}, "its labels are of the earlier file"
+
+
+def test_answer_files_are_parsed_once_between_their_check_and_their_step(study, monkeypatch):
+    write_answers(study / "answers.csv", seed=1)
+    own = project(study)
+    Plan(own).check(own.study.models)
+    monkeypatch.setattr("glottoscope.answers.steps.answering.read_answers", None)
+    stamp = make_partition(project(study), STEPS["generations"], own.study.model("imported"))
+    assert (stamp.n_rows, list(stamp.details["prompt_languages"])) == (288, ["starter"])
+    assert not list((study / "results" / "cache" / "answers").iterdir())
 
 
 def test_a_hub_model_stays_at_the_commit_first_used(study, monkeypatch):
@@ -100,4 +109,4 @@ def test_a_hub_model_stays_at_the_commit_first_used(study, monkeypatch):
     first = project(study).pin(project(study).study.models[0])
     monkeypatch.setattr("glottoscope.workspace.pins.resolve_commit", lambda *_: "a later commit")
     assert project(study).pin(project(study).study.models[0]) == first
-    assert len(first.source.revision) == 40
+    assert len(first.checkpoint.revision) == 40

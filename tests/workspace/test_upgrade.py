@@ -9,6 +9,7 @@ import pytest
 
 from glottoscope import load_study
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
 from tests.answers.mock_server import MockServer, completion
 from tests.models.tiny import byte_tokenizer, save_tiny_model
@@ -55,7 +56,7 @@ def test_a_workspace_of_format_1(tmp_path):
 
         project = Project(load_study(study), Workspace.at(workspace))
         unchanged = CHEAP | CONTROLS | {"tree_comparisons"}
-        assert {model.name: set(project.stale_steps(model)) for model in project.study.models} == {
+        assert {model: {step.name for step in steps} for model, steps in Plan(project).work.items()} == {
             "with-start": unchanged,
             "without-start": unchanged
             | {"embeddings", "pair_similarities", "probe_results", "induced_trees", "fact_rankings"},

@@ -1,4 +1,4 @@
-// Reads the tables that packing.py writes. They stay as codes; only the rows that a chart shows become objects.
+// Reads the tables that compression.py writes. They stay as codes; only the rows that a chart shows become objects.
 
 async function unpack({ length, columns }) {
   const table = {};

@@ -16,7 +16,7 @@ lineages as (
         list(clades.clade) as lineage
     from studied
     inner join clades on clades.iso639_3 in (studied.iso639_3, studied.main_member)
-    group by all
+    group by studied.language, studied.iso639_3, clades.iso639_3
     qualify row_number() over (partition by studied.language order by len(lineage) desc, is_own_code desc) = 1
 ),
 

@@ -12,7 +12,7 @@ models:
       - name: revision
         description: "The hub commit, or the digest of the folder's files."
       - name: kind
-        description: "`decoder`, `masked`, `encoder`, `endpoint` or `imported`; null for a model with no results."
+        description: "`decoder`, `masked`, `encoder`, `endpoint` or `imported`; null if its entry has a mistake."
       - name: dtype
         description: The precision that it ran in, or both if its steps differ; null unless it ran here.
       - name: is_untrained

@@ -3,13 +3,13 @@ from collections import Counter
 
 import pytest
 
-from glottoscope import schemas
-from glottoscope.corpora.answers import read_answers
+from glottoscope.answers.imported import read_answers
 from glottoscope.corpora.questions import read_questions
+from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 
-NONE = schemas.QUESTIONS.empty_table()
+NONE = QUESTIONS.empty_table()
 
 
 @pytest.fixture

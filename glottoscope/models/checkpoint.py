@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class ModelSource:
+class Checkpoint:
     """Everything that is needed to load a model."""
 
     location: str  # a hub id or a folder

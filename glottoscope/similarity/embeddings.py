@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from glottoscope import schemas
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.batching import default_budget, run_batches
 from glottoscope.models.loading import LoadedModel
 from glottoscope.models.states import pooled_states
 from glottoscope.models.tokens import Encoded, encode
 from glottoscope.notes import Notes
+from glottoscope.similarity.schemas import EMBEDDINGS
 
 _CHUNK_BYTES = 48 * 1024**2
 
@@ -77,4 +77,4 @@ def _by_layer(unit: str, keys: pa.Table, chunks: list[np.ndarray]) -> Iterator[p
             "layer": np.full(len(keys), layer, np.int32),
             "vector": pa.ListArray.from_arrays(offsets, values),
         }
-        yield pa.table(columns, schemas.EMBEDDINGS)
+        yield pa.table(columns, EMBEDDINGS)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from glottoscope import schemas
+from glottoscope.answers.schemas import GENERATIONS
 from glottoscope.corpora.questions import ID, LANGUAGE, PROMPT
 from glottoscope.corpora.selection import Languages, select_codes, within_limit
 from glottoscope.corpora.tables import open_table
@@ -14,6 +14,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, language_key, tidy_code
 from glottoscope.notes import Notes
 
+READER_VERSION = 1  # raise it when the same files would give other rows
 OWN_DATASET = "answers"  # the data set of answers that match no question file
 _CONTENT = {
     "response": ("response", "model_completion", "completion"),
@@ -47,7 +48,7 @@ def read_answers(
         for (dataset, code, name), fields in answers.items()
         if (dataset, code, name) in kept
     ]
-    return pa.Table.from_pylist(rows, schemas.GENERATIONS)
+    return pa.Table.from_pylist(rows, GENERATIONS)
 
 
 def _check_joinable(files: list[tuple[Path, set[str], set[Key]]]) -> None:

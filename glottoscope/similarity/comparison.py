@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 
-from glottoscope import schemas
 from glottoscope.progress import progress
+from glottoscope.similarity.schemas import PAIR_SIMILARITIES
 
 _BLOCK_VALUES = 2**24
 # Identical vectors can leave a matrix product with different last bits. This much is a tie.
@@ -34,7 +34,7 @@ def pair_similarities(embeddings: Path, device: torch.device) -> Iterator[pa.Tab
                 keys = {"unit": [unit] * len(a), "layer": [layer] * len(a)}
                 pairs = {"language_a": languages[a], "language_b": languages[b]}
                 values = {name: pa.array(matrix[a, b], from_pandas=True) for name, matrix in measures.items()}
-                yield pa.table(keys | pairs | values).cast(schemas.PAIR_SIMILARITIES)
+                yield pa.table(keys | pairs | values).cast(PAIR_SIMILARITIES)
                 bar.update()
 
 

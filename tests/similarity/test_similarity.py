@@ -8,11 +8,11 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glottoscope import schemas
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.models.loading import load_model
 from glottoscope.notes import Notes
-from glottoscope.representations import embeddings, similarity
+from glottoscope.similarity import comparison, embeddings
+from glottoscope.similarity.schemas import EMBEDDINGS
 from glottoscope.workspace.store import read_parquet, write_parquet
 from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, plain_encoding
 from tests.studies import STARTER
@@ -57,8 +57,8 @@ def plain_measures(vectors, a, b):
 
 def similarities(model, unit, texts, budget, folder, notes=None):
     tables = embeddings.embed(model, unit, texts, notes or Notes(), budget)
-    write_parquet(folder / "e.parquet", folder, schemas.EMBEDDINGS, tables, {}, Notes())
-    return pa.concat_tables(similarity.pair_similarities(folder / "e.parquet", torch.device("cpu"))).to_pylist()
+    write_parquet(folder / "e.parquet", folder, EMBEDDINGS, tables, {}, Notes())
+    return pa.concat_tables(comparison.pair_similarities(folder / "e.parquet", torch.device("cpu"))).to_pylist()
 
 
 def check_against_plain(source, unit, texts, budgets, folder):
@@ -111,8 +111,8 @@ def test_measures_with_missing_items_twins_and_a_huge_shared_dimension(seed, off
     present[range(4), range(4)] = True
     plain = {(a, i): vectors[a, i].astype(np.float64) for a, i in zip(*np.nonzero(present), strict=True)}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(similarity, "_BLOCK_VALUES", block)
-        found = similarity.compare_languages(torch.tensor(vectors * present[:, :, None]), torch.tensor(present))
+        patch.setattr(comparison, "_BLOCK_VALUES", block)
+        found = comparison.compare_languages(torch.tensor(vectors * present[:, :, None]), torch.tensor(present))
     for a, b in combinations(range(4), 2):
         measures = {name: matrix[a, b] for name, matrix in found.items()}
         assert measures == pytest.approx(plain_measures(plain, a, b), abs=1e-4, nan_ok=True)

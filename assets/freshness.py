@@ -1,0 +1,53 @@
+"""The check `is_current`, which shows in the UI what `--dry-run` shows. Dagster cannot see a changed study itself."""
+
+from collections.abc import Iterator, Sequence
+
+import dagster as dg
+
+from assets.reporting import clear_failures
+from glottoscope.analyses import ANALYSES
+from glottoscope.workspace.declaration import Analysis, Step
+from glottoscope.workspace.plan import NOT_APPLICABLE, Plan
+from glottoscope.workspace.project import Project
+
+CHECK = "is_current"
+
+
+def freshness_checks(tables: Sequence[str]) -> dg.AssetChecksDefinition:
+    assets = [*(step.name for analysis in ANALYSES for step in analysis.steps), *tables, "report"]
+    description = "It was made from the study and the files as they are now."
+
+    @dg.multi_asset_check(
+        specs=[dg.AssetCheckSpec(CHECK, asset=name, description=description) for name in assets], can_subset=True
+    )
+    def freshness(
+        context: dg.AssetCheckExecutionContext, project: dg.ResourceParam[Project]
+    ) -> Iterator[dg.AssetCheckResult]:
+        with clear_failures():
+            for name, (is_current, why) in findings(Plan(project), tables).items():
+                if dg.AssetCheckKey(dg.AssetKey(name), CHECK) in context.selected_asset_check_keys:
+                    yield dg.AssetCheckResult(asset_key=name, check_name=CHECK, passed=is_current, description=why)
+
+    return freshness
+
+
+def findings(plan: Plan, tables: Sequence[str]) -> dict[str, tuple[bool, str]]:
+    """For each asset, whether it is current, and why not."""
+    found = {step.name: _of_step(plan, analysis, step) for analysis in ANALYSES for step in analysis.steps}
+    if plan.lagging:
+        behind = ", ".join(f"{status.model} ({status.analysis})" for status in plan.lagging)
+        warehouse = False, f"Out of date. These are stale or missing: {behind}."
+    elif not plan.is_published:
+        warehouse = False, "Out of date. The results, the study or the SQL have changed since the last build."
+    else:
+        warehouse = True, "Current."
+    report = (False, "Out of date. It does not show the last build.") if plan.due() == "report" else warehouse
+    return found | dict.fromkeys(tables, warehouse) | {"report": report}
+
+
+def _of_step(plan: Plan, analysis: Analysis, step: Step) -> tuple[bool, str]:
+    stale = {model: own[step] for model, own in plan.work.items() if step in own} | plan.errors
+    if stale:
+        return False, f"Out of date. {'; '.join(f'{model}: {why}' for model, why in stale.items())}"
+    others = [own.model for own in plan.statuses if (own.analysis, own.status) == (analysis.name, NOT_APPLICABLE)]
+    return True, f"Current. It does not apply to {', '.join(others)}." if others else "Current."

@@ -1,0 +1,10 @@
+"""Every analysis. Each declares itself in its own package."""
+
+from glottoscope.answers.analysis import ANSWERS
+from glottoscope.facts.analysis import FACTS
+from glottoscope.probes.analysis import PROBES
+from glottoscope.similarity.analysis import SIMILARITY
+from glottoscope.trees.analysis import TREES
+
+ANALYSES = (SIMILARITY, PROBES, TREES, ANSWERS, FACTS)
+STEPS = {step.name: step for analysis in ANALYSES for step in analysis.steps}

@@ -1,0 +1,62 @@
+"""The steps of the answers analysis."""
+
+from glottoscope.answers import lookups, schemas
+from glottoscope.answers.steps import answering, identifying, judging
+from glottoscope.workspace.declaration import Analysis, Step
+from glottoscope.workspace.project import Project
+
+# Without the gold answers: mending those must not ask the model again.
+_PROMPTS = ("dataset", "prompt_code", "question_id", "prompt")
+
+GENERATIONS: Step = Step(
+    "generations",
+    "The response to each prompt: generated here, requested from an endpoint, or imported.",
+    schemas.GENERATIONS,
+    answering.compute,
+    settings=answering.settings,
+    corpora=("questions",),
+    columns=_PROMPTS,
+    estimate=answering.estimate,
+    check=answering.check,
+    unused_settings=answering.unused_settings,
+)
+RESPONSE_LANGUAGES: Step = Step(
+    "response_languages",
+    "The kind of each response, its language, its script and the languages of its lines.",
+    schemas.RESPONSE_LANGUAGES,
+    lambda task: identifying.compute(task, task.upstream(GENERATIONS)),
+    version=2,
+    settings=identifying.settings,
+    corpora=("questions",),
+    columns=_PROMPTS,
+    upstream=(GENERATIONS,),
+    estimate=identifying.estimate,
+)
+VERDICTS = Step(
+    "verdicts",
+    "Whether each response is correct: imported, matched with gold answers, or judged.",
+    schemas.VERDICTS,
+    lambda task: judging.compute(task, task.upstream(GENERATIONS), task.upstream(RESPONSE_LANGUAGES)),
+    version=2,
+    settings=judging.settings,
+    corpora=("questions",),
+    upstream=(GENERATIONS, RESPONSE_LANGUAGES),
+    estimate=judging.estimate,
+    check=judging.check,
+)
+
+
+def _check_study(project: Project) -> None:
+    judging.check_study(project)
+    identifying.check_study(project)
+
+
+ANSWERS = Analysis(
+    "answers",
+    "Answering questions",
+    (GENERATIONS, RESPONSE_LANGUAGES, VERDICTS),
+    kinds=("decoder", "endpoint", "imported"),
+    needs="an endpoint, `answers`, or a text decoder",
+    lookups=(lookups.PROMPT_LANGUAGES, lookups.IDENTIFIER_REFERENCE),
+    check_study=_check_study,
+)

@@ -1,0 +1,61 @@
+"""What the SQL of the answers needs beside their steps."""
+
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from glottoscope.answers.identifiers import Cld2
+from glottoscope.answers.reference import read_reference
+from glottoscope.columns import ANSWER_KEY, BOOL, INT, MODEL, TEXT, Column, schema
+from glottoscope.workspace.declaration import Lookup
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+    from glottoscope.workspace.plan import Plan
+
+
+def _prompt_languages(plan: "Plan", _: "DuckDBPyConnection") -> list[dict[str, Any]]:
+    questions = plan.project.corpora.get("questions")
+    shared = [questions.store()] if questions else []
+    return [
+        {"model": model, "dataset": dataset, "language": language}
+        for (asset, model), own in plan.partitions.items()
+        if asset == "generations"
+        for stamp in (own, *shared)
+        for dataset, keys in stamp.details.get("prompt_languages", {}).items()
+        for language in keys
+    ]
+
+
+def _identifier_reference(_: "Plan", connection: "DuckDBPyConnection") -> pa.Table:
+    query = """
+        select distinct language from raw.generations
+        where model in (select model from raw.response_languages where line_identifier = ?)
+    """
+    asked = pa.array([key for (key,) in connection.execute(query, [Cld2.name]).fetchall()], TEXT)
+    rows = read_reference().filter(pc.field("language").isin(asked))
+    return rows.append_column("identifier", pa.repeat(Cld2.name, len(rows)))
+
+
+PROMPT_LANGUAGES = Lookup(
+    "prompt_languages",
+    "All languages of the files behind each model's answers, whichever of them the study selects.",
+    schema(model=MODEL, dataset=ANSWER_KEY["dataset"], language=Column(TEXT, "The language's key.")),
+    _prompt_languages,
+    asset="questions",
+)
+IDENTIFIER_REFERENCE = Lookup(
+    "identifier_reference",
+    "How the built-in identifier labels reference sentences, in the languages that were asked in.",
+    schema(
+        identifier=Column(TEXT, "The identifier's name."),
+        language=Column(TEXT, "The sentences' true language."),
+        script=Column(TEXT, "Their script."),
+        is_answer=Column(BOOL, "Whether it named one language, rather than finding them unclear."),
+        candidates=Column(pa.list_(TEXT), "That language, or those that it hesitated between.", "named"),
+        n_sentences=Column(INT, "How many sentences had this outcome."),
+    ),
+    _identifier_reference,
+)

@@ -1,0 +1,39 @@
+import pyarrow as pa
+
+from glottoscope.columns import ANSWER_KEY, BOOL, TEXT, Column, language, schema
+
+GENERATIONS = schema(
+    **ANSWER_KEY,
+    language=language("The key of the prompt's language."),
+    prompt=Column(TEXT, "The text that was asked; null for imported answers without one."),
+    response=Column(TEXT, "As the model gave it; null for an imported row with only a label or verdict."),
+    is_truncated=Column(BOOL, "Whether a token limit stopped it; null if imported."),
+    imported_label=Column(TEXT, "An answer file's `detected_language`."),
+    imported_verdict=Column(TEXT, "An answer file's `is_correct`, as written."),
+)
+
+RESPONSE_LANGUAGES = schema(
+    **ANSWER_KEY,
+    kind=Column(TEXT, "`cut_off`, `empty`, `echo`, `loop`, `unclear` or `answer`; null with no response or label."),
+    label=Column(TEXT, "Its language as the identifier or the answer file wrote it, whatever its kind."),
+    label_source=Column(TEXT, "`imported`, or the identifier's name."),
+    label_language=Column(TEXT, "The label's key; null if it names no language.", "named"),
+    response_language=Column(TEXT, "The same if the kind is `answer`, and otherwise null."),
+    candidate_languages=Column(pa.list_(TEXT), "What an unclear response may be in; empty if any language.", "named"),
+    prompt_script=Column(TEXT, "The script that the prompt's code names or implies."),
+    response_script=Column(TEXT, "The script of most of the response's letters."),
+    line_identifier=Column(TEXT, "The identifier that read its lines; null without a response."),
+    line_languages=Column(pa.list_(pa.list_(TEXT)), "For each long line, the languages that it may be in.", "named"),
+    has_english_word=Column(BOOL, "Whether it has one in lower case, of four or more letters."),
+    has_label_for_prompt=Column(BOOL, "Whether the identifier can name the prompt's language."),
+    is_prompt_checked=Column(BOOL, "Whether our identifier labelled the row, and read its prompt too."),
+    identified_prompt_language=Column(TEXT, "What it made of the prompt."),
+)
+
+VERDICTS = schema(
+    **ANSWER_KEY,
+    is_correct=Column(BOOL, "The verdict; null if unscored."),
+    verdict_source=Column(TEXT, "`imported`, `gold` or `judge`."),
+    reply=Column(TEXT, "The judge's or the answer file's own words."),
+    is_scorable=Column(BOOL, "Whether it has a verdict, or is cut off and would have had one."),
+)

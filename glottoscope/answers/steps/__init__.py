@@ -1,0 +1,1 @@
+"""How each step of analysis.py gets from the study to its science."""

@@ -1,0 +1,67 @@
+"""`response_languages`: the study's identifier."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from glottoscope.answers.identification import identify
+from glottoscope.answers.identifiers import GLOTLID, Cld2, Identifier, load_identifier
+from glottoscope.errors import GlottoscopeError
+from glottoscope.study import Model, Study
+from glottoscope.workspace.declaration import Estimate
+from glottoscope.workspace.digests import file_digest
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.store import read_parquet
+from glottoscope.workspace.task import Task
+
+_GLOTLID_BYTES = 1_700_000_000
+
+
+def settings(project: Project, model: Model) -> dict[str, Any]:
+    file = _own_file(project.study)
+    return {"identifier": [file.name, file_digest(file, project.workspace)] if file else project.study.identifier}
+
+
+def estimate(project: Project, model: Model) -> Estimate:
+    name = project.study.identifier
+    is_needed = name in GLOTLID and not model.answers
+    return Estimate(downloads={f"{name}, unless cached": _GLOTLID_BYTES} if is_needed else {})
+
+
+def check_study(project: Project) -> None:
+    if _own_file(project.study):
+        _load(project.study)
+
+
+def compute(task: Task, generations: Path) -> Iterator[pa.Table]:
+    yield identify(read_parquet(generations), task.rows("questions"), lambda: _load(task.project.study), task.notes)
+
+
+def _own_file(study: Study) -> Path | None:
+    """The user's own fastText file, if the study names one."""
+    if study.identifier in (Cld2.name, *GLOTLID):
+        return None
+    path = study.locate(study.identifier)
+    if not path.is_file():
+        raise GlottoscopeError(
+            f"{study.path}: `identifier` names {path}, which is not a file. "
+            f"Use cld2, {', '.join(GLOTLID)} or the path of a fastText model."
+        )
+    return path
+
+
+def _load(study: Study) -> Identifier:
+    name, path = study.identifier, _own_file(study)
+    if name in GLOTLID:
+        from huggingface_hub import errors, hf_hub_download
+
+        try:
+            return load_identifier(name, Path(hf_hub_download(*GLOTLID[name])))
+        except (OSError, errors.EntryNotFoundError):
+            raise GlottoscopeError(
+                f"Could not download {name} ({'/'.join(GLOTLID[name])}) from the Hugging Face hub. "
+                "Check the network, or set `identifier` to the path of a copy."
+            ) from None
+    return load_identifier(path.name if path else name, path)

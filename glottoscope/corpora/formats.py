@@ -1,0 +1,99 @@
+"""The keys of a study's `data`: what each holds, and how it is read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from glottoscope.corpora import schemas
+from glottoscope.corpora.distances import read_distances
+from glottoscope.corpora.facts import read_facts
+from glottoscope.corpora.parallel import read_sentences, read_words
+from glottoscope.corpora.pos import read_pos
+from glottoscope.corpora.questions import read_questions
+from glottoscope.corpora.selection import Languages
+from glottoscope.corpora.treebanks import read_treebanks
+from glottoscope.corpora.wals import read_wals
+from glottoscope.facts.prompts import filled_prompts
+from glottoscope.notes import Notes
+
+# Raise this when a reader gives other rows for the same file. Models rerun only where rows do change.
+READERS_VERSION = 2
+
+
+class Reading(NamedTuple):
+    path: Path
+    dataset: str
+    languages: Languages
+    limit: int | None
+    notes: Notes
+
+
+@dataclass(frozen=True)
+class Format:
+    description: str
+    schema: pa.Schema
+    read: Callable[[Reading], pa.Table]
+    starter: str | None  # the bundled sample's file or folder
+    texts: Callable[[pa.Table], list[str]] = lambda rows: rows["text"].unique().to_pylist()  # that a model reads
+    is_lookup: bool = False  # it describes languages, and is not cut to the study's `languages` and `limit`
+    shares_tables_with: str | None = None  # the key whose data set's name it must not take
+
+
+FORMATS = {
+    "words": Format(
+        "The same concepts in many languages.",
+        schemas.PARALLEL_TEXTS,
+        lambda own: read_words(own.path, own.languages, own.limit, own.notes),
+        "words.tsv",
+    ),
+    "sentences": Format(
+        "The same sentences in many languages.",
+        schemas.PARALLEL_TEXTS,
+        lambda own: read_sentences(own.path, own.languages, own.limit, own.notes),
+        "sentences.tsv",
+    ),
+    "pos": Format(
+        "Words in their sentences, labelled with their part of speech.",
+        schemas.POS_ROWS,
+        lambda own: read_pos(own.path, own.languages, own.limit, own.notes),
+        "treebanks",
+    ),
+    "treebanks": Format(
+        "The same sentences in many languages, with their gold trees.",
+        schemas.TREEBANKS,
+        lambda own: read_treebanks(own.path, own.languages, own.limit, own.notes),
+        "treebanks",
+    ),
+    "questions": Format(
+        "The same questions in many languages, with any gold answers.",
+        schemas.QUESTIONS,
+        lambda own: read_questions(*own),
+        "questions.csv",
+        texts=lambda rows: rows["prompt"].unique().to_pylist(),
+    ),
+    "facts": Format(
+        "The same facts in many languages, each with candidate answers.",
+        schemas.FACTS,
+        lambda own: read_facts(*own),
+        "facts",
+        texts=lambda rows: [text for fact in rows.to_pylist() for text in filled_prompts(fact)],
+        shares_tables_with="questions",
+    ),
+    "distances": Format(
+        "The study's own distances between languages, to correlate with beside URIEL's.",
+        schemas.DISTANCES,
+        lambda own: read_distances(own.path, own.notes),
+        None,
+        is_lookup=True,
+    ),
+    "wals": Format(
+        "The genus and family of each language.",
+        schemas.WALS,
+        lambda own: read_wals(own.path, own.notes),
+        "genera.csv",
+        is_lookup=True,
+    ),
+}

@@ -1,0 +1,6 @@
+from typing import Any
+
+
+def filled_prompts(fact: dict[str, Any]) -> list[str]:
+    """A row of the facts corpus as one sentence for each candidate."""
+    return [fact["prompt"].replace("<mask>", candidate) for candidate in fact["candidates"]]

@@ -1,0 +1,51 @@
+"""The steps of the probing analysis. Each imports torch only when it runs."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from glottoscope.probes import schemas
+from glottoscope.study import Model
+from glottoscope.surface.schemas import SURFACE_CONTROLS
+from glottoscope.workspace.declaration import Analysis, Estimate, Step
+from glottoscope.workspace.estimates import size_of, vector_bytes, weights_to_download
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.task import Task
+
+
+def _probe(task: Task) -> Iterator[pa.Table]:
+    from glottoscope.probes.transfer import probe_transfer
+
+    yield probe_transfer(task.load(), task.rows("pos"), task.scratch, task.notes)
+
+
+def _estimate(project: Project, model: Model) -> Estimate:
+    size, downloads = size_of(project, model, "pos"), weights_to_download(project, model)
+    return Estimate(size.tokens, scratch_bytes=size.items * vector_bytes(project, model), downloads=downloads)
+
+
+def _controls(task: Task) -> Iterator[pa.Table]:
+    from glottoscope.surface.texts import probe_controls
+
+    yield from probe_controls(task.rows("pos"), task.encoder(), task.notes)
+
+
+PROBE_RESULTS = Step(
+    "probe_results",
+    "Part-of-speech probes, trained on each language and layer and tested on every language.",
+    schemas.PROBE_RESULTS,
+    _probe,
+    settings=Project.weights,
+    corpora=("pos",),
+    columns=("language", "split", "text", "start", "end", "label"),
+    estimate=_estimate,
+)
+CONTROLS = Step(
+    "probe_controls",
+    "How far apart the languages' probed sentences are in their subwords and scripts alone.",
+    SURFACE_CONTROLS,
+    _controls,
+    corpora=("pos",),
+    upstream=(PROBE_RESULTS,),
+)
+PROBES = Analysis("probes", "Probing", (PROBE_RESULTS, CONTROLS))

@@ -1,0 +1,94 @@
+"""The files of a study's dbt project: ours, the sources that the analyses declare, and the user's own."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from glottoscope.columns import description
+from glottoscope.errors import GlottoscopeError
+from glottoscope.study import Study
+from glottoscope.warehouse.raw import raw_tables
+from glottoscope.workspace.digests import digest
+from glottoscope.workspace.layout import MARKER
+
+OURS = Path(__file__).parents[2] / "dbt_project"
+_PARTS = {
+    "models": (".sql", ".py", ".yml", ".yaml", ".md"),
+    "tests": (".sql", ".yml", ".yaml"),
+    "macros": (".sql", ".yml", ".yaml"),
+    "seeds": (".csv", ".yml", ".yaml"),
+}
+_SETTINGS = ("dbt_project.yml", "profiles.yml")
+_NOT_MODELS = {*_SETTINGS, "packages.yml", "target", "logs", "dbt_packages", "analyses"}
+
+
+def dbt_files(study: Study | None) -> dict[str, bytes]:
+    """By their path in the project."""
+    paths = {name: OURS / name for name in _SETTINGS}
+    for part, suffixes in _PARTS.items():
+        paths |= {
+            path.relative_to(OURS).as_posix(): path for path in (OURS / part).rglob("*") if path.suffix in suffixes
+        }
+    if study and study.sql:
+        paths |= dict(_own_files(study, study.locate(study.sql)))
+    return {name: path.read_bytes() for name, path in paths.items()} | {"models/staging/sources.yml": _sources()}
+
+
+def dbt_digest(study: Study | None) -> str:
+    return digest({name: hashlib.sha256(content).hexdigest() for name, content in dbt_files(study).items()})
+
+
+def write_dbt_files(study: Study | None, folder: Path) -> None:
+    """Leaves dbt's own output, and the draft, as they are."""
+    files = {folder / name: content for name, content in dbt_files(study).items()}
+    for path in [
+        path for part in _PARTS for path in (folder / part).rglob("*") if path.is_file() and path not in files
+    ]:
+        path.unlink()
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+def _own_files(study: Study, folder: Path) -> Iterator[tuple[str, Path]]:
+    """Files under `tests`, `macros` and `seeds` are those; all others are models."""
+    if not folder.is_dir():
+        raise GlottoscopeError(
+            f"{study.path}: `sql` names {folder}, which is not a folder. Give a folder of dbt models."
+        )
+    if study.path.resolve().is_relative_to(folder.resolve()) or any(folder.rglob(MARKER)):
+        raise GlottoscopeError(
+            f"{study.path}: `sql` names {folder}, which holds the study or a workspace too. Use another folder."
+        )
+    found: dict[str, Path] = {}
+    for path in sorted(folder.rglob("*")):
+        steps = path.relative_to(folder).parts
+        if steps[0] in _NOT_MODELS or any(step.startswith((".", "__")) for step in steps) or not path.is_file():
+            continue
+        part, *rest = steps if steps[0] in _PARTS else ("models", *steps)
+        if path.suffix.lower() in _PARTS[part]:
+            # dbt looks for generic tests in tests/generic and below.
+            place = (
+                ["tests", "generic", "own", *rest[1:]] if steps[:2] == ("tests", "generic") else [part, "own", *rest]
+            )
+            name = Path(*place).with_suffix(path.suffix.lower()).as_posix()
+            if found.setdefault(name, path) != path:
+                raise GlottoscopeError(f"{path} and {found[name]} would be the same file to dbt. Rename one.")
+    yield from found.items()
+
+
+@cache
+def _sources() -> bytes:
+    tables = [
+        {
+            "name": table.name,
+            "description": table.description,
+            "config": {"meta": {"dagster": {"asset_key": [table.asset]}}},
+            "columns": [{"name": field.name, "description": description(field)} for field in table.schema],
+        }
+        for table in raw_tables()
+    ]
+    return yaml.safe_dump({"sources": [{"name": "raw", "tables": tables}]}, sort_keys=False).encode()

@@ -1,0 +1,87 @@
+"""What SQL cannot work out about the languages that occur in the results: their codes, and URIEL."""
+
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from glottoscope import languages
+from glottoscope.analyses import ANALYSES
+from glottoscope.columns import BOOL, FLOAT, TEXT, Column, Role, language_fields, schema
+from glottoscope.corpora import uriel
+from glottoscope.workspace.declaration import Lookup
+
+if TYPE_CHECKING:
+    from glottoscope.workspace.plan import Plan
+
+_ISO = Column(TEXT, "The language's ISO 639-3 code.")
+
+
+def _keys(connection: DuckDBPyConnection, role: Role) -> set[str]:
+    found: set[str] = set()
+    for table in (table for analysis in ANALYSES for table in (*analysis.steps, *analysis.lookups)):
+        for field in language_fields(table.schema, role):
+            column = f'"{field.name}"'
+            keys = f"unnest({column}, recursive := true)" if pa.types.is_list(field.type) else column
+            found.update(key for (key,) in connection.sql(f"select distinct {keys} from raw.{table.name}").fetchall())
+    return found - {None}
+
+
+def _codes(_: "Plan", connection: DuckDBPyConnection) -> list[dict[str, Any]]:
+    studied = _keys(connection, "studied")
+    return [
+        {
+            "language": key,
+            "base_language": (base := languages.base_language(key)),
+            "name": languages.language_name(key),
+            "iso639_3": languages.iso639_3(base),
+            "macrolanguage": (macro := languages.macrolanguage(base)),
+            "macrolanguage_iso639_3": macro and languages.iso639_3(macro),
+            "main_member": languages.main_member(base),
+            "is_studied": key in studied,
+        }
+        for key in sorted(studied | _keys(connection, "named"))
+    ]
+
+
+def _features(_: "Plan", connection: DuckDBPyConnection) -> pa.Table:
+    codes = connection.sql("select unnest([iso639_3, main_member]) from raw.language_codes where is_studied").fetchall()
+    return uriel.read_features({code for (code,) in codes if code})
+
+
+LOOKUPS = (
+    Lookup(
+        "language_codes",
+        "Each language that occurs in the results, with its other codes.",
+        schema(
+            language=Column(TEXT, "The language's key."),
+            base_language=Column(TEXT, "The key without a script."),
+            name=Column(TEXT, "Its English name."),
+            iso639_3=_ISO,
+            macrolanguage=Column(TEXT, "The macrolanguage that it is a member of, if any."),
+            macrolanguage_iso639_3=Column(TEXT, "The ISO 639-3 code of that."),
+            main_member=Column(TEXT, "For a macrolanguage, the ISO 639-3 code of the member that it stands for."),
+            is_studied=Column(BOOL, "False if it only occurs as an identifier's label."),
+        ),
+        _codes,
+    ),
+    Lookup(
+        "uriel_features",
+        "URIEL's known feature values of the studied languages.",
+        schema(
+            feature_set=Column(TEXT, "The set that the feature belongs to."),
+            iso639_3=_ISO,
+            feature=Column(TEXT, "URIEL's name of the feature."),
+            value=Column(FLOAT, "Its value, from 0 to 1."),
+        ),
+        _features,
+        asset="uriel",
+    ),
+    Lookup(
+        "uriel_clades",
+        "Each language of URIEL with every clade that it is in.",
+        schema(iso639_3=_ISO, clade=Column(TEXT, "URIEL's name of the clade.")),
+        lambda *_: uriel.read_clades(),
+        asset="uriel",
+    ),
+)

@@ -1,0 +1,75 @@
+"""The schema `raw`, which the dbt project reads: the current partitions, the corpora, and the lookups."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import duckdb
+import pyarrow as pa
+
+from glottoscope import columns
+from glottoscope.analyses import ANALYSES, STEPS
+from glottoscope.corpora.formats import FORMATS
+from glottoscope.warehouse import language_lookups, record_lookups
+
+if TYPE_CHECKING:
+    from glottoscope.workspace.plan import Plan
+
+_LOOKUPS = (
+    *(lookup for analysis in ANALYSES for lookup in analysis.lookups),
+    *language_lookups.LOOKUPS,
+    *record_lookups.LOOKUPS,
+)
+
+
+class RawTable(NamedTuple):
+    name: str
+    description: str
+    schema: pa.Schema
+    asset: str  # its place in the lineage
+
+
+def with_model(schema: pa.Schema) -> pa.Schema:
+    """A partition's model is its folder, and is added when it is read."""
+    return schema.append(columns.schema(model=columns.MODEL).field(0))
+
+
+def raw_tables() -> Iterator[RawTable]:
+    yield from (RawTable(name, step.description, with_model(step.schema), name) for name, step in STEPS.items())
+    yield from (RawTable(key, own.description, own.schema, key) for key, own in FORMATS.items())
+    yield from (RawTable(own.name, own.description, own.schema, own.asset) for own in _LOOKUPS)
+
+
+def write_raw(plan: "Plan", database: Path) -> None:
+    project = plan.project
+    with duckdb.connect(database) as connection:
+        connection.execute("drop schema if exists raw cascade; create schema raw")
+        for name, step in STEPS.items():
+            files = [project.workspace.partition(name, model) for asset, model in plan.partitions if asset == name]
+            _add_view(connection, name, select_partitions(files) if files else None, with_model(step.schema))
+        for key, own in FORMATS.items():
+            query = f"from read_parquet({_path(project.workspace.corpus(key))}, hive_partitioning = false)"
+            _add_view(connection, key, query if key in project.corpora else None, own.schema)
+        for lookup in _LOOKUPS:
+            rows = lookup.rows(plan, connection)
+            table = pa.Table.from_pylist(rows, lookup.schema) if isinstance(rows, list) else rows
+            connection.from_arrow(table.select(lookup.schema.names).cast(lookup.schema)).to_table(f"raw.{lookup.name}")
+
+
+def _add_view(connection: duckdb.DuckDBPyConnection, name: str, query: str | None, schema: pa.Schema) -> None:
+    if query:
+        connection.execute(f"create view raw.{name} as {query}")
+    else:
+        connection.from_arrow(schema.empty_table()).to_table(f"raw.{name}")
+
+
+def select_partitions(files: list[Path]) -> str:
+    return (
+        "select * exclude (filename), substr(parse_path(filename)[-2], length('model=') + 1) as model "
+        f"from read_parquet([{', '.join(map(_path, files))}], hive_partitioning = false, filename = true)"
+    )
+
+
+def _path(file: Path) -> str:
+    """As SQL text. DuckDB reads *, ? and [ in a path as a pattern, unless they stand in brackets."""
+    return "'" + str(file).translate(str.maketrans({"*": "[*]", "?": "[?]", "[": "[[]", "'": "''"})) + "'"

@@ -1,0 +1,153 @@
+"""The study and the stamps of its files, as tables."""
+
+import json
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from glottoscope.analyses import ANALYSES
+from glottoscope.columns import BOOL, FLOAT, INT, MODEL, TEXT, Column, schema
+from glottoscope.study import Model
+from glottoscope.workspace.declaration import Lookup
+from glottoscope.workspace.layout import FORMAT_VERSION
+from glottoscope.workspace.store import Stamp
+
+if TYPE_CHECKING:
+    from glottoscope.workspace.plan import Plan
+
+Rows = list[dict[str, Any]]
+
+
+def _models(plan: "Plan", _: object) -> Rows:
+    project = plan.project
+    return [
+        {
+            "model": model.name,
+            "source": _source(model),
+            "revision": project.pin(model).facts.revision if model.hub and model.name not in plan.errors else None,
+            "kind": None if model.name in plan.errors else project.kind(model),
+            "is_untrained": model.untrained,
+            "seed": model.seed if model.untrained else None,
+        }
+        for model in project.study.models
+    ]
+
+
+def _source(model: Model) -> str:
+    if model.endpoint:
+        return f"{model.endpoint.model} at {model.endpoint.url}"
+    return model.hub or ", ".join(model.answers or ())
+
+
+def _stamps(plan: "Plan", _: object) -> Rows:
+    project = plan.project
+    corpora = {key: corpus.store() for key, corpus in project.corpora.items()}
+    rows = [
+        _stamp_row(None, key, stamp, stamp.inputs["files"]) | {"source": stamp.inputs["name"]}
+        for key, stamp in corpora.items()
+    ]
+    analysis_of = {step.name: analysis for analysis in ANALYSES for step in analysis.steps}
+    for (asset, name), stamp in plan.partitions.items():
+        model = project.study.model(name)
+        hashes = {key: corpora[key].inputs["files"] for key in analysis_of[asset].corpora if key in corpora}
+        if model.answers:
+            hashes["answers"] = plan.partitions[analysis_of[asset].steps[0].name, name].inputs.get("answers")
+        revision = project.pin(model).facts.revision if model.hub else None
+        rows.append(_stamp_row(name, asset, stamp, hashes) | {"source": _source(model), "revision": revision})
+    return rows
+
+
+def _stamp_row(model: str | None, asset: str, stamp: Stamp, hashes: dict[str, Any]) -> dict[str, Any]:
+    documents = {
+        "data_hashes": hashes,
+        "settings": {key: value for key, value in stamp.inputs.items() if key not in ("files", "answers")},
+        "versions": stamp.versions,
+        "left_out": stamp.left_out,
+        "details": stamp.details,
+    }
+    as_json = {name: json.dumps(document, ensure_ascii=False) for name, document in documents.items()}
+    return vars(stamp) | {"model": model, "asset": asset} | as_json
+
+
+def _build(plan: "Plan", _: object) -> Rows:
+    texts = [corpus for corpus in plan.project.corpora.values() if not corpus.format.is_lookup]
+    row = {
+        "format_version": FORMAT_VERSION,
+        "glottoscope_version": version("glottoscope"),
+        "fingerprint": plan.fingerprint,
+        "built_at": datetime.now(UTC).replace(tzinfo=None, microsecond=0),
+        "uses_sample_data": any(corpus.files.origin == "starter" for corpus in texts),
+    }
+    return [row]
+
+
+_SOURCE = Column(TEXT, "The hub id, folder, endpoint or answer files; or a data set's name.")
+_REVISION = Column(TEXT, "The hub commit, or the digest of the folder's files.")
+_FORMAT = Column(INT, "The version of the storage format.")
+LOOKUPS = (
+    Lookup(
+        "thresholds",
+        "The study's thresholds.",
+        schema(threshold=Column(INT, "The fewest correct answers with which a prompt code is kept.")),
+        lambda plan, _: [{"threshold": value} for value in sorted(set(plan.project.study.thresholds))],
+    ),
+    Lookup(
+        "models",
+        "The study's models.",
+        schema(
+            model=MODEL,
+            source=_SOURCE,
+            revision=_REVISION,
+            kind=Column(TEXT, "What sort of model it is; null if its entry has a mistake."),
+            is_untrained=Column(BOOL, "Whether its weights are random."),
+            seed=Column(pa.int64(), "The seed of those weights."),
+        ),
+        _models,
+    ),
+    Lookup(
+        "statuses",
+        "Whether each analysis of each model is in this build.",
+        schema(
+            model=MODEL,
+            analysis=Column(TEXT, "The analysis's name."),
+            status=Column(TEXT, "`published`, `not applicable` or `not current`."),
+            note=Column(TEXT, "What to do about it."),
+        ),
+        lambda plan, _: [status._asdict() for status in plan.statuses],
+    ),
+    Lookup(
+        "stamps",
+        "What each partition and each corpus was made from.",
+        schema(
+            model=Column(TEXT, "The model's name; null for a corpus."),
+            asset=Column(TEXT, "The step, or the corpus's key."),
+            source=_SOURCE,
+            revision=_REVISION,
+            fingerprint=Column(TEXT, "The digest of its inputs."),
+            data_hashes=Column(TEXT, "The SHA-256 of each input file, as JSON."),
+            settings=Column(TEXT, "All that its rows depend on, as JSON."),
+            versions=Column(TEXT, "The versions of the main libraries, as JSON."),
+            left_out=Column(TEXT, "The items left out by reason, as JSON."),
+            details=Column(TEXT, "What else was noted, as JSON."),
+            created_at=Column(TEXT, "When it was made, in UTC."),
+            format_version=_FORMAT,
+            n_rows=Column(pa.int64(), "Rows stored."),
+            seconds=Column(FLOAT, "How long it took."),
+        ),
+        _stamps,
+    ),
+    Lookup(
+        "builds",
+        "One row: this build.",
+        schema(
+            format_version=_FORMAT,
+            glottoscope_version=Column(TEXT, "The Glottoscope that builds it."),
+            fingerprint=Column(TEXT, "The digest of all that goes into it."),
+            built_at=Column(pa.timestamp("us"), "When, in UTC."),
+            uses_sample_data=Column(BOOL, "Whether any of the bundled sample is in it."),
+        ),
+        _build,
+    ),
+)

@@ -1,0 +1,167 @@
+"""The one plan: what is stale, what a build of the warehouse would hold, and whether one is due.
+
+The command line, the dry run, the schedule, the sensors and the build all ask it.
+"""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from glottoscope.analyses import ANALYSES
+from glottoscope.errors import GlottoscopeError
+from glottoscope.study import Model
+from glottoscope.warehouse.dbt_files import dbt_digest
+from glottoscope.warehouse.published import Partition, Published, last_published
+from glottoscope.warehouse.report_file import is_report_current
+from glottoscope.workspace.datasets import DataFiles
+from glottoscope.workspace.declaration import Analysis, Step
+from glottoscope.workspace.digests import code_digest, digest
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.store import Stamp
+
+_LIBRARY = Path(__file__).parents[1]
+_CODE_IN_THE_BUILD = (
+    "statistics/*.py",
+    "warehouse/*lookups.py",
+    "*/lookups.py",
+    "answers/reference.csv",
+    "corpora/uriel.py",
+    "languages.py",
+)
+PUBLISHED, NOT_APPLICABLE, NOT_CURRENT = "published", "not applicable", "not current"
+
+
+class Status(NamedTuple):
+    model: str
+    analysis: str
+    status: str
+    note: str | None
+
+
+class Plan:
+    """How things stand when it is made. A mistake in the shared data is raised; a model's own is in `errors`."""
+
+    def __init__(self, project: Project, may_download: bool = False, forced: Collection[str] = ()) -> None:
+        self.project = project
+        self.work: dict[str, dict[Step, str]] = {}  # model -> step -> why it has to be made
+        self.errors: dict[str, str] = {}  # model -> what is wrong with its entry or its files
+        self.partitions: dict[tuple[str, str], Stamp] = {}  # (asset, model), of the analyses that are wholly current
+        self.statuses: list[Status] = []
+        self._may_download = may_download
+        for corpus in project.corpora.values():
+            if may_download or not corpus.files.missing:
+                corpus.store() if project.workspace.is_writable else corpus.rows_digest()
+        for model in project.study.models:
+            try:
+                self._add(model, model.name in forced)
+            except GlottoscopeError as error:
+                self.errors[model.name] = str(error)
+                self.statuses += [Status(model.name, analysis.name, NOT_CURRENT, str(error)) for analysis in ANALYSES]
+
+    def _add(self, model: Model, is_forced: bool) -> None:
+        project = self.project
+        for files in project.answer_files(model):
+            if self._may_download and files.missing:
+                files.digests(project.workspace)
+        reasons = {analysis: project.why_not(analysis, model) for analysis in ANALYSES}
+        steps = [step for analysis, reason in reasons.items() if reason is None for step in analysis.steps]
+        stale = {step: why for step in steps if (why := "forced" if is_forced else project.staleness(step, model))}
+        if stale:
+            self.work[model.name] = stale
+        for analysis, reason in reasons.items():
+            if reason:
+                self.statuses.append(Status(model.name, analysis.name, NOT_APPLICABLE, reason))
+            else:
+                self._add_analysis(analysis, model, stale)
+
+    def _add_analysis(self, analysis: Analysis, model: Model, stale: dict[Step, str]) -> None:
+        stamps = {step: None if step in stale else self.project.stamp(step, model) for step in analysis.steps}
+        if behind := [f"{step.name} ({stale.get(step, 'replaced')})" for step, own in stamps.items() if own is None]:
+            note = f"Failed, missing or stale: {', '.join(behind)}. Run the study again."
+            self.statuses.append(Status(model.name, analysis.name, NOT_CURRENT, note))
+        else:
+            self.statuses.append(Status(model.name, analysis.name, PUBLISHED, None))
+            self.partitions |= {(step.name, model.name): stamp for step, stamp in stamps.items() if stamp}
+
+    def check(self, models: Iterable[Model]) -> None:
+        """Finds what else can be known to be wrong before any model loads. Such a model's work is dropped."""
+        for analysis in ANALYSES:
+            analysis.check_study(self.project)
+        for model in models:
+            files = [*(own.files for own in self.project.corpora.values()), *self._answer_files(model)]
+            try:
+                for step in () if any(own.missing for own in files) else self.work.get(model.name, ()):
+                    step.check(self.project, model)
+            except GlottoscopeError as error:
+                self.errors[model.name] = str(error)
+                del self.work[model.name]
+
+    def _answer_files(self, model: Model) -> list[DataFiles]:
+        return [] if model.name in self.errors else self.project.answer_files(model)
+
+    @cached_property
+    def missing_data(self) -> list[DataFiles]:
+        """What a run would have to download."""
+        own = [files for model in self.project.study.models for files in self._answer_files(model)]
+        return [files for files in (*(corpus.files for corpus in self.project.corpora.values()), *own) if files.missing]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the warehouse that would be built."""
+        study = self.project.study
+        corpora = {key: None if own.files.missing else own.inputs for key, own in self.project.corpora.items()}
+        return digest(
+            {
+                "partitions": sorted(self._results),
+                "statuses": sorted(status[:3] for status in self.statuses),
+                "corpora": corpora,
+                "thresholds": sorted(set(study.thresholds)),
+                "code": [dbt_digest(study), code_digest(_LIBRARY, *_CODE_IN_THE_BUILD)],
+            }
+        )
+
+    @cached_property
+    def _results(self) -> set[Partition]:
+        return {Partition(*key, stamp.fingerprint, stamp.created_at) for key, stamp in self.partitions.items()}
+
+    @cached_property
+    def published(self) -> Published | None:
+        return last_published(self.project.workspace)
+
+    @property
+    def lagging(self) -> list[Status]:
+        return [status for status in self.statuses if status.status == NOT_CURRENT]
+
+    @property
+    def would_drop(self) -> list[Status]:
+        """The lagging analyses that the published warehouse has, and that a new one would lack."""
+        held = self.published.analyses if self.published else set()
+        return [status for status in self.lagging if (status.model, status.analysis) in held]
+
+    @property
+    def has_new_results(self) -> bool:
+        return bool(self._results - (self.published.partitions if self.published else set()))
+
+    @property
+    def is_empty(self) -> bool:
+        """There should be results, and none is current."""
+        return bool(self.lagging) and not self.partitions
+
+    @property
+    def is_published(self) -> bool:
+        return self.published is not None and self.published.fingerprint == self.fingerprint
+
+    def due(self) -> Literal["warehouse", "report"] | None:
+        """What to build now. After a bad entry in the study, only new results replace the warehouse."""
+        if self.is_published:
+            return None if is_report_current(self.project.workspace) else "report"
+        is_held_back = self.is_empty or (self.errors and self.published and not self.has_new_results)
+        return None if is_held_back else "warehouse"
+
+    def held_back(self) -> str | None:
+        """Why the warehouse stays out of date."""
+        if self.is_published or self.due():
+            return None
+        model, note = next(iter(self.errors.items()), None) or (self.lagging[0].model, self.lagging[0].note)
+        return f"The warehouse was left as it was, and is out of date. {model}: {note}"

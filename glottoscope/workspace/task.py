@@ -1,0 +1,79 @@
+"""Making one partition: what a step's `compute` is given, and what happens to its rows."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.models.checkpoint import Checkpoint
+from glottoscope.notes import Notes
+from glottoscope.study import Model, Runnable
+from glottoscope.workspace.declaration import Step
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.store import Stamp, write_parquet
+
+if TYPE_CHECKING:
+    from glottoscope.models.loading import Head, LoadedModel
+    from glottoscope.models.tokens import Encode
+
+
+@dataclass(frozen=True)
+class Task:
+    project: Project
+    step: Step
+    model: Model
+    is_forced: bool  # nothing that was saved may be used again
+    scratch: Path
+    notes: Notes
+    held: ExitStack  # released when the partition is written
+
+    def rows(self, key: str) -> pa.Table:
+        """A corpus, with no rows if the study lacks it."""
+        assert key in self.step.corpora, f"{self.step.name} must declare the corpus {key}"
+        return self.project.rows(key)
+
+    def upstream(self, step: Step) -> Path:
+        assert step in self.step.upstream, f"{self.step.name} must declare {step.name} as upstream"
+        return self.project.partition(step, self.model)
+
+    def claim(self, of: Runnable, with_weights: bool = True) -> Checkpoint:
+        """Waits for a device."""
+        from glottoscope.models.devices import claim_devices
+
+        pin = self.project.pin(of)
+        size = pin.facts.n_parameters * (4 if pin.checkpoint.dtype == "float32" else 2) if with_weights else 0
+        gpus = self.held.enter_context(claim_devices(self.project.workspace.root / "locks", size))
+        return replace(pin.checkpoint, gpus=gpus)
+
+    def load(self, head: "Head" = "base", eager: bool = False) -> "LoadedModel":
+        from glottoscope.models.loading import load_model
+
+        model = load_model(self.claim(self.model), head, eager)
+        self.notes.details |= model.describe()
+        return model
+
+    def encoder(self) -> "Encode":
+        """Tokenises as the model passes do, without loading any weights."""
+        from glottoscope.models.loading import load_config, load_tokenizer
+        from glottoscope.models.tokens import encode, start_ids
+
+        checkpoint = self.project.pin(self.model).checkpoint
+        tokenizer = load_tokenizer(checkpoint)
+        return partial(encode, tokenizer, start=start_ids(load_config(checkpoint), tokenizer))
+
+
+def make_partition(project: Project, step: Step, model: Model, is_forced: bool = False) -> Stamp | None:
+    """None if it is already current. Its upstream partitions must be."""
+    with project.workspace.working_on(f"{step.name}-{model.name}") as scratch, ExitStack() as held:
+        if project.stamp(step, model) and not is_forced:
+            return None
+        if behind := [f"{own.name} ({why})" for own in step.upstream if (why := project.staleness(own, model))]:
+            raise GlottoscopeError(f"{step.name} of {model.name} needs {' and '.join(behind)}. Materialise that too.")
+        notes = Notes(details={"made_from": project.upstream_files(step, model)} if step.upstream else {})
+        tables = step.compute(Task(project, step, model, is_forced, scratch, notes, held))
+        inputs = project.inputs(step, model)
+        return write_parquet(project.partition(step, model), scratch, step.schema, tables, inputs, notes)
