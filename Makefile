@@ -1,7 +1,7 @@
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run ui test lint bench docs
+.PHONY: run ui test check lint bench docs
 
 run: .venv/installed
 	$(BIN)/glottoscope run
@@ -12,6 +12,9 @@ ui: .venv/installed
 # One thread per test process: OpenMP threads that compete for a core are many times slower.
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+check: .venv/installed-dev
+	OMP_NUM_THREADS=1 HF_HUB_OFFLINE=1 $(BIN)/python -m pytest --numprocesses 2 -m "not downloads and not whole_run"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

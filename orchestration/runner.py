@@ -26,19 +26,22 @@ class Runner:
 
     def measure(self, model: str, steps: Sequence[str], is_forced: bool) -> list[str]:
         analyses = [own.name for own in ANALYSES if any(step.name in steps for step in own.steps)]
-        return self._run("models", steps, model, {"ops": {name: {"config": {"force": is_forced}} for name in analyses}})
+        config = {"ops": {name: {"config": {"force": is_forced}} for name in analyses}}
+        return self._run(self._part_of("models", steps), config, model)
 
     def publish(self, only_report: bool) -> list[str]:
-        return self._run("publish", ["report"], None, {}) if only_report else self._run("publish", [], None, AS_PLANNED)
+        if only_report:
+            return self._run(self._part_of("publish", ["report"]), {})
+        return self._run(self._definitions.resolve_job_def("publish"), AS_PLANNED)
 
-    def _run(self, job: str, assets: Sequence[str], model: str | None, config: dict[str, Any]) -> list[str]:
-        result = self._definitions.resolve_job_def(job).execute_in_process(
-            instance=self._instance,
-            partition_key=model,
-            asset_selection=[dg.AssetKey(name) for name in assets] or None,
-            run_config=config | {"loggers": {"console": {}}},
-            raise_on_error=False,
-        )
+    def _part_of(self, job: str, assets: Sequence[str]) -> dg.JobDefinition:
+        """Without the check `is_current`, which a sensor keeps up to date."""
+        whole = self._definitions.resolve_job_def(job)
+        return whole.get_subset(asset_selection=set(map(dg.AssetKey, assets)), asset_check_selection=set())
+
+    def _run(self, job: dg.JobDefinition, config: dict[str, Any], model: str | None = None) -> list[str]:
+        config = config | {"loggers": {"console": {}}}
+        result = job.execute_in_process(config, self._instance, partition_key=model, raise_on_error=False)
         failures = [event for event in result.all_events if event.is_step_failure]
         messages = [_message(event) for event in failures or result.all_events if event.is_failure]
         if "KeyboardInterrupt" in messages or result.dagster_run.status == dg.DagsterRunStatus.CANCELED:

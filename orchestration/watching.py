@@ -66,6 +66,6 @@ def _shown_finding(instance: dg.DagsterInstance, asset: dg.AssetKey) -> str | No
     """The UI shows a check only if it is newer than the asset's last materialisation."""
     check = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(asset, CHECK))
     made = instance.get_latest_materialization_event(asset)
-    if check is None or check.evaluation is None or (made and made.timestamp >= check.create_timestamp):
+    if check is None or (made and made.timestamp >= check.create_timestamp):
         return None
-    return check.evaluation.description
+    return check.evaluation.description if isinstance(check.evaluation, dg.AssetCheckEvaluation) else None

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from glottoscope.models.checkpoint import Checkpoint
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -39,3 +41,14 @@ def mixed_workspace(tmp_path_factory):
 def study(mixed_workspace, tmp_path):
     """A copy of that study's folder to change, under a name that SQL, globs and shells could misread."""
     return shutil.copytree(mixed_workspace.parent, tmp_path / "it's a [copy] model=x")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks the tests that `make check` leaves out, where their fixtures or parameters show it."""
+    for item in items:
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        if "corpora" in item.fixturenames or any(isinstance(value, Checkpoint) for value in parameters):
+            item.add_marker("downloads")
+        if {"mixed_workspace", "browser", "served"} & set(item.fixturenames):
+            item.add_marker("whole_run")

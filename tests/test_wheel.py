@@ -10,6 +10,8 @@ import venv
 from pathlib import Path
 from urllib.request import Request, urlopen
 
+import pytest
+
 from tests import studies
 from tests.orchestration.service import running_ui
 
@@ -26,6 +28,7 @@ def files(root):
     }
 
 
+@pytest.mark.whole_run
 def test_run_and_ui_work_from_the_wheel(tmp_path, monkeypatch, tiny_model):
     source, environment, folder = tmp_path / "source", tmp_path / "environment", tmp_path / "work"
     shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "build", "results", "*.egg-info"))

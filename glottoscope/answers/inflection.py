@@ -154,7 +154,7 @@ class Inflection:
 
 
 def inflection_of(code: str) -> Inflection | None:
-    """Loading a language takes about a second and only the last two are kept, so work language by language."""
+    """Only the last two languages are kept in memory, so work language by language."""
     language = _library_code(code)
     return _load(language) if language else None
 
@@ -176,11 +176,11 @@ def _library_code(code: str) -> str | None:
 
 @cache
 def _dictionaries() -> "DictionaryLookupStrategy":
-    """Read in place, Finnish takes a sixth of the memory that it takes as a dict."""
+    """Unpacking a dictionary takes seconds, so simplemma keeps each as a trie in the user's cache folder."""
     from simplemma.strategies import DictionaryLookupStrategy
-    from simplemma.strategies.dictionaries import StreamDictionaryFactory
+    from simplemma.strategies.dictionaries import TrieDictionaryFactory
 
-    return DictionaryLookupStrategy(StreamDictionaryFactory(cache_max_size=2))
+    return DictionaryLookupStrategy(TrieDictionaryFactory(cache_max_size=2))
 
 
 def _has_dictionary(language: str) -> bool:

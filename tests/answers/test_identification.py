@@ -41,7 +41,7 @@ def test_each_kind_of_row(notes):
         {"prompt": GERMAN, "response": GERMAN},
         {"prompt": "?", "response": "123"},
         {"prompt": GERMAN, "response": ENGLISH, "imported_label": "arb_Arab"},
-        {"prompt": GERMAN, "response": GERMAN, "dataset": "crosslingual", "is_truncated": True},
+        {"prompt": GERMAN, "response": GERMAN, "is_truncated": True},
     )
     table = identify(rows, questions(), Cld2, notes)
     assert table.schema == RESPONSE_LANGUAGES
@@ -56,7 +56,7 @@ def test_each_kind_of_row(notes):
         ("echo", "de", "cld2", "de", None, [], "Latn", "Latn", "cld2", [["de"]], False, True, True, "de"),
         ("unclear", "un", "cld2", None, None, [], "Latn", None, "cld2", [], False, True, True, None),
         ("answer", "arb_Arab", "imported", "ar", "ar", [], "Latn", "Latn", "cld2", [["en"]], True, True, False, None),
-        ("echo", "de", "cld2", "de", None, [], "Latn", "Latn", "cld2", [["de"]], False, True, False, None),
+        ("echo", "de", "cld2", "de", None, [], "Latn", "Latn", "cld2", [["de"]], False, True, True, "de"),
     ]
     assert not notes.left_out
 

@@ -1,95 +1,229 @@
-"""The asset graph, and what the schedule and the sensor ask for."""
+"""The asset graph, what materialising does, and what the schedule and the sensors ask for."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import dagster as dg
 import pytest
 from dagster._core.test_utils import create_run_for_test
 
-from glottoscope.workspace.layout import Workspace
+from glottoscope.analyses import STEPS
+from glottoscope.workspace.opening import open_project
 from orchestration.definitions import build_definitions
-from orchestration.instance import open_instance
-from tests.studies import add_model, edit_study, write_answers
+from orchestration.instance import open_instance, sync_partitions
+from tests.studies import add_model, edit_study, published, query, write_answers
 
 ANSWERS = {"generations", "response_languages", "verdicts"}
+ACCURACY = "select accuracy from fidelity_by_model where model = 'imported'"
+
+
+class Dagster:
+    """The definitions on an instance, without the daemon."""
+
+    def __init__(self, study, instance):
+        self.study, self.instance, self.cursor = study, instance, None
+        self.restart()
+
+    def restart(self):
+        project = open_project(self.study / "study.yaml", self.study / "results")
+        sync_partitions(self.instance, project.study)
+        self.repository = build_definitions(project).get_repository_def()
+
+    def materialize(self, job, assets=(), model=None, **config):
+        return self.repository.get_job(job).execute_in_process(
+            instance=self.instance,
+            asset_selection=list(map(dg.AssetKey, assets)) or None,
+            partition_key=model,
+            run_config={"ops": {op: {"config": own} for op, own in config.items()}},
+            raise_on_error=False,
+        )
+
+    def schedule(self):
+        with dg.build_schedule_context(self.instance, repository_def=self.repository) as context:
+            return requested(self.repository.get_schedule_def("backfill_stale_models").evaluate_tick(context))
+
+    def tick(self, sensor):
+        with dg.build_sensor_context(
+            self.instance, self.cursor, repository_def=self.repository, instance_ref=self.instance.get_ref()
+        ) as context:
+            return self.repository.get_sensor_def(sensor).evaluate_tick(context)
+
+    def sense(self):
+        result = self.tick("publish_after_runs")
+        self.cursor, self.run_keys = result.cursor, [run.run_key for run in result.run_requests]
+        return requested(result)
+
+    def watch(self):
+        events = self.tick("show_what_is_stale").asset_events
+        for event in events:
+            self.instance.report_runless_asset_event(event)
+        return events
+
+    def check(self, asset):
+        self.watch()
+        found = self.instance.get_latest_asset_check_evaluation_record(
+            dg.AssetCheckKey(dg.AssetKey(asset), "is_current")
+        )
+        return found.evaluation.passed, found.evaluation.description
 
 
 @pytest.fixture
 def dagster(study):
-    workspace = Workspace.at(study / "results").create()
-    with open_instance(workspace) as instance:
-        yield instance, build_definitions(study / "study.yaml", workspace).get_repository_def()
+    with open_instance(open_project(study / "study.yaml", study / "results").workspace) as instance:
+        yield Dagster(study, instance)
 
 
 def requested(result):
     return {run.partition_key: {key.path[0] for key in run.asset_selection} for run in result.run_requests}
 
 
-def tick(dagster):
-    instance, repository = dagster
-    with dg.build_schedule_context(instance, repository_def=repository) as context:
-        return requested(repository.get_schedule_def("backfill_stale_models").evaluate_tick(context))
+def made(result):
+    return [event.asset_key.path[0] for event in result.get_asset_materialization_events()]
+
+
+def observed(result):
+    observations = [event.event_specific_data.asset_observation for event in result.get_asset_observation_events()]
+    return {own.asset_key.path[0]: own.description for own in observations}
+
+
+def failure(result):
+    return next(event.event_specific_data.error.message for event in result.all_events if event.is_step_failure)
 
 
 def test_the_instance_has_our_settings(dagster):
-    assert dagster[0].get_settings("telemetry") == {"enabled": False}
+    assert dagster.instance.get_settings("telemetry") == {"enabled": False}
 
 
-def test_one_graph_from_corpora_to_report(dagster):
-    graph = dagster[1].asset_graph
+def test_one_described_graph_from_corpora_to_report(dagster):
+    graph = dagster.repository.asset_graph
     nodes = {node.key.path[0]: node for node in graph.asset_nodes}
-    assert {name for name, node in nodes.items() if node.is_partitioned} == ANSWERS | {
-        *(
-            "embeddings",
-            "pair_similarities",
-            "probe_results",
-            "induced_trees",
-            "tree_comparisons",
-            "fact_rankings",
-            "similarity_controls",
-            "probe_controls",
-            "tree_controls",
-            "fact_controls",
-        )
-    }
-    assert (
-        dg.AssetSelection.assets("report").upstream().resolve(graph) | graph.external_asset_keys
-        == graph.get_all_asset_keys()
-    )
+    assert {name for name, node in nodes.items() if node.is_partitioned} == STEPS.keys() > ANSWERS
+    assert dg.AssetSelection.assets("report").upstream().resolve(graph) == graph.materializable_asset_keys
     assert [name for name, node in nodes.items() if not node.description or node.group_name == "default"] == []
-    assert "switch_matrix_unique_key" in {key.name for key in nodes["switch_matrix"].check_keys}
+    for name in (*STEPS, "questions"):
+        assert all(column.description for column in nodes[name].metadata["dagster/column_schema"].columns)
+    checks = {key.name: graph.get_check_spec(key).blocking for key in nodes["switch_matrix"].check_keys}
+    assert (checks["switch_matrix_unique_key"], checks["is_current"]) == (True, False)
+
+
+def test_no_job_builds_the_warehouse_once_per_model(dagster):
+    jobs = {job.name: job for job in dagster.repository.get_all_jobs() if not job.name.startswith("__")}
+    assert jobs.keys() == {"models", "publish"}
+    assert {key.path[0] for key in jobs["models"].asset_layer.selected_asset_keys} == STEPS.keys()
+    assert jobs["publish"].partitions_def is None
+
+
+def test_the_history_has_only_what_was_made(dagster):
+    assert dagster.instance.get_materialized_partitions(dg.AssetKey("generations")) == {"decoder", "imported"}
+    assert len(dagster.instance.get_runs()) == 4, "one for each model, and the build"
+    result = dagster.materialize("models", ANSWERS, "encoder")
+    assert (result.success, made(result)) == (True, [])
+    assert observed(result)["verdicts"].startswith("Not applicable to encoder. It needs an endpoint")
+
+
+def test_a_current_partition_says_so_and_can_be_forced(dagster):
+    (dagster.study / "results" / "parquet" / "verdicts" / "model=imported" / "data.parquet").unlink()
+    result = dagster.materialize("models", ANSWERS, "imported")
+    assert made(result) == ["verdicts"]
+    assert observed(result)["generations"].startswith("Already current")
+    assert made(dagster.materialize("models", ["generations"], "imported", answers={"force": True})) == ["generations"]
+    assert dagster.check("verdicts") == (False, "Out of date. imported: generations, response_languages changed")
+
+
+def test_a_step_never_runs_its_upstream_unseen(dagster):
+    write_answers(dagster.study / "answers.csv", seed=1)
+    result = dagster.materialize("models", ["verdicts"], "imported")
+    assert "verdicts of imported needs generations (answers changed)" in failure(result)
+    assert dagster.check("generations") == (False, "Out of date. imported: answers changed")
+
+
+def test_the_checks_follow_the_study_and_the_files(study, dagster):
+    assert dagster.check("generations") == (True, "Current. It does not apply to encoder.")
+    assert dagster.check("report") == (True, "Current.")
+    assert dagster.instance.fetch_observations(dg.AssetKey("questions"), 5).records[0].asset_observation.metadata[
+        "dagster/row_count"
+    ] == dg.MetadataValue.int(288)
+    assert dagster.watch() == []
+
+    edit_study(study, lambda settings: settings.update(max_new_tokens=7))
+    (study / "results" / "parquet" / "embeddings" / "model=encoder" / "data.parquet").unlink()
+    assert dagster.check("generations") == (False, "Out of date. decoder: max_new_tokens changed")
+    assert dagster.check("embeddings") == (False, "Out of date. encoder: missing")
+    assert "decoder (answers), encoder (similarity)" in dagster.check("switch_scores")[1]
+    assert dagster.check("probe_results") == (True, "Current. It does not apply to imported.")
+
+    edit_study(study, lambda settings: settings.update(langauges="en"))
+    assert "unknown key `langauges`" in dagster.check("probe_results")[1]
+    assert dagster.sense() == {}
+
+
+def test_a_new_history_learns_what_the_workspace_holds(study):
+    with dg.instance_for_test() as instance:
+        Dagster(study, instance).watch()
+        assert instance.get_materialized_partitions(dg.AssetKey("embeddings")) == {"decoder", "encoder"}
+
+
+def test_building_the_warehouse_by_hand_does_not_drop_a_stale_model(study, dagster):
+    before = query(study / "results", ACCURACY)
+    write_answers(study / "answers.csv", seed=1)
+    message = failure(dagster.materialize("publish"))
+    assert "would leave the warehouse. imported: Failed, missing or stale: generations (answers changed)" in message
+    assert dagster.sense() == {}
+    assert query(study / "results", ACCURACY) == before
+    assert dagster.materialize("publish", warehouse={"leave_out_stale": True}).success
+    assert published(study / "results") == {"decoder", "encoder"}
 
 
 def test_the_schedule_asks_for_exactly_what_is_stale_and_not_in_flight(study, dagster):
-    assert tick(dagster) == {}
+    assert dagster.schedule() == {}
 
     edit_study(study, lambda settings: settings.update(thresholds=[2]))
-    (assets,) = tick(dagster).values()
+    (assets,) = dagster.schedule().values()
     assert {"switch_matrix", "report"} <= assets
     assert not assets & ANSWERS
 
     add_model(study, name="new", answers=["answers.csv"])
     (study / "results" / "parquet" / "tree_comparisons" / "model=encoder" / "data.parquet").unlink()
-    assert tick(dagster) == {"encoder": {"tree_comparisons"}, "new": ANSWERS}
+    assert dagster.schedule() == {"encoder": {"tree_comparisons"}, "new": ANSWERS}
 
     for model, left in (("new", {"encoder"}), ("encoder", set())):
-        create_run_for_test(dagster[0], status=dg.DagsterRunStatus.STARTED, tags={"dagster/partition": model})
-        assert tick(dagster).keys() == left
+        create_run_for_test(dagster.instance, status=dg.DagsterRunStatus.STARTED, tags={"dagster/partition": model})
+        assert dagster.schedule().keys() == left
 
 
-def test_the_sensor_publishes_once_after_a_run_and_never_because_of_an_edit_alone(study, dagster):
-    instance, repository = dagster
-    cursor = None
-
-    def sense():
-        nonlocal cursor
-        with dg.build_sensor_context(instance, cursor, repository_def=repository) as context:
-            result = repository.get_sensor_def("publish_after_runs").evaluate_tick(context)
-        cursor = result.cursor
-        return requested(result)
-
+def test_the_sensor_finishes_an_analysis_and_publishes_but_never_because_of_an_edit_alone(study, dagster):
     write_answers(study / "answers.csv", seed=1)
-    assert sense() == {}
-    run = create_run_for_test(instance, status=dg.DagsterRunStatus.STARTED)
-    assert sense() == {}
-    instance.report_run_failed(run)
-    assert "report" in sense()[None]
-    assert sense() == {}
+    edit_study(study, lambda settings: settings.update(thresholds=[2]))
+    assert dagster.sense() == {}
+    dagster.materialize("models", ["generations"], "imported")
+    assert dagster.sense() == {"imported": ANSWERS - {"generations"}}
+    assert dagster.sense() == {}
+    dagster.materialize("models", ANSWERS, "imported")
+    assert "report" in dagster.sense()[None]
+    first = dagster.run_keys
+    assert dagster.sense() and dagster.run_keys == first, "Dagster starts one run for a key"
+
+
+def test_an_interrupted_build_is_taken_up_after_a_restart(study, dagster, monkeypatch):
+    def interrupt(*_):
+        raise dg.DagsterExecutionInterruptedError
+
+    edit_study(study, lambda settings: settings.update(thresholds=[2]))
+    monkeypatch.setattr("orchestration.building.run_dbt", interrupt)
+    assert not dagster.materialize("publish").success
+    dagster.sense()
+    before = dagster.run_keys
+    dagster.restart()
+    assert "switch_matrix" in dagster.sense()[None]
+    assert dagster.run_keys != before
+
+
+def test_dagsters_own_commands_load_the_checkout(study):
+    command = [Path(sys.executable).with_name("dagster"), "definitions", "validate"]
+    variables = {"GLOTTOSCOPE_STUDY": str(study / "study.yaml"), "GLOTTOSCOPE_WORKSPACE": str(study / "results")}
+    options = {"cwd": Path(__file__).parents[2], "capture_output": True, "text": True}
+    assert subprocess.run(command, env=os.environ | variables, **options).returncode == 0
+    starter = subprocess.run(command, env=os.environ | variables | {"GLOTTOSCOPE_STUDY": ""}, **options)
+    assert "which the starter would replace" in starter.stdout + starter.stderr

@@ -33,11 +33,11 @@ def test_the_tables_hold_the_warehouses_figures(warehouse):
         update switch_scores set switch_in_with_self = 0.889, switch_in_with_self_low = 0.8,
             switch_in_with_self_high = 0.9, switch_in = 0.455, switch_in_low = 0.4, switch_in_high = 0.5,
             n_correct = 4573, n_languages = 67, n_genera = 25 where model = 'imported' and threshold = 1;
-        update identifier_recall set is_genus_recognised = false where language = 'fi';
+        update identifier_recall_by_script set is_genus_recognised = false where language = 'fi';
         insert into judge_exams values ('imported', 'the-judge', 0.925, 0.9, 120, 111, 2, 30);
     """)
     page = render_report(warehouse)
-    assert "imported starter 288 17.3 15.0–20.0 100.0 no interval n = 12 –" in text_of(page, "fidelity-table")
+    assert "imported starter – 100.0 no interval n = 12 17.3 15.0–20.0 n = 288" in text_of(page, "fidelity-table")
     assert "imported starter 88.9 80.0–90.0 45.5 40.0–50.0" in text_of(page, "switch-table")
     assert "imported starter 4,573 codes: 67, genera: 25" in text_of(page, "kept-table")
     assert "imported the-judge 92.5 90.0 120 2 30" in text_of(page, "judge-table")
@@ -50,13 +50,9 @@ def test_the_tables_hold_the_warehouses_figures(warehouse):
 
 
 def test_samples_are_switches_that_language_fidelity_counts(warehouse):
-    warehouse.execute("""
-        update languages set macrolanguage = 'de' where language = 'nl';
-        update responses set response = 'said in ' || language, response_language =
-            case language when 'es' then 'en' when 'fi' then 'en' when 'de' then 'nl' when 'ru' then null
-            else language end;
-        update identifier_recall set is_language_recognised = language != 'fi';
-    """)
+    warehouse.execute(
+        "update responses set response = 'said in ' || language, is_switch = is_switch and language = 'es'"
+    )
     samples = text_of(render_report(warehouse), "switched-responses")
     assert set(re.findall(r"said in (\w+)", samples)) == {"es"}
 

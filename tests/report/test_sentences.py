@@ -23,8 +23,10 @@ def about(warehouse, model):
     ],
 )
 def test_models_are_ranked_only_by_a_paired_interval(warehouse, low, high, n_questions, claim):
+    warehouse.execute("update answer_headlines set language_fidelity = 0.5 where dataset = 'starter'")
     warehouse.execute(
-        "update model_differences set difference_low = ?, difference_high = ?, n_questions = ?",
+        "update model_differences set metric = 'language_fidelity', difference_low = ?, difference_high = ?, "
+        "n_questions = ? where metric = 'genus_fidelity_all'",
         [low, high, n_questions],
     )
     assert re.findall("this share is (.*?) that of imported", about(warehouse, "decoder")) == claim
@@ -41,7 +43,7 @@ def test_a_claim_about_syntax_rests_on_the_partial_r(warehouse):
         update structure_headlines set r = 0.9, r_surface = 0.5, r_partial = 0.25,
             n_layers_significant = (signal = 'word' and model = 'encoder')::int
     """)
-    figures = "median partial r +0.25, raw r +0.90, tokenizer alone +0.50; 24 languages"
+    figures = "median partial r +0.25, raw r +0.90, tokenizer alone +0.50; 13 languages"
     assert f"scripts (q < 0.05), in word vectors (1 of 3 layers; {figures})." in about(warehouse, "encoder")
     assert "closer" not in about(warehouse, "decoder")
     assert "No layer shows a significant link with syntax, beyond" in about(warehouse, "decoder")

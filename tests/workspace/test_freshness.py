@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-from glottoscope.workspace.steps import STEPS
 
 from glottoscope import GlottoscopeError, load_study
 from glottoscope.analyses import STEPS

@@ -35,6 +35,7 @@ def respond(request):
     return completion(None, "length") if is_short else completion("It is hard to say.")
 
 
+@pytest.mark.whole_run
 def test_a_workspace_of_format_1(tmp_path):
     for name in ("with-start", "without-start"):
         save_tiny_model("llama", tmp_path / name)
