@@ -6,6 +6,7 @@ models:
     hub: HuggingFaceTB/SmolLM2-135M-Instruct   # a hub id or a folder; `revision` pins a commit
   - name: minilm
     hub: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+  # - {name: blank, hub: openai-community/gpt2, untrained: true, seed: 1}   # random weights, as a control
   # - name: served                             # any OpenAI-compatible server
   #   endpoint: {url: "http://127.0.0.1:8000/v1", model: qwen, key_env: MY_KEY}
   # - name: imported                           # answers made elsewhere, joined on id and language
@@ -30,4 +31,5 @@ thresholds: [1, 3, 6]  # correct answers that a language needs in the switch tab
 # dtype: auto                # bfloat16 on a GPU, float32 on a CPU; or name one
 # identifier: cld2           # or glotlid-v2, glotlid-v3 (1.7 GB each), or a fastText file
 # judge: {endpoint: {url: "http://127.0.0.1:8000/v1", model: qwen}}   # or {hub: ...}
+# sql: my-models/            # your own dbt models and tests, published with ours
 # schedule: "0 2 * * *"      # when `glottoscope ui` backfills what is stale, in UTC
