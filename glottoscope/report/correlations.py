@@ -152,7 +152,7 @@ def _probe_against_tree(connection: DuckDBPyConnection) -> Figure:
         "Probe error against tree distance, by layer",
         "Structure paper, Figures 22 to 25. Positive r means that probes transfer worse where trees are "
         "further apart. These Mantel tests are not corrected over layers, so one filled point alone shows "
-        "little.",
+        "little. Random weights can give a positive r too, since a test language's own tags and trees move both.",
         found,
         ["model", "measure"],
         {"": charts.r_by_layer(alt.Chart(ROWS), series, r)},

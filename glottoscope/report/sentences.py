@@ -102,7 +102,9 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
     untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
     for model, own in grouped(rows(connection, SYNTAX), "model").items():
         by_signal = {row["signal"]: row for row in own}
-        found, absent, untested = [], [], []
+        found: list[str] = []
+        absent: list[str] = []
+        untested: list[str] = []
         for signal, name in _SIGNALS.items():
             if row := by_signal.get(signal):
                 group = found if row["n_layers_significant"] else absent if row["n_layers_tested"] else untested

@@ -6,10 +6,10 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from glottoscope import languages
-from glottoscope.analyses import ANALYSES
+from glottoscope.analyses import ANALYSES, STEPS
 from glottoscope.columns import BOOL, FLOAT, TEXT, Column, Role, language_fields, schema
 from glottoscope.corpora import uriel
-from glottoscope.workspace.declaration import Lookup
+from glottoscope.workspace.declaration import Lookup, Step
 
 if TYPE_CHECKING:
     from glottoscope.workspace.plan import Plan
@@ -19,7 +19,8 @@ _ISO = Column(TEXT, "The language's ISO 639-3 code.")
 
 def _keys(connection: DuckDBPyConnection, role: Role) -> set[str]:
     found: set[str] = set()
-    for table in (table for analysis in ANALYSES for table in (*analysis.steps, *analysis.lookups)):
+    tables: list[Step | Lookup] = [*STEPS.values(), *(own for analysis in ANALYSES for own in analysis.lookups)]
+    for table in tables:
         for field in language_fields(table.schema, role):
             column = f'"{field.name}"'
             keys = f"unnest({column}, recursive := true)" if pa.types.is_list(field.type) else column

@@ -1,5 +1,6 @@
 """The schema `raw`, which the dbt project reads: the current partitions, the corpora, and the lookups."""
 
+import glob
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -72,4 +73,4 @@ def select_partitions(files: list[Path]) -> str:
 
 def _path(file: Path) -> str:
     """As SQL text. DuckDB reads *, ? and [ in a path as a pattern, unless they stand in brackets."""
-    return "'" + str(file).translate(str.maketrans({"*": "[*]", "?": "[?]", "[": "[[]", "'": "''"})) + "'"
+    return "'" + glob.escape(str(file)).replace("'", "''") + "'"

@@ -43,7 +43,7 @@ class Plan:
     """How things stand when it is made. A mistake in the shared data is raised; a model's own is in `errors`."""
 
     def __init__(self, project: Project, may_download: bool = False, forced: Collection[str] = ()) -> None:
-        self.project = project
+        self.project: Project = project
         self.work: dict[str, dict[Step, str]] = {}  # model -> step -> why it has to be made
         self.errors: dict[str, str] = {}  # model -> what is wrong with its entry or its files
         self.partitions: dict[tuple[str, str], Stamp] = {}  # (asset, model), of the analyses that are wholly current

@@ -66,7 +66,7 @@ select
     kind,
     response_genus,
     is_correct,
-    case when kind = 'cut_off' and is_scorable then coalesce(is_correct, false) else is_correct end as is_correct_of_all,
+    coalesce(is_correct, case when kind = 'cut_off' and is_scorable then false end) as is_correct_of_all,
     case
         when counts_for_language and has_language then coalesce(list_contains(own_keys, response_language), false)
     end as is_same_language,

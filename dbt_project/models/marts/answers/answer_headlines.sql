@@ -18,9 +18,14 @@ cut_offs as (
 ),
 
 answers as (
-    select * from {{ ref('fidelity_by_model') }}
-    inner join questions using (model, dataset)
-    inner join cut_offs using (model, dataset)
+    select
+        fidelity.*,
+        questions.n_questions,
+        cut_offs.n_languages_cut_off,
+        cut_offs.max_cut_off_share
+    from {{ ref('fidelity_by_model') }} as fidelity
+    inner join questions on fidelity.model = questions.model and fidelity.dataset = questions.dataset
+    inner join cut_offs on fidelity.model = cut_offs.model and fidelity.dataset = cut_offs.dataset
 ),
 
 facts as (

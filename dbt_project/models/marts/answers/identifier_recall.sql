@@ -16,8 +16,9 @@ semi join {{ ref('stg_answers') }} as answers
         and recalls.dataset = answers.dataset
         and recalls.language = answers.language
         and recalls.identifier = answers.label_source
-qualify row_number() over (
-    partition by recalls.model, recalls.dataset, recalls.language
-    order by recalls.is_language_recognised desc, recalls.genus_recall desc, recalls.script asc
-) = 1
+qualify
+    row_number() over (
+        partition by recalls.model, recalls.dataset, recalls.language
+        order by recalls.is_language_recognised desc, recalls.genus_recall desc, recalls.script asc
+    ) = 1
 order by all
