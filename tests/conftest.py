@@ -48,7 +48,7 @@ def pytest_collection_modifyitems(items):
     """Marks the tests that `make check` leaves out, where their fixtures or parameters show it."""
     for item in items:
         parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-        if "corpora" in item.fixturenames or any(isinstance(value, Checkpoint) for value in parameters):
+        if {"corpora", "real"} & set(item.fixturenames) or any(isinstance(value, Checkpoint) for value in parameters):
             item.add_marker("downloads")
         if {"mixed_workspace", "browser", "served"} & set(item.fixturenames):
             item.add_marker("whole_run")

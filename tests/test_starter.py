@@ -1,13 +1,13 @@
 import csv
 
-import pycld2
 import pytest
 from langcodes.data_dicts import MACROLANGUAGES
 
 from glottoscope import languages
+from glottoscope.answers import identifiers
 from glottoscope.corpora.wals import read_wals
 from glottoscope.notes import Notes
-from orchestration.dbt import PROJECT
+from glottoscope.warehouse.dbt_files import OURS
 from tests.studies import STARTER
 
 
@@ -18,17 +18,21 @@ def bundled():
     }
 
 
-@pytest.fixture(scope="module")
-def supplement():
-    with (PROJECT / "seeds" / "genus_supplement.csv").open(encoding="utf-8") as file:
+def seed(name):
+    with (OURS / "seeds" / f"{name}.csv").open(encoding="utf-8") as file:
         return {row["language"] for row in csv.DictReader(file)}
 
 
-def test_every_language_that_cld2_can_name_has_a_genus(bundled, supplement):
-    codes = {code for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES}
-    named = {languages.label_language(code) for code in codes} - {None}
+@pytest.fixture(scope="module")
+def supplement():
+    return seed("genus_supplement")
+
+
+def test_every_language_that_the_default_identifier_can_name_has_a_genus(bundled, supplement):
+    named = {*identifiers._cld2_languages(), *identifiers._langid_languages().values()} - {""}
+    known = bundled.keys() | supplement
     assert len(named) > 150
-    assert named <= bundled.keys() | supplement
+    assert {key for key in named - known if languages.macrolanguage(key) not in known} <= seed("creoles")
 
 
 def test_bundled_genera_agree_with_wals(bundled, supplement, corpora):

@@ -75,9 +75,9 @@ def test_a_name_cannot_leave_its_folder(tmp_path, name):
 @pytest.mark.parametrize("preset", sorted(PRESETS.glob("*.yaml")), ids=lambda path: path.stem)
 def test_presets_name_only_data_that_the_catalogue_has(tmp_path, preset):
     project = Project(load_study(preset), Workspace.at(tmp_path))
-    sources = [corpus.source for corpus in project.corpora.values()]
-    sources += [source for model in project.study.models for source in project.answer_sources(model)]
-    assert {source.origin for source in sources} == {"starter" if preset.stem == "starter" else "catalogue"}
+    named = [corpus.files for corpus in project.corpora.values()]
+    named += [files for model in project.study.models for files in project.answer_files(model)]
+    assert {files.origin for files in named} == {"starter" if preset.stem == "starter" else "catalogue"}
 
 
 def test_apertus_is_ready_to_switch_on(tmp_path):

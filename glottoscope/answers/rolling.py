@@ -16,7 +16,6 @@ import transformers
 
 from glottoscope.models.batching import default_budget, require_finite
 from glottoscope.models.loading import LoadedModel
-from glottoscope.models.packing import packed_weights
 
 # In these, tokens meet only in attention, and its function is told all that it needs. Each is tested.
 FAMILIES = {
@@ -166,8 +165,7 @@ def decode(
     usual = model.network.config._attn_implementation
     model.network.set_attn_implementation(_ATTENTION)
     try:
-        with packed_weights(model.network):
-            yield from _decode(model, sequences, max_new_tokens, stops, slots)
+        yield from _decode(model, sequences, max_new_tokens, stops, slots)
     finally:
         model.network.set_attn_implementation(usual)
 

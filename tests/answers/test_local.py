@@ -103,6 +103,7 @@ def test_other_architectures_fall_back_on_generate(family, tiny_model, monkeypat
     assert not rolling.can_serve(check_equal_to_generate(tiny_model(family), monkeypatch))
 
 
+@pytest.mark.downloads
 def test_smollm2_equals_generate(journal, notes):
     prompts = ["What is the capital of France? Answer in one word.", "Wie viele Monate hat ein Jahr?", "你好"]
     table = generate(LocalGenerator(SMOLLM2, 10), questions(*prompts), journal, notes)

@@ -129,6 +129,7 @@ def test_real_decoders(source):
     assert result["is_correct"][0]
 
 
+@pytest.mark.downloads
 def test_real_masked_model_and_its_unknown_tokens():
     model = load_model(XLM_ROBERTA, "masked")
     examples = [("The capital of France is <mask>.", ["Ouagadougou", "Paris"]), EXAMPLES[3]]
@@ -182,10 +183,10 @@ def test_facts_stream_in_order_and_long_ones_are_counted(monkeypatch, family, is
     assert notes.left_out == {"fact longer than the model's context": 1}
 
 
-def test_a_sentence_of_one_token_has_no_score():
+def test_after_the_start_token_one_token_has_a_score_and_none_has_not():
     model, notes = random_model("llama"), Notes()
     model.tokenizer.backend_tokenizer.post_processor = None
-    assert rank(model, [("<mask>", ["ab", "c"]), ("<mask>", ["ab", "cd"])], notes=notes)["question_id"] == ["2"]
+    assert rank(model, [("<mask>", ["ab", ""]), ("<mask>", ["ab", "c"])], notes=notes)["question_id"] == ["2"]
     assert notes.left_out == {"fact with a candidate that has no token to score": 1}
 
 

@@ -19,6 +19,7 @@ from tests.models.tiny import MINILM, SMOLLM2
 GB = 10**9
 
 
+@pytest.mark.downloads
 def test_what_a_model_is_comes_from_its_config(tiny_model):
     facts = [inspect_model(source.location, None, "", False) for source in (SMOLLM2, MINILM, tiny_model("bert"))]
     assert [own.kind for own in facts] == ["decoder", "encoder", "masked"]

@@ -40,7 +40,7 @@ def pos_rows(sentences):
             text, start = " ".join(word for word, _ in chosen), 0
             for word, label in chosen:
                 label = chance.choice(words)[1] if chance.random() < 1 / 3 else label
-                rows.append((language, split, text, start, start + len(word), label))
+                rows.append((language, split, text, start, start + len(word), label, None))
                 start += len(word) + 1
     chance.shuffle(rows)
     return [dict(zip(POS_ROWS.names, row, strict=True)) for row in rows]

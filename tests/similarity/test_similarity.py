@@ -79,6 +79,7 @@ def test_real_models_match_a_plain_loop_at_any_batch_size(source, unit, read, tm
     check_against_plain(source, unit, texts, (1, 4096), tmp_path)
 
 
+@pytest.mark.downloads
 def test_a_decoders_first_position_does_not_make_all_words_alike(tmp_path):
     texts = read_words(STARTER / "words.tsv", ("en", "es"), 10, Notes())
     rows = similarities(load_model(SMOLLM2), "word", texts, None, tmp_path)

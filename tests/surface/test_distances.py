@@ -38,6 +38,7 @@ def pooled(texts, encoded, with_positions, width=32_768):
 
 
 @pytest.mark.parametrize(("unit", "read"), [("word", read_words), ("sentence", read_sentences)])
+@pytest.mark.downloads
 def test_they_are_the_limit_of_wide_gaussian_vectors(unit, read, monkeypatch):
     monkeypatch.setattr(distances, "_TEXTS_AT_ONCE", 12)
     rows = read(STARTER / f"{unit}s.tsv", tuple(LANGUAGES), 5, Notes()).to_pylist()
