@@ -51,12 +51,10 @@ def _answers(connection: DuckDBPyConnection) -> Said:
             yield row, f"Of {counted}, {_share(row, 'language_fidelity')} were in the prompt's language."
             yield from ((row, line) for line in _comparison(by_model.get((row["model"], row["dataset"]), [])))
         if row["genus_fidelity"] is not None:
-            yield (
-                row,
-                f"Of {count(row['n_genus_fidelity'])}, {_share(row, 'genus_fidelity')} were in the prompt's genus.",
-            )
+            counted = f"{count(row['n_genus_fidelity'])} that count for the genus"
+            yield row, f"Of {counted}, {_share(row, 'genus_fidelity')} were in the prompt's genus."
         if row["echo_share"]:
-            yield row, f"It only echoed {percent(row['echo_share'])}% of the prompts."
+            yield row, f"To {percent(row['echo_share'])}% of all prompts, it only gave the prompt back."
         if row["accuracy"] is not None:
             yield row, f"Of its {count(row['n_accuracy'])} scored answers, {_share(row, 'accuracy')} were correct."
         if row["n_questions"] < MIN_QUESTIONS:
