@@ -1,6 +1,7 @@
 """The dbt project as assets, and its tests as their checks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -62,7 +63,12 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
     """One step that cannot be subset: only a whole build is ever published."""
     tables, published = _tables(manifest), published_tables(manifest)
     tests = {name: node for name, node in manifest["nodes"].items() if node["resource_type"] == "test"}
-    checks = {name: _check_spec(test, tables) for name, test in tests.items()}
+    checks = {name: _check_spec(test, tables) for name, test in tests.items() if test["config"]["enabled"]}
+    # dbt lets two tests have one name.
+    n_named = Counter(check.key for check in checks.values())
+    for number, (name, check) in enumerate(sorted(checks.items())):
+        if n_named[check.key] > 1:
+            checks[name] = check._replace(name=f"{check.name}_{number}")
     translator = _Translator(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True))
     specs = build_dbt_asset_specs(manifest=dict(manifest), dagster_dbt_translator=translator)
 
@@ -109,7 +115,7 @@ def _check_spec(test: Mapping[str, Any], tables: Manifest) -> dg.AssetCheckSpec:
     description = test["description"] or test["name"].removeprefix(f"{table}_").replace("_", " ").capitalize()
     is_blocking = test["config"]["severity"].lower() == "error"
     return dg.AssetCheckSpec(
-        re.sub(r"\W", "_", test["name"]), asset=table, description=description, blocking=is_blocking
+        re.sub(r"\W", "_", test["name"], flags=re.ASCII), asset=table, description=description, blocking=is_blocking
     )
 
 

@@ -11,7 +11,16 @@ from glottoscope.analyses import ANALYSES
 from glottoscope.errors import GlottoscopeError
 from glottoscope.workspace.plan import Plan
 from orchestration.building import was_interrupted
-from orchestration.instance import IN_FLIGHT, PARTITION_TAG, STARTED_AT, fail_dead_runs, is_backfilling, sync_partitions
+from orchestration.commands import is_command_running
+from orchestration.instance import (
+    COMMAND_TAG,
+    IN_FLIGHT,
+    PARTITION_TAG,
+    STARTED_AT,
+    fail_dead_runs,
+    is_backfilling,
+    sync_partitions,
+)
 from orchestration.resources import ProjectResource
 
 # Whoever asks for this has decided by the plan that the build is due.
@@ -51,7 +60,8 @@ def publishing_sensor(
         try:
             project = study.open()
             fail_dead_runs(instance, project.workspace)
-            if instance.get_runs_count(dg.RunsFilter(statuses=IN_FLIGHT)) or is_backfilling(instance):
+            is_busy = instance.get_runs_count(dg.RunsFilter(statuses=IN_FLIGHT)) or is_backfilling(instance)
+            if is_busy or is_command_running(project.workspace):
                 return dg.SkipReason("Waiting for the runs in flight.")
             plan = Plan(project)
         except GlottoscopeError as error:
@@ -59,7 +69,8 @@ def publishing_sensor(
         ended = _newly_ended(context, started)
         if rest := list(_rest_of_analyses(instance, plan, ended)):
             return rest
-        is_owed = plan.has_new_results or was_interrupted(project.workspace) or (ended and not plan.lagging)
+        is_tried = bool(ended) and all(_has_failed(own.model, plan, ended) for own in plan.would_drop)
+        is_owed = plan.has_new_results or was_interrupted(plan) or is_tried
         if plan.due() == "warehouse" and not is_owed:
             return dg.SkipReason("There are no new results.")
         # The key gives each build one try for as long as the UI runs, so that a bad one is not tried for ever.
@@ -76,7 +87,17 @@ def _newly_ended(context: dg.SensorEvaluationContext, started: str) -> list[dg.D
     records = context.instance.get_run_records(dg.RunsFilter(statuses=_FINISHED, updated_after=since))
     if records:
         context.update_cursor(f"{started} {max(record.update_timestamp.timestamp() for record in records)}")
-    return [record.dagster_run for record in records]
+    return [record.dagster_run for record in records if COMMAND_TAG not in record.dagster_run.tags]
+
+
+def _has_failed(model: str, plan: Plan, runs: list[dg.DagsterRun]) -> bool:
+    """Whether a run tried all that the model lacks. As on the command line, the rest is then published."""
+    lacking = {dg.AssetKey(step.name) for step in plan.work.get(model, ())}
+    return any(
+        run.tags.get(PARTITION_TAG) == model and lacking <= (run.asset_selection or lacking)
+        for run in runs
+        if run.status == dg.DagsterRunStatus.FAILURE
+    )
 
 
 def _rest_of_analyses(instance: dg.DagsterInstance, plan: Plan, runs: list[dg.DagsterRun]) -> Iterator[dg.RunRequest]:

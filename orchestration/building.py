@@ -13,7 +13,7 @@ from assets.warehouse import Build
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import load_study
 from glottoscope.warehouse.raw import write_raw
-from glottoscope.workspace.layout import Workspace, move_into_place
+from glottoscope.workspace.layout import Workspace, move_into_place, write_text
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
 from orchestration.dbt import dbt_log, run_dbt, write_project
@@ -22,9 +22,12 @@ _KEPT = "The last good warehouse was left as it was."
 _NOT_PUBLISHED = ("raw", "main_work")
 
 
-def was_interrupted(workspace: Workspace) -> bool:
-    """Whether the last build has not come to an end, good or bad."""
-    return _marker(workspace).exists()
+def was_interrupted(plan: Plan) -> bool:
+    """Whether this very build was begun, and has not come to an end, good or bad."""
+    try:
+        return _marker(plan.project.workspace).read_text(encoding="utf-8") == plan.fingerprint
+    except FileNotFoundError:
+        return False
 
 
 def _marker(workspace: Workspace) -> Path:
@@ -42,12 +45,12 @@ class WarehouseBuilder:
             # Read under the lock: a build that had to wait must not publish an older view of the study.
             plan = Plan(Project(load_study(self.study), workspace), may_download=True)
             _refuse_to_lose_results(plan, leave_out_stale)
-            _marker(workspace).touch()
+            write_text(_marker(workspace), plan.fingerprint)
             try:
                 results, failure = self._build_draft(plan)
                 if not failure:
-                    if not plan.partitions.items() <= Plan(plan.project).partitions.items():
-                        raise GlottoscopeError(f"Another run replaced a partition during the build. Run again. {_KEPT}")
+                    if plan.is_replaced():
+                        raise GlottoscopeError(f"The data or a partition changed during the build. Run again. {_KEPT}")
                     _publish(workspace, scratch)
             except duckdb.OperationalError as error:
                 raise GlottoscopeError(f"{error}. Check free space and run again. {_KEPT}") from error
@@ -109,12 +112,7 @@ def _publish(workspace: Workspace, scratch: Path) -> None:
     """Copies the results to a compact file that DuckDB 1.4 and later can open."""
     finished = scratch / "finished.duckdb"
     with duckdb.connect(shutil.copy(workspace.draft, scratch)) as copy:
-        # A user's view reads tables that are not published, so it is published as a table.
-        views = "select schema_name, view_name from duckdb_views() where not internal and schema_name not in ?"
-        for schema, name in copy.execute(views, [list(_NOT_PUBLISHED)]).fetchall():
-            place, view = _quoted(schema), _quoted(name)
-            copy.execute(f'create table {place}."$rows" as from {place}.{view}; drop view {place}.{view}')
-            copy.execute(f'alter table {place}."$rows" rename to {view}')
+        _store_views(copy)
         for schema in _NOT_PUBLISHED:
             copy.execute(f"drop schema {schema} cascade")
         quoted = str(finished).replace("'", "''")
@@ -124,6 +122,21 @@ def _publish(workspace: Workspace, scratch: Path) -> None:
     finished.chmod(0o444)
     workspace.warehouse.with_name(f"{workspace.warehouse.name}.wal").unlink(missing_ok=True)
     move_into_place(finished, workspace.warehouse)
+
+
+def _store_views(connection: duckdb.DuckDBPyConnection) -> None:
+    """A user's view reads tables that are not published, so it is published as a table."""
+    views = "select schema_name, view_name, comment from duckdb_views() where not internal and schema_name not in ?"
+    columns = "select column_name, comment from duckdb_columns() where schema_name = ? and table_name = ?"
+    for schema, name, comment in connection.execute(views, [list(_NOT_PUBLISHED)]).fetchall():
+        place, view = _quoted(schema), _quoted(name)
+        comments = {f"table {place}.{view}": comment}
+        for column, text in connection.execute(columns, [schema, name]).fetchall():
+            comments[f"column {place}.{view}.{_quoted(column)}"] = text
+        connection.execute(f'create table {place}."$rows" as from {place}.{view}; drop view {place}.{view}')
+        connection.execute(f'alter table {place}."$rows" rename to {view}')
+        for target, text in comments.items():
+            connection.execute(f"comment on {target} is {duckdb.ConstantExpression(text)}")
 
 
 def _quoted(name: str) -> str:

@@ -16,6 +16,7 @@ from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, move_into_place
 from orchestration import child
 
+_NAMING_MACROS = ("generate_schema_name", "generate_alias_name", "generate_database_name")
 _PARSED = "partial_parse.msgpack"  # with it, dbt reads again only the files that have changed
 
 
@@ -63,7 +64,7 @@ def parse_project(study: Study | None, workspace: Workspace) -> Path:
                 raise GlottoscopeError(
                     f"dbt could not read its project, where models/own stands for the study's `sql` folder: {said}"
                 )
-            _refuse_taken_names(json.loads((scratch / "target" / "manifest.json").read_bytes()))
+            _refuse_what_cannot_be_published(json.loads((scratch / "target" / "manifest.json").read_bytes()))
             for old in _cache(workspace).glob("manifest-*.json"):
                 old.unlink()
             move_into_place(scratch / "target" / _PARSED, _cache(workspace) / _PARSED)
@@ -71,13 +72,23 @@ def parse_project(study: Study | None, workspace: Workspace) -> Path:
     return manifest
 
 
-def _refuse_taken_names(manifest: dict[str, Any]) -> None:
-    """dbt refuses two models of one name itself, but does not know the other assets."""
+def _refuse_what_cannot_be_published(manifest: dict[str, Any]) -> None:
+    """dbt allows more than the asset graph and the build do."""
+    from dagster._core.definitions.utils import is_valid_name
+
     taken = {table.asset for table in raw_tables()} | {"report"}
-    for node in manifest["nodes"].values():
-        if node["resource_type"] in ("model", "seed") and node["name"] in taken:
+    for node in (node for node in manifest["nodes"].values() if node["resource_type"] in ("model", "seed")):
+        has = f"The study's `sql` has a model named {node['name']}"
+        if node["name"] in taken:
+            raise GlottoscopeError(f"{has}, as one of our assets is. Rename it.")
+        if not is_valid_name(node["name"]):
+            raise GlottoscopeError(f"{has}. Dagster reserves some words, and takes only a-z, 0-9 and _. Rename it.")
+        if node.get("version") is not None:
+            raise GlottoscopeError(f"{has} with `versions`. Make each version a model of its own.")
+    for macro in manifest["macros"].values():
+        if macro["name"] in _NAMING_MACROS and macro["package_name"] == manifest["metadata"]["project_name"]:
             raise GlottoscopeError(
-                f"The study's `sql` has a model named {node['name']}, as one of our assets is. Rename it."
+                f"The study's `sql` defines {macro['name']}, which would move our tables. Remove it."
             )
 
 

@@ -7,16 +7,18 @@ from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Study
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, write_text
+from orchestration.commands import is_free
 
 IN_FLIGHT = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 PARTITION_TAG = "dagster/partition"
+COMMAND_TAG = "glottoscope/command"
 STARTED_AT = "GLOTTOSCOPE_UI_STARTED_AT"  # a variable, so that it outlasts a reload of the definitions
 _START_SECONDS = 300
 _held: list[FileLock] = []
@@ -91,7 +93,7 @@ def fail_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
         # A run that was handed to Celery may wait in its queue for as long as the workers are busy.
         is_queued = run.status == dg.DagsterRunStatus.STARTING and "dagster-celery/task_id" in run.tags
         is_overdue = not is_queued and time.time() - record.update_timestamp.timestamp() > _START_SECONDS
-        if (has_begun or is_overdue) and _is_free(_run_lock(workspace, run.run_id)):
+        if (has_begun or is_overdue) and is_free(_run_lock(workspace, run.run_id)):
             latest = instance.get_run_by_id(run.run_id)
             if latest and not latest.is_finished:
                 instance.report_run_failed(latest, "The run's process died. What it finished is kept.")
@@ -99,15 +101,6 @@ def fail_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
 
 def _run_lock(workspace: Workspace, run_id: str) -> Path:
     return workspace.root / "locks" / f"run-{run_id}.lock"
-
-
-def _is_free(path: Path) -> bool:
-    try:
-        with FileLock(path, timeout=0):
-            path.unlink(missing_ok=True)
-    except Timeout:
-        return False
-    return True
 
 
 def export_location(study: Path, workspace: Workspace) -> None:

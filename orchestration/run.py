@@ -12,6 +12,7 @@ from glottoscope.study import Model
 from glottoscope.warehouse.headline import headline
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
+from orchestration.commands import running_command
 from orchestration.dbt import parse_project
 from orchestration.logs import log_to_workspace
 
@@ -21,6 +22,11 @@ Work = dict[str, list[str]]  # model -> its stale steps
 def run_study(project: Project, models: Sequence[Model], is_forced: bool) -> bool:
     """Says whether everything succeeded. Dagster is imported only if there is something to do."""
     log_to_workspace(project.workspace)
+    with running_command(project.workspace):
+        return _make_and_publish(project, models, is_forced)
+
+
+def _make_and_publish(project: Project, models: Sequence[Model], is_forced: bool) -> bool:
     names = [model.name for model in models]
     plan = Plan(project, may_download=True, forced=names if is_forced else ())
     plan.check(models)

@@ -9,10 +9,11 @@ from typing import Any
 import dagster as dg
 
 from glottoscope.analyses import ANALYSES
+from glottoscope.warehouse.dbt_files import dbt_digest
 from glottoscope.workspace.opening import open_project
 from orchestration.automation import AS_PLANNED
 from orchestration.definitions import build_definitions
-from orchestration.instance import open_instance, sync_partitions
+from orchestration.instance import COMMAND_TAG, open_instance, sync_partitions
 
 
 class Runner:
@@ -22,7 +23,12 @@ class Runner:
         project = open_project(study, workspace)
         self._instance = open_instance(project.workspace)
         sync_partitions(self._instance, project.study)
-        self._definitions = build_definitions(project, logging.getLogger("runs"))
+        self._project = project
+        self._load()
+
+    def _load(self) -> None:
+        self._sql = dbt_digest(self._project.study)
+        self._definitions = build_definitions(self._project, logging.getLogger("runs"))
 
     def measure(self, model: str, steps: Sequence[str], is_forced: bool) -> list[str]:
         analyses = [own.name for own in ANALYSES if any(step.name in steps for step in own.steps)]
@@ -30,6 +36,10 @@ class Runner:
         return self._run(self._part_of("models", steps), config, model)
 
     def publish(self, only_report: bool) -> list[str]:
+        # The user may have gone on with their SQL while the models ran.
+        self._project = open_project(self._project.study.path, self._project.workspace.root)
+        if dbt_digest(self._project.study) != self._sql:
+            self._load()
         if only_report:
             return self._run(self._part_of("publish", ["report"]), {})
         return self._run(self._definitions.resolve_job_def("publish"), AS_PLANNED)
@@ -41,7 +51,9 @@ class Runner:
 
     def _run(self, job: dg.JobDefinition, config: dict[str, Any], model: str | None = None) -> list[str]:
         config = config | {"loggers": {"console": {}}}
-        result = job.execute_in_process(config, self._instance, partition_key=model, raise_on_error=False)
+        result = job.execute_in_process(
+            config, self._instance, partition_key=model, raise_on_error=False, tags={COMMAND_TAG: "run"}
+        )
         failures = [event for event in result.all_events if event.is_step_failure]
         messages = [_message(event) for event in failures or result.all_events if event.is_failure]
         if "KeyboardInterrupt" in messages or result.dagster_run.status == dg.DagsterRunStatus.CANCELED:

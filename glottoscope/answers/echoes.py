@@ -22,24 +22,36 @@ _ASKED = regex.compile(
 _QUESTION = regex.compile(r"(?:^|(?<=[.!:?]\s|[。！：？]))(?:[^\n.!:。！：?？؟፧]|[.:](?=\S))++[?？؟፧]", regex.M)
 _LEADING_LABEL = regex.compile(r"^[^:：\n]{1,60}[:：]")
 _BETWEEN_SENTENCES = regex.compile(r"(?<=[.!?:]\s|[\n。！？：])")
-_OPTION = regex.compile(r"\s*(?:\(?\w[.):]|[-*•])\s")
+_QUOTABLE = regex.compile(r"\s*(?:\(?\w[.):]|[-*•]|(?:Passage|Text|Context):)\s")
 _AFTER_COPY = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Pf}* ]*(?:\s*(?:A|Answer|Assistant):)?")
 
 # Model-written lists. Dropping one of these particles turns a yes-no question into a statement.
 _PARTICLES = """吗 嗎 么 吧 是不是 对吗 對嗎 か ですか でしょうか の ไหม มั้ย หรือไม่ หรือเปล่า ใช่ไหม ບໍ ទេ လား không phảikhông
-chưa czy estceque apakah adakah чи ці дали dali ли هل آیا کیا क्या का কি האם kas vai ar ĉu je ba mi mı mu mü do did"""
+chưa czy estceque apakah adakah чи ці дали dali ли هل آیا کیا क्या का কি האם kas vai ar ĉu je ba mi mı mu mü
+midir mudur müdür do did"""
 _OR = """or oder ou oppure или або чи lub albo czy nebo alebo eller tai vai veya yoksa atau hay hoặc
-vagy sau ili ή أم أو یا या או"""
+아니면 vagy sau ili ή أم أو یا या או"""
 _UNSPACED_OR = ("还是", "還是", "それとも", "หรือ")
 # These languages can ask a yes-no question with the very words of the statement, and then use none of these.
 _QUESTION_WORDS = {
     "es": r"qu[eé]|qui[eé]n\w*|cu[aá]l\w*|cu[aá]n\w*|a?d[oó]nde|c[oó]mo|o|u",
     "pt": r"qu[eê]|porqu[eê]|quem|qua(?:l|is|ndo|nt\w+)|quão|a?onde|como|ou",
     "it": r"ch[ei]|cosa?|qual[ei]?|quan\w+|dove?|come?|perch[eéè]|o|oppure",
+    "fr": r"qu|qu[ei]|quoi|quel\w*|l\w+quel\w*|où|quand|comment|combien|pourquoi|ou|ce|il|elle|ils|elles",
+    "el": r"τ[ιί]|π[οό]ι\w+|πού|πότε|πώσ|γιατί|πόσ\w+|ή",
+    "hu": r"[mk]i\w{0,4}|milyen|mely\w*|hol|hová|honnan|hogy\w*|hány\w*|mennyi\w*|mekkora|meddig|merre|vagy",
+    "id": r"\w*(?:apa|mana|kah)|kapan|atau",
+    "sw": r"\w{0,2}ngapi|n[ai]ni|lini|gani|(?:wa|yu|[uil]|[kv]i|zi|ya)pi|\w*je|au",
+    "uk": r"хто|що|чи\w*|чо\w+|ким|ко(?:го|му|ли|тр\w+)|як\w*|де|куди|звідки|навіщо|(?:на)?скільк\w+|або",
     "ro": r"ce|cine|cui|care|c[âîaă][tțţr]\w*|c[âî]nd|unde|cum|sau",
     "ru": r"[кч]то|ч[её]м|че[йг]\w*|чему|чь\w+|кем|ко(?:го|му?)|как\w*|котор\w+|где|(?:от)?куда|когда|почему|зачем"
     r"|(?:на)?скольк\w+|или|ли",
 }
+
+
+def is_blank(text: str) -> bool:
+    """Also if it has only special tokens, invisible characters, or bytes that are no text."""
+    return not regex.search(r"[^\s\p{C}\ufffd]", _SPECIAL_TOKEN.sub("", text))
 
 
 def words_of(text: str) -> Words:
@@ -78,7 +90,8 @@ def is_echo(
         for _, original in copied:
             # The token limit can stop the last copy anywhere. Otherwise "Rome or Milan? Rome" is an answer.
             is_cut = is_truncated or n_copies[start] > 1 or (len(words) - start > 2 and ending.isalnum())
-            if start and is_cut and " ".join(original).startswith(" ".join(words[start:])):
+            is_copy = start or (is_truncated and _is_most(words, original))
+            if is_copy and is_cut and " ".join(original).startswith(" ".join(words[start:])):
                 return True
             length = _longest_run(words[start:], original)
             while length and _is_most(words[start : start + length], original):
@@ -106,7 +119,7 @@ def without_leading_copies(text: str, copied: tuple[tuple[str, Words], ...]) -> 
 def _questions_in(prompt: str) -> list[str]:
     """Leaves out the options and the passage that a question is about, which an answer may quote."""
     asked = [*_ASKED.findall(prompt), *_QUESTION.findall(prompt)]
-    lines = [line for line in prompt.splitlines() if count_words(line) >= 3 and not _OPTION.match(line)]
+    lines = [line for line in prompt.splitlines() if count_words(line) >= 3 and not _QUOTABLE.match(line)]
     sentences = [text for text in _BETWEEN_SENTENCES.split("\n".join(lines)) if text.strip()]
     if len(sentences) > 1:
         # A question can be an order, or several sentences. The instructions around it are usually English.
@@ -126,7 +139,8 @@ def _is_most(run: Words, original: Words) -> bool:
 
 
 def _is_asked_by_tone(question: str, language_of: Callable[[str], str | None]) -> bool:
-    asking = _QUESTION_WORDS.get(language_of(question) or "") if question.endswith("?") else None
+    language = "es" if question.startswith("¿") else language_of(question)
+    asking = _QUESTION_WORDS.get(language or "") if question[-1] in _ASKS else None
     return asking is not None and not any(regex.fullmatch(asking, word) for word in words_of(question))
 
 
@@ -137,12 +151,14 @@ def _is_reply(words: Words, question: str, original: Words) -> bool:
         return False
     before, after = original[:start], original[start + len(words) :]
     asked = " ".join(words_of("".join(_QUESTION.findall(question)[-1:])))
-    alternatives = _OR.split()
+    # Before a noun, "o" is the Portuguese article.
+    is_portuguese = any(regex.fullmatch(_QUESTION_WORDS["pt"], word) for word in original)
+    alternatives = [*_OR.split(), *([] if is_portuguese else ["o"])]
     return (
         (bool(asked) and asked in " ".join(before + after))
         or "".join(before + after) in _PARTICLES.split()
         or any(word in alternatives for word in before[-1:])
-        or any(word in (*alternatives, "o") for word in after[:1])  # before a noun, "o" is the Portuguese article
+        or any(word in (*alternatives, "o") for word in after[:1])
         or "".join(before).endswith(_UNSPACED_OR)
         or "".join(after).startswith(_UNSPACED_OR)
     )

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,6 @@ class Journal:
 
     path: Path
     identity: str
-    asks_again: bool = False  # nothing saved is used; the new replies then take the place of the old
 
     def complete(
         self, prompts: Iterable[str], settings: Mapping[str, Any], ask: Ask, max_reasoning_tokens: int = 0
@@ -33,7 +33,7 @@ class Journal:
         `settings` is everything beside the model, the prompt and the reasoning budget that can change a reply.
         """
         keys = {prompt: self._key(settings, prompt) for prompt in prompts}
-        saved = {} if self.asks_again else self._read(set(keys.values()), max_reasoning_tokens)
+        saved = self._read(set(keys.values()), max_reasoning_tokens)
         replies = {prompt: saved[key] for prompt, key in keys.items() if key in saved}
         missing = [prompt for prompt in keys if prompt not in replies]
         for prompt, reply in ask(missing) if missing else ():
@@ -41,6 +41,15 @@ class Journal:
                 self._append(keys[prompt], reply)
             replies[prompt] = reply
         return replies
+
+    @contextmanager
+    def asking_again(self) -> Iterator["Journal"]:
+        """A journal without these replies. Its own replace them only once all are in, so old and new never mix."""
+        fresh = replace(self, path=self.path.with_suffix(".forced.jsonl"))
+        yield fresh
+        if fresh.path.exists():
+            self._write(fresh.path.read_bytes())
+            fresh.path.unlink()
 
     def _key(self, settings: Mapping[str, Any], prompt: str) -> str:
         text = json.dumps([self.identity, settings, prompt], sort_keys=True)
@@ -62,11 +71,13 @@ class Journal:
 
     def _append(self, key: str, reply: Reply) -> None:
         # The line break comes first, so that a torn line cannot swallow the next one.
-        line = "\n" + json.dumps({"key": key, "reply": asdict(reply)})
+        self._write(("\n" + json.dumps({"key": key, "reply": asdict(reply)})).encode())
+
+    def _write(self, lines: bytes) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("ab") as file:
-                file.write(line.encode())
+                file.write(lines)
         except OSError as error:
             raise GlottoscopeError(
                 f"Could not save a reply in {self.path}: {error.strerror}. "

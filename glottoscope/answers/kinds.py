@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from glottoscope.answers.echoes import is_echo, originals, without_leading_copies
+from glottoscope.answers.echoes import is_blank, is_echo, originals, without_leading_copies
 from glottoscope.answers.identifiers import Identifier, Reading
 from glottoscope.answers.lines import has_english_word, kept_lines
 from glottoscope.answers.loops import outside_loops
@@ -36,7 +36,7 @@ def read_response(
     if is_cut_off(response, is_truncated):
         return Response("cut_off")
     answer = without_reasoning(response)
-    if not answer:
+    if is_blank(answer):
         return Response("empty")
 
     copied = originals(prompt, question)

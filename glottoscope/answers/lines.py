@@ -2,7 +2,7 @@
 
 import regex
 
-from glottoscope.answers.words import UNSPACED, count_words, is_english, without_punctuation
+from glottoscope.answers.words import UNSPACED, count_words, has_letters, is_english, without_punctuation
 
 _SHORTEST_LINE = 5  # words
 # Chinese and Thai put no space around an English word. A Korean particle makes another word of it, as in the paper.
@@ -13,7 +13,7 @@ _LOWER_CASE = regex.compile("[a-z]{4,}")
 def kept_lines(prose: str) -> list[str]:
     """With their punctuation, which counts for no word but shows what is quoted."""
     lines = prose.partition("\nQ:")[0].splitlines()
-    return [line for line in lines if count_words(line) >= _SHORTEST_LINE]
+    return [line for line in lines if count_words(line) >= _SHORTEST_LINE and has_letters(line)]
 
 
 def has_english_word(lines: list[str]) -> bool:

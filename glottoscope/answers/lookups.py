@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 
 def _prompt_languages(plan: "Plan", _: "DuckDBPyConnection") -> list[dict[str, Any]]:
-    questions = plan.project.corpora.get("questions")
-    shared = [questions.store()] if questions else []
+    shared = [stamp for key, stamp in plan.corpora.items() if key == "questions"]
     return [
         {"model": model, "dataset": dataset, "language": language}
         for (asset, model), own in plan.partitions.items()

@@ -10,10 +10,13 @@ _IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 # A model can also loop inside what looks like one word. No real word, or drawn-out "nooooo", is that long.
 _LOOPING_WORD = regex.compile(rf"([\p{{L}}\p{{M}}]{{1,{_MOST_CHARACTERS}}}?)\1{{{_TIMES - 1},}}")
 _LONGEST_WORD = 30
+_LOOPING_SIGNS = regex.compile(r"(\P{L}\P{L}?)\1{14,}\P{L}?")  # as a model whose numbers overflow writes "!!!!"
 
 
 def outside_loops(text: str) -> str | None:
     """What is left without the loops if they are over half of the text, and otherwise None."""
+    if _LOOPING_SIGNS.fullmatch("".join(text.split())):
+        return ""
     text = without_list_marks(text)
     found = list(WORD.finditer(text))
     words = [word[0].casefold() for word in found]

@@ -19,6 +19,7 @@ _CODE_LINE = regex.compile(
     )[ \t\r]*$""",
     regex.M | regex.X,
 )
+_PLAIN_WORDS = regex.compile(r"""[^"'#/]*?(?:\b[a-z]{2,} ){4}[a-z]{2}""")  # in a row, outside strings and comments
 _NOT_PROSE = regex.compile(
     r"""`[^`\n]+`
     | \$\$[^$]{1,500}\$\$ | \\[a-zA-Z]+                                  # mathematics
@@ -44,6 +45,8 @@ _QUOTED = regex.compile(
 _LONGEST_NAME = 10  # words
 _CAPITALISED = r"[\p{Lu}&&\p{Latin}][\p{Latin}\p{M}\d'’&-]*+"
 _JOINT = r"(?:[ ](?:of|the|and|in|on|for|to|a|&|d[aeiou]|del|la|le|v[ao]n|der))*+[ ]"
+_GERMAN_JOINT = regex.compile(" (?:in|von|der) ")
+_VERB = regex.compile(" (?:Is|Are|Was|Were) ")
 _START = r"(?<![\p{Latin}\p{M}'’])"
 _NAME = regex.compile(rf"{_START}{_CAPITALISED}(?:{_JOINT}{_CAPITALISED})*+", regex.V1)
 _SENTENCE = regex.compile(r"[^\n\p{Sentence_Terminal}]+[\n\p{Sentence_Terminal}]*")
@@ -52,13 +55,17 @@ _NUMBER = regex.compile(r"\d+")
 
 def without_code(text: str) -> str:
     """Also without addresses, hashtags and markup. The other lines stay as they were."""
-    prose = _CODE_LINE.sub("", _FENCED.sub(_fenced_prose, text))
+    prose = _CODE_LINE.sub(_unless_code, _FENCED.sub(_fenced_prose, text))
     # A model that is asked for JSON puts its whole answer in the values.
     if "```" in text and not has_letters(prose):
         blocks = (body for _, name, body in _FENCED.findall(text) if name == "json" or body.lstrip()[:1] in "[{")
         values = (value for body in blocks for value, is_key in _JSON_STRING.findall(body) if not is_key)
         prose = "\n".join(values).replace("\\n", "\n")
     return _NOT_PROSE.sub(" ", prose)
+
+
+def _unless_code(line: regex.Match[str]) -> str:
+    return line[0] if _PLAIN_WORDS.match(line[0]) else ""
 
 
 def _fenced_prose(block: regex.Match[str]) -> str:
@@ -83,14 +90,18 @@ def own_words(text: str) -> str:
             return " ".join(text.split())
     if not has_letters(_NAME.sub(_unless_long, text)):
         return ""
-    # Two capitals in a row are everyday German, so among Latin letters only a longer run is taken for a name.
-    return " ".join(_NAME.sub(lambda name: _unless_long(name) if _n_capitals(name[0]) > 2 else name[0], text).split())
+    return " ".join(_NAME.sub(_unless_nouns, text).split())
+
+
+def _unless_nouns(name: regex.Match[str]) -> str:
+    """Two capitals in a row are everyday German, and so is "Die Hauptstadt von Italien"."""
+    return _unless_long(name) if max(map(_n_capitals, _GERMAN_JOINT.split(name[0]))) > 2 else name[0]
 
 
 def _unless_long(name: regex.Match[str]) -> str:
     """A long run of capitalised words is a heading, or shouting."""
     is_shouted = name[0].isupper() and name[0].count(" ") >= 4
-    return name[0] if is_shouted or _n_capitals(name[0]) > 6 else " "
+    return name[0] if is_shouted or _n_capitals(name[0]) > (4 if _VERB.search(name[0]) else 6) else " "
 
 
 def _n_capitals(text: str) -> int:

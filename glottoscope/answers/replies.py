@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 from glottoscope.notes import Notes
 
-REASONING_TAGS = {"<think>": "</think>", "[THINK]": "[/THINK]", "<|inner_prefix|>": "<|inner_suffix|>"}
+REASONING_TAGS = {
+    "<think>": "</think>",
+    "<thinking>": "</thinking>",
+    "[THINK]": "[/THINK]",
+    "<|inner_prefix|>": "<|inner_suffix|>",
+}
 MAX_REASONING_TOKENS = 4096
 TOO_LONG = "prompt too long for the model's context"
 

@@ -100,22 +100,34 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
     untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
     for model, own in grouped(rows(connection, SYNTAX), "model").items():
         by_signal = {row["signal"]: row for row in own}
-        found: list[str] = []
-        absent: list[str] = []
-        untested: list[str] = []
+        tested = [signal for signal in _SIGNALS if signal in by_signal and by_signal[signal]["n_layers_tested"]]
+        # q allows for the layers of one signal. The claim has a chance in each signal.
+        strict = ALPHA / max(len(tested), 1)
+        groups: dict[str, list[str]] = defaultdict(list)
         for signal, name in _SIGNALS.items():
             if row := by_signal.get(signal):
-                group = found if row["n_layers_significant"] else absent if row["n_layers_tested"] else untested
-                group.append(f"{name} ({_r_in_words(row)})")
+                groups[_evidence(row, strict)].append(f"{name} ({_r_in_words(row)})")
+        found, weak, absent, untested = (groups[name] for name in ("found", "weak", "absent", "untested"))
         if model in untrained:
             yield own[0], "Its weights are random, so its figures show what the architecture and tokenizer give."
         beyond = "beyond shared subwords and scripts"
         if found:
-            yield own[0], f"Syntactically similar languages are closer, {beyond} (q < {ALPHA}), in {listed(found)}."
+            yield (
+                own[0],
+                f"Syntactically similar languages are closer, {beyond} (q < {strict:.3g}), in {listed(found)}.",
+            )
+        if weak:
+            yield own[0], f"A link with syntax in {listed(weak)} could be chance, as {len(tested)} signals were tested."
         if absent:
             yield own[0], f"No layer shows a significant link with syntax, {beyond}, in {listed(absent, 'or')}."
         if untested:
             yield own[0], f"With these languages, the model cannot be told from its tokenizer in {listed(untested)}."
+
+
+def _evidence(row: Row, strict: float) -> str:
+    if row["n_layers_significant"]:
+        return "found" if row["lowest_q_partial"] < strict else "weak"
+    return "absent" if row["n_layers_tested"] else "untested"
 
 
 def _r_in_words(row: Row) -> str:

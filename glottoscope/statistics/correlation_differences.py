@@ -62,7 +62,7 @@ def _differences(models: dict[str, Pairs]) -> Iterator[dict[str, Any]]:
 def median_correlations(pairs: Pairs) -> dict[str, np.ndarray]:
     """Each metric that is defined, as its median over layers, shaped (1 + languages left out,)."""
     found = left_out_correlations(pairs)
-    if len(pairs.a) - control_basis(pairs).shape[1] < MIN_DEGREES_OF_FREEDOM:
+    if pairs.count_unordered() - control_basis(pairs).shape[1] < MIN_DEGREES_OF_FREEDOM:
         del found["r_partial"]
     defined = {metric: r[:, np.isfinite(r[0])] for metric, r in found.items()}
     return {metric: np.median(r, axis=1) for metric, r in defined.items() if r.size}

@@ -46,6 +46,10 @@ class Pairs:
     def count_languages(self) -> int:
         return len(np.union1d(self.twins[self.a], self.twins[self.b]))
 
+    def count_unordered(self) -> int:
+        """Both directions of a pair have the same typology, so the second is no new evidence."""
+        return len(np.unique(np.minimum(self.a, self.b) * len(self.languages) + np.maximum(self.a, self.b)))
+
     def where(self, kept: np.ndarray, layers: np.ndarray | slice = slice(None)) -> "Pairs":
         rows = {name: getattr(self, name)[kept] for name in ("a", "b", "controls")}
         return replace(self, **rows, distances=self.distances[kept][:, layers], layers=self.layers[layers])

@@ -32,7 +32,7 @@ def partial_r_and_p(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     """
     basis = control_basis(pairs)
     x, y = (own - basis @ (basis.T @ own) for own in map(standardised, (pairs.typology, pairs.distances)))
-    if len(x) - basis.shape[1] < MIN_DEGREES_OF_FREEDOM:
+    if pairs.count_unordered() - basis.shape[1] < MIN_DEGREES_OF_FREEDOM:
         return np.full(y.shape[1], np.nan), np.full(y.shape[1], np.nan)
 
     # A pair that is not among these stays at 0, the mean of the residuals.

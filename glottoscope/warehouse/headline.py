@@ -24,7 +24,7 @@ _TABLES = {
     """,
     "Right answers that carry over to another language (at the lowest threshold)": """
         select
-            model, dataset, n_switch_languages as languages,
+            model, dataset, n_switch_languages as codes,
             round(switch_in, 3) as "switch in", round(switch_out, 3) as "switch out",
             round(genus_lift, 3) as "genus lift", round(genus_lift_q, 3) as q
         from answer_headlines where coalesce(switch_in, switch_out) is not null order by all

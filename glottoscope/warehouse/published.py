@@ -3,20 +3,8 @@
 from typing import NamedTuple
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.warehouse.reading import connect
+from glottoscope.warehouse.reading import Partition, connect, published_partitions
 from glottoscope.workspace.layout import Workspace
-
-_PARTITIONS = """
-    select asset, model, fingerprint, strftime(created_at, '%Y-%m-%dT%H:%M:%S+00:00')
-    from provenance where model is not null
-"""
-
-
-class Partition(NamedTuple):
-    asset: str
-    model: str
-    fingerprint: str
-    created_at: str
 
 
 class Published(NamedTuple):
@@ -34,7 +22,7 @@ def last_published(workspace: Workspace) -> Published | None:
             names = "select model from analyses union select source from provenance where model is null"
             return Published(
                 fingerprint,
-                {Partition(*row) for row in connection.sql(_PARTITIONS).fetchall()},
+                set(published_partitions(connection)),
                 set(connection.sql("select model, analysis from analyses where status = 'published'").fetchall()),
                 {name for (name,) in connection.sql(names).fetchall()},
             )

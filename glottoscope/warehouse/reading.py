@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import duckdb
 
@@ -12,6 +12,18 @@ from glottoscope.workspace.layout import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_PARTITIONS = """
+    select asset, model, fingerprint, strftime(created_at, '%Y-%m-%dT%H:%M:%S+00:00')
+    from provenance where model is not null order by all
+"""
+
+
+class Partition(NamedTuple):
+    asset: str
+    model: str
+    fingerprint: str
+    created_at: str  # a forced partition keeps its fingerprint
 
 
 @contextmanager
@@ -28,6 +40,10 @@ def connect(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
         raise GlottoscopeError(f"{workspace.warehouse}: {error}{advice}") from None
 
 
+def published_partitions(connection: duckdb.DuckDBPyConnection) -> list[Partition]:
+    return [Partition(*row) for row in connection.sql(_PARTITIONS).fetchall()]
+
+
 def read_table(name: str, workspace: str | Path = "results", model: str | None = None) -> "pd.DataFrame":
     """A result table, such as "fidelity_by_model", or the rows behind the results, such as "embeddings".
 
@@ -36,7 +52,7 @@ def read_table(name: str, workspace: str | Path = "results", model: str | None =
     own = Workspace.at(workspace)
     with connect(own) as connection:
         tables = [table for (table,) in connection.sql("show tables").fetchall()]
-        stored = connection.sql("select asset, model, fingerprint from provenance where model is not null").fetchall()
+        stored = published_partitions(connection)
         models = [found for (found,) in connection.sql("select distinct model from analyses order by all").fetchall()]
         if model is not None and model not in models:
             raise GlottoscopeError(f"The warehouse has no model {model!r}. Its models are {', '.join(models)}.")
@@ -46,26 +62,26 @@ def read_table(name: str, workspace: str | Path = "results", model: str | None =
                 raise GlottoscopeError(f"The table {name} has no column `model`. Read it whole.")
             is_own = duckdb.ColumnExpression("model") == duckdb.ConstantExpression(model)
             return (rows if model is None else rows.filter(is_own)).df()
-    assets = sorted({asset for asset, _, _ in stored})
+    assets = sorted({partition.asset for partition in stored})
     if name not in assets:
         raise GlottoscopeError(f"The warehouse has no table {name!r}. Its tables are {', '.join([*tables, *assets])}.")
-    wanted = {owner: fingerprint for asset, owner, fingerprint in stored if asset == name and model in (None, owner)}
+    wanted = [partition for partition in stored if partition.asset == name and model in (None, partition.model)]
     if not wanted:
         raise GlottoscopeError(f"The warehouse has no {name} of {model}. The table `analyses` says why.")
-    return _read_partitions(own, name, wanted)
+    return _read_partitions(own, wanted)
 
 
-def _read_partitions(workspace: Workspace, asset: str, fingerprints: dict[str, str]) -> "pd.DataFrame":
+def _read_partitions(workspace: Workspace, partitions: list[Partition]) -> "pd.DataFrame":
     """Only the files that the warehouse was built from, so that rows and results agree."""
     import pyarrow as pa
 
     from glottoscope.workspace.store import read_parquet, read_stamp
 
     tables = []
-    for model, fingerprint in fingerprints.items():
+    for asset, model, fingerprint, created_at in partitions:
         path = workspace.partition(asset, model)
         stamp = read_stamp(path)
-        if stamp is None or stamp.fingerprint != fingerprint:
+        if stamp is None or (stamp.fingerprint, stamp.created_at) != (fingerprint, created_at):
             raise GlottoscopeError(
                 f"{path} is gone, or has changed since the warehouse was built. Run the study again."
             )

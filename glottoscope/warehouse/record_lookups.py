@@ -42,8 +42,7 @@ def _source(model: Model) -> str:
 
 
 def _stamps(plan: "Plan", _: object) -> Rows:
-    project = plan.project
-    corpora = {key: corpus.store() for key, corpus in project.corpora.items()}
+    project, corpora = plan.project, plan.corpora
     rows = [
         _stamp_row(None, key, stamp, stamp.inputs["files"]) | {"source": stamp.inputs["name"]}
         for key, stamp in corpora.items()

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from glottoscope.corpora.formats import FORMATS, READERS_VERSION, Format, Reading
+from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.study import Study
 from glottoscope.workspace.datasets import DataFiles, locate
@@ -80,12 +81,16 @@ class Corpus:
 
     @cached_property
     def _contents(self) -> tuple[pa.Table, Notes]:
+        """Always the rows that `inputs` stand for, though a sensor or another run can store newer ones at any time."""
         if stamp := self.stamp():
-            return read_parquet(self.workspace.corpus(self.key)), Notes(Counter(stamp.left_out), stamp.details)
+            rows = read_parquet(self.workspace.corpus(self.key))
+            if self.stamp() == stamp:
+                return rows, Notes(Counter(stamp.left_out), stamp.details)
         notes = Notes(details={"origin": self.files.origin, "credit": self.files.credit})
-        return self.format.read(
-            Reading(self.files.paths[0], self.dataset, self.study.languages, self.limit, notes)
-        ), notes
+        rows = self.format.read(Reading(self.files.paths[0], self.dataset, self.study.languages, self.limit, notes))
+        if self.files.digests(self.workspace) != self.inputs["files"]:
+            raise GlottoscopeError(f"{self.files.paths[0]} changed while the run was using it. Run again.")
+        return rows, notes
 
 
 def study_corpora(study: Study, workspace: Workspace) -> dict[str, Corpus]:

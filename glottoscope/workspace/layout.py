@@ -34,13 +34,7 @@ class Workspace:
         if workspace.root.is_file():
             raise GlottoscopeError(f"{workspace.root} is a file. A workspace is the folder around warehouse.duckdb.")
         if marker.exists():
-            try:
-                version = int(json.loads(marker.read_text(encoding="utf-8"))["format_version"])
-            except (ValueError, KeyError, TypeError):
-                raise GlottoscopeError(
-                    f"{marker} is not Glottoscope's, or is damaged. Restore it, or choose another --workspace."
-                ) from None
-            refuse_newer(version, workspace.root)
+            refuse_newer(_format_version(marker), workspace.root)
         return workspace
 
     def create(self) -> "Workspace":
@@ -54,8 +48,12 @@ class Workspace:
                 raise GlottoscopeError(
                     f"{self.root} is not a workspace, but already has {taken[0]}. Choose another --workspace."
                 )
-        # Format 1 needs no other migration: fingerprints tell which of its partitions still hold.
         marker, text = self.root / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n"
+        if self.draft.parent.exists() and _format_version(marker) == 1:
+            raise GlottoscopeError(
+                f"{self.draft.parent} is not Glottoscope's, which now keeps its dbt project there. Move or rename it."
+            )
+        # Format 1 needs no other migration: fingerprints tell which of its partitions still hold.
         if not marker.exists() or marker.read_text(encoding="utf-8") != text:
             write_text(marker, text)
         for name in _OWN_FOLDERS:
@@ -119,6 +117,15 @@ class Workspace:
                     shutil.rmtree(scratch, ignore_errors=True)
             except Timeout:
                 continue
+
+
+def _format_version(marker: Path) -> int:
+    try:
+        return int(json.loads(marker.read_text(encoding="utf-8"))["format_version"])
+    except (ValueError, KeyError, TypeError):
+        raise GlottoscopeError(
+            f"{marker} is not Glottoscope's, or is damaged. Restore it, or choose another --workspace."
+        ) from None
 
 
 def refuse_newer(version: int, place: Path) -> None:

@@ -12,13 +12,14 @@ from glottoscope.analyses import ANALYSES
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model
 from glottoscope.warehouse.dbt_files import dbt_digest
-from glottoscope.warehouse.published import Partition, Published, last_published
+from glottoscope.warehouse.published import Published, last_published
+from glottoscope.warehouse.reading import Partition
 from glottoscope.warehouse.report_file import is_report_current
 from glottoscope.workspace.datasets import DataFiles
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.digests import code_digest, digest
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.store import Stamp
+from glottoscope.workspace.store import Stamp, read_stamp
 
 _LIBRARY = Path(__file__).parents[1]
 _CODE_IN_THE_BUILD = (
@@ -47,11 +48,14 @@ class Plan:
         self.work: dict[str, dict[Step, str]] = {}  # model -> step -> why it has to be made
         self.errors: dict[str, str] = {}  # model -> what is wrong with its entry or its files
         self.partitions: dict[tuple[str, str], Stamp] = {}  # (asset, model), of the analyses that are wholly current
+        self.corpora: dict[str, Stamp] = {}  # the stored files, in a workspace that can be written
         self.statuses: list[Status] = []
         self._may_download = may_download
-        for corpus in project.corpora.values():
+        for key, corpus in project.corpora.items():
             if may_download or not corpus.files.missing:
-                corpus.store() if project.workspace.is_writable else corpus.rows_digest()
+                corpus.rows_digest()
+                if project.workspace.is_writable:
+                    self.corpora[key] = corpus.store()
         for model in project.study.models:
             try:
                 self._add(model, model.name in forced)
@@ -86,6 +90,7 @@ class Plan:
 
     def check(self, models: Iterable[Model]) -> None:
         """Finds what else can be known to be wrong before any model loads. Such a model's work is dropped."""
+        dbt_digest(self.project.study)
         for analysis in ANALYSES:
             analysis.check_study(self.project)
         for model in models:
@@ -128,6 +133,16 @@ class Plan:
     @cached_property
     def published(self) -> Published | None:
         return last_published(self.project.workspace)
+
+    def is_replaced(self) -> bool:
+        """Whether a stored file that the plan counts on has been written again since."""
+        workspace = self.project.workspace
+        files = {workspace.partition(*key): stamp for key, stamp in self.partitions.items()}
+        files |= {workspace.corpus(key): stamp for key, stamp in self.corpora.items()}
+        return any(
+            (now := read_stamp(path)) is None or digest(vars(now)) != digest(vars(stamp))
+            for path, stamp in files.items()
+        )
 
     @property
     def lagging(self) -> list[Status]:

@@ -64,3 +64,16 @@ def test_a_full_disk_is_a_clear_error(journal, monkeypatch):
     ):
         patch.setattr(Path, "open", full)
         asked_for(journal, ["a"])
+
+
+def test_asking_again_resumes_and_replaces_nothing_until_it_is_done(journal):
+    journal.complete(["a", "b"], {}, lambda prompts: ((prompt, Reply("old")) for prompt in prompts))
+    with pytest.raises(KeyboardInterrupt), journal.asking_again() as fresh:
+        assert asked_for(fresh, ["a"]) == ["a"]
+        raise KeyboardInterrupt
+    assert journal.complete(["a", "b"], {}, ask=None) == {"a": Reply("old"), "b": Reply("old")}
+    with journal.asking_again() as fresh:
+        assert asked_for(fresh, ["a", "b"]) == ["b"]
+    assert asked_for(journal, ["a", "b"]) == []
+    with journal.asking_again() as fresh:
+        assert asked_for(fresh, ["a"]) == ["a"]

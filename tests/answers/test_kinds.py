@@ -61,6 +61,7 @@ def test_small_cases(case):
         ("¿Cuál es la capital de Italia?", "Cuál es la capital de Italia."),
         ("Qual é o maior planeta do sistema solar?", "Maior planeta do sistema solar."),
         ("Milline linn on Ühendkuningriigi pealinn?", "Ühendkuningriigi pealinn?"),
+        ("Quelle est la capitale de la France ?", "Quelle est la capitale de la France."),
         ("太阳是一颗恒星吗？", "太阳是一颗恒星？"),
         ("เมืองหลวงของอิตาลีคืออะไร", "เมืองหลวงของอิตาลี คืออะไร"),
         (f"{EXAMPLES}Q: {QUESTION}\nA:", QUESTION),
@@ -93,6 +94,10 @@ def test_echoes(prompt, response):
         ("意大利的首都是罗马还是米兰？", "意大利的首都是罗马。"),
         ("Czy Słońce jest gwiazdą?", "Słońce jest gwiazdą."),
         ("Est-ce que le soleil est une étoile ?", "Le soleil est une étoile."),
+        ("¿Roma o San Sebastián?", "San Sebastián."),
+        ("La Terre tourne autour du Soleil ?", "La Terre tourne autour du Soleil."),
+        ("Η Αθήνα είναι η πρωτεύουσα της Ελλάδας;", "Η Αθήνα είναι η πρωτεύουσα της Ελλάδας."),
+        ("Question: Where was she born?\nPassage: Sie wurde in Warschau geboren.", "Sie wurde in Warschau geboren."),
         ("太陽は恒星ですか。", "太陽は恒星です。"),
         ("¿El sol es una estrella muy grande?", "El sol es una estrella muy grande."),
         ("Welche Stadt ist es?\nA. Die ewige Stadt Rom\nB. Die große Stadt Mailand", "B. Die große Stadt Mailand"),
@@ -112,6 +117,16 @@ def test_answers_made_of_the_prompts_words(prompt, response):
 def test_only_the_token_limit_excuses_a_short_last_copy():
     response = f"{QUESTION} Was"
     assert [read(response, QUESTION, is_truncated=is_cut).kind for is_cut in (True, False)] == ["echo", "unclear"]
+
+
+@pytest.mark.parametrize("response", ["Was ist die Hauptstadt von Ital", "Was ist die Haupt\ufffd"])
+def test_the_token_limit_can_cut_the_first_copy(response):
+    assert read(response, QUESTION, is_truncated=True).kind == "echo"
+
+
+@pytest.mark.parametrize("response", ["\u200b", "\ufffd" * 9, "<|im_end|>", "<thinking>Rome.</thinking>"])
+def test_what_only_seems_to_be_text_is_empty(response):
+    assert read(response, QUESTION).kind == "empty"
 
 
 def test_an_echo_and_a_loop_keep_their_label_and_script():
@@ -136,7 +151,10 @@ def test_an_echo_and_a_loop_keep_their_label_and_script():
         ("Kenia " + "ko" * 40, True),
         ("Neeeeeeein!", False),
         ("1,000,000,000,000,000,000,000", False),
-        ("-" * 40, False),
+        ("!" * 40, True),
+        ("0" * 40, True),
+        ("1" + "0" * 40, False),
+        ("---", False),
         ("```python\nx = [0, 0, 0, 0, 0, 0, 0, 0]\n```", False),
     ],
 )
@@ -154,6 +172,9 @@ def test_what_is_repeated_does_not_outweigh_the_rest():
     [
         ("The capital of Lebanon is Beirut.", "en"),
         ("It is Rome.", "en"),
+        ("Die Hauptstadt von Italien ist Rom.", "de"),
+        ("Rome Is The Capital Of Italy", "en"),
+        ("x = 5 because both sides of the equation must be equal", "en"),
         ("इटली के राजधानी रोम बा, आउर ई एगो बहुत पुरान शहर हवे।", "bho"),
         ("इटली की राजधानी रोम में बहुत से लोग पुरानी इमारतों को देखने के बा", "hi"),
         ("Ўзбекистоннинг пойтахти Тошкент шаҳри бўлиб, у жуда катта ва чиройли.", "uz"),
@@ -216,6 +237,7 @@ def test_script(response, script):
         (f"{QUESTION}\n{ENGLISH}", (("en",),)),
         ("它是罗马。\n意大利的首都是一座古老的城市。", (("zh",),)),
         ("คือกรุงโรม\nเมืองหลวงของประเทศอิตาลีคือกรุงโรม", (("th",),)),
+        ("2 + 2 = 4 ; 3 + 3 = 6", ()),
         ("Rom, Paris, London, Madrid, Wien", ((),)),
     ],
 )

@@ -10,7 +10,10 @@ import pytest
 from dagster._core.test_utils import create_run_for_test
 
 from glottoscope.analyses import STEPS
+from glottoscope.errors import GlottoscopeError
+from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.opening import open_project
+from orchestration.commands import running_command
 from orchestration.definitions import build_definitions
 from orchestration.instance import open_instance, sync_partitions
 from tests.studies import add_model, edit_study, published, query, write_answers
@@ -218,6 +221,28 @@ def test_an_interrupted_build_is_taken_up_after_a_restart(study, dagster, monkey
     dagster.restart()
     assert "switch_matrix" in dagster.sense()[None]
     assert dagster.run_keys != before
+    write_answers(study / "answers.csv", seed=1)
+    assert dagster.sense() == {}, "that is another build, which would drop a model"
+
+
+def test_a_model_that_fails_does_not_hold_back_the_rest(study, dagster, monkeypatch):
+    def fail(*_):
+        raise GlottoscopeError("No answer.")
+
+    write_answers(study / "answers.csv", seed=1)
+    monkeypatch.setattr("assets.partitions.make_partition", fail)
+    assert not dagster.materialize("models", ["verdicts"], "imported").success
+    assert dagster.sense() == {}, "not all that it lacks was tried"
+    assert not dagster.materialize("models", ANSWERS, "imported").success
+    assert "report" in dagster.sense()[None]
+
+
+def test_the_sensor_waits_for_the_command_line(study, dagster):
+    write_answers(study / "answers.csv", seed=1)
+    dagster.materialize("models", ANSWERS, "imported")
+    with running_command(Workspace.at(study / "results")):
+        assert dagster.sense() == {}
+    assert "report" in dagster.sense()[None]
 
 
 def test_dagsters_own_commands_load_the_checkout(study):

@@ -21,6 +21,11 @@ FILES = {
     "tests/just_a_warning.sql": "{{ config(severity='warn') }} select 1",
     "tests/generic/short.sql": """{% test short(model, column_name) %}
         from {{ model }} where len({{ column_name }}) > 20 {% endtest %}""",
+    "off.sql": "{{ config(enabled=false) }} select 1 as one",
+    "more.yml": """models: [{name: 'off', columns: [{name: one, data_tests: [unique]}]},
+        {name: widths, description: "It's a view.", columns: [{name: width, description: Twice.}]}]""",
+    "tests/größe.sql": "from {{ ref('joined') }} where false",
+    "tests/grüße.sql": "from {{ ref('joined') }} where false",
     "target/compiled.sql": "not SQL",
 }
 
@@ -40,6 +45,8 @@ def test_own_models_are_published_and_can_be_built_alone(study):
     assert query(results, "from widths order by all") == [("decoder", 64), ("encoder", 64)]
     assert query(results, "select region, genus from joined") == [("Europe", "Germanic")]
     assert query(results, "select comment from duckdb_tables() where table_name = 'best'") == [("Mine.",)]
+    assert query(results, "select comment from duckdb_tables() where table_name = 'widths'") == [("It's a view.",)]
+    assert ("Twice.",) in query(results, "select comment from duckdb_columns() where table_name = 'widths'")
 
     graph = build_definitions(open_project(study / "study.yaml", results)).get_repository_def().asset_graph
     assert graph.get(dg.AssetKey("widths")).parent_keys == {dg.AssetKey("embeddings")}
@@ -58,7 +65,12 @@ def test_own_models_are_published_and_can_be_built_alone(study):
 
 @pytest.mark.parametrize(
     ("name", "text", "message"),
-    [("embeddings.sql", "select 1", "named embeddings"), ("a.sql", "from {{ ref('absent') }}", "models/own/a.sql")],
+    [
+        ("embeddings.sql", "select 1", "named embeddings"),
+        ("meta.sql", "select 1", "Dagster reserves"),
+        ("macros/a.sql", "{% macro generate_schema_name(name, node) %}main{% endmacro %}", "would move our tables"),
+        ("a.sql", "from {{ ref('absent') }}", "models/own/a.sql"),
+    ],
 )
 def test_a_mistake_in_them_is_named_before_any_model_runs(study, name, text, message):
     write_sql(study, {name: text})

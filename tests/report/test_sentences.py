@@ -40,13 +40,16 @@ def test_a_tiny_sample_is_not_certainty(warehouse):
 
 def test_a_claim_about_syntax_rests_on_the_partial_r(warehouse):
     warehouse.execute("""
-        update structure_headlines set r = 0.9, r_surface = 0.5, r_partial = 0.25,
+        update structure_headlines set r = 0.9, r_surface = 0.5, r_partial = 0.25, lowest_q_partial = 0.005,
             n_layers_significant = (signal = 'word' and model = 'encoder')::int
     """)
     figures = "median partial r +0.25, raw r +0.90, tokenizer alone +0.50; 13 languages"
-    assert f"scripts (q < 0.05), in word vectors (1 of 3 layers; {figures})." in about(warehouse, "encoder")
+    assert f"scripts (q < 0.01), in word vectors (1 of 3 layers; {figures})." in about(warehouse, "encoder")
     assert "closer" not in about(warehouse, "decoder")
     assert "No layer shows a significant link with syntax, beyond" in about(warehouse, "decoder")
+    warehouse.execute("update structure_headlines set lowest_q_partial = 0.04")
+    assert "closer" not in about(warehouse, "encoder")
+    assert "could be chance, as 5 signals were tested" in about(warehouse, "encoder")
 
 
 def test_a_raw_r_of_three_languages_claims_nothing(warehouse):

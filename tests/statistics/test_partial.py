@@ -145,3 +145,7 @@ def test_intervals_on_a_difference_between_models_cover_and_can_exclude_zero(met
     low, high = np.transpose([interval(difference(seed)) for seed in range(300)])
     assert np.mean((low <= true) & (true <= high)) >= 0.9
     assert np.mean(low > 0) > 0.5
+
+
+def test_the_second_direction_of_a_pair_adds_no_degree_of_freedom():
+    assert [np.isfinite(partial_r_and_p(simulated(0, n, scope="directed"))[0][0]) for n in (5, 6)] == [False, True]

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from glottoscope import GlottoscopeError, load_study
+from glottoscope import GlottoscopeError, load_study, read_table
 from glottoscope.analyses import STEPS
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.plan import Plan
@@ -109,3 +109,25 @@ def test_a_hub_model_stays_at_the_commit_first_used(study, monkeypatch):
     monkeypatch.setattr("glottoscope.workspace.pins.resolve_commit", lambda *_: "a later commit")
     assert project(study).pin(project(study).study.models[0]) == first
     assert len(first.checkpoint.revision) == 40
+
+
+def test_data_edited_under_running_work_is_never_taken_for_the_old(study):
+    path = study / "starter.csv"
+    lines = (STARTER / "questions.csv").read_text(encoding="utf-8").splitlines(keepends=True)
+    path.write_text("".join(lines), encoding="utf-8")
+    edit_study(study, lambda settings: settings["data"].update(questions=path.name))
+    plan, running = Plan(project(study)), project(study)
+    assert running.corpora["questions"].stamp() and not plan.is_replaced()
+
+    path.write_text("".join(lines[:20]), encoding="utf-8")
+    Plan(project(study))
+    with pytest.raises(GlottoscopeError, match=r"starter\.csv changed while"):
+        running.rows("questions")
+    assert plan.is_replaced()
+
+
+def test_a_forced_partition_is_not_read_beside_the_old_results(study):
+    own = project(study)
+    make_partition(own, STEPS["generations"], own.study.model("imported"), is_forced=True)
+    with pytest.raises(GlottoscopeError, match="has changed since the warehouse was built"):
+        read_table("generations", study / "results")

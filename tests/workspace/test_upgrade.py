@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from glottoscope import load_study
+from glottoscope import GlottoscopeError, load_study
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
@@ -72,3 +72,12 @@ def test_a_workspace_of_format_1(tmp_path):
     assert query(workspace, "select count(*) from analyses where status = 'not current'") == [(0,)]
     assert query(workspace, "select max(cut_off_share) from fidelity_by_model where model = 'served'") == [(0,)]
     assert "Nothing to recompute" in cli("run", "study.yaml", cwd=tmp_path).stderr
+
+
+def test_a_users_dbt_folder_in_a_workspace_of_format_1_is_not_taken_over(tmp_path):
+    (tmp_path / "workspace.json").write_text('{"format_version": 1}')
+    (tmp_path / "dbt").mkdir()
+    with pytest.raises(GlottoscopeError, match="Move or rename it"):
+        Workspace.at(tmp_path).create()
+    (tmp_path / "dbt").rename(tmp_path / "mine")
+    assert Workspace.at(tmp_path).create().create().is_writable

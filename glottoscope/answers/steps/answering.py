@@ -83,7 +83,8 @@ def compute(task: Task) -> Iterator[pa.Table]:
 
 def journal(task: Task, of: Runnable) -> Journal:
     path = task.project.workspace.journal(task.step.name, task.model.name)
-    return Journal(path, digest(task.project.identity(of)), asks_again=task.is_forced)
+    saved = Journal(path, digest(task.project.identity(of)))
+    return task.held.enter_context(saved.asking_again()) if task.is_forced else saved
 
 
 def _imported(task: Task) -> pa.Table:

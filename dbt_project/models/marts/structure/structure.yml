@@ -216,6 +216,8 @@ models:
         description: Those with an r_partial.
       - name: n_layers_significant
         description: Those whose r_partial is positive, with q_partial below 0.05.
+      - name: lowest_q_partial
+        description: Of the layers whose r_partial is positive. It does not allow for having tested several signals.
 
   - name: surface_distances
     description: >-
