@@ -100,6 +100,8 @@ class Cld2:
                 return _sure("bh")
             if n_bhojpuri > n_hindi or first == "bho":
                 return Reading(label, False, ("bho", "hi"))
+            if not n_hindi and count_telling_words(whole, "ne"):  # both take short Nepali for Hindi
+                return Reading(label, False, ("hi", "ne"))
         # py3langid's chances are flat on a long text, and a few words need more than a plurality.
         enough = 0.5 if n_words < _FEW_WORDS else 0.3 if n_words < 15 else 0.15
         if first == second and is_possible and chance >= enough:
@@ -113,7 +115,9 @@ class Cld2:
         if n_words > _FEW_WORDS:
             is_cld2_sure = first is not None and _cld2_label(text, is_best_effort=False) == label
             if is_cld2_sure and first not in chances:
-                if chance < _OBJECTS_AT.get(second, math.inf):
+                # In a few words, CLD2 also gives Northern Sotho to Tswana.
+                is_sotho = (first, second) == ("tn", "nso") and n_words < 8 and chance >= 0.5
+                if chance < _OBJECTS_AT.get(second, math.inf) and not is_sotho:
                     return _sure(label)
             elif (
                 is_possible and chance >= (0.9 if first else 0.6) and not (is_cld2_sure and second in _cld2_languages())

@@ -21,11 +21,12 @@ yes be been would will can about"""
 
 # Forms of "to be" and other small words.
 _HINDI = "है हैं था थी थे क्या नहीं यह वह किया गया गई लिए कौन"
+_NEPALI = "हो हुन् छ छन् छैन होइन हुन्छ थियो र पनि दुई"
 _BHOJPURI = """बा बाटे बाड़े बाड़न बाड़ी बाड़ें बाड़ऽ बानी हवे हवें हऽ हउवे रहल रहलन रहली कइल कईल कइलस कइलन कइले कईले गइल गईल भइल भईल
 होला होखे होखेला जाला करेला सकेला खातिर नइखे नईखे कवन कवनो कौनो एगो आउर अउर अउरी एह ओह एकर ओकर जवन जेकरा अइसन कइसे रउआ
 कहल दिहल देहल देखल लिहल बनावल मानल होई सकत"""
 
-_LISTS = {"id": _INDONESIAN, "ms": _MALAY, "en": _ENGLISH, "hi": _HINDI, "bho": _BHOJPURI}
+_LISTS = {"id": _INDONESIAN, "ms": _MALAY, "en": _ENGLISH, "hi": _HINDI, "ne": _NEPALI, "bho": _BHOJPURI}
 _TELLING = {language: frozenset(words.split()) for language, words in _LISTS.items()}
 _WORD = regex.compile(r"\w+")
 

@@ -179,6 +179,8 @@ def test_what_is_repeated_does_not_outweigh_the_rest():
         ("इटली की राजधानी रोम में बहुत से लोग पुरानी इमारतों को देखने के बा", "hi"),
         ("Ўзбекистоннинг пойтахти Тошкент шаҳри бўлиб, у жуда катта ва чиройли.", "uz"),
         (ENGLISH.upper(), "en"),
+        ("इटाली को राजधानी के हो?", "unclear"),
+        ("Motse-mošate wa Sweden ke eng?", "unclear"),
         ("William Shakespeare", "unclear"),
         ("Leonardo da Vinci.", "unclear"),
         ("The Lord of the Rings", "unclear"),

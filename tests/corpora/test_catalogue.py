@@ -42,8 +42,8 @@ def test_only_the_studys_languages_are_downloaded_and_only_once(server, tmp_path
     for file in source.remote:
         (tmp_path / "site" / file.github).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "site" / file.github).symlink_to(corpora / file.file)
-    source.fetch()
-    source.fetch()
+    for _ in range(2):
+        source.digests(Workspace.at(tmp_path))
     assert len(server[1]) == 3
     assert list(source.digests(Workspace.at(tmp_path))) == [f"hebrew/{split}.txt" for split in ("dev", "test", "train")]
 

@@ -7,8 +7,8 @@ from tests.report.warehouses import replace_everywhere
 
 CHARTS = """
     differences fidelity-by-model fidelity-by-genus fidelity-by-language answered-in answered-in-by-model
-    switch-by-model switch-matrix fact-accuracy fact-consistency r-by-layer r-by-model r-by-language
-    probe-against-tree probe-tree-pairs word-similarity sentence-similarity probe-transfer tree-distances
+    switch-by-model switch-matrix fact-accuracy fact-consistency r-by-layer r-by-model r-differences
+    r-by-language probe-against-tree probe-tree-pairs word-similarity sentence-similarity probe-transfer tree-distances
     bracket-f1 tree-example
 """.split()  # noqa: SIM905
 MARKUP = "</script><img src=x onerror=console.error(1)><!-- '\"\\ {{7*7}} &amp;"
@@ -98,12 +98,12 @@ def test_languages_are_grouped_by_genus(visit, warehouse):
 
 
 def test_significance_is_marked_by_q_and_not_by_p(visit, warehouse):
-    warehouse.execute("update typology_correlations set p_mantel = 0.001, q_mantel = if(layer = 1, 0.01, 0.05)")
+    warehouse.execute("update typology_correlations set p_partial = 0.001, q_partial = if(layer = 1, 0.01, 0.05)")
     page = visit(warehouse)
     figure = drawn(page, "r-by-layer")
     hollow = figure.locator(".role-mark.mark-symbol > [fill=white]")
     assert set(hollow.evaluate_all("marks => marks.map(mark => mark.__data__.datum.layer)")) == {0, 2}
-    assert re.search(r"q \(Mantel\)\s+0.050", tooltip(page, hollow.last))
+    assert re.search(r"q\s+0.050", tooltip(page, hollow.last))
     assert {dot["layer"] for dot in marks(drawn(page, "r-by-model"), "text")} == {1}
 
 
@@ -133,6 +133,7 @@ def test_a_right_to_left_tree_is_drawn_from_the_right(visit, warehouse):
 
 
 def test_markup_in_names_and_responses_stays_text(visit, warehouse):
+    warehouse.execute("update genus_confusion set model = 'decoder'")  # whose own responses have no language
     for name in ("decoder", "starter", "Germanic", "English", "cld2"):
         replace_everywhere(warehouse, name, name + MARKUP)
     replace_everywhere(warehouse, "encoder", "constructor")

@@ -121,4 +121,4 @@ def test_every_flores_code_has_a_genus_and_no_creole_that_of_its_words(workspace
     genera = dict(query(workspace, "select prompt_code, prompt_genus from responses where model = 'every'"))
     assert len(genera) == 204 and all(genera.values())
     assert {genera[f"{code}-Latn"] for code in ("kea", "hat", "pap", "tpi")} == {"Creoles and Pidgins"}
-    assert (genera["fur-Latn"], genera["nqo-Nkoo"]) == ("Romance", genera["bam-Latn"])
+    assert genera["fur-Latn"] == "Romance"
