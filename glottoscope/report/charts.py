@@ -153,14 +153,12 @@ def r_by_layer(base: alt.Chart, series: list[str], r: Correlation) -> Chart:
         color=series_colour(series),
         tooltip=[tip("series", "Line"), *r.all_tips()],
     )
-    is_significant = f"datum.{r.column}_is_significant"
-    hollow = base.transform_filter(f"!{is_significant}")
+    centre = alt.when(f"datum.{r.column}_is_significant").then(alt.value("transparent")).otherwise(alt.value("white"))
     layers = [
         rule_at_zero(y="zero:Q"),
         base.mark_line(strokeWidth=2),
-        hollow.mark_circle(size=64, opacity=1),
-        hollow.mark_circle(size=26, opacity=1).encode(color=alt.value("white")),
-        base.transform_filter(is_significant).mark_circle(size=64, opacity=1),
+        base.mark_circle(size=64, opacity=1),
+        base.mark_circle(size=26, opacity=1).encode(color=centre),
     ]
     if r.baseline:
         layers.insert(1, base.mark_line(strokeWidth=1, strokeDash=[4, 4]).encode(y=f"{r.baseline}:Q"))

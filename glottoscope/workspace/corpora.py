@@ -86,9 +86,10 @@ class Corpus:
             rows = read_parquet(self.workspace.corpus(self.key))
             if self.stamp() == stamp:
                 return rows, Notes(Counter(stamp.left_out), stamp.details)
+        before = self.inputs["files"]
         notes = Notes(details={"origin": self.files.origin, "credit": self.files.credit})
         rows = self.format.read(Reading(self.files.paths[0], self.dataset, self.study.languages, self.limit, notes))
-        if self.files.digests(self.workspace) != self.inputs["files"]:
+        if self.files.digests(self.workspace) != before:
             raise GlottoscopeError(f"{self.files.paths[0]} changed while the run was using it. Run again.")
         return rows, notes
 

@@ -53,9 +53,10 @@ class Plan:
         self._may_download = may_download
         for key, corpus in project.corpora.items():
             if may_download or not corpus.files.missing:
-                corpus.rows_digest()
                 if project.workspace.is_writable:
                     self.corpora[key] = corpus.store()
+                else:
+                    corpus.rows_digest()  # reading it is the check
         for model in project.study.models:
             try:
                 self._add(model, model.name in forced)

@@ -16,7 +16,10 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from glottoscope.analyses import STEPS
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.opening import open_project
+from glottoscope.workspace.task import make_partition
 from orchestration.instance import open_instance
 from tests.answers.mock_server import MockServer, completion, echo, failure, passing_judge
 from tests.studies import (
@@ -163,7 +166,8 @@ def test_force_asks_the_server_again_and_leaves_other_models_alone(study):
     with MockServer(lambda _: completion("The first reply.")) as server:
         edit_study(study, lambda settings: settings.update(models=settings["models"][2:]))
         add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
-        cli("run", "study.yaml", cwd=study)
+        project = open_project(study / "study.yaml", study / "results")
+        make_partition(project, STEPS["generations"], project.study.model("served"))
         before, server.respond = contents(others), lambda _: completion("The second reply.")
         assert "with --model" in cli("run", "study.yaml", "--force", cwd=study, succeeds=False).stderr
         cli("run", "study.yaml", "--model", "served", "--force", cwd=study)
