@@ -126,7 +126,8 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
 
 def _evidence(row: Row, strict: float) -> str:
     if row["n_layers_significant"]:
-        return "found" if row["lowest_q_partial"] < strict else "weak"
+        q = row["lowest_q_partial"]
+        return "found" if q is not None and q < strict else "weak"
     return "absent" if row["n_layers_tested"] else "untested"
 
 

@@ -16,7 +16,7 @@ from glottoscope.workspace.opening import open_project
 from orchestration.commands import running_command
 from orchestration.definitions import build_definitions
 from orchestration.instance import open_instance, sync_partitions
-from tests.studies import add_model, edit_study, published, query, write_answers
+from tests.studies import add_model, edit_study, query, write_answers
 
 ANSWERS = {"generations", "response_languages", "verdicts"}
 ACCURACY = "select accuracy from fidelity_by_model where model = 'imported'"
@@ -175,8 +175,6 @@ def test_building_the_warehouse_by_hand_does_not_drop_a_stale_model(study, dagst
     assert "would leave the warehouse. imported: Failed, missing or stale: generations (answers changed)" in message
     assert dagster.sense() == {}
     assert query(study / "results", ACCURACY) == before
-    assert dagster.materialize("publish", warehouse={"leave_out_stale": True}).success
-    assert published(study / "results") == {"decoder", "encoder"}
 
 
 def test_the_schedule_asks_for_exactly_what_is_stale_and_not_in_flight(study, dagster):

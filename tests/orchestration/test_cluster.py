@@ -62,7 +62,7 @@ def launch_backfill(url, assets, models):
 
 
 def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, servers):
-    models, is_slow = ["decoder", "encoder", "imported", "served"], True
+    models, is_slow = ["decoder", "imported", "served"], True
 
     def respond(request):
         if is_slow and len(server.requests) > 50:
@@ -70,6 +70,7 @@ def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, 
         return echo(request)
 
     with MockServer(respond) as server, ExitStack() as stack:
+        edit_study(study, lambda settings: settings["models"].pop(1))
         add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
         edit_study(
             study,

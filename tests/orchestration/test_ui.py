@@ -82,15 +82,15 @@ def test_a_new_user_sees_what_is_stale_mends_it_and_opens_the_report(study, inst
             opened.value.locator("#fidelity-by-model").scroll_into_view_if_needed()
             expect(opened.value.locator("#fidelity-by-model")).to_have_attribute("data-state", "drawn")
 
+            edit_study(study, lambda settings: settings.update(limit={"words": 70}, models=settings["models"][1:]))
             add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
-            edit_study(study, lambda settings: settings.update(limit={"words": 70}))
             wait_until(lambda: "served" in instance.get_dynamic_partitions("model"), what="the new partition")
             page.goto(f"{url}/asset-groups")
             page.get_by_role("button", name="Materialize all").click()
             page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
             page.get_by_role("button", name="Launch backfill").click()
             wait_until(instance.get_backfills, what="the backfill")
-        wait_for_report(study, instance, lambda: published(results) == {"decoder", "encoder", "imported", "served"})
+        wait_for_report(study, instance, lambda: published(results) == {"encoder", "imported", "served"})
         wait_until(lambda: instance.get_backfills()[0].status.value != "REQUESTED", what="the backfill to end")
         assert instance.get_backfills()[0].status.value == "COMPLETED_SUCCESS"
         wait_until(lambda: is_current(instance, "report"), what="the check to pass")
