@@ -7,8 +7,8 @@ from pydantic import Field
 
 from assets.reporting import clear_failures, column_schema, describe_file
 from glottoscope.workspace.declaration import Analysis, Step
+from glottoscope.workspace.making import make_partition
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import make_partition
 
 # Dynamic, so that a model added to the study needs no reload. Shared, so that one backfill can mix unlike models.
 MODELS = dg.DynamicPartitionsDefinition(name="model")

@@ -17,8 +17,8 @@ from glottoscope.analyses import STEPS
 from glottoscope.corpora.parallel import read_sentences
 from glottoscope.notes import Notes
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.making import make_partition
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import make_partition
 
 LANGUAGES = ("en", "es", "ru")
 # asset: data key, corpus, items at the smaller size

@@ -13,9 +13,9 @@ from benchmarks.commands import run_study
 from glottoscope import load_study, read_table
 from glottoscope.study import PRESETS
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.making import make_partition
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import make_partition
 
 LANGUAGES = ["ar", "cs", "de", "en", "es", "fi", "fr", "hi", "is", "it", "ja", "ko", "pt", "ru", "tr", "zh"]
 # table: its key, then the columns to compare

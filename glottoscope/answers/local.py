@@ -5,6 +5,7 @@ from typing import Any
 
 from glottoscope.answers.budgets import reply_within_budgets
 from glottoscope.answers.chat import TEMPLATE_DATE, encode_prompt
+from glottoscope.answers.conditions import PLAIN, Conditions
 from glottoscope.answers.replies import MAX_REASONING_TOKENS, TOO_LONG, Reply
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, actual_dtype, best_device, load_model
@@ -13,8 +14,13 @@ from glottoscope.progress import progress
 
 class LocalGenerator:
     def __init__(
-        self, checkpoint: Checkpoint, max_new_tokens: int, max_reasoning_tokens: int = MAX_REASONING_TOKENS
+        self,
+        checkpoint: Checkpoint,
+        max_new_tokens: int,
+        max_reasoning_tokens: int = MAX_REASONING_TOKENS,
+        conditions: Conditions = PLAIN,
     ) -> None:
+        self.conditions = conditions
         self.checkpoint = checkpoint
         self.max_reasoning_tokens = max_reasoning_tokens
         self.max_new_tokens = max_new_tokens
@@ -24,7 +30,7 @@ class LocalGenerator:
             "max_new_tokens": self.max_new_tokens,
             "dtype": actual_dtype(self.checkpoint.dtype),
             "template_date": TEMPLATE_DATE.date().isoformat(),
-        }
+        } | self.conditions.settings()
 
     def describe(self) -> dict[str, Any]:
         return {"device": best_device(), "dtype": actual_dtype(self.checkpoint.dtype)}

@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 from glottoscope.corpora.selection import Languages
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
-from glottoscope.study import Settings
+from glottoscope.study.base import Settings
 
 _GITHUB = "https://raw.githubusercontent.com"
 

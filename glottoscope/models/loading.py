@@ -91,6 +91,16 @@ def load_tokenizer(checkpoint: Checkpoint) -> Any:
     return tokenizer
 
 
+def load_outline(checkpoint: Checkpoint) -> LoadedModel:
+    """The model without its weights. It can tokenise and knows its context, but cannot run."""
+    transformers.logging.set_verbosity_error()
+    config = load_config(checkpoint)
+    builder = getattr(transformers, _CLASSES[_OWN_HEAD[model_kind(config)]])
+    with torch.device("meta"):
+        network = builder.from_config(config, trust_remote_code=checkpoint.trust_remote_code)
+    return LoadedModel(network, load_tokenizer(checkpoint))
+
+
 def load_model(checkpoint: Checkpoint, head: Head = "base", eager: bool = False) -> LoadedModel:
     """`eager` attention is slower, and the only kind that returns attention maps."""
     transformers.logging.set_verbosity_error()

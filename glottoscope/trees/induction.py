@@ -1,7 +1,6 @@
 """A tree for every sentence, measure and layer."""
 
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,8 @@ from glottoscope.models.alignment import Aligned, align
 from glottoscope.models.batching import default_budget, run_batches
 from glottoscope.models.loading import LoadedModel
 from glottoscope.notes import Notes
-from glottoscope.trees.brackets import escape, format_tree
-from glottoscope.trees.gaps import MEASURES, sentence_gaps
-from glottoscope.trees.schemas import INDUCED_TREES
-from glottoscope.trees.shapes import split_at_gaps
+from glottoscope.trees.gaps import sentence_gaps
+from glottoscope.trees.rows import tree_rows
 
 _ROWS_PER_TABLE = 8192
 _SENTENCES_PER_CHECK = 512
@@ -34,7 +31,7 @@ def induce_trees(
     def forward(batch: list[int]) -> list[pa.Table]:
         sentences = usable.take(batch).to_pylist()
         gaps = sentence_gaps(model, _align(model, sentences))
-        return [_trees(*pair) for pair in zip(sentences, gaps, strict=True)]
+        return [tree_rows(*pair) for pair in zip(sentences, gaps, strict=True)]
 
     waiting: list[pa.Table] = []
     for _, tables in run_batches(lengths, forward, budget or default_budget(model), "trees"):
@@ -69,22 +66,3 @@ def _usable_sentences(model: LoadedModel, treebanks: pa.Table, notes: Notes) -> 
         notes.leave_out(reason)
     kept = np.flatnonzero([name not in reasons for name in treebanks["sentence_id"].to_pylist()])
     return treebanks.take(kept).combine_chunks(), [lengths[row] for row in kept]
-
-
-def _trees(sentence: dict[str, Any], gaps: np.ndarray) -> pa.Table:
-    """One sentence's rows. `gaps` is (measures, layers, tokens - 1)."""
-    tokens = [sentence["text"][start:end] for start, end in zip(sentence["starts"], sentence["ends"], strict=True)]
-    leaves = [escape(token) for token in tokens]
-    measures, layers = zip(*product(MEASURES, range(1, gaps.shape[1] + 1)), strict=True)
-    count = len(layers)
-    shapes = split_at_gaps(gaps.ravel(), np.full(count, gaps.shape[2]))
-    columns = {
-        "measure": measures,
-        "layer": layers,
-        "language": [sentence["language"]] * count,
-        "sentence_id": [sentence["sentence_id"]] * count,
-        "tokens": [tokens] * count,
-        "gaps": list(gaps.reshape(count, gaps.shape[2])),
-        "tree": [format_tree(shapes.tree(row), leaves) for row in range(count)],
-    }
-    return pa.table(columns, schema=INDUCED_TREES)

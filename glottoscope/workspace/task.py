@@ -1,4 +1,4 @@
-"""Making one partition: what a step's `compute` is given, and what happens to its rows."""
+"""What a step's `compute` is given."""
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.notes import Notes
 from glottoscope.study import Model, Runnable
 from glottoscope.workspace.declaration import Step
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.store import Stamp, write_parquet
 
 if TYPE_CHECKING:
     from glottoscope.models.loading import Head, LoadedModel
@@ -64,16 +62,3 @@ class Task:
         checkpoint = self.project.pin(self.model).checkpoint
         tokenizer = load_tokenizer(checkpoint)
         return partial(encode, tokenizer, start=start_ids(load_config(checkpoint), tokenizer))
-
-
-def make_partition(project: Project, step: Step, model: Model, is_forced: bool = False) -> Stamp | None:
-    """None if it is already current. Its upstream partitions must be."""
-    with project.workspace.working_on(f"{step.name}-{model.name}") as scratch, ExitStack() as held:
-        if project.stamp(step, model) and not is_forced:
-            return None
-        if behind := [f"{own.name} ({why})" for own in step.upstream if (why := project.staleness(own, model))]:
-            raise GlottoscopeError(f"{step.name} of {model.name} needs {' and '.join(behind)}. Materialise that too.")
-        notes = Notes(details={"made_from": project.upstream_files(step, model)} if step.upstream else {})
-        tables = step.compute(Task(project, step, model, is_forced, scratch, notes, held))
-        inputs = project.inputs(step, model)
-        return write_parquet(project.partition(step, model), scratch, step.schema, tables, inputs, notes)

@@ -18,8 +18,8 @@ import pyarrow.parquet as pq
 
 from glottoscope.analyses import STEPS
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.making import make_partition
 from glottoscope.workspace.opening import open_project
-from glottoscope.workspace.task import make_partition
 from orchestration.instance import open_instance
 from tests.answers.mock_server import MockServer, completion, echo, failure, passing_judge
 from tests.studies import (

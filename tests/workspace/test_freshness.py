@@ -7,9 +7,9 @@ import pytest
 from glottoscope import GlottoscopeError, load_study, read_table
 from glottoscope.analyses import STEPS
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.making import make_partition
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import make_partition
 from tests.studies import STARTER, edit_study, write_answers
 
 SIMILARITY = {"embeddings", "pair_similarities", "similarity_controls"}

@@ -1,6 +1,5 @@
 """`generations`: a local model, a server, or answer files."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,29 +8,22 @@ import pyarrow as pa
 
 from glottoscope.answers.endpoint import EndpointGenerator, require_key
 from glottoscope.answers.generation import Generator, generate
-from glottoscope.answers.imported import READER_VERSION, read_answers
 from glottoscope.answers.journal import Journal
 from glottoscope.answers.replies import is_cut_off
-from glottoscope.answers.schemas import GENERATIONS
-from glottoscope.notes import Notes
+from glottoscope.answers.steps import importing
 from glottoscope.study import Model, Runnable
 from glottoscope.workspace.declaration import Estimate
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.estimates import BYTES_PER_TOKEN, size_of, weights_to_download
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.store import Stamp, read_parquet, read_stamp, write_parquet
+from glottoscope.workspace.store import Stamp, read_parquet
 from glottoscope.workspace.task import Task
 
 
 def settings(project: Project, model: Model) -> dict[str, Any]:
     study = project.study
     if model.answers:
-        return {
-            "answers": [files.digests(project.workspace) for files in project.answer_files(model)],
-            "readers version": READER_VERSION,
-            "languages": sorted(study.languages or ()) or None,
-            "limit": study.limit.questions,
-        }
+        return importing.settings(project, model)
     budgets = {"max_new_tokens": study.max_new_tokens, "max_reasoning_tokens": study.max_reasoning_tokens}
     return {"model": project.identity(model)} | budgets | ({"dtype": study.dtype} if model.hub else {})
 
@@ -55,22 +47,17 @@ def estimate(project: Project, model: Model) -> Estimate:
 
 
 def check(project: Project, model: Model) -> None:
-    """Answer files are checked by reading them. The rows are kept for `compute`, so that it need not do so again."""
     if model.endpoint:
         require_key(model.endpoint)
     if model.answers:
-        inputs, notes = _answer_inputs(project, model), Notes()
-        rows = _read_answer_files(project, model, notes)
-        if project.workspace.is_writable:
-            with project.workspace.working_on(f"generations-{model.name}") as scratch:
-                write_parquet(_checked(project, model), scratch, GENERATIONS, [rows], inputs, notes)
+        importing.check(project, model)
 
 
 def compute(task: Task) -> Iterator[pa.Table]:
     model, study = task.model, task.project.study
     generator: Generator
     if model.answers:
-        yield _imported(task)
+        yield importing.compute(task)
         return
     if model.endpoint:
         generator = EndpointGenerator(model.endpoint, study.max_new_tokens, study.max_reasoning_tokens)
@@ -85,30 +72,3 @@ def journal(task: Task, of: Runnable) -> Journal:
     path = task.project.workspace.journal(task.step.name, task.model.name)
     saved = Journal(path, digest(task.project.identity(of)))
     return task.held.enter_context(saved.asking_again()) if task.is_forced else saved
-
-
-def _imported(task: Task) -> pa.Table:
-    path = _checked(task.project, task.model)
-    stamp = read_stamp(path)
-    if stamp and stamp.fingerprint == digest(_answer_inputs(task.project, task.model)):
-        task.notes.left_out, task.notes.details = Counter(stamp.left_out), stamp.details
-        rows = read_parquet(path)
-    else:
-        rows = _read_answer_files(task.project, task.model, task.notes)
-    path.unlink(missing_ok=True)
-    return rows
-
-
-def _answer_inputs(project: Project, model: Model) -> dict[str, Any]:
-    questions = project.corpora.get("questions")
-    return settings(project, model) | {"questions": questions and questions.rows_digest()}
-
-
-def _checked(project: Project, model: Model) -> Path:
-    return project.workspace.root / "cache" / "answers" / f"{model.name}.parquet"
-
-
-def _read_answer_files(project: Project, model: Model, notes: Notes) -> pa.Table:
-    paths = [path for files in project.answer_files(model) for path in files.paths]
-    study = project.study
-    return read_answers(paths, project.rows("questions"), study.languages, study.limit.questions, notes)

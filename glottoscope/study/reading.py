@@ -1,0 +1,69 @@
+"""From YAML to a study, with errors that name the line."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from glottoscope.corpora.text import read_lines
+from glottoscope.errors import GlottoscopeError
+from glottoscope.study.study import Study
+
+MAX_STUDY_BYTES = 1024**2
+PRESETS = Path(__file__).parents[1] / "presets"
+
+
+class _Loader(yaml.BaseLoader):
+    """Reads every scalar as text, so that `no` stays Norwegian; pydantic converts numbers and booleans."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        node.value = [(key, value) for key, value in node.value if not _is_null(value)]
+        return super().construct_mapping(node, deep)
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and node.style is None and node.value in ("", "~", "null")
+
+
+def load_study(path: str | Path | None = None) -> Study:
+    """Reads and validates a study file; with no path, the starter study."""
+    path = Path(path).absolute() if path else PRESETS / "starter.yaml"
+    text = "".join(read_lines(path, MAX_STUDY_BYTES))
+    try:
+        study = Study.model_validate(yaml.load(text, _Loader) or {})
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise GlottoscopeError(f"{path}, line {line}: {error.problem}. Mend the YAML there.") from None
+    except (yaml.YAMLError, RecursionError):
+        raise GlottoscopeError(f"{path} is not a study file. `glottoscope init` writes an example.") from None
+    except ValidationError as error:
+        raise GlottoscopeError(_explain(path, text, error)) from None
+    study._path = path
+    return study
+
+
+def _explain(path: Path, text: str, error: ValidationError) -> str:
+    first = error.errors()[0]
+    message = first["msg"].removeprefix("Value error, ")
+    location = list(first["loc"])
+    unknown = re.match(r"unknown key `(.*?)`", message)
+    node = yaml.compose(text, _Loader)
+    for step in [*location, *(unknown.groups() if unknown else ())]:
+        if isinstance(node, yaml.MappingNode):
+            node = next((value for key, value in node.value if key.value == step), node)
+        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            node = node.value[step]
+    if first["type"] == "missing":
+        message = "this key is required"
+    elif first["type"] == "model_type":
+        message = "expected `key: value` pairs here. `glottoscope init` writes an example"
+    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
+    line = node.start_mark.line + 1 if node else 1
+    return f"{path}, line {line}: {where + ': ' if where else ''}{message}{'' if message.endswith('?') else '.'}"

@@ -1,0 +1,92 @@
+"""The top level of the study file."""
+
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from cronsim import CronSim, CronSimError
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
+
+from glottoscope.answers.replies import MAX_REASONING_TOKENS
+from glottoscope.errors import GlottoscopeError
+from glottoscope.languages import find_language, tidy_code
+from glottoscope.study.base import Count, Settings, Text, as_list
+from glottoscope.study.data import Data
+from glottoscope.study.models import Judge, Model
+
+
+def _check_language(code: str) -> str:
+    if find_language(code) is None:
+        raise ValueError(f"{code[:40]!r} is not a language code. Use ISO 639 or BCP 47, such as en, deu or zh-TW")
+    return tidy_code(code)
+
+
+def _check_cron(text: str) -> str:
+    try:
+        CronSim(text, datetime.now())
+    except CronSimError as error:
+        raise ValueError(f"{error}. Write a cron expression of five fields, such as '0 2 * * *'") from None
+    if len(text.split()) != 5:
+        raise ValueError("write a cron expression of five fields, such as '0 2 * * *'")
+    return text
+
+
+class Limits(Settings):
+    words: Count | None = None
+    sentences: Count | None = None
+    pos: Count | None = None
+    treebanks: Count | None = None
+    questions: Count | None = None  # imported answers too
+    facts: Count | None = None
+
+
+def _for_every_data_set(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    if not str(value).isdecimal() or int(value) == 0:
+        raise ValueError("give a whole number above 0, or one per data set, as in {sentences: 2000}")
+    return dict.fromkeys(Limits.model_fields, value)
+
+
+Languages = Annotated[tuple[Annotated[str, AfterValidator(_check_language)], ...], BeforeValidator(as_list)]
+
+
+class Study(Settings):
+    models: tuple[Model, ...] = Field(min_length=1, max_length=1000)
+    data: Data = Data()
+    languages: Annotated[Languages, Field(min_length=1)] | None = None
+    limit: Annotated[Limits, BeforeValidator(_for_every_data_set)] = Limits()
+    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    identifier: Text = "cld2"
+    judge: Judge | None = None
+    max_new_tokens: Count = 256
+    max_reasoning_tokens: Count = MAX_REASONING_TOKENS
+    thresholds: Annotated[tuple[Count, ...], BeforeValidator(as_list), Field(min_length=1)] = (20, 50, 100)
+    sql: Text | None = None
+    schedule: Annotated[str, AfterValidator(_check_cron)] = "0 2 * * *"
+
+    _path: Path = PrivateAttr(default=Path("study.yaml"))
+
+    @property
+    def path(self) -> Path:
+        return self._path
+
+    def locate(self, name: str) -> Path:
+        """A path as written in the study file."""
+        return self.path.parent / Path(name).expanduser()
+
+    def model(self, name: str) -> Model:
+        for model in self.models:
+            if model.name == name:
+                return model
+        names = ", ".join(model.name for model in self.models)
+        raise GlottoscopeError(f"{self.path} has no model named {name!r}. Its models are {names}.")
+
+    @model_validator(mode="after")
+    def _has_distinct_names(self) -> Self:
+        # Some file systems ignore case.
+        name, count = Counter(model.name.lower() for model in self.models).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f"two models are named {name}. Rename one")
+        return self
