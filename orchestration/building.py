@@ -1,6 +1,7 @@
 """Build the warehouse in a draft file, test it, and only then put it in place."""
 
 import json
+import re
 import shlex
 import shutil
 from dataclasses import dataclass
@@ -12,8 +13,10 @@ import duckdb
 from assets.warehouse import Build
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import load_study
+from glottoscope.warehouse.dbt_files import dbt_files
 from glottoscope.warehouse.raw import write_raw
 from glottoscope.workspace.layout import Workspace, move_into_place, write_text
+from glottoscope.workspace.making import require_intact
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
 from orchestration.dbt import dbt_log, run_dbt, write_project
@@ -63,6 +66,7 @@ class WarehouseBuilder:
         for old in (draft, draft.with_name(f"{draft.name}.wal"), report):
             old.unlink(missing_ok=True)
         write_project(plan.project.study, draft.parent, self.workspace)
+        _verify_what_dbt_reads(plan)
         write_raw(plan, draft)
         # Unit tests check the SQL, not the data: they belong to the project's own test suite.
         passed = run_dbt(["build", "--exclude-resource-type", "unit_test"], draft.parent, self.workspace)
@@ -84,6 +88,17 @@ class WarehouseBuilder:
                 f"\n  {queries[0]}\nTo run it:\n  {shlex.join([*command, '--inline', queries[0]])}"
             )
         return message
+
+
+def _verify_what_dbt_reads(plan: Plan) -> None:
+    """DuckDB checks no checksums. The vectors, which can be 100 GB, are read only if the study's own SQL names them."""
+    workspace = plan.project.workspace
+    files = dbt_files(plan.project.study)
+    code = b" ".join(text for name, text in files.items() if name.endswith((".sql", ".py")))
+    named = {name.decode() for name in re.findall(rb"raw\W{1,6}(\w+)", code)}
+    paths = [workspace.partition(asset, model) for asset, model in plan.partitions if asset in named]
+    for path in (*paths, *map(workspace.corpus, plan.corpora)):
+        require_intact(path, workspace)
 
 
 def _refuse_to_lose_results(plan: Plan, leave_out_stale: bool) -> None:

@@ -1,6 +1,5 @@
 """The `glottoscope` command. Each subcommand imports what it needs, so that `--help` and `sql` start at once."""
 
-import shutil
 import sqlite3
 import sys
 from collections.abc import Callable
@@ -59,9 +58,14 @@ def _copy_new(template: Path, target: Path) -> None:
 
 
 def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Project":
+    """A command that writes keeps other studies out of the workspace until it ends."""
     from glottoscope.workspace.opening import open_project
+    from orchestration.commands import using_workspace
 
-    return open_project(study, workspace, for_writing)
+    project = open_project(study, workspace, for_writing)
+    if for_writing:
+        click.get_current_context().with_resource(using_workspace(project.workspace, project.study.path))
+    return project
 
 
 @main.command()
@@ -176,19 +180,10 @@ def init(preset: str) -> None:
 @_workspace_option
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def prune(study: str, workspace: str, yes: bool) -> None:
-    """Delete what is stored for models that are no longer in STUDY."""
-    project = _open(study, workspace, for_writing=False)
-    current = {model.name.lower() for model in project.study.models}
-    stored = {name: own for name, own in project.workspace.model_folders().items() if name.lower() not in current}
-    if not stored:
-        click.echo("Nothing to prune.")
-        return
-    if not yes:
-        click.confirm(f"Delete the Parquet and saved answers of {', '.join(stored)}?", abort=True)
-    for name, folders in stored.items():
-        for folder in folders:
-            shutil.rmtree(folder)
-        click.echo(f"Pruned {name}")
+    """List the superseded results and those of models that are no longer in STUDY, then delete them."""
+    from orchestration.prune import prune_workspace
+
+    prune_workspace(_open(study, workspace, for_writing=False), yes)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Running dbt on a copy of the project in the workspace, since the package may be read-only."""
 
 import json
+import logging
 import os
 import shutil
 from collections.abc import Sequence
@@ -54,10 +55,13 @@ def parse_project(study: Study | None, workspace: Workspace) -> Path:
     """The manifest's path. Parsing takes seconds, so it is done once per version of the project."""
     key = digest([dbt_digest(study), version("dbt-core"), version("dbt-duckdb")])[:16]
     manifest = _cache(workspace) / f"manifest-{key}.json"
-    if manifest.exists():
+    if _is_whole(manifest):
         return manifest
     with workspace.working_on("manifest") as scratch:
-        if not manifest.exists():
+        if not _is_whole(manifest):
+            if manifest.exists():
+                logging.getLogger("glottoscope").warning("%s is damaged, and is made again", manifest)
+                (_cache(workspace) / _PARSED).unlink(missing_ok=True)
             write_project(study, scratch, workspace)
             if not run_dbt(["--quiet", "parse"], scratch, workspace):
                 said = " ".join(dbt_log(workspace).read_text(encoding="utf-8", errors="replace").split())[-500:]
@@ -70,6 +74,13 @@ def parse_project(study: Study | None, workspace: Workspace) -> Path:
             move_into_place(scratch / "target" / _PARSED, _cache(workspace) / _PARSED)
             move_into_place(scratch / "target" / "manifest.json", manifest)
     return manifest
+
+
+def _is_whole(manifest: Path) -> bool:
+    try:
+        return "nodes" in json.loads(manifest.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return False
 
 
 def _refuse_what_cannot_be_published(manifest: dict[str, Any]) -> None:

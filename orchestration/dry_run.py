@@ -11,7 +11,7 @@ from glottoscope.study import Model
 from glottoscope.warehouse.output import as_table
 from glottoscope.workspace.declaration import Estimate
 from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
+from glottoscope.workspace.project import STORED, Project
 from orchestration.logs import quieten_libraries
 
 _COLUMNS = ("model", "asset", "why", "tokens read", "tokens written, at most", "disk")
@@ -20,15 +20,16 @@ _COLUMNS = ("model", "asset", "why", "tokens read", "tokens written, at most", "
 def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> bool:
     """Says whether every model could be planned."""
     quieten_libraries()
-    plan = Plan(project, forced=[model.name for model in models if is_forced])
+    project = Project(project.study, project.workspace, [model.name for model in models if is_forced])
+    plan = Plan(project)
     plan.check(models)
     rows: list[Sequence[Any]] = []
     estimates: list[Estimate] = []
     for model in models:
         try:
             for step, why in plan.work.get(model.name, {}).items():
-                estimates.append(cost := step.estimate(project, model))
-                figures = (_count(cost.tokens_read), _count(cost.tokens_written), _size(cost.disk_bytes))
+                estimates.append(cost := Estimate() if why == STORED else step.estimate(project, model))
+                figures = (_count(cost.tokens_read), _count(cost.tokens_written), size_text(cost.disk_bytes))
                 rows.append((model.name, step.name, why, *figures))
         except GlottoscopeError as error:
             plan.errors[model.name] = str(error)
@@ -51,7 +52,7 @@ def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> 
 
 
 def _print_totals(project: Project, estimates: list[Estimate], downloads: dict[str, int]) -> None:
-    listed = ", ".join(f"{name} ({_size(size) if size else 'size unknown'})" for name, size in downloads.items())
+    listed = ", ".join(f"{name} ({size_text(size) if size else 'size unknown'})" for name, size in downloads.items())
     click.echo(f"Downloads: {listed or 'none'}")
     if estimates:
         root = project.workspace.root
@@ -61,18 +62,18 @@ def _print_totals(project: Project, estimates: list[Estimate], downloads: dict[s
             sum(own.tokens_read for own in estimates),
             sum(own.tokens_written for own in estimates),
         )
-        click.echo(f"Tokens: about {read:,} read and at most {written:,} written, less any answers already saved")
+        click.echo(f"Tokens: about {read:,} read and at most {written:,} written")
         if written:
             click.echo(f"A model that reasons writes up to {project.study.max_reasoning_tokens:,} more for each prompt")
-        extra = f", and {_size(scratch)} more while a step runs" if scratch else ""
-        click.echo(f"Disk: about {_size(kept) or '0 MB'} of model output{extra}; {_size(free)} is free")
+        extra = f", and {size_text(scratch)} more while a step runs" if scratch else ""
+        click.echo(f"Disk: about {size_text(kept) or '0 MB'} of model output{extra}; {size_text(free)} is free")
 
 
 def _count(number: int) -> str | None:
     return f"{number:,}" if number else None
 
 
-def _size(n_bytes: int) -> str | None:
+def size_text(n_bytes: int) -> str | None:
     if n_bytes >= 1e9:
         return f"{n_bytes / 1e9:.1f} GB"
     return f"{max(n_bytes / 1e6, 0.1):.1f} MB" if n_bytes else None

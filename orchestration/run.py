@@ -28,7 +28,7 @@ def run_study(project: Project, models: Sequence[Model], is_forced: bool) -> boo
 
 def _make_and_publish(project: Project, models: Sequence[Model], is_forced: bool) -> bool:
     names = [model.name for model in models]
-    plan = Plan(project, may_download=True, forced=names if is_forced else ())
+    plan = Plan(Project(project.study, project.workspace, names if is_forced else ()), may_download=True)
     plan.check(models)
     failed = [name for name in names if name in plan.errors]
     for name in failed:
@@ -37,6 +37,8 @@ def _make_and_publish(project: Project, models: Sequence[Model], is_forced: bool
     if work:
         parse_project(project.study, project.workspace)  # a mistake in the study's SQL is not each model's
 
+    for name in work:
+        _announce(plan, name)
     for name, messages in _measure(project, work, is_forced):
         for message in messages:
             _complain(f"{name}: {message}")
@@ -56,6 +58,11 @@ def _make_and_publish(project: Project, models: Sequence[Model], is_forced: bool
     if failed:
         _complain(f"{', '.join(failed)} failed, as shown above. Every result that is current was published.")
     return not failed
+
+
+def _announce(plan: Plan, model: str) -> None:
+    if stored := [step.name for step in plan.work[model] if step not in plan.to_compute(model)]:
+        click.echo(f"{model}: stored earlier, so not computed again: {', '.join(stored)}", err=True)
 
 
 def _measure(project: Project, work: Work, is_forced: bool) -> Iterator[tuple[str, list[str]]]:

@@ -33,7 +33,10 @@ class Runner:
     def measure(self, model: str, steps: Sequence[str], is_forced: bool) -> list[str]:
         analyses = [own.name for own in ANALYSES if any(step.name in steps for step in own.steps)]
         config = {"ops": {name: {"config": {"force": is_forced}} for name in analyses}}
-        return self._run(self._part_of("models", steps), config, model)
+        try:
+            return self._run(self._part_of("models", steps), config, model)
+        except dg.DagsterUnknownPartitionError:
+            return [f"It was taken out of {self._project.study.path} during this run."]
 
     def publish(self, only_report: bool) -> list[str]:
         # The user may have gone on with their SQL while the models ran.

@@ -20,7 +20,7 @@ def sit_exam(judge: Judge, floor: float, journal: Journal, notes: Notes) -> None
     items = read_exam()
     prompts = [judge_prompt(item["question"], item["response"]) for item in items]
     replies = journal.complete(prompts, judge.settings(), judge.answer)
-    verdicts = [parse_verdict(replies[prompt].text) for prompt in prompts]
+    verdicts = [None if replies[prompt].left_out else parse_verdict(replies[prompt].text) for prompt in prompts]
     n_correct = sum(
         verdict is not None and verdict == parse_verdict(item["is_correct"])
         for verdict, item in zip(verdicts, items, strict=True)

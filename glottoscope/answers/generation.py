@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
+from glottoscope.answers.conditions import Conditions
 from glottoscope.answers.journal import Journal
 from glottoscope.answers.replies import TOO_LONG, Reply, note_sampling
 from glottoscope.answers.schemas import GENERATIONS
@@ -14,6 +15,7 @@ from glottoscope.notes import Notes
 
 class Generator(Protocol):
     max_reasoning_tokens: int
+    conditions: Conditions
 
     def settings(self) -> dict[str, Any]:
         """What else can change an answer, beside the model and the prompt. Loads and connects nothing."""
@@ -22,7 +24,7 @@ class Generator(Protocol):
         """Details for provenance. Loads and connects nothing."""
 
     def answer(self, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
-        """Each prompt with its greedy reply, as soon as it is ready. The prompt is the only user message."""
+        """Each prompt with its reply, as soon as it is ready. The prompt is the last user message."""
 
 
 def generate(generator: Generator, questions: pa.Table, journal: Journal, notes: Notes) -> pa.Table:
@@ -44,7 +46,8 @@ def generate(generator: Generator, questions: pa.Table, journal: Journal, notes:
     notes.details |= generator.describe()
     notes.details["n_truncated"] = sum(reply.is_truncated for reply in replies)
     notes.details["n_with_reasoning_budget"] = sum(reply.max_reasoning_tokens is not None for reply in replies)
-    note_sampling(replies, notes)
+    if not generator.conditions.temperature:
+        note_sampling(replies, notes)
     columns = {
         **{name: kept[name] for name in GENERATIONS.names if name in kept.column_names},
         "response": [reply.text for reply in replies],

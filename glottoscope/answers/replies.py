@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 
 REASONING_TAGS = {
@@ -32,7 +33,7 @@ class Reply:
     is_truncated: bool = False  # stopped by the token limit
     is_greedy: bool = True  # false where a server refused temperature 0
     left_out: str | None = None  # why the prompt has no reply
-    is_final: bool = True  # false if another run could do better, so that it is not saved
+    is_final: bool = True  # false for a server's refusal, which is not saved; `text` is then the server's words
     max_reasoning_tokens: int | None = None  # the budget that it was given, if it needed one
 
     def __post_init__(self) -> None:
@@ -44,6 +45,16 @@ class Reply:
         own = self.max_reasoning_tokens or 0
         is_complete = not self.is_truncated or not is_cut_off(self.text, True)
         return own == max_reasoning_tokens or (own < max_reasoning_tokens and is_complete)
+
+
+def fail_if_most_are_refused(replies: list[Reply]) -> None:
+    refused = [reply for reply in replies if not reply.is_final]
+    if 2 * len(refused) > len(replies):
+        raise GlottoscopeError(
+            f"The server refused {len(refused)} of {len(replies)} prompts, as with: {refused[0].text}\n"
+            "So few answers would not measure the model. Mend what it names: its filter, its context length or "
+            "`max_new_tokens`. The replies so far are saved."
+        )
 
 
 def note_sampling(replies: list[Reply], notes: Notes) -> None:

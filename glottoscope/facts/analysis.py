@@ -1,30 +1,39 @@
 """The steps of the facts analysis. Each imports torch only when it runs."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from glottoscope.facts import schemas
+from glottoscope.notes import Notes
 from glottoscope.study import Model
 from glottoscope.surface.schemas import SURFACE_CONTROLS
-from glottoscope.workspace.declaration import Analysis, Estimate, Step
-from glottoscope.workspace.estimates import size_of, weights_to_download
+from glottoscope.workspace.declaration import Analysis, Step
+from glottoscope.workspace.growth import Growth, growing_step
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.task import Task
+
+if TYPE_CHECKING:
+    from glottoscope.models.loading import LoadedModel
 
 _BYTES_PER_FACT = 100
 
 
-def _rank(task: Task) -> Iterator[pa.Table]:
+def _is_masked(project: Project, model: Model) -> bool:
+    return project.kind(model) == "masked"
+
+
+def _usable(project: Project, model: Model, outline: "LoadedModel", items: pa.Table, notes: Notes) -> pa.Table:
+    from glottoscope.facts.ranking import scorable_facts
+
+    return scorable_facts(outline, items, _is_masked(project, model), notes)
+
+
+def _rank(task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:
     from glottoscope.facts.ranking import rank_facts
 
-    is_masked = task.project.kind(task.model) == "masked"
-    yield from rank_facts(task.load("masked" if is_masked else "causal"), task.rows("facts"), is_masked, task.notes)
-
-
-def _estimate(project: Project, model: Model) -> Estimate:
-    size = size_of(project, model, "facts")
-    return Estimate(size.tokens, disk_bytes=size.items * _BYTES_PER_FACT, downloads=weights_to_download(project, model))
+    return rank_facts(model, items, _is_masked(task.project, task.model), Notes())
 
 
 def _controls(task: Task) -> Iterator[pa.Table]:
@@ -33,20 +42,27 @@ def _controls(task: Task) -> Iterator[pa.Table]:
     yield from fact_controls(task.rows("facts"), task.upstream(FACT_RANKINGS), task.encoder())
 
 
-FACT_RANKINGS = Step(
+FACT_RANKINGS = growing_step(
     "fact_rankings",
     "The model's score for every candidate answer of each fact.",
     schemas.FACT_RANKINGS,
-    _rank,
-    settings=Project.weights,
+    Growth(
+        keys=("dataset", "prompt_code", "question_id", "language"),
+        reads=("prompt", "candidates", "gold_index"),
+        items=lambda rows: rows("facts"),
+        usable=_usable,
+        load=lambda task: task.load("masked" if _is_masked(task.project, task.model) else "causal"),
+        run=_rank,
+        bytes_per_item=lambda project, model: _BYTES_PER_FACT,
+    ),
     corpora=("facts",),
-    estimate=_estimate,
 )
 CONTROLS = Step(
     "fact_controls",
     "How far apart the languages' facts are in their subwords and scripts alone.",
     SURFACE_CONTROLS,
     _controls,
+    code=("glottoscope.surface.texts",),
     corpora=("facts",),
     upstream=(FACT_RANKINGS,),
 )

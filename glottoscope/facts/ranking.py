@@ -1,6 +1,6 @@
 """Scores for every candidate of every fact, and whether the gold answer wins."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -39,40 +39,40 @@ def rank_facts(
     A fact is correct if the gold answer is strictly first. Candidates with the same tokens are computed once,
     so they tie exactly. `budget` is in tokens a batch.
     """
-    rank = _rank_masked if is_masked else _rank_causal
+    score: Callable[..., dict[Any, float]] = candidate_scores if is_masked else sentence_scores
     with progress("Facts", len(facts), "facts") as bar:
-        for start in range(0, len(facts), FACTS_AT_ONCE):
-            part = facts.slice(start, FACTS_AT_ONCE).to_pylist()
-            ranked = rank(model, part, notes, budget or default_budget(model))
+        for part in _in_parts(facts):
+            kept = [(fact, own) for fact in part if (own := _tokenised(model, fact, is_masked, notes))]
+            scores = score(model, chain.from_iterable(own for _, own in kept), budget or default_budget(model))
             bar.update(len(part))
-            yield pa.Table.from_pylist(ranked, FACT_RANKINGS)
+            yield pa.Table.from_pylist(
+                [_ranked(fact, [scores[one] for one in own]) for fact, own in kept], FACT_RANKINGS
+            )
 
 
-def _rank_causal(model: LoadedModel, facts: list[Fact], notes: Notes, budget: int) -> list[Fact]:
-    kept: list[tuple[Fact, list[Ids]]] = []
-    for fact in facts:
-        sentences = [each.ids for each in encode(model.tokenizer, filled_prompts(fact), model.start_ids)]
-        if _can_score(model, sentences, all(len(ids) > 1 for ids in sentences), notes):
-            kept.append((fact, sentences))
-    scores = sentence_scores(model, chain.from_iterable(sentences for _, sentences in kept), budget)
-    return [_ranked(fact, [scores[ids] for ids in sentences]) for fact, sentences in kept]
+def scorable_facts(model: LoadedModel, facts: pa.Table, is_masked: bool, notes: Notes) -> pa.Table:
+    is_kept = [bool(_tokenised(model, fact, is_masked, notes)) for part in _in_parts(facts) for fact in part]
+    return facts.filter(pa.array(is_kept, pa.bool_()))
 
 
-def _rank_masked(model: LoadedModel, facts: list[Fact], notes: Notes, budget: int) -> list[Fact]:
-    kept: list[tuple[Fact, list[Filled]]] = []
-    for fact in facts:
+def _in_parts(facts: pa.Table) -> Iterator[list[Fact]]:
+    return (facts.slice(start, FACTS_AT_ONCE).to_pylist() for start in range(0, len(facts), FACTS_AT_ONCE))
+
+
+def _tokenised(model: LoadedModel, fact: Fact, is_masked: bool, notes: Notes) -> list[Any]:
+    """One entry for each candidate, or none: a fact goes as a whole, since candidates are compared by position."""
+    if is_masked:
         start = fact["prompt"].index("<mask>")
         spans = [[(start, start + len(candidate))] for candidate in fact["candidates"]]
         aligned = align(model.tokenizer, filled_prompts(fact), spans)
         filled = [Filled(tuple(each.ids), tuple(each.subwords[0])) for each in aligned]
-        if _can_score(model, [each.ids for each in filled], all(each.subwords for each in filled), notes):
-            kept.append((fact, filled))
-    scores = candidate_scores(model, chain.from_iterable(filled for _, filled in kept), budget)
-    return [_ranked(fact, [scores[each] for each in filled]) for fact, filled in kept]
+        has_tokens = all(each.subwords for each in filled)
+        return filled if _can_score(model, [each.ids for each in filled], has_tokens, notes) else []
+    sentences = [each.ids for each in encode(model.tokenizer, filled_prompts(fact), model.start_ids)]
+    return sentences if _can_score(model, sentences, all(len(ids) > 1 for ids in sentences), notes) else []
 
 
 def _can_score(model: LoadedModel, sentences: list[Ids], has_tokens: bool, notes: Notes) -> bool:
-    """A fact goes as a whole, since its candidates are compared by position across languages."""
     if max(map(len, sentences)) > model.max_tokens:
         notes.leave_out("fact longer than the model's context")
         return False

@@ -32,7 +32,7 @@ def run_batches(
     with progress(label, sum(lengths), "tokens") as bar:
         while start < len(order):
             longest = max(lengths[order[start]], 1)
-            batch = order[start : start + max(1, budget // longest)]
+            batch = _without_much_padding(order[start : start + max(1, budget // longest)], lengths, budget)
             try:
                 with torch.inference_mode():
                     result = forward(batch)
@@ -50,6 +50,13 @@ def run_batches(
             start += len(batch)
             bar.update(sum(lengths[index] for index in batch))
             yield batch, result
+
+
+def _without_much_padding(batch: list[int], lengths: Sequence[int], budget: int) -> list[int]:
+    """The few texts of one language differ much in length. A batch that is a quarter full ends before a short one."""
+    longest = lengths[batch[0]]
+    ends = (at for at, index in enumerate(batch) if 4 * at * longest >= budget and lengths[index] < 0.8 * longest)
+    return batch[: next(ends, None)]
 
 
 def is_out_of_memory(error: BaseException) -> bool:

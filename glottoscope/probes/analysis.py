@@ -45,6 +45,7 @@ CONTROLS = Step(
     "How far apart the languages' probed sentences are in their subwords and scripts alone.",
     SURFACE_CONTROLS,
     _controls,
+    code=("glottoscope.surface.texts",),
     corpora=("pos",),
     upstream=(PROBE_RESULTS,),
 )

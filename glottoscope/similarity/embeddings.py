@@ -44,6 +44,12 @@ def embed(
         yield from _by_layer(unit, texts.take(rows), vectors)
 
 
+def readable_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes) -> tuple[pa.Table, list[int]]:
+    """The rows that the model can read, and for each the number of the first with the same subwords."""
+    first_of = {row: rows[0] for rows in _distinct_texts(model, unit, texts, notes).values() for row in rows}
+    return texts.take(sorted(first_of)), [first_of[row] for row in sorted(first_of)]
+
+
 def _distinct_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes) -> dict[Encoded, list[int]]:
     """Each tokenised text with the rows that have it."""
     tokenised = encode(model.tokenizer, texts["text"].to_pylist(), model.start_ids)

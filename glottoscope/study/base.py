@@ -13,6 +13,17 @@ def as_list(value: Any) -> Any:
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(gt=0, le=1_000_000_000)]
 
+# What other tools call our keys.
+_OTHER_NAMES = {
+    **dict.fromkeys(("random_init", "random_weights", "random"), "untrained"),
+    **dict.fromkeys(("pretrained", "adapter", "peft"), "hub"),
+    "system_prompt": "system",
+    "api_key": "key_env",
+    "base_url": "url",
+    "extra_body": "options",
+    "chat_template_kwargs": "options",
+}
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -22,7 +33,9 @@ class Settings(BaseModel):
     def _refuse_unknown_keys(cls, values: Any) -> Any:
         for key in values if isinstance(values, dict) else ():
             if key not in cls.model_fields:
-                close = get_close_matches(str(key), cls.model_fields, n=1)
+                names = {name: name for name in cls.model_fields}
+                names |= {other: name for other, name in _OTHER_NAMES.items() if name in names}
+                close = [names[found] for found in get_close_matches(str(key), names, n=1, cutoff=0.7)]
                 advice = f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(cls.model_fields)}"
                 raise ValueError(f"unknown key `{str(key)[:40]}`. {advice}")
         return values

@@ -1,12 +1,22 @@
 """The study's models and its judge."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, FiniteFloat, JsonValue, model_validator
 
+from glottoscope.answers.conditions import Conditions
+from glottoscope.answers.templates import PLACEHOLDER
 from glottoscope.study.base import Settings, Text
 from glottoscope.study.data import AnswerSources
+
+_SET_BY_US = {
+    **dict.fromkeys(("temperature", "seed"), "Put it beside `options`"),
+    **dict.fromkeys(("max_tokens", "max_completion_tokens", "max_new_tokens"), "Use the study's `max_new_tokens`"),
+    **dict.fromkeys(("messages", "prompt"), "Use `system`, `template` or `examples`"),
+    **dict.fromkeys(("n", "stream"), "Each prompt gets one whole reply"),
+    "model": "Put it under `endpoint`",
+}
 
 
 def _check_name(name: str) -> str:
@@ -32,6 +42,23 @@ def _check_variable(name: str) -> str:
     return name
 
 
+def _check_system(text: str) -> str:
+    if found := {"prompt", "language"} & set(PLACEHOLDER.findall(text)):
+        raise ValueError(f"{{{min(found)}}} is filled in only under `template`. Move that sentence there")
+    return text
+
+
+def _check_template(text: str) -> str:
+    names = set(PLACEHOLDER.findall(text))
+    if unknown := names - {"prompt", "language"}:
+        raise ValueError(
+            f"{{{min(unknown)[:40]}}} would be sent as it is. Only {{prompt}} and {{language}} are filled in"
+        )
+    if "prompt" not in names:
+        raise ValueError("it must hold {prompt}, where each question goes")
+    return text
+
+
 class Endpoint(Settings):
     """An OpenAI-compatible server."""
 
@@ -39,6 +66,12 @@ class Endpoint(Settings):
     model: Text
     key_env: Annotated[str, AfterValidator(_check_variable)] | None = None
     concurrency: int = Field(default=4, ge=1, le=256)
+    timeout: float = Field(default=180, gt=0, le=86_400)  # seconds until the first sign of life
+
+
+class Example(Settings):
+    prompt: Text
+    response: Text
 
 
 class Runnable(Settings):
@@ -51,8 +84,10 @@ class Runnable(Settings):
     def _require_one_of(self, *keys: str) -> Self:
         if sum(getattr(self, key) is not None for key in keys) != 1:
             raise ValueError(f"give exactly one of {', '.join(f'`{key}`' for key in keys)}")
-        if self.hub is None and (self.revision or self.trust_remote_code):
-            raise ValueError("`revision` and `trust_remote_code` go with `hub` only")
+        if self.hub is None and (self.tokenizer or self.trust_remote_code):
+            raise ValueError("`tokenizer` and `trust_remote_code` go with `hub` only")
+        if self.revision and self.hub is None and self.endpoint is None:
+            raise ValueError("`revision` goes with `hub` or `endpoint` only")
         return self
 
 
@@ -61,6 +96,27 @@ class Model(Runnable):
     answers: AnswerSources | None = None
     untrained: bool = False
     seed: int = Field(default=0, ge=0, lt=2**32)
+    system: Annotated[Text, AfterValidator(_check_system)] | None = None
+    template: Annotated[Text, AfterValidator(_check_template)] | None = None
+    examples: tuple[Example, ...] = ()
+    temperature: float = Field(default=0, ge=0, le=10)
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    tags: dict[str, bool | int | FiniteFloat | str | None] = Field(default_factory=dict)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @property
+    def conditions(self) -> Conditions:
+        examples = tuple((example.prompt, example.response) for example in self.examples)
+        # Greedy decoding has no use for a seed, though a server that ignores the temperature may.
+        is_seeded = self.temperature > 0 if self.hub else "seed" in self.model_fields_set
+        return Conditions(self.system, examples, self.temperature, self.seed if is_seeded else None, self.options)
+
+    @property
+    def condition_settings(self) -> dict[str, Any]:
+        """All that is set about how it is asked."""
+        return self.conditions.settings() | ({"template": self.template} if self.template else {})
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -70,8 +126,19 @@ class Model(Runnable):
     def _can_be_untrained(self) -> Self:
         if self.untrained and self.hub is None:
             raise ValueError("`untrained` goes with `hub` only")
-        if "seed" in self.model_fields_set and not self.untrained:
-            raise ValueError("`seed` draws the weights of an untrained model. Add `untrained: true`, or remove it")
+        if "seed" in self.model_fields_set and self.hub and not self.untrained and not self.temperature:
+            raise ValueError(
+                "`seed` draws random weights or samples answers. Add `untrained: true` or a `temperature`, or remove it"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_asked_so(self) -> Self:
+        if self.answers and self.condition_settings:
+            key = next(iter(self.condition_settings))
+            raise ValueError(f"`{key}` says how to ask a model, and imported `answers` are not asked. Use `tags`")
+        if taken := sorted(self.options.keys() & _SET_BY_US.keys()):
+            raise ValueError(f"`options` cannot set `{taken[0]}`. {_SET_BY_US[taken[0]]}")
         return self
 
 

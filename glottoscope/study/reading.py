@@ -1,5 +1,6 @@
 """From YAML to a study, with errors that name the line."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,29 @@ class _Loader(yaml.BaseLoader):
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
-        node.value = [(key, value) for key, value in node.value if not _is_null(value)]
-        return super().construct_mapping(node, deep)
+        node = yaml.MappingNode(node.tag, [(key, value) for key, value in node.value if not _is_null(value)])
+        values = super().construct_mapping(node, deep)
+        typed = {key.value: _typed(value, key.value) for key, value in node.value if key.value in ("options", "tags")}
+        return values | typed
+
+
+def _typed(node: yaml.Node, under: str) -> Any:
+    """Numbers and booleans as JSON writes them. `no` may be Norwegian, and as text it would switch an option on."""
+    if isinstance(node, yaml.MappingNode):
+        return {str(key.value): _typed(value, under) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return [_typed(value, under) for value in node.value]
+    assert isinstance(node, yaml.ScalarNode)
+    if node.style is not None:
+        return node.value
+    if under == "options" and node.value.lower() in ("yes", "no", "on", "off"):
+        problem = f"`{node.value}` is ambiguous under `options`: write true or false, or put it in quotes"
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+    if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d{1,2})?|true|false", node.value, re.I | re.A):
+        return json.loads(node.value.lower())
+    if re.fullmatch(r"-?\.\d+", node.value, re.A):
+        return float(node.value)
+    return None if _is_null(node) else node.value
 
 
 def _is_null(node: yaml.Node) -> bool:

@@ -1,30 +1,35 @@
 """The steps of the tree analysis. Each imports torch and numba only when it runs."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from glottoscope.notes import Notes
 from glottoscope.study import Model
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.trees import schemas
-from glottoscope.workspace.declaration import Analysis, Estimate, Step
-from glottoscope.workspace.estimates import size_of, weights_to_download
+from glottoscope.workspace.declaration import Analysis, Step
+from glottoscope.workspace.growth import Growth, growing_step
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.task import Task
+
+if TYPE_CHECKING:
+    from glottoscope.models.loading import LoadedModel
 
 _BYTES_PER_TREE = 150
 
 
-def _induce(task: Task) -> Iterator[pa.Table]:
+def _usable(_project: Project, _model: Model, outline: "LoadedModel", items: pa.Table, notes: Notes) -> pa.Table:
+    from glottoscope.trees.induction import usable_sentences
+
+    return usable_sentences(outline, items, notes)[0]
+
+
+def _induce(_task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:
     from glottoscope.trees.induction import induce_trees
 
-    yield from induce_trees(task.load(eager=True), task.rows("treebanks"), task.notes)
-
-
-def _estimate(project: Project, model: Model) -> Estimate:
-    size = size_of(project, model, "treebanks")
-    n_trees = size.items * 2 * project.pin(model).facts.n_layers
-    return Estimate(size.tokens, disk_bytes=n_trees * _BYTES_PER_TREE, downloads=weights_to_download(project, model))
+    return induce_trees(model, items, Notes())
 
 
 def _compare(task: Task) -> Iterator[pa.Table]:
@@ -39,22 +44,28 @@ def _controls(task: Task) -> Iterator[pa.Table]:
     yield from tree_controls(task.rows("treebanks"), task.upstream(INDUCED_TREES), task.encoder())
 
 
-INDUCED_TREES = Step(
+INDUCED_TREES = growing_step(
     "induced_trees",
     "The tree that each layer's attention and hidden states suggest for each sentence, with its gaps.",
     schemas.INDUCED_TREES,
-    _induce,
-    settings=Project.weights,
+    Growth(
+        keys=("language", "sentence_id"),
+        reads=("text", "starts", "ends"),
+        items=lambda rows: rows("treebanks"),
+        usable=_usable,
+        load=lambda task: task.load(eager=True),
+        run=_induce,
+        bytes_per_item=lambda project, model: 2 * project.pin(model).facts.n_layers * _BYTES_PER_TREE,
+    ),
     corpora=("treebanks",),
     columns=("language", "sentence_id", "text", "starts", "ends", "heads", "gold_tree"),
-    estimate=_estimate,
 )
 TREE_COMPARISONS = Step(
     "tree_comparisons",
     "Edit distances from the induced trees to every language's gold trees, with baselines.",
     schemas.TREE_COMPARISONS,
     _compare,
-    version=2,
+    code=("glottoscope.trees.comparison",),
     corpora=("treebanks",),
     upstream=(INDUCED_TREES,),
 )
@@ -63,6 +74,7 @@ CONTROLS = Step(
     "How far apart the languages' treebank sentences are in their subwords and scripts alone.",
     SURFACE_CONTROLS,
     _controls,
+    code=("glottoscope.surface.texts",),
     corpora=("treebanks",),
     upstream=(INDUCED_TREES,),
 )

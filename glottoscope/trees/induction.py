@@ -24,7 +24,7 @@ def induce_trees(
 
     `budget` is the number of padded subwords in a batch.
     """
-    usable, lengths = _usable_sentences(
+    usable, lengths = usable_sentences(
         model, treebanks.select(["language", "sentence_id", "text", "starts", "ends"]), notes
     )
 
@@ -48,7 +48,7 @@ def _align(model: LoadedModel, sentences: list[dict[str, Any]]) -> list[Aligned]
     return align(model.tokenizer, [sentence["text"] for sentence in sentences], spans, model.start_ids)
 
 
-def _usable_sentences(model: LoadedModel, treebanks: pa.Table, notes: Notes) -> tuple[pa.Table, list[int]]:
+def usable_sentences(model: LoadedModel, treebanks: pa.Table, notes: Notes) -> tuple[pa.Table, list[int]]:
     """The rows of the sentences that the model can read in every language, and their lengths in subwords.
 
     Alignments are not kept: making them again costs little, and memory then stays flat as the corpus grows.

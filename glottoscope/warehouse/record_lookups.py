@@ -26,19 +26,25 @@ def _models(plan: "Plan", _: object) -> Rows:
         {
             "model": model.name,
             "source": _source(model),
-            "revision": project.pin(model).facts.revision if model.hub and model.name not in plan.errors else None,
+            "revision": None if model.name in plan.errors else _revision(plan, model),
             "kind": None if model.name in plan.errors else project.kind(model),
             "is_untrained": model.untrained,
             "seed": model.seed if model.untrained else None,
+            "conditions": json.dumps(model.condition_settings, ensure_ascii=False),
+            "tags": json.dumps(model.tags, ensure_ascii=False),
         }
         for model in project.study.models
     ]
 
 
+def _revision(plan: "Plan", model: Model) -> str | None:
+    return plan.project.pin(model).facts.revision if model.hub else model.revision
+
+
 def _source(model: Model) -> str:
     if model.endpoint:
         return f"{model.endpoint.model} at {model.endpoint.url}"
-    return model.hub or ", ".join(model.answers or ())
+    return model.hub or ", ".join(map(str, model.answers or ()))
 
 
 def _stamps(plan: "Plan", _: object) -> Rows:
@@ -53,8 +59,8 @@ def _stamps(plan: "Plan", _: object) -> Rows:
         hashes = {key: corpora[key].inputs["files"] for key in analysis_of[asset].corpora if key in corpora}
         if model.answers:
             hashes["answers"] = plan.partitions[analysis_of[asset].steps[0].name, name].inputs.get("answers")
-        revision = project.pin(model).facts.revision if model.hub else None
-        rows.append(_stamp_row(name, asset, stamp, hashes) | {"source": _source(model), "revision": revision})
+        about = {"source": _source(model), "revision": _revision(plan, model)}
+        rows.append(_stamp_row(name, asset, stamp, hashes) | about)
     return rows
 
 
@@ -83,7 +89,7 @@ def _build(plan: "Plan", _: object) -> Rows:
 
 
 _SOURCE = Column(TEXT, "The hub id, folder, endpoint or answer files; or a data set's name.")
-_REVISION = Column(TEXT, "The hub commit, or the digest of the folder's files.")
+_REVISION = Column(TEXT, "The hub commit, the digest of the folder's files, or an endpoint's `revision`.")
 _FORMAT = Column(INT, "The version of the storage format.")
 LOOKUPS = (
     Lookup(
@@ -102,6 +108,8 @@ LOOKUPS = (
             kind=Column(TEXT, "What sort of model it is; null if its entry has a mistake."),
             is_untrained=Column(BOOL, "Whether its weights are random."),
             seed=Column(pa.int64(), "The seed of those weights."),
+            conditions=Column(TEXT, "How it is asked, as JSON."),
+            tags=Column(TEXT, "The study's own labels for it, as JSON."),
         ),
         _models,
     ),

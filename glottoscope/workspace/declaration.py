@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
     from glottoscope.study import Model
+    from glottoscope.workspace.growth import Growth
     from glottoscope.workspace.plan import Plan
     from glottoscope.workspace.project import Project
     from glottoscope.workspace.store import Stamp
     from glottoscope.workspace.task import Task
 
-WITH_WEIGHTS = ("decoder", "masked", "encoder")  # the kinds of model that run here
+WITH_WEIGHTS = ("decoder", "masked", "encoder", "encoder-decoder")  # the kinds of model that run here
 
 
 @dataclass(frozen=True)
@@ -30,21 +31,23 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One Parquet file for each model. Its fingerprint covers `version`, `settings`, `corpora` and `upstream`."""
+    """One Parquet file for each model. Its fingerprint covers `version`, `code`, `settings`, `corpora`, `upstream`."""
 
     name: str
     description: str
     schema: pa.Schema
     compute: Callable[["Task"], Iterable[pa.Table]]
-    version: int = 1  # raise it when the same inputs would give other rows
+    version: int = 1  # for a step that runs the model: raise it when the same inputs would give other rows
+    code: tuple[str, ...] = ()  # for a cheap step: its modules, any change to which makes it stale
     settings: Callable[["Project", "Model"], dict[str, Any]] = lambda project, model: {}  # anything that JSON can hold
     corpora: tuple[str, ...] = ()  # keys of the study's `data`
     columns: tuple[str, ...] = ()  # of the corpus, if a change to its other columns must not make the step stale
     upstream: tuple["Step", ...] = ()  # earlier steps of the same analysis
     estimate: Callable[["Project", "Model"], Estimate] = lambda project, model: Estimate()
     check: Callable[["Project", "Model"], None] = lambda project, model: None  # raises before any model loads
-    # The settings that a stored file turned out not to depend on.
-    unused_settings: Callable[["Stamp", Path], set[str]] | None = None
+    # Settings that a stored file may turn out not to depend on, each with the way to tell.
+    is_unused: Mapping[str, Callable[["Stamp", Path], bool]] = field(default_factory=dict)
+    growth: "Growth | None" = None  # set by `growth.growing_step`
 
 
 @dataclass(frozen=True)

@@ -26,19 +26,24 @@ def table_digest(table: pa.Table) -> str:
     return running.hexdigest()
 
 
+def file_state(path: Path) -> str:
+    """It changes whenever the file is written."""
+    status = path.stat()
+    return digest([str(path.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns])
+
+
 def file_digest(path: Path, workspace: Workspace | None = None) -> str:
     """SHA-256. The workspace remembers that of a large file for as long as the file is untouched."""
-    status = path.stat()
     memo = None
-    if workspace and status.st_size >= _WORTH_REMEMBERING_BYTES:
-        state = digest([str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns])
-        memo = workspace.root / "cache" / "digests" / state
-        if memo.exists():
-            return memo.read_text(encoding="ascii")
+    if workspace and path.stat().st_size >= _WORTH_REMEMBERING_BYTES:
+        memo = workspace.root / "cache" / "digests" / file_state(path)
+        saved = memo.read_text(encoding="ascii", errors="replace") if memo.exists() else ""
+        if len(saved) == 128 and saved[:64] == saved[64:]:
+            return saved[:64]
     with path.open("rb") as file:
         value = hashlib.file_digest(file, "sha256").hexdigest()
     if memo and workspace and workspace.is_writable:
-        write_text(memo, value)
+        write_text(memo, value * 2)  # twice, so that damage does not pass for other weights
     return value
 
 

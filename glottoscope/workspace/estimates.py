@@ -3,7 +3,10 @@
 from functools import cache
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+
 from glottoscope.corpora.catalogue import catalogue
+from glottoscope.corpora.formats import FORMATS
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.study import Model, Runnable
 from glottoscope.workspace.corpora import Corpus
@@ -24,6 +27,12 @@ def size_of(project: Project, model: Model, *keys: str) -> Size:
     checkpoint = project.pin(model).checkpoint if model.hub else None
     sizes = [_size(project.corpora[key], checkpoint) for key in keys if key in project.corpora]
     return Size(sum(size.items for size in sizes), sum(size.tokens for size in sizes))
+
+
+def size_of_rows(project: Project, model: Model, key: str, rows: pa.Table) -> Size:
+    """Of some of a corpus's rows."""
+    checkpoint = project.pin(model).checkpoint if model.hub else None
+    return Size(len(rows), _count_tokens(FORMATS[key].texts(rows), checkpoint))
 
 
 def vector_bytes(project: Project, model: Model) -> int:
@@ -52,13 +61,18 @@ def _size(corpus: Corpus, checkpoint: Checkpoint | None) -> Size:
         items = languages * min(extent.items, (corpus.limit or extent.items) * extent.splits)
         return Size(items, round(items * extent.bytes_per_item / BYTES_PER_TOKEN))
 
-    texts = corpus.format.texts(corpus.rows())
+    return Size(len(corpus.rows()), _count_tokens(corpus.format.texts(corpus.rows()), checkpoint))
+
+
+def _count_tokens(texts: list[str], checkpoint: Checkpoint | None) -> int:
+    if not texts:
+        return 0
     sample = texts[:: max(1, len(texts) // _SAMPLE)]
     if checkpoint:
         counted = float(sum(map(len, _tokenizer(checkpoint)(sample)["input_ids"])))
     else:
         counted = sum(len(text.encode()) for text in sample) / BYTES_PER_TOKEN
-    return Size(len(corpus.rows()), round(counted * len(texts) / len(sample)))
+    return round(counted * len(texts) / len(sample))
 
 
 @cache

@@ -14,9 +14,10 @@ from filelock import FileLock, Timeout
 
 from glottoscope.errors import GlottoscopeError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MARKER = "workspace.json"
-_OWN_FOLDERS = ("parquet", "journals", "pins", "cache", "dbt", "dagster", "logs", "locks", "tmp")
+_OWN_FOLDERS = ("parquet", "superseded", "journals", "pins", "cache", "dbt", "dagster", "logs", "locks", "tmp")
+_FIRST_FORMAT_WITH = {"dbt": 2, "superseded": 3}
 
 
 @dataclass(frozen=True)
@@ -48,17 +49,28 @@ class Workspace:
                 raise GlottoscopeError(
                     f"{self.root} is not a workspace, but already has {taken[0]}. Choose another --workspace."
                 )
-        marker, text = self.root / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n"
-        if self.draft.parent.exists() and _format_version(marker) == 1:
-            raise GlottoscopeError(
-                f"{self.draft.parent} is not Glottoscope's, which now keeps its dbt project there. Move or rename it."
-            )
-        # Format 1 needs no other migration: fingerprints tell which of its partitions still hold.
-        if not marker.exists() or marker.read_text(encoding="utf-8") != text:
-            write_text(marker, text)
+        if not (self.root / MARKER).exists():
+            self.mark()
+        elif (found := _format_version(self.root / MARKER)) < FORMAT_VERSION:
+            for name, since in _FIRST_FORMAT_WITH.items():
+                # The second look: another run may just have upgraded it.
+                if found < since and (self.root / name).exists() and _format_version(self.root / MARKER) == found:
+                    raise GlottoscopeError(
+                        f"{self.root / name} is not Glottoscope's, which now needs that name. Move or rename it."
+                    )
+            # First of all, so that an earlier Glottoscope never writes into a workspace that is half upgraded.
+            self.mark(is_migrating=True)
         for name in _OWN_FOLDERS:
             (self.root / name).mkdir(exist_ok=True)
         return Workspace(self.root, is_writable=True)
+
+    def mark(self, is_migrating: bool = False) -> None:
+        state = {"format_version": FORMAT_VERSION} | ({"is_migrating": True} if is_migrating else {})
+        write_text(self.root / MARKER, json.dumps(state) + "\n")
+
+    @property
+    def is_migrating(self) -> bool:
+        return "is_migrating" in json.loads((self.root / MARKER).read_text(encoding="utf-8"))
 
     @property
     def warehouse(self) -> Path:
@@ -79,15 +91,16 @@ class Workspace:
     def partition(self, asset: str, model: str) -> Path:
         return self.root / "parquet" / asset / f"model={model}" / "data.parquet"
 
-    def journal(self, asset: str, model: str) -> Path:
+    def superseded(self, asset: str) -> Path:
+        return self.root / "superseded" / asset
+
+    def named_journal(self, asset: str, model: str) -> Path:
+        """For replies that belong to one name."""
         return self.root / "journals" / f"model={model}" / f"{asset}.jsonl"
 
-    def model_folders(self) -> dict[str, list[Path]]:
-        """Everything that is stored for each model, whether or not it is still in the study."""
-        found: dict[str, list[Path]] = {}
-        for folder in sorted([*self.root.glob("parquet/*/model=*"), *self.root.glob("journals/model=*")]):
-            found.setdefault(folder.name.removeprefix("model="), []).append(folder)
-        return found
+    def shared_journal(self, asset: str, model: str, identity: str) -> Path:
+        """Each model writes its own file, and reads all those of the same weights or judge."""
+        return self.root / "journals" / identity[:32] / f"{asset}.{model}.jsonl"
 
     def lock(self, name: str) -> FileLock:
         return FileLock(self.root / "locks" / f"{name}.lock")
@@ -109,6 +122,16 @@ class Workspace:
             shutil.rmtree(scratch, ignore_errors=True)
             lock.release()
 
+    def work_in_progress(self) -> list[str]:
+        """What other processes are `working_on`."""
+        names = []
+        for scratch in self.root.glob("tmp/*"):
+            try:
+                self.lock(scratch.name).acquire(timeout=0).lock.release()
+            except Timeout:
+                names.append(scratch.name)
+        return names
+
     def sweep(self) -> None:
         """Removes what killed runs left in their scratch folders."""
         for scratch in (self.root / "tmp").iterdir():
@@ -124,7 +147,8 @@ def _format_version(marker: Path) -> int:
         return int(json.loads(marker.read_text(encoding="utf-8"))["format_version"])
     except (ValueError, KeyError, TypeError):
         raise GlottoscopeError(
-            f"{marker} is not Glottoscope's, or is damaged. Restore it, or choose another --workspace."
+            f"{marker} is not Glottoscope's, or is damaged. If this is a workspace, make that file's text "
+            f'{{"format_version": {FORMAT_VERSION}, "is_migrating": true}}. If not, choose another --workspace.'
         ) from None
 
 
@@ -142,6 +166,16 @@ def move_into_place(finished: Path, target: Path) -> None:
         os.fsync(file.fileno())
     target.parent.mkdir(parents=True, exist_ok=True)
     finished.replace(target)
+
+
+def share_file(source: Path, target: Path) -> Path:
+    """A second name for the file, or a copy where the file system has no hard links."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copy(source, target)
+    return target
 
 
 def write_text(target: Path, text: str) -> None:

@@ -6,8 +6,9 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.study import load_study
 from glottoscope.warehouse.published import last_published
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.migration import migrate
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.store import read_stamp
+from glottoscope.workspace.store import peek_stamp
 
 
 def open_project(study: str | Path | None, workspace: str | Path, for_writing: bool = True) -> Project:
@@ -15,13 +16,16 @@ def open_project(study: str | Path | None, workspace: str | Path, for_writing: b
     project = Project(load_study(study), Workspace.at(workspace))
     if not study:
         _refuse_starter_over_own_results(project)
-    return Project(project.study, project.workspace.create()) if for_writing else project
+    if not for_writing:
+        return project
+    migrate(writable := project.workspace.create())
+    return Project(project.study, writable)
 
 
 def _refuse_starter_over_own_results(project: Project) -> None:
     """Forgetting STUDY must not replace hours of work with the sample's."""
     published = last_published(project.workspace)
-    stamps = (read_stamp(project.workspace.corpus(key)) for key in project.corpora)
+    stamps = (peek_stamp(project.workspace.corpus(key)) for key in project.corpora)
     found = {stamp.inputs["name"] for stamp in stamps if stamp} | (published.names if published else set())
     starter = {model.name for model in project.study.models} | {corpus.dataset for corpus in project.corpora.values()}
     if found - starter:

@@ -1,17 +1,43 @@
 """The small files in which a workspace remembers what it has learnt about a model."""
 
 import json
+import logging
+from collections.abc import Iterator
 from typing import Any
 
 from glottoscope.workspace.layout import Workspace, write_text
+from glottoscope.workspace.store import peek_stamp
 
 
 def read_pin(workspace: Workspace, name: str, default: Any = None) -> Any:
     """`default` if the file is missing or damaged."""
     path = workspace.root / "pins" / f"{name}.json"
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else default
+    try:
+        return json.loads(path.read_text(encoding="utf-8"))
+    except FileNotFoundError:
+        return default
+    except ValueError:
+        logging.getLogger(__name__).warning("%s is damaged, and is made again", path)
+        return default
 
 
 def write_pin(workspace: Workspace, name: str, value: Any) -> None:
     if workspace.is_writable:
         write_text(workspace.root / "pins" / f"{name}.json", json.dumps(value))
+
+
+def commit_in_use(workspace: Workspace, hub: str) -> str | None:
+    """The commit behind the current results, for a hub id whose pin is lost. The hub may have moved on since."""
+    # A commit that another pin holds is one that the study asked for by `revision`.
+    asked_for = b"".join(path.read_bytes() for path in workspace.root.glob("pins/*.json"))
+    stamps = map(peek_stamp, workspace.root.glob("parquet/*/model=*/data.parquet"))
+    used = [(stamp.created_at, commit) for stamp in stamps if stamp for commit in _commits(stamp.inputs, hub)]
+    return max((own for own in used if own[1].encode() not in asked_for), default=(None, None))[1]
+
+
+def _commits(value: Any, hub: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        if value.get("hub") == hub and value.get("revision"):
+            yield value["revision"]
+        for part in value.values():
+            yield from _commits(part, hub)

@@ -3,7 +3,7 @@
 The command line, the dry run, the schedule, the sensors and the build all ask it.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,15 +11,15 @@ from typing import Literal, NamedTuple
 from glottoscope.analyses import ANALYSES
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model
-from glottoscope.warehouse.dbt_files import dbt_digest
+from glottoscope.warehouse.dbt_files import dbt_digest, dbt_files
 from glottoscope.warehouse.published import Published, last_published
 from glottoscope.warehouse.reading import Partition
 from glottoscope.warehouse.report_file import is_report_current
 from glottoscope.workspace.datasets import DataFiles
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.digests import code_digest, digest
-from glottoscope.workspace.project import Project
-from glottoscope.workspace.store import Stamp, read_stamp
+from glottoscope.workspace.project import STORED, Project
+from glottoscope.workspace.store import Stamp, peek_stamp
 
 _LIBRARY = Path(__file__).parents[1]
 _CODE_IN_THE_BUILD = (
@@ -43,8 +43,9 @@ class Status(NamedTuple):
 class Plan:
     """How things stand when it is made. A mistake in the shared data is raised; a model's own is in `errors`."""
 
-    def __init__(self, project: Project, may_download: bool = False, forced: Collection[str] = ()) -> None:
+    def __init__(self, project: Project, may_download: bool = False) -> None:
         self.project: Project = project
+        project.look_again()
         self.work: dict[str, dict[Step, str]] = {}  # model -> step -> why it has to be made
         self.errors: dict[str, str] = {}  # model -> what is wrong with its entry or its files
         self.partitions: dict[tuple[str, str], Stamp] = {}  # (asset, model), of the analyses that are wholly current
@@ -59,7 +60,7 @@ class Plan:
                     corpus.rows_digest()  # reading it is the check
         for model in project.study.models:
             try:
-                self._add(model, model.name in forced)
+                self._add(model, model.name in project.forced)
             except GlottoscopeError as error:
                 self.errors[model.name] = str(error)
                 self.statuses += [Status(model.name, analysis.name, NOT_CURRENT, str(error)) for analysis in ANALYSES]
@@ -91,17 +92,21 @@ class Plan:
 
     def check(self, models: Iterable[Model]) -> None:
         """Finds what else can be known to be wrong before any model loads. Such a model's work is dropped."""
-        dbt_digest(self.project.study)
+        dbt_files(self.project.study)  # raises if the `sql` folder cannot be used
         for analysis in ANALYSES:
             analysis.check_study(self.project)
         for model in models:
             files = [*(own.files for own in self.project.corpora.values()), *self._answer_files(model)]
             try:
-                for step in () if any(own.missing for own in files) else self.work.get(model.name, ()):
+                for step in () if any(own.missing for own in files) else self.to_compute(model.name):
                     step.check(self.project, model)
             except GlottoscopeError as error:
                 self.errors[model.name] = str(error)
                 del self.work[model.name]
+
+    def to_compute(self, model: str) -> list[Step]:
+        """Its work, without the results that are only put back."""
+        return [step for step, why in self.work.get(model, {}).items() if why != STORED]
 
     def _answer_files(self, model: Model) -> list[DataFiles]:
         return [] if model.name in self.errors else self.project.answer_files(model)
@@ -122,6 +127,7 @@ class Plan:
                 "partitions": sorted(self._results),
                 "statuses": sorted(status[:3] for status in self.statuses),
                 "corpora": corpora,
+                "tags": {model.name: model.tags for model in study.models},
                 "thresholds": sorted(set(study.thresholds)),
                 "code": [dbt_digest(study), code_digest(_LIBRARY, *_CODE_IN_THE_BUILD)],
             }
@@ -140,10 +146,7 @@ class Plan:
         workspace = self.project.workspace
         files = {workspace.partition(*key): stamp for key, stamp in self.partitions.items()}
         files |= {workspace.corpus(key): stamp for key, stamp in self.corpora.items()}
-        return any(
-            (now := read_stamp(path)) is None or digest(vars(now)) != digest(vars(stamp))
-            for path, stamp in files.items()
-        )
+        return any((now := peek_stamp(path)) is None or now.id != stamp.id for path, stamp in files.items())
 
     @property
     def lagging(self) -> list[Status]:

@@ -1,5 +1,6 @@
 """A study in a workspace: what each partition should be made from, and whether it was."""
 
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,31 +9,44 @@ import pyarrow as pa
 
 from glottoscope.corpora.formats import FORMATS
 from glottoscope.study import Model, Runnable, Study
+from glottoscope.workspace.code import code_inputs
 from glottoscope.workspace.corpora import study_corpora
 from glottoscope.workspace.datasets import DataFiles, locate
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.pins import added_start_token, pin_model
-from glottoscope.workspace.store import Stamp, read_stamp
+from glottoscope.workspace.results import Result, all_results, result_at
+from glottoscope.workspace.store import Stamp
+
+STORED = "stored earlier, and only put back"
 
 
 class Project:
     """It looks at each input once: make a new one to see a changed file."""
 
-    def __init__(self, study: Study, workspace: Workspace) -> None:
+    def __init__(self, study: Study, workspace: Workspace, forced: Collection[str] = ()) -> None:
         self.study, self.workspace = study, workspace
+        self.forced = forced  # the models to plan for as if nothing of theirs were stored
         self.corpora = study_corpora(study, workspace)
         self.pin = cache(lambda model: pin_model(model, study, workspace))
         self._own_inputs = cache(self._settings_and_corpora)
         self._start_token = cache(lambda model: added_start_token(self.pin(model), workspace))
+        self.look_again()
+
+    def look_again(self) -> None:
+        """At the stored results."""
+        self.results = cache(lambda step: all_results(self.workspace, step.name))
+        self.found = cache(self._find)
+        self._checked = cache(lambda path: result_at(path, self.workspace))
 
     def kind(self, model: Model) -> str:
         return "imported" if model.answers else "endpoint" if model.endpoint else self.pin(model).facts.kind
 
     def identity(self, model: Runnable) -> dict[str, Any]:
         if model.endpoint:
-            return {"url": model.endpoint.url, "model": model.endpoint.model}
+            server = {"url": model.endpoint.url, "model": model.endpoint.model}
+            return server | ({"revision": model.revision} if model.revision else {})
         return self.pin(model).identity
 
     def weights(self, model: Model) -> dict[str, Any]:
@@ -63,45 +77,73 @@ class Project:
         """All that the partition's rows depend on. Its digest is the partition's fingerprint."""
         return self._own_inputs(step, model) | {own.name: digest(self._made_with(own, model)) for own in step.upstream}
 
+    def recipe(self, step: Step, model: Model) -> dict[str, Any]:
+        """The inputs without the data."""
+        return _without_data(self.inputs(step, model), step)
+
+    def with_same_recipe(self, step: Step, model: Model) -> list[Result]:
+        recipe = digest(self.recipe(step, model))
+        return [own for own in self.results(step) if digest(_without_data(own.stamp.inputs, step)) == recipe]
+
     def _settings_and_corpora(self, step: Step, model: Model) -> dict[str, Any]:
         corpora = {key: self.corpora[key].rows_digest(step.columns) for key in step.corpora if key in self.corpora}
-        return {"code version": step.version} | step.settings(self, model) | corpora
+        code = code_inputs(*step.code) if step.code else {"code version": step.version}
+        return code | step.settings(self, model) | corpora
 
     def _made_with(self, step: Step, model: Model) -> dict[str, Any]:
         """The stored file's own inputs if they differ only in settings that it did not use; otherwise today's."""
-        stamp = read_stamp(self.partition(step, model)) if step.unused_settings else None
-        return stamp.inputs if stamp and not self._changes(step, model, stamp) else self.inputs(step, model)
+        result = self.found(step, model) if step.is_unused else None
+        return result.stamp.inputs if result else self.inputs(step, model)
 
-    def _changes(self, step: Step, model: Model, stamp: Stamp) -> list[str]:
-        inputs = self.inputs(step, model)
-        changed = [key for key in inputs | stamp.inputs if digest(inputs.get(key)) != digest(stamp.inputs.get(key))]
-        unused = step.unused_settings(stamp, self.partition(step, model)) if changed and step.unused_settings else ()
-        return [key for key in changed if key not in unused]
+    def _find(self, step: Step, model: Model) -> Result | None:
+        """An undamaged result that was made from what the study now asks for, wherever it lies."""
+        inputs, upstream = self.inputs(step, model), self.upstream_files(step, model)
+
+        def fits(result: Result) -> bool:
+            if result.stamp.details.get("made_from", {}) != upstream:
+                return False
+            changes = _changes(inputs, result.stamp)
+            if not step.is_unused.keys() >= set(changes):
+                return False
+            checked = self._checked(result.path)
+            is_sound = checked is not None and checked.stamp.id == result.stamp.id
+            return is_sound and all(step.is_unused[key](result.stamp, result.path) for key in changes)
+
+        if (own := self._checked(self.partition(step, model))) and fits(own):
+            return own
+        return None if None in upstream.values() else next(filter(fits, self.results(step)), None)
 
     def stamp(self, step: Step, model: Model) -> Stamp | None:
         """The partition's stamp, if the partition is current."""
-        stamp = read_stamp(self.partition(step, model))
-        if stamp is None or self._changes(step, model, stamp):
-            return None
-        return stamp if stamp.details.get("made_from", {}) == self.upstream_files(step, model) else None
+        result = self.found(step, model)
+        return result.stamp if result and result.path == self.partition(step, model) else None
 
     def upstream_files(self, step: Step, model: Model) -> dict[str, str | None]:
-        """Which files a step reads. One made again can differ with the same inputs, as a server's answers do."""
-        stamps = {own.name: self.stamp(own, model) for own in step.upstream}
-        return {name: digest(vars(stamp)) if stamp else None for name, stamp in stamps.items()}
+        results = {own.name: self.found(own, model) for own in step.upstream}
+        return {name: result.stamp.id if result else None for name, result in results.items()}
 
     def staleness(self, step: Step, model: Model) -> str | None:
         """Why the partition has to be made, or None if it is current. Downloads no data."""
-        stamp = read_stamp(self.partition(step, model))
-        if stamp is None:
-            return "missing"
+        path = self.partition(step, model)
         for files in (*self._corpus_files(step), *self.answer_files(model)):
             if files.missing:
-                return f"{files.name} must be downloaded to tell"
-        if self.stamp(step, model):
-            return None
-        return f"{', '.join(self._changes(step, model, stamp) or [own.name for own in step.upstream])} changed"
+                return f"{files.name} must be downloaded to tell" if path.exists() else "missing"
+        if self.found(step, model):
+            return None if self.stamp(step, model) else STORED
+        if (own := self._checked(path)) is None:
+            return f"{path} is damaged" if path.exists() else "missing"
+        changes = _changes(self.inputs(step, model), own.stamp)
+        changes = [key for key in changes if key not in step.is_unused or not step.is_unused[key](own.stamp, path)]
+        return f"{', '.join(changes or [earlier.name for earlier in step.upstream])} changed"
 
     def _corpus_files(self, step: Step) -> list[DataFiles]:
         own = [self.corpora[key].files for key in step.corpora if key in self.corpora]
         return own + [files for earlier in step.upstream for files in self._corpus_files(earlier)]
+
+
+def _changes(inputs: dict[str, Any], stamp: Stamp) -> list[str]:
+    return [key for key in inputs | stamp.inputs if digest(inputs.get(key)) != digest(stamp.inputs.get(key))]
+
+
+def _without_data(inputs: dict[str, Any], step: Step) -> dict[str, Any]:
+    return {key: value for key, value in inputs.items() if key not in step.corpora}

@@ -1,10 +1,12 @@
-"""Parquet files that carry their own stamp, so that data and fingerprint are replaced in one rename."""
+"""Parquet files that carry their own stamp and checksum, so that data and fingerprint change in one rename."""
 
 import json
+import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,11 +15,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from glottoscope.notes import Notes
+from glottoscope.workspace.checksums import ROOM, is_intact, is_sealed, seal
 from glottoscope.workspace.digests import digest
-from glottoscope.workspace.layout import FORMAT_VERSION, move_into_place, refuse_newer
+from glottoscope.workspace.layout import FORMAT_VERSION, Workspace, move_into_place, refuse_newer
 
 _KEY = b"glottoscope"
 _LIBRARIES = ("glottoscope", "torch", "transformers", "tokenizers", "numpy", "pycld2", "langcodes")
+_FIRST_SEALED_FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -32,20 +36,48 @@ class Stamp:
     left_out: dict[str, int]
     details: dict[str, Any]
 
+    @property
+    def id(self) -> str:
+        """Of this very file. One made again can differ with the same inputs, as a server's answers do."""
+        return digest(vars(self))
 
-def read_stamp(path: Path) -> Stamp | None:
+
+def stamp_in(metadata: pq.FileMetaData) -> Stamp | None:
+    try:
+        stamp = Stamp(**json.loads(metadata.metadata[_KEY]))
+    except (KeyError, TypeError, ValueError):
+        return None
+    return stamp if isinstance(stamp.inputs, dict) and isinstance(stamp.details, dict) else None
+
+
+def peek_stamp(path: Path) -> Stamp | None:
+    """From the footer alone: the file may still be damaged."""
+    try:
+        return stamp_in(pq.read_metadata(path))
+    except PermissionError:
+        raise
+    except (OSError, ValueError, pa.ArrowException):
+        return None
+
+
+def read_stamp(path: Path, workspace: Workspace | None = None) -> Stamp | None:
     """None if the file is missing, damaged or not ours."""
     try:
-        values = json.loads(pq.read_metadata(path).metadata[_KEY])
-    except (FileNotFoundError, pa.ArrowException, KeyError, TypeError):
+        if (stamp := peek_stamp(path)) is None or not is_intact(path, workspace):
+            return None
+        refuse_newer(stamp.format_version, path)
+        return stamp if stamp.format_version < _FIRST_SEALED_FORMAT or is_sealed(path) else None
+    except FileNotFoundError:
         return None
-    refuse_newer(values["format_version"], path)
-    return Stamp(**values)
+
+
+def open_parquet(path: Path) -> pq.ParquetFile:
+    # Not pq.read_table, which would add the folder's `model=` as a column.
+    return pq.ParquetFile(path, page_checksum_verification=True)
 
 
 def read_parquet(path: Path) -> pa.Table:
-    # Not pq.read_table, which would add the folder's `model=` as a column.
-    with pq.ParquetFile(path) as file:
+    with open_parquet(path) as file:
         return file.read().replace_schema_metadata()
 
 
@@ -58,31 +90,47 @@ def write_parquet(
     notes: Notes,
 ) -> Stamp:
     """Streams `tables` to disk, each as its own row groups. `notes` is read once they are exhausted."""
-    start, n_rows, draft = time.perf_counter(), 0, scratch / "draft.parquet"
-    # Vectors neither repeat nor compress, and trying is most of the cost of writing them.
-    plain = [f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name for field in schema]
-    packed = [name for name in plain if name != "vector.list.element"]
-    options = {
-        "use_dictionary": packed,
-        "write_statistics": packed,
-        "compression": dict.fromkeys(packed, "zstd"),
-    }
-    with pq.ParquetWriter(draft, schema, **options) as writer:
-        for table in tables:
-            if len(table):
-                writer.write_table(table.select(schema.names).cast(schema))
-                n_rows += len(table)
-        stamp = Stamp(
+    start = time.perf_counter()
+
+    def stamp(n_rows: int) -> Stamp:
+        return Stamp(
             format_version=FORMAT_VERSION,
             fingerprint=digest(inputs),
             inputs=inputs,
             n_rows=n_rows,
             seconds=round(time.perf_counter() - start, 3),
             created_at=datetime.now(UTC).isoformat(timespec="seconds"),
-            versions={name: version(name) for name in _LIBRARIES},
+            versions=_versions(),
             left_out=dict(notes.left_out),
             details=notes.details,
         )
-        writer.add_key_value_metadata({_KEY: json.dumps(asdict(stamp))})
+
+    if target.exists() and read_stamp(target) is None:
+        logging.getLogger(__name__).warning("%s is damaged, and is made again", target)
+    return write_stamped(target, scratch, schema, tables, stamp)
+
+
+def write_stamped(
+    target: Path, scratch: Path, schema: pa.Schema, tables: Iterable[pa.Table], stamp_for: Callable[[int], Stamp]
+) -> Stamp:
+    """`stamp_for` is given the number of rows."""
+    n_rows, draft = 0, scratch / f"{target.name}.draft"
+    # Vectors neither repeat nor compress, and trying is most of the cost of writing them.
+    plain = [f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name for field in schema]
+    packed = [name for name in plain if name != "vector.list.element"]
+    options = {"use_dictionary": packed, "write_statistics": packed, "compression": dict.fromkeys(packed, "zstd")}
+    with pq.ParquetWriter(draft, schema, write_page_checksum=True, **options) as writer:
+        for table in tables:
+            if len(table):
+                writer.write_table(table.select(schema.names).cast(schema))
+                n_rows += len(table)
+        text = json.dumps(asdict(stamp_for(n_rows)))
+        writer.add_key_value_metadata({_KEY: text} | ROOM)
+    seal(draft)
     move_into_place(draft, target)
-    return stamp
+    return Stamp(**json.loads(text))
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}

@@ -9,9 +9,12 @@ import traceback
 import pyarrow.parquet as pq
 import pytest
 
-from glottoscope.answers import endpoint
-from glottoscope.answers.endpoint import FILTERED, EndpointGenerator, require_key
+from glottoscope.answers import endpoint, in_flight
+from glottoscope.answers.completions import FILTERED, REFUSED
+from glottoscope.answers.conditions import PLAIN, Conditions
+from glottoscope.answers.endpoint import EndpointGenerator
 from glottoscope.answers.generation import generate
+from glottoscope.answers.keys import read_key
 from glottoscope.answers.replies import TOO_LONG
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
@@ -23,10 +26,16 @@ PROMPTS = [f"p{index}" for index in range(12)]
 ANSWERS = [f"Answer to {prompt}" for prompt in PROMPTS]
 
 
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    monkeypatch.setattr(endpoint, "FIRST_RETRY_SECONDS", 0.01)
+
+
 @pytest.fixture
 def ask(server, journal, notes):
-    def run(*prompts, notes=notes, **settings):
-        return generate(EndpointGenerator(server.endpoint(**settings), 7), questions(*prompts), journal, notes)
+    def run(*prompts, notes=notes, conditions=PLAIN, **settings):
+        generator = EndpointGenerator(server.endpoint(**settings), 7, conditions=conditions)
+        return generate(generator, questions(*prompts), journal, notes)
 
     return run
 
@@ -72,7 +81,6 @@ def test_retry_after_is_honoured_and_a_dropped_connection_retried(server, ask):
     [
         failure(500),
         failure(404),
-        failure(400),
         Response(b"<html>Sign in</html>"),
         Response({"error": {"message": "overloaded"}}),
         Response({"choices": []}),
@@ -92,10 +100,10 @@ def test_a_failing_request_stops_the_run_and_is_never_saved(server, ask, fault):
 
 
 def test_a_failure_keeps_what_is_arriving_but_waits_for_no_hanging_request(server, ask, monkeypatch):
-    monkeypatch.setattr(endpoint, "GRACE_SECONDS", 1)
+    monkeypatch.setattr(in_flight, "GRACE_SECONDS", 3)
     script = {
         "bad": lambda: failure(401),
-        "slow": lambda: time.sleep(0.1) or completion("Kept"),
+        "slow": lambda: time.sleep(2.5) or completion("Kept"),
         "hung": server.hang,
     }
     server.respond = lambda request: script[request.prompt]()
@@ -147,17 +155,88 @@ def test_odd_replies_are_saved_once_and_fit_parquet(server, ask, notes, tmp_path
     assert notes.details["n_truncated"] == 2
 
 
-def test_what_the_server_turns_away_is_left_out_and_asked_again(server, ask, notes):
-    script = {
-        "long": failure(400, "'max_completion_tokens' is too large. This model's maximum context length is 9."),
-        "blocked": completion(None, "content_filter"),
-        "fine": completion("Fine"),
-    }
-    server.respond = lambda request: script[request.prompt]
-    assert ask(*script)["prompt"].to_pylist() == ["fine"]
-    assert notes.left_out == {TOO_LONG: 1, FILTERED: 1}
+REFUSALS = [
+    (TOO_LONG, failure(400, "'max_completion_tokens' is too large. This model's maximum context length is 9.")),
+    (TOO_LONG, Response({"error": {"code": 400, "message": "This endpoint's maximum context length is 9."}})),
+    (FILTERED, completion(None, "content_filter")),
+    (FILTERED, completion("Half an", "content_filter")),
+    (FILTERED, Response({"choices": [{"index": 0, "finish_reason": "content_filter: PROHIBITED_CONTENT"}]})),
+    (FILTERED, Response({"error": {"code": "invalid_prompt", "message": "Against our usage policy."}}, 400)),
+    (FILTERED, Response({"error": {"code": 403, "message": "Your input was flagged for violence."}})),
+    (REFUSED, failure(400, "Words that no server has used so far.")),
+]
+
+
+@pytest.mark.parametrize(("reason", "refusal"), REFUSALS)
+def test_what_the_server_turns_away_is_left_out_and_asked_again(server, ask, notes, reason, refusal):
+    server.respond = lambda request: refusal if request.prompt == "p1" else echo(request)
+    assert ask(*PROMPTS[:3])["prompt"].to_pylist() == ["p0", "p2"]
+    assert (notes.left_out, server.prompts.count("p1")) == ({reason: 1}, 1)
+    assert len(ask(*PROMPTS[:3])) == 2, "that the only prompt left to ask is refused is no failure"
     server.respond = echo
-    assert ask(*script)["response"].to_pylist() == ["Answer to long", "Answer to blocked", "Fine"]
+    assert ask(*PROMPTS[:3])["response"].to_pylist() == ANSWERS[:3]
+
+
+def test_when_most_prompts_are_refused_the_run_fails_with_the_servers_words(server, ask):
+    server.respond = lambda request: echo(request) if request.prompt == "p0" else failure(400, "invalid_prompt: rude")
+    with pytest.raises(GlottoscopeError, match=r"refused 2 of 3 prompts.*invalid_prompt: rude"):
+        ask(*PROMPTS[:3])
+
+
+def test_an_account_that_runs_dry_near_the_end_is_no_refusal(server, ask):
+    server.respond = lambda request: echo(request) if len(server.requests) < 11 else failure(400, "Credit is too low.")
+    with pytest.raises(GlottoscopeError, match="Credit is too low"):
+        ask(*PROMPTS, concurrency=1)
+
+
+def test_an_error_inside_a_200_is_tried_again(server, ask):
+    errors = [{"error": {"code": 502, "message": "Busy"}}, {"choices": [{"finish_reason": "error", "message": {}}]}]
+    script = iter([*map(Response, errors), completion("At last")])
+    server.respond = lambda _: next(script)
+    assert ask("Hi")["response"].to_pylist() == ["At last"]
+
+
+def test_a_silent_server_is_said_to_be_waited_for_and_soon_given_up(server, ask, monkeypatch, caplog):
+    monkeypatch.setattr(endpoint, "NOTICE_SECONDS", 0.1)
+    server.respond = lambda _: server.hang()
+    with pytest.raises(GlottoscopeError, match=r"(?s)has sent nothing in 0\.6 seconds.*`timeout`"):
+        ask("Hi", timeout=0.6)
+    assert f"Waiting for {server.url}" in caplog.text
+
+    server.respond = lambda request: time.sleep(request.prompt == "slow") or echo(request)
+    assert len(ask("quick", "slow", timeout=0.6)) == 2, "one that has answered before gets its time"
+
+
+def test_conditions_reach_the_server_and_each_has_its_own_replies(server, ask, notes):
+    settings = {
+        "system": "Be brief.",
+        "examples": (("Wie spät?", "Drei."),),
+        "temperature": 0.7,
+        "seed": 1,
+        "options": {"top_p": 0.5, "chat_template_kwargs": {"enable_thinking": False}},
+    }
+    ask("Hi", conditions=Conditions(**settings))
+    turns = [("system", "Be brief."), ("user", "Wie spät?"), ("assistant", "Drei."), ("user", "Hi")]
+    messages = [{"role": role, "content": text} for role, text in turns]
+    fields = {"max_tokens": 7, "temperature": 0.7, "seed": 1, **settings["options"]}
+    assert server.requests[0].body == {"model": "mock", "messages": messages, **fields}
+    for _ in range(2):
+        for name, value in settings.items():
+            ask("Hi", conditions=Conditions(**{name: value}))
+    assert len(server.requests) == 1 + len(settings)
+
+
+def test_a_temperature_that_the_study_chose_is_never_dropped(server, ask):
+    server.respond = lambda request: failure(400, "No temperature.") if "temperature" in request.body else echo(request)
+    with pytest.raises(GlottoscopeError, match="No temperature"):
+        ask("Hi", conditions=Conditions(temperature=0.7))
+
+
+@pytest.mark.parametrize("pasted", ["hf_AbCdEfGhIjKlMnOpQrStUv", "AIzaSyA1b2C3d4E5", "AKIAIOSFODNN7EXAMPLE", "a" * 32])
+def test_a_key_pasted_into_key_env_is_not_shown(server, pasted):
+    with pytest.raises(GlottoscopeError, match="If that is the key itself") as caught:
+        read_key(server.endpoint(key_env=pasted))
+    assert pasted[:6] not in str(caught.value)
 
 
 @pytest.mark.parametrize("key_env", [None, "MY_KEY"])
@@ -199,9 +278,9 @@ def test_a_missing_or_mangled_key_is_an_error_before_any_request(server, monkeyp
     monkeypatch.delenv("MY_KEY", raising=False)
     if value:
         monkeypatch.setenv("MY_KEY", value)
-    require_key(server.endpoint())
+    read_key(server.endpoint())
     with pytest.raises(GlottoscopeError, match="MY_KEY") as caught:
-        require_key(server.endpoint(key_env="MY_KEY"))
+        read_key(server.endpoint(key_env="MY_KEY"))
     assert "secret" not in str(caught.value)
 
 

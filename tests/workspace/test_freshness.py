@@ -83,7 +83,9 @@ def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeyp
     assert ("response_languages", "decoder") not in Plan(own).partitions, "an analysis goes in whole or not at all"
 
     monkeypatch.setattr("transformers.AutoModelForCausalLM.from_pretrained", None)
-    with pytest.raises(GlottoscopeError, match=r"verdicts of decoder needs generations \(missing\) and response_lang"):
+    with pytest.raises(
+        GlottoscopeError, match=r"verdicts of decoder needs generations \(.* is damaged\) and response_lang"
+    ):
         make_partition(own, STEPS["verdicts"], own.study.model("decoder"))
     assert make_partition(own, STEPS["generations"], own.study.model("decoder")).n_rows == 288
     assert make_partition(own, STEPS["generations"], own.study.model("decoder")) is None
@@ -94,7 +96,7 @@ def test_answer_files_are_parsed_once_between_their_check_and_their_step(study, 
     write_answers(study / "answers.csv", seed=1)
     own = project(study)
     Plan(own).check(own.study.models)
-    monkeypatch.setattr("glottoscope.answers.steps.answering.read_answers", None)
+    monkeypatch.setattr("glottoscope.answers.steps.importing.read_answers", None)
     stamp = make_partition(project(study), STEPS["generations"], own.study.model("imported"))
     assert (stamp.n_rows, list(stamp.details["prompt_languages"])) == (288, ["starter"])
     assert not list((study / "results" / "cache" / "answers").iterdir())

@@ -6,15 +6,17 @@ from typing import Any
 
 import pyarrow as pa
 
-from glottoscope.answers.endpoint import EndpointGenerator, require_key
+from glottoscope.answers.endpoint import EndpointGenerator
 from glottoscope.answers.generation import Generator, generate
-from glottoscope.answers.journal import Journal
+from glottoscope.answers.keys import read_key
 from glottoscope.answers.replies import is_cut_off
 from glottoscope.answers.steps import importing
-from glottoscope.study import Model, Runnable
+from glottoscope.answers.steps.journals import is_known_by_name, journal_of, open_journal
+from glottoscope.answers.templates import in_template
+from glottoscope.models.checkpoint import Checkpoint
+from glottoscope.study import Model
 from glottoscope.workspace.declaration import Estimate
-from glottoscope.workspace.digests import digest
-from glottoscope.workspace.estimates import BYTES_PER_TOKEN, size_of, weights_to_download
+from glottoscope.workspace.estimates import BYTES_PER_TOKEN, size_of, size_of_rows, weights_to_download
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.store import Stamp, read_parquet
 from glottoscope.workspace.task import Task
@@ -24,51 +26,64 @@ def settings(project: Project, model: Model) -> dict[str, Any]:
     study = project.study
     if model.answers:
         return importing.settings(project, model)
+    who = {"model": project.identity(model)} | ({"name": model.name} if is_known_by_name(model) else {})
     budgets = {"max_new_tokens": study.max_new_tokens, "max_reasoning_tokens": study.max_reasoning_tokens}
-    return {"model": project.identity(model)} | budgets | ({"dtype": study.dtype} if model.hub else {})
+    return who | budgets | ({"dtype": study.dtype} if model.hub else {}) | model.condition_settings
 
 
-def unused_settings(stamp: Stamp, partition: Path) -> set[str]:
+def is_reasoning_budget_unused(stamp: Stamp, partition: Path) -> bool:
     """Format 1 had no reasoning budget. Its answers need one only if that could finish a cut-off response."""
     is_used = stamp.details.get("n_with_reasoning_budget")
     if is_used is None and stamp.details.get("n_truncated"):
         rows = read_parquet(partition)
         is_used = any(is_cut_off(text, True) for text in rows.filter(rows["is_truncated"])["response"].to_pylist())
-    return set() if is_used else {"max_reasoning_tokens"}
+    return not is_used
 
 
 def estimate(project: Project, model: Model) -> Estimate:
     if model.answers:
         return Estimate()
-    size = size_of(project, model, "questions")
+    if project.corpora["questions"].files.missing:
+        size = size_of(project, model, "questions")
+    else:
+        beside = "".join(f"{message['content']} " for message in model.conditions.messages("")[:-1])
+        asked = pa.table({"prompt": pa.array([beside + prompt for prompt in _unsaved(project, model)], pa.string())})
+        size = size_of_rows(project, model, "questions", asked)
     written = size.items * project.study.max_new_tokens
     disk_bytes = round(2 * written * BYTES_PER_TOKEN)  # in the journal and in the partition
-    return Estimate(size.tokens, written, disk_bytes, downloads=weights_to_download(project, model))
+    return Estimate(size.tokens, written, disk_bytes, downloads=weights_to_download(project, model) if written else {})
 
 
 def check(project: Project, model: Model) -> None:
-    if model.endpoint:
-        require_key(model.endpoint)
     if model.answers:
         importing.check(project, model)
+    elif model.endpoint and _unsaved(project, model):
+        read_key(model.endpoint)
 
 
 def compute(task: Task) -> Iterator[pa.Table]:
-    model, study = task.model, task.project.study
-    generator: Generator
+    project, model = task.project, task.model
     if model.answers:
         yield importing.compute(task)
         return
+    generator = _generator(project, model, task.claim(model) if model.hub else None)
+    questions = in_template(task.rows("questions"), model.template)
+    yield generate(generator, questions, open_journal(task, model), task.notes)
+
+
+def _generator(project: Project, model: Model, checkpoint: Checkpoint | None) -> Generator:
+    budgets = project.study.max_new_tokens, project.study.max_reasoning_tokens
     if model.endpoint:
-        generator = EndpointGenerator(model.endpoint, study.max_new_tokens, study.max_reasoning_tokens)
-    else:
-        from glottoscope.answers.local import LocalGenerator
+        return EndpointGenerator(model.endpoint, *budgets, model.conditions)
+    from glottoscope.answers.local import LocalGenerator
 
-        generator = LocalGenerator(task.claim(model), study.max_new_tokens, study.max_reasoning_tokens)
-    yield generate(generator, task.rows("questions"), journal(task, model), task.notes)
+    return LocalGenerator(checkpoint or project.pin(model).checkpoint, *budgets, model.conditions)
 
 
-def journal(task: Task, of: Runnable) -> Journal:
-    path = task.project.workspace.journal(task.step.name, task.model.name)
-    saved = Journal(path, digest(task.project.identity(of)))
-    return task.held.enter_context(saved.asking_again()) if task.is_forced else saved
+def _unsaved(project: Project, model: Model) -> list[str]:
+    prompts = in_template(project.rows("questions"), model.template)["prompt"].unique().to_pylist()
+    if model.name in project.forced:
+        return prompts
+    journal, own = journal_of(project, "generations", model, model), _generator(project, model, None)
+    saved = journal.saved(prompts, own.settings(), own.max_reasoning_tokens)
+    return [prompt for prompt in prompts if prompt not in saved]

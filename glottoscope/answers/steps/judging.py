@@ -6,13 +6,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from glottoscope.answers.endpoint import require_key
 from glottoscope.answers.journal import Journal
 from glottoscope.answers.judges import EndpointJudge, LocalJudge
-from glottoscope.answers.steps.answering import journal
+from glottoscope.answers.keys import read_key
+from glottoscope.answers.steps.journals import open_journal
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model
 from glottoscope.workspace.declaration import Estimate
+from glottoscope.workspace.digests import digest
 from glottoscope.workspace.estimates import weights_to_download
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.store import read_parquet
@@ -37,7 +38,7 @@ def check_study(project: Project) -> None:
 
 def check(project: Project, model: Model) -> None:
     if project.study.judge and project.study.judge.endpoint:
-        require_key(project.study.judge.endpoint)
+        read_key(project.study.judge.endpoint)
 
 
 def compute(task: Task, generations: Path, readings: Path) -> Iterator[pa.Table]:
@@ -47,7 +48,9 @@ def compute(task: Task, generations: Path, readings: Path) -> Iterator[pa.Table]
     judge, floor, saved = None, 0.0, Journal(task.scratch / "unused", "")
     if own:
         judge = EndpointJudge(own.endpoint) if own.endpoint else LocalJudge(task.claim(own))
-        floor, saved = own.min_exam_score, journal(task, own)
+        # Models take turns with a judge, so that the first one's exam serves the rest.
+        task.held.enter_context(task.project.workspace.working_on(f"judge-{digest(task.project.identity(own))[:16]}"))
+        floor, saved = own.min_exam_score, open_journal(task, own)
         task.notes.details["judge"] = own.endpoint.model if own.endpoint else own.hub
     tables = read_parquet(generations), read_parquet(readings), task.rows("questions")
     yield judge_answers(*tables, judge, floor, saved, task.notes)

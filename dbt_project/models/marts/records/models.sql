@@ -14,7 +14,9 @@ select
     models.kind,
     precisions.dtype,
     models.is_untrained,
-    models.seed
+    models.seed,
+    cast(models.conditions as json) as conditions,
+    cast(models.tags as json) as tags
 from {{ source('raw', 'models') }} as models
 left join precisions on models.model = precisions.model
 order by models.model

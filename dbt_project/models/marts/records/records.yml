@@ -10,15 +10,19 @@ models:
       - name: source
         description: Its hub id, folder, endpoint or answer files.
       - name: revision
-        description: "The hub commit, or the digest of the folder's files."
+        description: "The hub commit, the digest of the folder's files, or an endpoint's `revision`."
       - name: kind
-        description: "`decoder`, `masked`, `encoder`, `endpoint` or `imported`; null if its entry has a mistake."
+        description: "`decoder`, `masked`, `encoder`, `encoder-decoder`, `endpoint` or `imported`; null if its entry has a mistake."
       - name: dtype
         description: The precision that it ran in, or both if its steps differ; null unless it ran here.
       - name: is_untrained
         description: Whether its weights are random.
       - name: seed
         description: The seed of those weights.
+      - name: conditions
+        description: "Its `system`, `template`, `examples`, `temperature`, `seed` and `options`, where set, as JSON."
+      - name: tags
+        description: "The study's own labels for it, as JSON. Read one with `tags ->> 'step'`."
 
   - name: provenance
     description: "One row per model and asset, and one per data set: what it was made from, and how."
@@ -34,7 +38,7 @@ models:
       - name: source
         description: "The model's hub id, folder, endpoint or answer files; or the data set's name."
       - name: model_revision
-        description: "The hub commit, or the digest of the folder's files."
+        description: "The hub commit, the digest of the folder's files, or an endpoint's `revision`."
       - name: data_hashes
         description: The SHA-256 of each input file, as JSON.
       - name: settings

@@ -1,0 +1,85 @@
+"""What a workspace holds that its study does not need."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from glottoscope.workspace.digests import digest
+from glottoscope.workspace.plan import Plan
+from glottoscope.workspace.store import read_stamp
+
+
+class Spare(NamedTuple):
+    path: Path  # a file or a folder
+    what: str
+    n_bytes: int = 0  # that deleting it frees: a file that a current model shares frees none
+
+
+def spares(plan: Plan) -> list[Spare]:
+    found = [*_of_removed_models(plan), *(() if plan.errors or plan.missing_data else _superseded(plan))]
+    wanted = _wanted_by_next_run(plan)
+    found = [own for own in found if not wanted & set(_files(own.path))]
+    names_seen = Counter[int]()
+    sized = []
+    for own in found:
+        statuses = [file.stat() for file in _files(own.path)]
+        names_seen.update(status.st_ino for status in statuses)
+        freed = sum(status.st_size for status in statuses if names_seen[status.st_ino] == status.st_nlink)
+        sized.append(own._replace(n_bytes=freed))
+    return sized
+
+
+def delete(spare: Spare) -> None:
+    shutil.rmtree(spare.path) if spare.path.is_dir() else spare.path.unlink(missing_ok=True)
+
+
+def _files(path: Path) -> list[Path]:
+    return [file for file in path.rglob("*") if file.is_file()] if path.is_dir() else [path]
+
+
+def _of_removed_models(plan: Plan) -> Iterator[Spare]:
+    root = plan.project.workspace.root
+    current = {model.name.lower() for model in plan.project.study.models}
+    for folder in sorted([*root.glob("parquet/*/model=*"), *root.glob("journals/model=*")]):
+        if (name := folder.name.removeprefix("model=")).lower() not in current:
+            kind = "saved replies" if folder.parent.name == "journals" else folder.parent.name
+            yield Spare(folder, f"{kind} of {name}, which is not in the study")
+
+
+def _superseded(plan: Plan) -> Iterator[Spare]:
+    """Only for a study whose models and data can all be found: otherwise nobody can tell what it needs."""
+    project, workspace = plan.project, plan.project.workspace
+    for path in sorted(workspace.root.glob("superseded/*/*")):
+        stamp = read_stamp(path, workspace)
+        state = "damaged" if stamp is None else "unfinished" if stamp.details.get("is_part") else "superseded"
+        about = f"{_made_by(stamp.inputs)}: {stamp.n_rows:,} rows, made {stamp.created_at[:10]}" if stamp else ""
+        yield Spare(path, f"{state} {path.parent.name}{about}")
+    asked = [own for own in (*project.study.models, project.study.judge) if own and (own.hub or own.endpoint)]
+    in_use = {workspace.shared_journal("", "", digest(project.identity(own))).parent for own in asked}
+    for folder in sorted(
+        set(workspace.root.glob("journals/*/")) - set(workspace.root.glob("journals/model=*")) - in_use
+    ):
+        names = sorted({file.stem.partition(".")[2] for file in folder.iterdir()})
+        yield Spare(folder, f"saved replies for {', '.join(names)} by a model or judge that is not in the study")
+
+
+def _made_by(inputs: dict[str, object]) -> str:
+    model = inputs.get("model")
+    if not isinstance(model, dict):
+        return ""
+    return f" of {model.get('hub') or model.get('model') or 'a folder with the digest ' + model['revision'][:8]}"
+
+
+def _wanted_by_next_run(plan: Plan) -> set[Path]:
+    """What it would put back or take rows from, as after renaming a model or raising `limit`."""
+    project, wanted = plan.project, set()
+    for name, steps in () if plan.missing_data else plan.work.items():
+        model = project.study.model(name)
+        for step in steps:
+            if found := project.found(step, model):
+                wanted.add(found.path)
+            elif step.growth:
+                wanted |= {own.path for own in project.with_same_recipe(step, model)}
+    return wanted

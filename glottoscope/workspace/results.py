@@ -1,0 +1,78 @@
+"""Every result that a workspace holds. One is found by its stamp, whichever model's name it was made under.
+
+A current result lies at its model's documented path, as a plain file that survives any way of copying. One that a
+newer result has replaced is moved to `superseded`, and back when it is wanted again.
+"""
+
+import logging
+import uuid
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow.parquet as pq
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.workspace.digests import digest
+from glottoscope.workspace.layout import Workspace, move_into_place, share_file
+from glottoscope.workspace.store import Stamp, open_parquet, peek_stamp, read_stamp, stamp_in
+
+
+class Result(NamedTuple):
+    path: Path
+    stamp: Stamp
+
+
+def result_at(path: Path, workspace: Workspace) -> Result | None:
+    """None if it is missing or damaged."""
+    stamp = read_stamp(path, workspace)
+    return Result(path, with_server_name(stamp, path)) if stamp else None
+
+
+def with_server_name(stamp: Stamp, partition: Path) -> Stamp:
+    """Until format 3, only its folder said whose a server's answers were."""
+    model = stamp.inputs.get("model")
+    if stamp.format_version >= 3 or "name" in stamp.inputs or not (isinstance(model, dict) and "url" in model):
+        return stamp
+    inputs = stamp.inputs | {"name": partition.parent.name.removeprefix("model=")}
+    return replace(stamp, inputs=inputs, fingerprint=digest(inputs))
+
+
+def all_results(workspace: Workspace, asset: str) -> list[Result]:
+    """Newest first, without those that a forced run has replaced. They have not been checked for damage."""
+    paths = [*workspace.root.glob(f"parquet/{asset}/model=*/data.parquet"), *workspace.superseded(asset).glob("*")]
+    found = [Result(path, with_server_name(stamp, path)) for path in sorted(paths) if (stamp := peek_stamp(path))]
+    replaced = {id_ for result in found for id_ in result.stamp.details.get("replaces", ())}
+    kept = [result for result in found if not replaced or result.stamp.id not in replaced]
+    return sorted(kept, key=lambda result: str(result.stamp.created_at), reverse=True)
+
+
+def open_result(result: Result) -> pq.ParquetFile:
+    """That very file, or an error: its path may have been given to another since it was found."""
+    file = open_parquet(result.path)
+    if (now := stamp_in(file.metadata)) is None or now.id != result.stamp.id:
+        file.close()
+        raise GlottoscopeError(f"Another run replaced {result.path} while this one wanted it. Run again.")
+    return file
+
+
+def new_path(workspace: Workspace, asset: str) -> Path:
+    return workspace.superseded(asset) / f"{uuid.uuid4().hex}.parquet"
+
+
+def make_current(result: Result, workspace: Workspace, asset: str, model: str) -> bool:
+    """Puts it at the model's path, and sets aside what was there. False if another run has moved it meanwhile."""
+    target = workspace.partition(asset, model)
+    with workspace.working_on(f"results-{asset}") as scratch:
+        now = peek_stamp(result.path)
+        if now is None or with_server_name(now, result.path).id != result.stamp.id:
+            return False
+        is_anothers = result.path.parent != workspace.superseded(asset)
+        source = share_file(result.path, scratch / "shared.parquet") if is_anothers else result.path
+        if target.exists():
+            aside = new_path(workspace, asset)
+            if read_stamp(target, workspace) is None:
+                logging.getLogger(__name__).warning("%s was damaged. It is replaced, and kept as %s", target, aside)
+            move_into_place(target, aside)
+        move_into_place(source, target)
+    return True

@@ -1,0 +1,39 @@
+"""`glottoscope prune`: list what the study does not need, ask, and delete it."""
+
+import click
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.warehouse.output import as_table
+from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.plan import Plan
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.pruning import delete, spares
+from orchestration.commands import is_command_running
+from orchestration.dry_run import size_text
+from orchestration.logs import quieten_libraries
+
+
+def prune_workspace(project: Project, is_confirmed: bool) -> None:
+    quieten_libraries()
+    _refuse_if_busy(project.workspace)
+    plan = Plan(project)
+    found = spares(plan)
+    if unknown := [*plan.errors.values(), *(f"{files.name} is not downloaded." for files in plan.missing_data)]:
+        click.echo(f"Superseded results are kept, as it is not known which the study needs. {unknown[0]}", err=True)
+    if not found:
+        click.echo("Nothing to prune.")
+        return
+    rows = [(own.what, size_text(own.n_bytes) or "shared") for own in found]
+    total = size_text(sum(own.n_bytes for own in found)) or "0 MB"
+    click.echo(as_table(("what", "size"), rows) + "\n")
+    if not is_confirmed:
+        click.confirm(f"Delete these, and free {total}?", abort=True)
+        _refuse_if_busy(project.workspace)
+    for own in found:
+        delete(own)
+    click.echo(f"Pruned {total}.")
+
+
+def _refuse_if_busy(workspace: Workspace) -> None:
+    if is_command_running(workspace) or workspace.work_in_progress():
+        raise GlottoscopeError(f"A run is at work in {workspace.root}. Prune when it has ended.")
