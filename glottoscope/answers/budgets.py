@@ -1,4 +1,4 @@
-"""Greedy decoding under two limits: one on the reasoning, and one on the answer that follows it."""
+"""Decoding under two limits: one on the reasoning, and one on the answer that follows it."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -8,11 +8,12 @@ from functools import partial
 from glottoscope.answers.chat import decode_response
 from glottoscope.answers.greedy import continue_greedily, stop_ids
 from glottoscope.answers.replies import Reply, has_reasoning, is_cut_off, is_reasoning_open
+from glottoscope.answers.sampling import Scorer
 from glottoscope.models.loading import LoadedModel
 
 
 def reply_within_budgets(
-    model: LoadedModel, prompts: Mapping[int, list[int]], max_new_tokens: int, max_reasoning_tokens: int
+    model: LoadedModel, prompts: Mapping[int, list[int]], max_new_tokens: int, max_reasoning_tokens: int, scorer: Scorer
 ) -> Iterator[tuple[int, Reply]]:
     """Yields (key, reply) as each ends.
 
@@ -25,9 +26,11 @@ def reply_within_budgets(
     while rounds:
         later = defaultdict(list)
         for length, keys in rounds.items():
-            for key, new_ids in continue_greedily(model, {key: prompts[key] + written[key] for key in keys}, length):
+            texts = {key: prompts[key] + written[key] for key in keys}
+            for key, new_ids in continue_greedily(model, texts, length, scorer):
                 ids = written[key] = written[key] + new_ids
-                room = model.max_tokens - len(prompts[key]) - len(ids)
+                # An encoder-decoder cannot go on from its own words as a prompt.
+                room = 0 if model.is_encoder_decoder else model.max_tokens - len(prompts[key]) - len(ids)
                 n_kept, n_wanted = _allowance(model, prompts[key], ids, max_new_tokens, max_reasoning_tokens)
                 if n_wanted and room and ids[-1] not in stops:
                     later[min(n_wanted, room)].append(key)

@@ -2,37 +2,50 @@
 
 import re
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from jinja2 import TemplateError
 
+from glottoscope.answers.conditions import PLAIN, Conditions
 from glottoscope.answers.replies import CHANNEL_TAGS, REASONING_TAGS
 from glottoscope.errors import GlottoscopeError
 
 # Some templates state today's date, which would change the answers daily. This is Llama 3.1's default.
 TEMPLATE_DATE = datetime(2024, 7, 26)
+PROBE = "7306291845"  # a text that no template holds, and that no filter changes
 _TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
-def encode_prompt(tokenizer: Any, prompt: str, **template_options: Any) -> list[int]:
-    """The prompt as the only user message, up to where the answer starts; plain text without a template."""
+def encode_prompt(tokenizer: Any, prompt: str, conditions: Conditions = PLAIN) -> list[int]:
+    """The conversation up to where the answer starts; the prompt alone, as plain text, without a template."""
     if not tokenizer.chat_template:
         return tokenizer.encode(prompt)
     try:
-        text = tokenizer.apply_chat_template(
-            [{"role": "user", "content": prompt}],
-            add_generation_prompt=True,
-            tokenize=False,
-            chat_template=_TODAY.sub(_pinned_date, tokenizer.get_chat_template()),
-            **template_options,
-        )
-    except TemplateError as error:
+        text = render(tokenizer, prompt, conditions)
+    except (TemplateError, TypeError) as error:
         raise GlottoscopeError(
-            f"The chat template of {tokenizer.name_or_path} fails on a single user message: {error}. "
-            "Mend the template in a local copy of the model."
+            f"The chat template of {tokenizer.name_or_path} fails on a user's message: {error}. "
+            "Mend the template in a local copy of the tokenizer."
         ) from None
     # The template writes its own BOS.
     return tokenizer.encode(text, add_special_tokens=False)
+
+
+def render(tokenizer: Any, prompt: str, conditions: Conditions) -> str:
+    """The template of a model that also sees images may show a message only if that is a list of parts."""
+    template = _TODAY.sub(_pinned_date, tokenizer.get_chat_template())
+    apply = partial(
+        tokenizer.apply_chat_template,
+        add_generation_prompt=True,
+        tokenize=False,
+        chat_template=template,
+        **conditions.options,
+    )
+    messages = conditions.messages(prompt)
+    if PROBE not in apply([{"role": "user", "content": PROBE}]):
+        return apply([own | {"content": [{"type": "text", "text": own["content"]}]} for own in messages])
+    return apply(messages)
 
 
 def _pinned_date(call: re.Match[str]) -> str:

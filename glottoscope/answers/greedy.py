@@ -1,15 +1,16 @@
-"""Plain greedy decoding of many prompts, with the result of running each alone."""
+"""Decoding of many prompts, each step taking the best score, with the result of running each alone."""
 
 import logging
 from collections.abc import Iterator, Mapping
-from itertools import islice, takewhile
+from functools import cache
 
 import torch
-import transformers
 
-from glottoscope.answers import rolling
+from glottoscope.answers import padded, rolling
+from glottoscope.answers.agreement import ignores_padding
+from glottoscope.answers.sampling import Scorer, greedy_scores
 from glottoscope.errors import GlottoscopeError
-from glottoscope.models.batching import is_out_of_memory, require_finite
+from glottoscope.models.batching import is_out_of_memory
 from glottoscope.models.loading import LoadedModel
 
 logger = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ def stop_ids(model: LoadedModel) -> set[int]:
 
 
 def continue_greedily(
-    model: LoadedModel, sequences: Mapping[int, list[int]], max_new_tokens: int
+    model: LoadedModel, sequences: Mapping[int, list[int]], max_new_tokens: int, scorer: Scorer = greedy_scores
 ) -> Iterator[tuple[int, list[int]]]:
     """Yields (key, new ids) as each sequence ends; the ids include the stop id, if it came.
 
@@ -33,7 +34,9 @@ def continue_greedily(
     """
     pending = dict(sorted(sequences.items(), key=lambda item: -len(item[1])))
     stops, budget = stop_ids(model), _cache_budget(model)
-    run = rolling.decode if rolling.can_serve(model) else _generate
+    is_rolling = rolling.can_serve(model)
+    run = rolling.decode if is_rolling else padded.decode
+    can_pad = cache(lambda: ignores_padding(model, next(iter(pending.values()))))
     while pending:
         width = len(next(iter(pending.values()))) + max_new_tokens
         rows = max(1, min(budget // width, 128 if model.device.type == "cpu" else 512))
@@ -42,7 +45,10 @@ def continue_greedily(
         group = {key: ids for key, ids in pending.items() if len(ids) > shortest}
         rows = min(rows, len(group))
         try:
-            for key, new_ids in run(model, group, max_new_tokens, stops, rows):
+            alike = {key: ids for key, ids in group.items() if len(ids) + max_new_tokens == width}
+            if not is_rolling and len(alike) < rows and (width > padded.padding_reach(model) or not can_pad()):
+                group, rows = alike, len(alike)
+            for key, new_ids in run(model, group, max_new_tokens, stops, rows, scorer):
                 del pending[key]
                 yield key, new_ids
         except (RuntimeError, MemoryError) as error:
@@ -69,30 +75,3 @@ def _cache_budget(model: LoadedModel) -> int:
     width = (getattr(config, "num_key_value_heads", None) or heads) * head_width
     token_bytes = 2 * getattr(config, "num_hidden_layers", 32) * width * model.network.dtype.itemsize
     return int(max(room, 1024**3) // token_bytes)
-
-
-def _generate(
-    model: LoadedModel, sequences: Mapping[int, list[int]], max_new_tokens: int, stops: set[int], rows: int
-) -> Iterator[tuple[int, list[int]]]:
-    """transformers' `generate`, on prompts of equal length: not every architecture ignores padding."""
-    # `generate` takes whatever is not set, penalties included, from the checkpoint's own settings.
-    model.network.generation_config = transformers.GenerationConfig(
-        do_sample=False, eos_token_id=sorted(stops) or None, pad_token_id=model.pad_id
-    )
-    length = len(next(iter(sequences.values())))
-    keys = list(islice(takewhile(lambda key: len(sequences[key]) == length, sequences), rows))
-    inputs = torch.tensor([sequences[key] for key in keys], device=model.device)
-    outputs = model.network.generate(
-        inputs,
-        attention_mask=torch.ones_like(inputs),
-        max_new_tokens=max_new_tokens,
-        logits_processor=[_refuse_nan],
-    )
-    for key, new_ids in zip(keys, outputs[:, length:].tolist(), strict=True):
-        end = next((place for place, id_ in enumerate(new_ids) if id_ in stops), len(new_ids))
-        yield key, new_ids[: end + 1]
-
-
-def _refuse_nan(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-    require_finite(scores.amax(dim=-1))
-    return scores

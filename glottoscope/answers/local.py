@@ -1,14 +1,18 @@
-"""Answers from a transformers decoder on this machine."""
+"""Answers from a transformers decoder or encoder-decoder on this machine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from glottoscope.answers.agreement import check_rolling
 from glottoscope.answers.budgets import reply_within_budgets
 from glottoscope.answers.chat import TEMPLATE_DATE, encode_prompt
 from glottoscope.answers.conditions import PLAIN, Conditions
 from glottoscope.answers.replies import MAX_REASONING_TOKENS, TOO_LONG, Reply
+from glottoscope.answers.sampling import scorer_for
+from glottoscope.answers.template_checks import check_template
 from glottoscope.models.checkpoint import Checkpoint
-from glottoscope.models.loading import LoadedModel, actual_dtype, best_device, load_model
+from glottoscope.models.loading import LoadedModel, actual_dtype, best_device, load_model, load_tokenizer
+from glottoscope.models.source_languages import by_language
 from glottoscope.progress import progress
 
 
@@ -19,7 +23,9 @@ class LocalGenerator:
         max_new_tokens: int,
         max_reasoning_tokens: int = MAX_REASONING_TOKENS,
         conditions: Conditions = PLAIN,
+        languages: Mapping[str, str] | None = None,  # of each prompt; only a translation model needs them
     ) -> None:
+        self.languages = languages
         self.conditions = conditions
         self.checkpoint = checkpoint
         self.max_reasoning_tokens = max_reasoning_tokens
@@ -36,25 +42,51 @@ class LocalGenerator:
         return {"device": best_device(), "dtype": actual_dtype(self.checkpoint.dtype)}
 
     def answer(self, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
-        return answer_prompts(
-            load_model(self.checkpoint, "causal"), prompts, self.max_new_tokens, self.max_reasoning_tokens
-        )
+        model = load_model(self.checkpoint, "causal")
+        budgets = self.max_new_tokens, self.max_reasoning_tokens
+        return answer_prompts(model, prompts, *budgets, self.conditions, self.languages, is_checked=True)
+
+
+def check_conditions(checkpoint: Checkpoint, conditions: Conditions) -> None:
+    """Raises if the model would not see one of the conditions. It needs only the tokenizer."""
+    if conditions.system or conditions.examples or conditions.options:
+        check_template(load_tokenizer(checkpoint), conditions)
 
 
 def answer_prompts(
-    model: LoadedModel, prompts: list[str], max_new_tokens: int, max_reasoning_tokens: int = MAX_REASONING_TOKENS
+    model: LoadedModel,
+    prompts: list[str],
+    max_new_tokens: int,
+    max_reasoning_tokens: int = MAX_REASONING_TOKENS,
+    conditions: Conditions = PLAIN,
+    languages: Mapping[str, str] | None = None,
+    is_checked: bool = False,
 ) -> Iterator[tuple[str, Reply]]:
-    """Greedy replies as they finish. A prompt is left out unless it fits with the longest answer."""
+    """Replies as they finish. A prompt is left out unless it fits with the longest answer.
+
+    With `is_checked`, a few tokens of our own decoding are first compared with those of `generate`.
+    """
+    check_template(model.tokenizer, conditions)
+    encoded = by_language(
+        model.tokenizer,
+        len(prompts),
+        [languages[prompt] for prompt in prompts] if languages else None,
+        lambda rows: [encode_prompt(model.tokenizer, prompts[row], conditions) for row in rows],
+    )
     sequences = {}
-    for index, prompt in enumerate(prompts):
-        ids = encode_prompt(model.tokenizer, prompt)
+    for index, (prompt, ids) in enumerate(zip(prompts, encoded, strict=True)):
+        # An encoder-decoder's prompt and answer each have the context to themselves.
+        needed = max(len(ids), max_new_tokens) if model.is_encoder_decoder else len(ids) + max_new_tokens
         if not ids:
             yield prompt, Reply(left_out="prompt has no tokens")
-        elif len(ids) + max_new_tokens > model.max_tokens:
+        elif needed > model.max_tokens:
             yield prompt, Reply(left_out=TOO_LONG)
         else:
             sequences[index] = ids
+    if is_checked:
+        check_rolling(model, sequences.values())
+    scorer = scorer_for(conditions.temperature, conditions.seed or 0)
     with progress("Generating", len(sequences), "prompts") as bar:
-        for index, reply in reply_within_budgets(model, sequences, max_new_tokens, max_reasoning_tokens):
+        for index, reply in reply_within_budgets(model, sequences, max_new_tokens, max_reasoning_tokens, scorer):
             yield prompts[index], reply
             bar.update()

@@ -1,4 +1,4 @@
-"""Greedy decoding in a rolling batch: a finished row leaves, and the next prompt takes its place.
+"""Decoding in a rolling batch: a finished row leaves, and the next prompt takes its place.
 
 The model runs its own layers on one unpadded line of tokens: the newest token of each running row, then the
 prompts that join. Only attention is ours. It keeps each row's keys and values in a slot of a cache that is
@@ -8,12 +8,13 @@ allocated once, and that starts out holding the prompts' common prefix (the chat
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import Any
 
 import torch
 import transformers
 
+from glottoscope.answers.sampling import Scorer, greedy_scores
 from glottoscope.models.batching import default_budget, require_finite
 from glottoscope.models.loading import LoadedModel
 
@@ -50,6 +51,7 @@ def can_serve(model: LoadedModel) -> bool:
 @dataclass
 class _Row:
     key: int
+    prompt: list[int]
     unread: list[int]  # the ids for the next forward pass
     cached: int  # how many tokens its slot holds
     new_ids: list[int] = field(default_factory=list)
@@ -144,50 +146,60 @@ transformers.AttentionInterface.register(_ATTENTION, _attend)
 
 
 @torch.inference_mode()
-def _next_ids(model: LoadedModel, cache: _Cache, rows: list[_Row]) -> list[int]:
+def _next_ids(model: LoadedModel, cache: _Cache, rows: list[_Row], scorer: Scorer) -> list[int]:
     step = _Step(cache, rows, model.device)
     logits = model.network(
         input_ids=torch.tensor([[id_ for row in rows for id_ in row.unread]], device=model.device),
         position_ids=step.positions[None],
-        logits_to_keep=torch.tensor([len(row.unread) for row in rows]).cumsum(0) - 1,
+        # A list, since accelerate would move a tensor to the first device, and the head indexes on the last.
+        logits_to_keep=[end - 1 for end in accumulate(len(row.unread) for row in rows)],
         use_cache=False,
         rolling_step=step,
-    ).logits
-    best = logits[0].max(dim=-1)
-    require_finite(best.values)
-    return best.indices.tolist()
+    ).logits[0]
+    require_finite(logits.amax(dim=-1))
+    return scorer(logits, (row.prompt + row.new_ids for row in rows)).max(dim=-1).indices.tolist()
 
 
 def decode(
-    model: LoadedModel, sequences: Mapping[int, list[int]], max_new_tokens: int, stops: set[int], slots: int
+    model: LoadedModel,
+    sequences: Mapping[int, list[int]],
+    max_new_tokens: int,
+    stops: set[int],
+    slots: int,
+    scorer: Scorer,
 ) -> Iterator[tuple[int, list[int]]]:
     """Yields (key, new ids) as each sequence ends, running at most `slots` at a time."""
     usual = model.network.config._attn_implementation
     model.network.set_attn_implementation(_ATTENTION)
     try:
-        yield from _decode(model, sequences, max_new_tokens, stops, slots)
+        yield from _decode(model, sequences, max_new_tokens, stops, slots, scorer)
     finally:
         model.network.set_attn_implementation(usual)
 
 
 def _decode(
-    model: LoadedModel, sequences: Mapping[int, list[int]], max_new_tokens: int, stops: set[int], slots: int
+    model: LoadedModel,
+    sequences: Mapping[int, list[int]],
+    max_new_tokens: int,
+    stops: set[int],
+    slots: int,
+    scorer: Scorer,
 ) -> Iterator[tuple[int, list[int]]]:
     cache = _Cache(slots, max(map(len, sequences.values())) + max_new_tokens)
     # Each prompt keeps at least its last token, whose logits choose the first new one.
     columns = zip(*(ids[:-1] for ids in sequences.values()), strict=False)
     prefix = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
     if prefix:
-        _next_ids(model, cache, [_Row(-1, prefix, 0)])
+        _next_ids(model, cache, [_Row(-1, prefix, prefix, 0)], greedy_scores)
         cache.copy(0, slice(1, None), len(prefix))
-    waiting = deque(_Row(key, ids[len(prefix) :], len(prefix)) for key, ids in sequences.items())
+    waiting = deque(_Row(key, ids, ids[len(prefix) :], len(prefix)) for key, ids in sequences.items())
     rows: list[_Row] = []
     while rows or waiting:
         room = min(default_budget(model), slots * cache.capacity // 4)
         while waiting and len(rows) < slots and room > 0:
             rows.append(waiting.popleft())
             room -= len(rows[-1].unread)
-        for row, id_ in zip(rows, _next_ids(model, cache, rows), strict=True):
+        for row, id_ in zip(rows, _next_ids(model, cache, rows, scorer), strict=True):
             row.cached += len(row.unread)
             row.unread = [id_]
             row.new_ids.append(id_)

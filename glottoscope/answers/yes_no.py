@@ -7,10 +7,13 @@ from typing import Any
 import torch
 
 from glottoscope.answers.chat import encode_prompt
+from glottoscope.answers.conditions import Conditions
 from glottoscope.answers.replies import TOO_LONG, Reply
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.batching import default_budget, pad_right, require_finite, run_batches
 from glottoscope.models.loading import LoadedModel
+
+_WITHOUT_REASONING = Conditions(options={"enable_thinking": False})
 
 
 def answer_yes_or_no(model: LoadedModel, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
@@ -20,7 +23,7 @@ def answer_yes_or_no(model: LoadedModel, prompts: list[str]) -> Iterator[tuple[s
     lengths: list[int] = []
 
     def encode(prompt: str) -> list[int]:
-        return encode_prompt(model.tokenizer, prompt, enable_thinking=False)
+        return encode_prompt(model.tokenizer, prompt, _WITHOUT_REASONING)
 
     def forward(batch: list[int]) -> list[float]:
         logits = _next_logits(model, [encode(fitting[index]) for index in batch])
@@ -58,6 +61,8 @@ def _next_logits(model: LoadedModel, sequences: list[list[int]]) -> torch.Tensor
     last = torch.tensor([len(ids) - 1 for ids in sequences])
     options = {}
     if "logits_to_keep" in signature(model.network.forward).parameters:
-        options["logits_to_keep"], last = last.unique(return_inverse=True)
+        kept, last = last.unique(return_inverse=True)
+        # A list, since accelerate would move a tensor to the first device, and the head indexes on the last.
+        options["logits_to_keep"] = kept.tolist()
     logits = model.network(**pad_right(model, sequences), use_cache=False, **options).logits
     return logits[torch.arange(len(sequences)), last].float()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.source_languages import by_language
 
 _BYTE_LEVEL_SPACE = "Ġ"
 
@@ -16,12 +17,17 @@ class Aligned:
 
 
 def align(
-    tokenizer: Any, texts: Sequence[str], spans: Sequence[Sequence[tuple[int, int]]], start_ids: tuple[int, ...] = ()
+    tokenizer: Any,
+    texts: Sequence[str],
+    spans: Sequence[Sequence[tuple[int, int]]],
+    start_ids: tuple[int, ...] = (),
+    languages: Sequence[str] | None = None,
 ) -> list[Aligned]:
     """Tokenises each text, after `start_ids`. A subword belongs to every (start, end) span that its characters overlap.
 
     So all bytes of a character belong to its word, a subword across two words to both, and one that is only
     the space between words to neither. Word ids are not used: some tokenizers put everything in word 0.
+    A translation model needs each text's language.
     """
     if not getattr(tokenizer, "is_fast", False):
         raise GlottoscopeError(
@@ -31,9 +37,13 @@ def align(
     if not texts:
         return []
     skips = [_deleted_at_start(tokenizer, text) for text in texts]
-    encoded = tokenizer([text[skip:] for text, skip in zip(texts, skips, strict=True)], verbose=False)
+
+    def tokenize(rows: Sequence[int]) -> list[Any]:
+        return tokenizer([texts[row][skips[row] :] for row in rows], verbose=False).encodings
+
+    encodings = by_language(tokenizer, len(texts), languages, tokenize)
     aligned = []
-    for text, text_spans, skip, encoding in zip(texts, spans, skips, encoded.encodings, strict=True):
+    for text, text_spans, skip, encoding in zip(texts, spans, skips, encodings, strict=True):
         owners: list[list[int]] = [[]] * skip + _subwords_by_character(text[skip:], encoding)
         subwords = [sorted(len(start_ids) + at for at in set().union(*owners[start:end])) for start, end in text_spans]
         aligned.append(Aligned([*start_ids, *encoding.ids], subwords))

@@ -5,15 +5,19 @@ import logging
 import math
 import socket
 import time
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from weakref import WeakKeyDictionary, WeakSet
 
 import torch
 from filelock import FileLock, Timeout
 
 # Activations and the attention cache need room beside the weights.
 _HEADROOM = 1.3
+# Each network that this process holds, with the GPUs that were claimed for it.
+LOADED: WeakKeyDictionary[torch.nn.Module, tuple[int, ...]] = WeakKeyDictionary()
 
 
 def gpu_memory() -> list[int]:
@@ -33,11 +37,31 @@ def claim_devices(locks: Path, weight_bytes: int) -> Iterator[tuple[int, ...]]:
     names = [str(torch.cuda.get_device_properties(gpu).uuid) for gpu in range(len(memory))]
     paths = [locks / f"device-{name}.lock" for name in names or [socket.gethostname()]]
     with claim_any(paths, gpus_needed(weight_bytes, memory) if memory else 1) as claimed:
+        gpus, earlier = claimed if memory else (), WeakSet(LOADED)
         try:
-            yield claimed if memory else ()
+            yield gpus
+        except BaseException as error:
+            _free(error, [network for network, own in LOADED.items() if own == gpus and network not in earlier])
+            raise
         finally:
             gc.collect()
             torch.cuda.empty_cache()
+
+
+def _free(error: BaseException | None, networks: list[torch.nn.Module]) -> None:
+    """Dagster keeps a failed step's traceback while the next step loads its model.
+
+    Clearing the frames frees activations and caches. Closures and paused generators still reach the networks, so
+    their weights are taken out.
+    """
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        traceback.clear_frames(error.__traceback__)
+        error = error.__cause__ or error.__context__
+    for module in (module for network in networks for module in network.modules()):
+        module._parameters.clear()
+        module._buffers.clear()
 
 
 @contextmanager

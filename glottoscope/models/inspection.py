@@ -1,28 +1,40 @@
 """What a model is, learnt from its config alone, before any weights are fetched."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.checkpoint import Files
+from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, weight_file_bytes
+from glottoscope.models.kinds import auto_class, is_wrapped_decoder, model_kind, reading_layers, without_weights
+from glottoscope.models.mistral import defaults_to_mistral_common, has_wrong_pattern
+from glottoscope.models.quantization import quantization_of
 
 
 @dataclass(frozen=True)
 class ModelFacts:
     revision: str  # a hub commit, or the digest of a folder's files
-    kind: str  # decoder, masked (an encoder with its language-model head) or encoder
+    kind: str  # decoder, masked (an encoder with its language-model head), encoder or encoder-decoder
     n_parameters: int
     stored_bytes: int
-    n_layers: int
+    n_layers: int  # of an encoder-decoder, the encoder's
     width: int
+    is_quantized: bool = False
+    is_wrapped: bool = False  # a decoder beside a vision tower
+    has_mended_tokenizer: bool = False  # we give it other tokens than transformers would
 
 
-def resolve_commit(hub: str, revision: str | None) -> str:
-    """Fetches config.json, or finds it in the cache when offline."""
+def resolve_commit(hub: str, revision: str | None, names: Sequence[str] = (CONFIG, ADAPTER_CONFIG)) -> str:
+    """Fetches the first of these files that exists, or finds it in the cache when offline."""
     from huggingface_hub import errors, hf_hub_download
 
     try:
-        return Path(hf_hub_download(hub, "config.json", revision=revision)).parent.name
+        for name in names[:-1]:
+            with suppress(errors.EntryNotFoundError):
+                return Path(hf_hub_download(hub, name, revision=revision)).parent.name
+        return Path(hf_hub_download(hub, names[-1], revision=revision)).parent.name
     except errors.GatedRepoError as error:
         advice = (
             "Log in with `hf auth login`, or set HF_TOKEN."
@@ -39,23 +51,32 @@ def resolve_commit(hub: str, revision: str | None) -> str:
         ) from None
 
 
-def inspect_model(location: str, commit: str | None, revision: str, trust_remote_code: bool) -> ModelFacts:
+def inspect_model(
+    location: str, commit: str | None, revision: str, trust_remote_code: bool, has_old_results: bool = False
+) -> ModelFacts:
+    """`has_old_results` if a release that left the choice of tokenizer to transformers may have run the model."""
     import torch
     import transformers
 
     transformers.logging.set_verbosity_error()
     try:
         config = transformers.AutoConfig.from_pretrained(location, revision=commit, trust_remote_code=trust_remote_code)
-        if getattr(config, "is_encoder_decoder", False):
-            raise GlottoscopeError(
-                f"{location} is an encoder-decoder, for which the measures are not defined. "
-                "Use a decoder or an encoder, or import its answers with `answers`."
-            )
-        kind, text, stored = model_kind(config), config.get_text_config(), config.dtype or torch.float32
-        builder = transformers.AutoModelForCausalLM if kind == "decoder" else transformers.AutoModel
-        with torch.device("meta"):
-            size = builder.from_config(config, trust_remote_code=trust_remote_code).num_parameters()
-        return ModelFacts(revision, kind, size, size * stored.itemsize, text.num_hidden_layers, text.hidden_size)
+        kind, files, stored = model_kind(config), Files(location, commit), config.dtype or torch.float32
+        network = without_weights(auto_class(config, "base" if kind == "masked" else None), config, trust_remote_code)
+        size, text = network.num_parameters(), reading_layers(network).config.get_text_config()
+        quantized_bytes = weight_file_bytes(files) if quantization_of(config) else None
+        return ModelFacts(
+            revision,
+            kind,
+            size,
+            quantized_bytes or size * stored.itemsize,
+            text.num_hidden_layers,
+            text.hidden_size,
+            is_quantized=bool(quantization_of(config)),
+            is_wrapped=is_wrapped_decoder(config),
+            has_mended_tokenizer=has_wrong_pattern(config, files)
+            or (has_old_results and defaults_to_mistral_common(config, files)),
+        )
     except GlottoscopeError:
         raise
     except Exception as error:  # each architecture validates its config in its own way
@@ -65,16 +86,3 @@ def inspect_model(location: str, commit: str | None, revision: str, trust_remote
             else f"Check that it is a transformers language model ({' '.join(str(error).split())[:200]})."
         )
         raise GlottoscopeError(f"Cannot use {location}. {advice}") from None
-
-
-def model_kind(config: Any) -> str:
-    from transformers.models.auto import modeling_auto as auto
-
-    saved_as = (config.architectures or [""])[0]
-    masked = auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES.get(config.model_type)
-    causal = auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.get(config.model_type)
-    if masked and (saved_as in (masked, "") or saved_as.endswith("ForPreTraining")):
-        return "masked"
-    if saved_as.endswith("ForCausalLM") or (causal and saved_as in (causal, "")):
-        return "decoder"
-    return "encoder"

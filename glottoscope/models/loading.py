@@ -2,26 +2,27 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 
 import torch
 import transformers
 from safetensors import SafetensorError
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.adapters import adapter_weights, apply_adapter, trained_class
 from glottoscope.models.checkpoint import Checkpoint
-from glottoscope.models.inspection import model_kind
+from glottoscope.models.devices import LOADED
+from glottoscope.models.kinds import Head, auto_class, reading_layers, without_weights
+from glottoscope.models.quantization import stays_quantized, unquantized
+from glottoscope.models.tokenizer_files import read_tokenizer
 from glottoscope.models.tokens import start_ids
 
 logger = logging.getLogger(__name__)
 
-Head = Literal["base", "causal", "masked"]
-_CLASSES = {"base": "AutoModel", "causal": "AutoModelForCausalLM", "masked": "AutoModelForMaskedLM"}
-_OWN_HEAD: dict[str, Head] = {"decoder": "causal", "masked": "masked", "encoder": "base"}
 _NO_LIMIT = 1_000_000_000
 
 
@@ -29,11 +30,21 @@ _NO_LIMIT = 1_000_000_000
 class LoadedModel:
     network: Any
     tokenizer: Any
+    whole_config: Any = None  # the checkpoint's, where `network` is only a part of it
 
     @property
     def device(self) -> torch.device:
         """Where inputs go. The layers of a sharded model can be on other devices."""
-        return self.network.device
+        device = self.network.device
+        if device.type != "meta":
+            return device
+        # Offloaded weights rest on the meta device. accelerate's hooks know where they run.
+        places = (getattr(getattr(part, "_hf_hook", None), "execution_device", None) for part in self.network.modules())
+        return next((torch.device(place) for place in places if place is not None), device)
+
+    @property
+    def is_encoder_decoder(self) -> bool:
+        return bool(getattr(self.network.config, "is_encoder_decoder", False))
 
     @property
     def config(self) -> Any:
@@ -41,16 +52,17 @@ class LoadedModel:
 
     @property
     def max_tokens(self) -> int:
-        """The model's context, special tokens included."""
-        positions = getattr(self.config, "max_position_embeddings", None) or _NO_LIMIT
+        """The model's context, special tokens included. An encoder-decoder's is its encoder's."""
+        reader = reading_layers(self.network)
+        positions = getattr(reader.config.get_text_config(), "max_position_embeddings", None) or _NO_LIMIT
         # RoBERTa and its kin count positions from after the padding index.
-        table = getattr(getattr(self.network.base_model, "embeddings", None), "position_embeddings", None)
+        table = getattr(getattr(reader.base_model, "embeddings", None), "position_embeddings", None)
         padding = getattr(table, "padding_idx", None)
         return positions if padding is None else positions - padding - 1
 
     @cached_property
     def start_ids(self) -> tuple[int, ...]:
-        return start_ids(self.network.config, self.tokenizer)
+        return start_ids(self.whole_config or self.network.config, self.tokenizer)
 
     @property
     def pad_id(self) -> int:
@@ -81,24 +93,15 @@ def load_config(checkpoint: Checkpoint) -> Any:
 
 
 def load_tokenizer(checkpoint: Checkpoint) -> Any:
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint.location, **_options(checkpoint))
-    except (OSError, ValueError) as error:
-        raise GlottoscopeError(f"Could not load the tokenizer of {checkpoint.location}: {error}") from error
-    # Without its files, transformers makes an empty tokenizer, which turns every text into nothing.
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
-        raise GlottoscopeError(f"{checkpoint.location} has no tokenizer files. Save the tokenizer beside the weights.")
-    return tokenizer
+    return read_tokenizer(checkpoint, load_config(checkpoint))
 
 
 def load_outline(checkpoint: Checkpoint) -> LoadedModel:
     """The model without its weights. It can tokenise and knows its context, but cannot run."""
     transformers.logging.set_verbosity_error()
     config = load_config(checkpoint)
-    builder = getattr(transformers, _CLASSES[_OWN_HEAD[model_kind(config)]])
-    with torch.device("meta"):
-        network = builder.from_config(config, trust_remote_code=checkpoint.trust_remote_code)
-    return LoadedModel(network, load_tokenizer(checkpoint))
+    network = without_weights(auto_class(config), deepcopy(config), checkpoint.trust_remote_code)
+    return LoadedModel(network, read_tokenizer(checkpoint, config), config)
 
 
 def load_model(checkpoint: Checkpoint, head: Head = "base", eager: bool = False) -> LoadedModel:
@@ -107,47 +110,79 @@ def load_model(checkpoint: Checkpoint, head: Head = "base", eager: bool = False)
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
     device, config = best_device(), load_config(checkpoint)
+    tokenizer = read_tokenizer(checkpoint, config)
+    # SDPA skips Gemma 2's soft-capping, and so computes another model.
+    is_capped = getattr(config.get_text_config(), "attn_logit_softcapping", None) is not None
+    settings = {
+        "dtype": getattr(torch, actual_dtype(checkpoint.dtype)),
+        "attn_implementation": "eager" if eager or is_capped else None,
+        **(_placement(checkpoint.gpus) if device == "cuda" else {}),
+    }
     try:
-        # SDPA skips Gemma 2's soft-capping, and so computes another model.
-        is_capped = getattr(config.get_text_config(), "attn_logit_softcapping", None) is not None
-        load = _saved_weights if checkpoint.untrained_seed is None else _untrained_weights
-        network, report = load(checkpoint, config, head)(
-            dtype=getattr(torch, actual_dtype(checkpoint.dtype)),
-            attn_implementation="eager" if eager or is_capped else None,
-            **(_placement(checkpoint.gpus) if device == "cuda" else {}),
-            output_loading_info=True,
-        )
-        tokenizer = load_tokenizer(checkpoint)
-    except (OSError, ValueError, SafetensorError) as error:
+        load = _saved_network if checkpoint.untrained_seed is None else _untrained_network
+        network = load(checkpoint, deepcopy(config), head, settings)
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
         raise GlottoscopeError(f"Could not load the model {checkpoint.location}: {error}") from error
-    # transformers fills absent weights at random. Only the pooler, which no pass reads, may be absent.
-    missing = sorted(key for key in report["missing_keys"] if "pooler." not in key)
+    if head == "base":
+        network = reading_layers(network)
+    if device == "mps":
+        network = network.to(device)
+    network.name_or_path = (checkpoint.adapter or checkpoint.files).location
+    LOADED[network] = checkpoint.gpus
+    model = LoadedModel(network.eval().requires_grad_(False), tokenizer, config)
+    logger.info("Loaded %s on %s in %s", network.name_or_path, model.device, network.dtype)
+    return model
+
+
+def _saved_network(checkpoint: Checkpoint, config: Any, head: Head, settings: dict[str, Any]) -> Any:
+    stays_quantized(config)  # names a missing library before any weights are fetched
+    adapter, builder = checkpoint.adapter, auto_class(config, head)
+    if adapter:
+        weights = adapter_weights(adapter)
+        builder = trained_class(weights, config, checkpoint.trust_remote_code)
+    network, report = builder.from_pretrained(
+        checkpoint.location, **_options(checkpoint), **settings, output_loading_info=True
+    )
+    LOADED[network] = checkpoint.gpus
+    used = network.base_model if adapter and head == "base" else network
+    _require_weights(checkpoint, network, reading_layers(used) if head == "base" else used, report["missing_keys"])
+    if any(network.get_parameter(key).is_meta for key in report["missing_keys"] if key.startswith("pooler.")):
+        network.pooler = None  # accelerate would look for its weights on the disk
+    if adapter:
+        apply_adapter(network, adapter, weights)
+        if head != "base" and network.get_output_embeddings() is None:
+            raise GlottoscopeError(
+                f"The adapter {adapter.location} was trained without the head that predicts words. "
+                "Set `task_type` to FEATURE_EXTRACTION in its adapter_config.json."
+            )
+    return used
+
+
+def _require_weights(checkpoint: Checkpoint, network: Any, used: Any, absent: Iterable[str]) -> None:
+    """transformers fills absent weights at random. Only those that no pass reads may be absent."""
+    prefix = next(name for name, module in network.named_modules() if module is used)
+    missing = sorted(key for key in absent if key.startswith(prefix) and "pooler." not in key)
     if missing:
         raise GlottoscopeError(
             f"{checkpoint.location} lacks {len(missing)} of the weights that this analysis needs, "
             f"such as {missing[0]}. Use a complete checkpoint."
         )
-    if device == "mps":
-        network = network.to(device)
-    network.name_or_path = checkpoint.location
-    logger.info("Loaded %s on %s in %s", checkpoint.location, network.device, network.dtype)
-    return LoadedModel(network.eval().requires_grad_(False), tokenizer)
 
 
-def _saved_weights(checkpoint: Checkpoint, _config: Any, head: Head) -> Callable[..., Any]:
-    return partial(getattr(transformers, _CLASSES[head]).from_pretrained, checkpoint.location, **_options(checkpoint))
-
-
-def _untrained_weights(checkpoint: Checkpoint, config: Any, head: Head) -> Callable[..., Any]:
+def _untrained_network(checkpoint: Checkpoint, config: Any, head: Head, settings: dict[str, Any]) -> Any:
     """Drawn in float32 on the CPU and with the model's own head, so that every pass and device gets the same."""
-    builder = getattr(transformers, _CLASSES[_OWN_HEAD[model_kind(config)]])
+    config = unquantized(config)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(checkpoint.untrained_seed or 0)
-        whole = builder.from_config(
+        whole = auto_class(config).from_config(
             deepcopy(config), dtype=torch.float32, trust_remote_code=checkpoint.trust_remote_code
         )
     drawn = whole.base_model if head == "base" else whole
-    return partial(type(drawn).from_pretrained, None, config=config, state_dict=drawn.state_dict())
+    network, report = type(drawn).from_pretrained(
+        None, config=config, state_dict=drawn.state_dict(), **settings, output_loading_info=True
+    )
+    _require_weights(checkpoint, network, network, report["missing_keys"])
+    return network
 
 
 def _placement(gpus: tuple[int, ...]) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """From texts to the ids that the structure passes and the fact scores give a model."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.kinds import has_separate_encoder, is_wrapped_decoder
+from glottoscope.models.source_languages import by_language
 
 _TOKENISED_AT_ONCE = 1000
 
@@ -39,18 +40,29 @@ def _is_causal(config: Any) -> bool:
     """Also for a decoder that was saved without its head."""
     from transformers.models.auto import modeling_auto as auto
 
+    if has_separate_encoder(config):
+        return False
+    if is_wrapped_decoder(config):
+        return True
     family = config.get_text_config().model_type
     is_decoder_family = family in auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
     is_saved_as_decoder = (config.architectures or [""])[0].endswith(("ForCausalLM", "LMHeadModel"))
     return (is_decoder_family and family not in auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES) or is_saved_as_decoder
 
 
-def encode(tokenizer: Any, texts: Sequence[str], start: tuple[int, ...] = ()) -> list[Encoded]:
-    """With the tokenizer's usual special tokens, after `start`."""
-    unread, encoded = iter(texts), []
-    while part := list(islice(unread, _TOKENISED_AT_ONCE)):
-        found = tokenizer(part, return_special_tokens_mask=True, verbose=False)
-        for ids, added in zip(found["input_ids"], found["special_tokens_mask"], strict=True):
-            own = tuple(at for at, is_added in enumerate(added, len(start)) if not is_added)
-            encoded.append(Encoded((*start, *ids), own))
-    return encoded
+def encode(
+    tokenizer: Any, texts: Sequence[str], start: tuple[int, ...] = (), languages: Sequence[str] | None = None
+) -> list[Encoded]:
+    """With the tokenizer's usual special tokens, after `start`. A translation model needs each text's language."""
+
+    def tokenize(rows: Sequence[int]) -> list[Encoded]:
+        encoded = []
+        for first in range(0, len(rows), _TOKENISED_AT_ONCE):
+            part = [texts[row] for row in rows[first : first + _TOKENISED_AT_ONCE]]
+            found = tokenizer(part, return_special_tokens_mask=True, verbose=False)
+            for ids, added in zip(found["input_ids"], found["special_tokens_mask"], strict=True):
+                own = tuple(at for at, is_added in enumerate(added, len(start)) if not is_added)
+                encoded.append(Encoded((*start, *ids), own))
+        return encoded
+
+    return by_language(tokenizer, len(texts), languages, tokenize)

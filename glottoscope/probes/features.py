@@ -11,6 +11,7 @@ import torch
 from glottoscope.models.alignment import align
 from glottoscope.models.batching import default_budget, run_batches
 from glottoscope.models.loading import LoadedModel
+from glottoscope.models.source_languages import needs_language
 from glottoscope.models.states import pooled_states
 from glottoscope.notes import Notes
 
@@ -26,16 +27,20 @@ class Sentence:
 
 def tokenize_rows(model: LoadedModel, rows: pa.Table, notes: Notes) -> list[Sentence]:
     """The distinct sentences of `POS_ROWS`, without the rows that the model cannot be asked about."""
-    rows_by_text = defaultdict(list)
-    for row, text in enumerate(rows["text"].to_pylist()):
-        rows_by_text[text].append(row)
+    # A translation model reads the same text differently in two languages.
+    languages = rows["language"].to_pylist() if needs_language(model.tokenizer) else [""] * len(rows)
+    members = defaultdict(list)
+    for row, key in enumerate(zip(rows["text"].to_pylist(), languages, strict=True)):
+        members[key].append(row)
     spans = list(zip(rows["start"].to_pylist(), rows["end"].to_pylist(), strict=True))
-    texts, sentences, max_tokens = list(rows_by_text), [], model.max_tokens
-    for start in range(0, len(texts), _TOKENISED_AT_ONCE):
-        part = texts[start : start + _TOKENISED_AT_ONCE]
-        part_spans = [[spans[row] for row in rows_by_text[text]] for text in part]
-        for text, aligned in zip(part, align(model.tokenizer, part, part_spans, model.start_ids), strict=True):
-            own = rows_by_text[text]
+    keys, sentences, max_tokens = list(members), [], model.max_tokens
+    for start in range(0, len(keys), _TOKENISED_AT_ONCE):
+        part = keys[start : start + _TOKENISED_AT_ONCE]
+        texts, part_languages = zip(*part, strict=True)
+        part_spans = [[spans[row] for row in members[key]] for key in part]
+        alignments = align(model.tokenizer, texts, part_spans, model.start_ids, part_languages)
+        for key, aligned in zip(part, alignments, strict=True):
+            own = members[key]
             if len(aligned.ids) > max_tokens:
                 notes.leave_out("word in a sentence longer than the model's context", len(own))
                 continue

@@ -83,6 +83,9 @@ def compare_trees(induced: Path, treebanks: pa.Table, notes: Notes) -> pa.Table:
                 without_spans |= set(numbers[gold.spans.n_words[numbers] < 3].tolist())
                 bar.update(len(rows))
     notes.leave_out("sentence of under three words, in its language's bracket F1 only", len(without_spans))
+    layers = {layer for _, layer, _ in totals}
+    with_maps = {layer for measure, layer, _ in totals if measure == "attention_jsd"}
+    notes.leave_out("layer without an attention map, in attention trees only", len(layers - with_maps))
     notes.details["random_trees_per_sentence"] = RANDOM_TREES
     means = [row for key in sorted(totals) for row in _means(key, totals[key], gold.languages)]
     return pa.Table.from_pylist(means, TREE_COMPARISONS)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,30 +14,48 @@ from glottoscope.models.batching import pad_right, require_finite
 from glottoscope.models.loading import LoadedModel
 
 MEASURES = ("attention_jsd", "hidden_cosine")
+Reduced = tuple[int | None, torch.Tensor]  # the index that a module gives its layer, and its gaps
 
 
-def sentence_gaps(model: LoadedModel, sentences: Sequence[Aligned]) -> list[np.ndarray]:
-    """One float32 array per sentence, shaped (MEASURES, layers 1 to L, tokens - 1)."""
+class Gaps(NamedTuple):
+    keys: list[tuple[str, int]]  # (measure, layer from 1); a layer without an attention map has only hidden_cosine
+    values: np.ndarray  # float32, shaped (keys, tokens - 1)
+
+
+def sentence_gaps(model: LoadedModel, sentences: Sequence[Aligned]) -> list[Gaps]:
     inputs = pad_right(model, [sentence.ids for sentence in sentences])
     members = _membership(sentences, inputs["input_ids"].shape[1]).to(model.device)
-    with _reduced_attention(model.network, members.shape[2], lambda maps: attention_gaps(maps, members)):
+    with _reduced_attention(model.network, members.shape[2], lambda maps: attention_gaps(maps, members)) as reduced:
         outputs = model.network(**inputs, output_attentions=True, output_hidden_states=True, use_cache=False)
     states = outputs.hidden_states[1:]
-    by_attention = [gaps for gaps in getattr(outputs, "attentions", None) or () if gaps is not None]
-    if len(by_attention) != len(states) or any(gaps.ndim != 2 for gaps in by_attention):
-        raise GlottoscopeError(
-            f"{model.network.name_or_path} does not give one attention map for each of its {len(states)} "
-            "layers, which trees need. Remove `treebanks` from the study, or this model."
-        )
-    by_layer = [*by_attention, *(hidden_gaps(state, members) for state in states)]
-    padded = torch.stack([gaps.to(model.device) for gaps in by_layer], dim=1).cpu()
+    by_attention = _attention_by_layer(model, getattr(outputs, "attentions", None) or (), reduced, len(states))
+    by_key = {(MEASURES[0], layer): gaps for layer, gaps in by_attention.items()}
+    by_key |= {(MEASURES[1], layer): hidden_gaps(state, members) for layer, state in enumerate(states, 1)}
+    padded = torch.stack([gaps.to(model.device) for gaps in by_key.values()], dim=1).cpu()
     results = []
-    for gaps, sentence in zip(padded.unflatten(1, (len(MEASURES), -1)), sentences, strict=True):
-        own = require_finite(gaps[..., : len(sentence.subwords) - 1]).numpy()
+    for gaps, sentence in zip(padded, sentences, strict=True):
+        own = require_finite(gaps[:, : len(sentence.subwords) - 1]).numpy()
         # Tokens inside one subword are exactly alike. Rounding must not break that tie.
         is_alike = [left == right for left, right in pairwise(sentence.subwords)]
-        results.append(np.where(is_alike, np.float32(0), own))
+        results.append(Gaps(list(by_key), np.where(is_alike, np.float32(0), own)))
     return results
+
+
+def _attention_by_layer(
+    model: LoadedModel, collected: Sequence[torch.Tensor | None], reduced: list[Reduced], n_layers: int
+) -> dict[int, torch.Tensor]:
+    """Linear attention and recurrent layers have no map. transformers skips them, so the others say where they are."""
+    found = [gaps for gaps in collected if gaps is not None]
+    if model.config._attn_implementation == "eager":
+        if len(found) == n_layers and all(gaps.ndim == 2 for gaps in found):
+            return dict(enumerate(found, 1))
+        numbered = {index + 1: gaps for index, gaps in reduced if index is not None and index < n_layers}
+        if len(numbered) == len(reduced) and all(gaps.ndim != 4 for gaps in found):
+            return numbered
+    raise GlottoscopeError(
+        f"{model.network.name_or_path} does not give one attention map for each of its {n_layers} layers, or say "
+        "which layers have one. Remove `treebanks` from the study, or this model."
+    )
 
 
 def attention_gaps(maps: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
@@ -78,20 +96,26 @@ def _membership(sentences: Sequence[Aligned], width: int) -> torch.Tensor:
 @contextmanager
 def _reduced_attention(
     network: torch.nn.Module, width: int, reduce: Callable[[torch.Tensor], torch.Tensor]
-) -> Iterator[None]:
+) -> Iterator[list[Reduced]]:
     """Swaps each map for `reduce(map)` as it leaves its module, so that transformers collects only that."""
+    reduced: list[Reduced] = []
 
     def is_map(value: Any) -> bool:
         return isinstance(value, torch.Tensor) and value.ndim == 4 and value.shape[2:] == (width, width)
 
-    def swap(_module: torch.nn.Module, _inputs: Any, output: Any) -> tuple[Any, ...] | None:
-        if not isinstance(output, tuple):
+    def swap(module: torch.nn.Module, _inputs: Any, output: Any) -> tuple[Any, ...] | None:
+        # T5 passes a position bias of the same shape up through its modules, before the map or what became of it.
+        if not isinstance(output, tuple) or (reduced and any(value is reduced[-1][1] for value in output)):
             return None
-        return tuple(reduce(value) if is_map(value) else value for value in output)
+        at = max((at for at, value in enumerate(output) if is_map(value)), default=None)
+        if at is None:
+            return None
+        reduced.append((getattr(module, "layer_idx", None), reduce(output[at])))
+        return (*output[:at], reduced[-1][1], *output[at + 1 :])
 
     with ExitStack() as hooks:
         for module in network.modules():
             if "Attention" in type(module).__name__:
                 # transformers collects with hooks of its own, which must run after this one.
                 hooks.enter_context(module.register_forward_hook(swap, prepend=True))
-        yield
+        yield reduced

@@ -2,84 +2,211 @@
 
 A workspace resolves a hub id to a commit once and keeps it, so that an upload to the hub neither discards hours of
 work nor mixes two models. Setting `revision` moves it. A folder is known by the digest of its files.
+An adapter's base and a separate tokenizer are pinned in the same way.
 """
 
-import json
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import MISSING, asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.models.checkpoint import Checkpoint
+from glottoscope.models.adapters import TASKS_WITHOUT_WORDS, check_adapter
+from glottoscope.models.checkpoint import Checkpoint, Files
+from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, TOKENIZER_FILES, WEIGHT_FILES, read_json
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
 from glottoscope.study import Model, Runnable, Study
+from glottoscope.workspace import pin_files
 from glottoscope.workspace.digests import digest, files_digests
-from glottoscope.workspace.layout import Workspace, write_text
+from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.pin_files import read_pin, write_pin
 
-_MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".txt", ".jinja", ".py", ".tiktoken"}
+_TOKENIZER_SUFFIXES = {".json", ".model", ".spm", ".txt", ".jinja", ".py", ".tiktoken"}
+_MODEL_SUFFIXES = _TOKENIZER_SUFFIXES | {".safetensors", ".bin"}
+_FACTS = {field.name for field in fields(ModelFacts)}
+_FIRST_FACTS = {field.name for field in fields(ModelFacts) if field.default is MISSING}  # all that old records hold
+
+
+class Version(NamedTuple):
+    """One state of a folder or of a hub repository."""
+
+    hub: str | None  # None for a folder
+    revision: str  # a commit, or the digest of the folder's files
+    location: str
+
+    @property
+    def files(self) -> Files:
+        return Files(self.location, self.revision if self.hub else None)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {"hub": self.hub, "revision": self.revision}
 
 
 @dataclass(frozen=True)
 class Pin:
     checkpoint: Checkpoint
     facts: ModelFacts
+    base: Version | None = None  # of an adapter
+    tokenizer: Version | None = None  # if the study names one
 
     @property
     def is_folder(self) -> bool:
+        """Whether the full weights are in one: for an adapter, those of its base."""
         return self.checkpoint.revision is None
 
     @property
     def identity(self) -> dict[str, Any]:
-        hub, seed = None if self.is_folder else self.checkpoint.location, self.checkpoint.untrained_seed
+        own = self.checkpoint.adapter or self.checkpoint.files
+        extras = {
+            "untrained_seed": self.checkpoint.untrained_seed,
+            "base": self.base and self.base.identity,
+            "tokenizer": self.tokenizer and self.tokenizer.identity,
+            "mended_tokenizer": self.facts.has_mended_tokenizer or None,
+        }
         return {
-            "hub": hub,
+            "hub": None if own.revision is None else own.location,
             "revision": self.facts.revision,
             "trust_remote_code": self.checkpoint.trust_remote_code,
-        } | ({} if seed is None else {"untrained_seed": seed})
+        } | {name: value for name, value in extras.items() if value is not None}
+
+    def loaded_bytes(self) -> int:
+        """What the weights take on this machine's devices. It is an error if their quantisation lacks its library."""
+        if self.facts.is_quantized and self.checkpoint.untrained_seed is None:
+            from glottoscope.models.loading import load_config
+            from glottoscope.models.quantization import stays_quantized
+
+            if stays_quantized(load_config(self.checkpoint)):
+                return self.facts.stored_bytes
+        return self.facts.n_parameters * (4 if self.checkpoint.dtype == "float32" else 2)
 
 
 def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
     assert model.hub is not None
-    folder = study.locate(model.hub)
-    is_folder = (folder / "config.json").is_file()
-    if is_folder:
-        if model.revision:
-            raise GlottoscopeError(f"{folder} is a folder, which has no revisions. Remove `revision`.")
-        files = [path for path in folder.iterdir() if path.suffix in _MODEL_FILES and not path.name.startswith(".")]
-        name = digest(files_digests(files, folder, workspace))
-    elif model.hub.startswith((".", "/", "~")):
-        raise GlottoscopeError(f"{folder} is not a folder with a config.json. Paths are relative to the study file.")
-    elif Path(model.hub).is_dir():
-        # transformers would load it in place of the hub's model.
-        raise GlottoscopeError(f"The folder {Path(model.hub).absolute()} hides the hub model of that name. Rename it.")
+    own, found = _pin_weights(model.hub, model.revision, study.locate(model.hub), model.trust_remote_code, workspace)
+    if isinstance(found, ModelFacts):
+        base, facts = None, found
     else:
-        name = digest([model.hub, model.revision])
-
-    location = str(folder) if is_folder else model.hub
-    saved = workspace.root / "pins" / f"{name}.json"
-    if saved.exists():
-        facts = ModelFacts(**json.loads(saved.read_text(encoding="utf-8")))
-    else:
-        commit = None if is_folder else resolve_commit(model.hub, model.revision)
-        facts = inspect_model(location, commit, commit or name, model.trust_remote_code)
-        if workspace.is_writable:
-            write_text(saved, json.dumps(asdict(facts)))
-    revision = None if is_folder else facts.revision
+        base, facts = _pin_base(own, found, study, model.trust_remote_code, workspace)
+    tokenizer = _pin_tokenizer(model.tokenizer, study, workspace) if model.tokenizer else None
     seed = model.seed if isinstance(model, Model) and model.untrained else None
-    return Pin(Checkpoint(location, revision, study.dtype, model.trust_remote_code, seed), facts)
+    checkpoint = Checkpoint(
+        *(base or own).files,
+        study.dtype,
+        model.trust_remote_code,
+        seed,
+        adapter=own.files if base else None,
+        tokenizer=tokenizer.files if tokenizer else None,
+    )
+    return Pin(checkpoint, facts, base, tokenizer)
+
+
+def _pin_weights(
+    hub: str, revision: str | None, folder: Path, trust_remote_code: bool, workspace: Workspace
+) -> tuple[Version, ModelFacts | dict[str, Any]]:
+    """With a whole model's facts, or with an adapter's settings."""
+    is_folder = _is_folder(hub, folder, (CONFIG, ADAPTER_CONFIG))
+    if is_folder and revision:
+        raise GlottoscopeError(f"{folder} is a folder, which has no revisions. Remove `revision`.")
+    name = _folder_digest(folder, _MODEL_SUFFIXES, workspace) if is_folder else digest([hub, revision])
+    record = read_pin(workspace, name)
+    if not isinstance(record, dict) or not (record.keys() >= _FIRST_FACTS or record.keys() == {"revision", "adapter"}):
+        record = {}
+    if is_folder:
+        version = Version(None, name, str(folder))
+    else:
+        known = record.get("revision") or (None if revision else pin_files.commit_in_use(workspace, hub))
+        version = Version(hub, known or resolve_commit(hub, revision), hub)
+
+    if "adapter" not in record and not record.keys() >= _FACTS:
+        try:
+            record = _inspect(version, trust_remote_code, has_old_results=bool(record))
+            write_pin(workspace, name, record)
+        except GlottoscopeError:
+            # An old record can have the wrong kind or size, but it still serves where the config cannot be had.
+            if not record:
+                raise
+    if "adapter" in record:
+        return version, record["adapter"]
+    return version, ModelFacts(**{key: record[key] for key in _FACTS & record.keys()})
+
+
+def _inspect(version: Version, trust_remote_code: bool, has_old_results: bool) -> dict[str, Any]:
+    # To a folder's own full weights, transformers itself applies an adapter that lies beside them.
+    is_whole = not version.hub and any(Path(version.location, name).is_file() for name in WEIGHT_FILES)
+    if not is_whole and (settings := read_json(version.files, ADAPTER_CONFIG)) is not None:
+        return {"revision": version.revision, "adapter": settings}
+    return asdict(inspect_model(*version.files, version.revision, trust_remote_code, has_old_results))
+
+
+def _pin_base(
+    adapter: Version, settings: dict[str, Any], study: Study, trust_remote_code: bool, workspace: Workspace
+) -> tuple[Version, ModelFacts]:
+    check_adapter(settings, adapter.location)
+    name = settings["base_model_name_or_path"]
+    # A relative path was written from where the training ran, which is often a folder above the adapter.
+    above = [] if adapter.hub else [Path(adapter.location), *Path(adapter.location).parents]
+    places = [study.locate(name), *(folder / name for folder in above)]
+    folder = next((place for place in places if (place / CONFIG).is_file()), None)
+    try:
+        revision = None if folder else settings.get("revision")
+        base, facts = _pin_weights(name, revision, folder or places[0], trust_remote_code, workspace)
+        if not isinstance(facts, ModelFacts):
+            raise GlottoscopeError(f"{name} is an adapter itself. Merge it into its own base first.")
+    except GlottoscopeError as error:
+        raise GlottoscopeError(
+            f"The adapter {adapter.location} names its base in {ADAPTER_CONFIG} (`base_model_name_or_path`): {error}"
+        ) from None
+    kind = "encoder" if settings.get("task_type") in TASKS_WITHOUT_WORDS else facts.kind
+    return base, replace(facts, revision=adapter.revision, kind=kind)
+
+
+def _pin_tokenizer(hub: str, study: Study, workspace: Workspace) -> Version:
+    folder, names = study.locate(hub), (*TOKENIZER_FILES, CONFIG)
+    try:
+        if _is_folder(hub, folder, names):
+            return Version(None, _folder_digest(folder, _TOKENIZER_SUFFIXES, workspace), str(folder))
+        name = f"{digest([hub, None])}.tokenizer"
+        record = read_pin(workspace, name)
+        commit = record.get("revision") if isinstance(record, dict) else None
+        if not commit:
+            commit = pin_files.commit_in_use(workspace, hub) or resolve_commit(hub, None, names)
+            write_pin(workspace, name, {"revision": commit})
+    except GlottoscopeError as error:
+        raise GlottoscopeError(f"`tokenizer`: {error}") from None
+    return Version(hub, commit, hub)
+
+
+def _is_folder(hub: str, folder: Path, names: Sequence[str]) -> bool:
+    """Otherwise it is a hub id."""
+    if any((folder / name).is_file() for name in names):
+        return True
+    if hub.startswith((".", "/", "~")):
+        raise GlottoscopeError(f"{folder} is not a folder with a {names[0]}. Paths are relative to the study file.")
+    if Path(hub).is_dir():
+        # transformers would load it in place of the hub's model.
+        raise GlottoscopeError(f"The folder {Path(hub).absolute()} hides the hub model of that name. Rename it.")
+    return False
+
+
+def _folder_digest(folder: Path, suffixes: set[str], workspace: Workspace) -> str:
+    files = [path for path in folder.iterdir() if path.suffix in suffixes and not path.name.startswith(".")]
+    return digest(files_digests(files, folder, workspace))
 
 
 def added_start_token(pin: Pin, workspace: Workspace) -> int | None:
     """The id that we put before each text for this model, if any. Finding out takes seconds, so it is remembered."""
-    if pin.facts.kind == "masked":
+    if pin.facts.kind in ("masked", "encoder-decoder"):
         return None
-    saved = workspace.root / "pins" / f"{digest([pin.identity['hub'], pin.facts.revision])}.start.json"
-    if saved.exists():
-        return json.loads(saved.read_text(encoding="utf-8"))
+    key = [pin.identity["hub"], pin.facts.revision, *(part.identity for part in (pin.base, pin.tokenizer) if part)]
+    # What was remembered of such a model while it passed for an encoder can be wrong.
+    name = f"{digest([*key, 'wrapped'] if pin.facts.is_wrapped else key)}.start"
+    token = read_pin(workspace, name, default="unknown")
+    if token is None or isinstance(token, int):
+        return token
     from glottoscope.models.loading import load_config, load_tokenizer
     from glottoscope.models.tokens import start_ids
 
     token = next(iter(start_ids(load_config(pin.checkpoint), load_tokenizer(pin.checkpoint))), None)
-    if workspace.is_writable:
-        write_text(saved, json.dumps(token))
+    write_pin(workspace, name, token)
     return token

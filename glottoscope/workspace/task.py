@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,8 @@ from glottoscope.workspace.declaration import Step
 from glottoscope.workspace.project import Project
 
 if TYPE_CHECKING:
-    from glottoscope.models.loading import Head, LoadedModel
+    from glottoscope.models.kinds import Head
+    from glottoscope.models.loading import LoadedModel
     from glottoscope.models.tokens import Encode
 
 
@@ -43,7 +43,7 @@ class Task:
         from glottoscope.models.devices import claim_devices
 
         pin = self.project.pin(of)
-        size = pin.facts.n_parameters * (4 if pin.checkpoint.dtype == "float32" else 2) if with_weights else 0
+        size = pin.loaded_bytes() if with_weights else 0
         gpus = self.held.enter_context(claim_devices(self.project.workspace.root / "locks", size))
         return replace(pin.checkpoint, gpus=gpus)
 
@@ -61,4 +61,6 @@ class Task:
 
         checkpoint = self.project.pin(self.model).checkpoint
         tokenizer = load_tokenizer(checkpoint)
-        return partial(encode, tokenizer, start=start_ids(load_config(checkpoint), tokenizer))
+        start = start_ids(load_config(checkpoint), tokenizer)
+        # The controls read only a text's own subwords, which a translation model's language token does not change.
+        return lambda texts: encode(tokenizer, texts, start, ["en"] * len(texts))

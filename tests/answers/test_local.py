@@ -157,10 +157,10 @@ def test_running_out_of_memory_halves_the_batch(tiny_model, monkeypatch):
     generator = LocalGenerator(tiny_model("llama"), 6)
     expected, real, most = dict(generator.answer(PROMPTS)), rolling._next_ids, 2
 
-    def limited(model, cache, rows):
+    def limited(model, cache, rows, scorer):
         if len(rows) > most:
             raise torch.OutOfMemoryError
-        return real(model, cache, rows)
+        return real(model, cache, rows, scorer)
 
     monkeypatch.setattr(rolling, "_next_ids", limited)
     assert sorted(generator.answer(PROMPTS)) == sorted(expected.items())

@@ -26,9 +26,9 @@ def test_what_a_model_is_comes_from_its_config(tiny_model):
     assert (facts[0].n_layers, facts[0].width, round(facts[0].n_parameters / 1e6)) == (30, 576, 135)
 
 
-def test_an_encoder_decoder_is_refused(tmp_path):
-    transformers.T5Config().save_pretrained(tmp_path)
-    with pytest.raises(GlottoscopeError, match="encoder-decoder"):
+def test_an_encoder_decoder_for_speech_is_refused(tmp_path):
+    transformers.WhisperConfig().save_pretrained(tmp_path)
+    with pytest.raises(GlottoscopeError, match="does not read text"):
         inspect_model(str(tmp_path), None, "", False)
 
 

@@ -103,9 +103,9 @@ def test_models_that_pass_maps_up_by_hand_or_share_a_layer(family):
     check_against_plain(untrained(family), TREEBANKS, budgets=[10_000])
 
 
-def test_a_model_without_attention_is_refused():
-    with pytest.raises(GlottoscopeError, match="one attention map for each"):
-        induce(untrained("mamba"))
+def test_a_model_without_attention_has_only_hidden_trees():
+    rows = induce(untrained("mamba"))
+    assert {(row["measure"], row["layer"]) for row in rows} == {("hidden_cosine", 1), ("hidden_cosine", 2)}
 
 
 def test_attention_that_returns_no_maps_is_refused(tiny_model):
@@ -145,8 +145,8 @@ def test_rows_with_nothing_in_common_give_the_largest_gap():
 def test_tokens_inside_one_subword_tie_exactly(tiny_model):
     model = load_model(tiny_model("bert"), eager=True)
     [found] = gaps.sentence_gaps(model, [gaps.Aligned([0, 7, 8, 2], [[1], [1], [1], [2]])])
-    assert (found[..., :2] == 0).all()
-    assert (found[..., 2] > 0).all()
+    assert (found.values[:, :2] == 0).all()
+    assert (found.values[:, 2] > 0).all()
 
 
 def test_what_the_model_cannot_read_is_left_out_in_every_language(tiny_model):

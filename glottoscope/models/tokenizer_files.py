@@ -1,0 +1,54 @@
+"""Loading a checkpoint's tokenizer."""
+
+from typing import Any
+
+import transformers
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.models.checkpoint import Checkpoint, Files
+from glottoscope.models.files import CONFIG, TOKENIZER_FILES, find_file, read_json
+from glottoscope.models.kinds import is_wrapped_decoder
+from glottoscope.models.mistral import is_mistral, mend_pattern
+
+
+def tokenizer_files(checkpoint: Checkpoint) -> Files:
+    """Those that the study names, or else those saved with the adapter, or else with the weights."""
+    adapter = checkpoint.adapter
+    if checkpoint.tokenizer:
+        return checkpoint.tokenizer
+    return adapter if adapter and any(find_file(adapter, name) for name in TOKENIZER_FILES) else checkpoint.files
+
+
+def read_tokenizer(checkpoint: Checkpoint, config: Any) -> Any:
+    files = tokenizer_files(checkpoint)
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            files.location,
+            revision=files.revision,
+            trust_remote_code=checkpoint.trust_remote_code,
+            config=None if files == checkpoint.files or find_file(files, CONFIG) else config,
+            # Where mistral-common is installed, its tokenizer would be taken, which has no offsets and no template.
+            mistral_format=False,
+        )
+    except (OSError, ValueError, ImportError, TypeError) as error:
+        raise GlottoscopeError(
+            f"Could not load the tokenizer of {files.location} ({' '.join(str(error).split())[:300]}). "
+            "If the model was saved without one, name a folder or hub id under `tokenizer`."
+        ) from error
+    # Without its files, transformers makes an empty tokenizer, which turns every text into nothing.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 2:
+        raise GlottoscopeError(
+            f"{files.location} has no tokenizer files. Name a folder or hub id that has them under `tokenizer`."
+        )
+    n_rows = getattr(config.get_text_config(), "vocab_size", None)
+    if checkpoint.tokenizer and n_rows and tokenizer.vocab_size > n_rows:
+        raise GlottoscopeError(
+            f"The tokenizer {files.location} has {tokenizer.vocab_size} tokens, and {checkpoint.location} only "
+            f"{n_rows}. Under `tokenizer`, name the one that the model was trained with."
+        )
+    if is_mistral(config) and tokenizer.is_fast:
+        mend_pattern(config, tokenizer.backend_tokenizer)
+    if is_wrapped_decoder(config) and not tokenizer.chat_template:
+        # Such a model may keep its template with its image processor's files.
+        tokenizer.chat_template = (read_json(files, "chat_template.json") or {}).get("chat_template")
+    return tokenizer
