@@ -74,7 +74,10 @@ def disagreement(model: LoadedModel, decode: Decode, sequences: list[list[int]])
         for own, (owner, reference) in zip(logits.float(), references, strict=True):
             is_allowed = reference > torch.finfo(torch.bfloat16).min
             spread = reference[is_allowed].std(correction=0).clamp(min=1e-6)
-            errors[owner].append(float(((own - reference)[is_allowed].std(correction=0) / spread).nan_to_num(1e9)))
+            # GPT-2's logits lie near -100, where bfloat16 has steps of a half.
+            last_digit = reference[is_allowed].abs().mean() * torch.finfo(model.network.dtype).eps / 2
+            error = (own - reference)[is_allowed].std(correction=0) - last_digit
+            errors[owner].append(float((error / spread).nan_to_num(1e9)))
         return torch.stack([reference for _, reference in references])
 
     for key, ids in enumerate(sequences):

@@ -48,9 +48,8 @@ class LocalGenerator:
 
 
 def check_conditions(checkpoint: Checkpoint, conditions: Conditions) -> None:
-    """Raises if the model would not see one of the conditions. It needs only the tokenizer."""
-    if conditions.system or conditions.examples or conditions.options:
-        check_template(load_tokenizer(checkpoint), conditions)
+    """Raises if the model would not see one of the conditions, or the prompt. It needs only the tokenizer."""
+    check_template(load_tokenizer(checkpoint), conditions)
 
 
 def answer_prompts(

@@ -23,7 +23,7 @@ def check_template(tokenizer: Any, conditions: Conditions) -> None:
             key = "system" if conditions.system else "examples"
             raise GlottoscopeError(f"{name} has no chat template, and so no place for `{key}`. {_IN_THE_PROMPT}")
         return
-    _require_shown(tokenizer, Conditions(), "a user's message", "Mend it in a local copy of the tokenizer.")
+    _require_shown(tokenizer, Conditions(), "a user's message", "Mend that, or name another `tokenizer`.")
     if conditions.options:
         _check_options(tokenizer, conditions)
     # Stand-ins for the texts, which a template may trim or escape.

@@ -8,8 +8,15 @@ from pathlib import Path
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Files
 from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, weight_file_bytes
-from glottoscope.models.kinds import auto_class, is_wrapped_decoder, model_kind, reading_layers, without_weights
-from glottoscope.models.mistral import defaults_to_mistral_common, has_wrong_pattern
+from glottoscope.models.kinds import (
+    SHIFTED_STATES,
+    auto_class,
+    is_wrapped_decoder,
+    model_kind,
+    reading_layers,
+    without_weights,
+)
+from glottoscope.models.mistral import defaults_to_mistral_common, is_mended
 from glottoscope.models.quantization import quantization_of
 
 
@@ -23,7 +30,7 @@ class ModelFacts:
     width: int
     is_quantized: bool = False
     is_wrapped: bool = False  # a decoder beside a vision tower
-    has_mended_tokenizer: bool = False  # we give it other tokens than transformers would
+    mended: str | None = None  # tokens or layers, where ours are not those that transformers gives
 
 
 def resolve_commit(hub: str, revision: str | None, names: Sequence[str] = (CONFIG, ADAPTER_CONFIG)) -> str:
@@ -65,6 +72,7 @@ def inspect_model(
         network = without_weights(auto_class(config, "base" if kind == "masked" else None), config, trust_remote_code)
         size, text = network.num_parameters(), reading_layers(network).config.get_text_config()
         quantized_bytes = weight_file_bytes(files) if quantization_of(config) else None
+        has_other_tokens = is_mended(config, files) or (has_old_results and defaults_to_mistral_common(config, files))
         return ModelFacts(
             revision,
             kind,
@@ -74,8 +82,7 @@ def inspect_model(
             text.hidden_size,
             is_quantized=bool(quantization_of(config)),
             is_wrapped=is_wrapped_decoder(config),
-            has_mended_tokenizer=has_wrong_pattern(config, files)
-            or (has_old_results and defaults_to_mistral_common(config, files)),
+            mended="tokens" if has_other_tokens else "layers" if config.model_type in SHIFTED_STATES else None,
         )
     except GlottoscopeError:
         raise

@@ -7,6 +7,8 @@ from glottoscope.errors import GlottoscopeError
 Head = Literal["base", "causal", "masked"]  # causal is whichever head writes text
 ENCODER_DECODER = "encoder-decoder"
 _OWN_HEAD: dict[str, Head] = {"decoder": "causal", ENCODER_DECODER: "causal", "masked": "masked", "encoder": "base"}
+# transformers starts their hidden states after the first layer, and gives the last before and after its norm.
+SHIFTED_STATES = {"mamba", "falcon_mamba", "rwkv"}
 _WITHOUT_DECODER_HEAD = ("EncoderModel", "Classification", "QuestionAnswering")
 
 

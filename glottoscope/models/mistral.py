@@ -2,11 +2,13 @@
 
 Some checkpoints hold a conversion that splits words by Llama 3's pattern, which cuts them at every combining mark.
 transformers mends that only on request, and then by the hub's tags and the version that saved the config, so that one
-checkpoint can get other tokens offline. We go by the tokenizer itself.
+checkpoint can get other tokens offline. We go by the tokenizer itself. Other checkpoints hold only Mistral's own
+tekken.json, from which transformers takes the vocabulary, but no special tokens and no chat template.
 """
 
 import json
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from glottoscope.models.checkpoint import Files
@@ -25,7 +27,40 @@ def is_mistral(config: Any) -> bool:
     return config.get_text_config().model_type.startswith(("mistral", "ministral", "mixtral"))
 
 
-def mend_pattern(config: Any, backend: Any) -> bool:
+def mend_tokenizer(config: Any, files: Files, tokenizer: Any) -> None:
+    if not is_mistral(config) or not tokenizer.is_fast:
+        return
+    _mend_pattern(config, tokenizer.backend_tokenizer)
+    if tekken := _lone_tekken(files):
+        tokenizer.bos_token, tokenizer.eos_token, tokenizer.unk_token = "<s>", "</s>", "<unk>"
+        tokenizer.add_bos_token = True
+        tokenizer.chat_template = tokenizer.chat_template or _tekken_template(tekken)
+
+
+def is_mended(config: Any, files: Files) -> bool:
+    """Whether `mend_tokenizer` would change anything."""
+    from tokenizers import Tokenizer
+
+    if not is_mistral(config):
+        return False
+    path = find_file(files, "tokenizer.json", must_know=True)
+    return _mend_pattern(config, Tokenizer.from_file(str(path))) if path else _lone_tekken(files) is not None
+
+
+def _lone_tekken(files: Files) -> Path | None:
+    return None if find_file(files, "tokenizer.json") else find_file(files, "tekken.json")
+
+
+def _tekken_template(tekken: Path) -> str:
+    """Without the library, one that says so: only answers need it."""
+    try:
+        from mistral_common.integrations.chat_templates.chat_templates import convert_tokenizer_to_chat_template
+    except ImportError:
+        return "{{ raise_exception('only mistral-common knows it (`pip install -U mistral-common`)') }}"
+    return convert_tokenizer_to_chat_template(tekken)
+
+
+def _mend_pattern(config: Any, backend: Any) -> bool:
     """Gives a Tekken vocabulary its own pattern, and says whether it had the wrong one."""
     from tokenizers import Regex, pre_tokenizers
 
@@ -39,13 +74,6 @@ def mend_pattern(config: Any, backend: Any) -> bool:
         return False
     backend.pre_tokenizer[0] = pre_tokenizers.Split(Regex(TEKKEN_PATTERN), behavior="isolated")
     return True
-
-
-def has_wrong_pattern(config: Any, files: Files) -> bool:
-    from tokenizers import Tokenizer
-
-    path = find_file(files, "tokenizer.json", must_know=True) if is_mistral(config) else None
-    return path is not None and mend_pattern(config, Tokenizer.from_file(str(path)))
 
 
 def defaults_to_mistral_common(config: Any, files: Files) -> bool:

@@ -1,11 +1,23 @@
 """Hidden states, pooled on the device."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 
 from glottoscope.models.batching import pad_right, require_finite
+from glottoscope.models.kinds import SHIFTED_STATES
 from glottoscope.models.loading import LoadedModel
+
+
+def states_by_layer(model: LoadedModel, ids: torch.Tensor, outputs: Any) -> Sequence[torch.Tensor]:
+    """The hidden states of a forward pass on `ids`, from the embeddings on."""
+    states = outputs.hidden_states
+    if model.config.model_type in SHIFTED_STATES:
+        embedded = model.network.get_input_embeddings()(ids).to(states[0])
+        if not torch.equal(embedded, states[0]):
+            return (embedded, *states[:-2], states[-1])
+    return states
 
 
 def pooled_states(
@@ -23,6 +35,7 @@ def pooled_states(
             weights[row, slot, list(positions)] = 1 / len(positions)
     weights = weights.to(model.device)
     is_used = weights.any(dim=2)
-    states = model.network(**inputs, output_hidden_states=True, use_cache=False).hidden_states
+    outputs = model.network(**inputs, output_hidden_states=True, use_cache=False)
+    states = states_by_layer(model, inputs["input_ids"], outputs)
     pooled = [torch.bmm(weights, state.to(model.device, torch.float32))[is_used] for state in states]
     return require_finite(torch.stack(pooled)).cpu()

@@ -8,7 +8,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import CONFIG, TOKENIZER_FILES, find_file, read_json
 from glottoscope.models.kinds import is_wrapped_decoder
-from glottoscope.models.mistral import is_mistral, mend_pattern
+from glottoscope.models.mistral import mend_tokenizer
 
 
 def tokenizer_files(checkpoint: Checkpoint) -> Files:
@@ -46,9 +46,8 @@ def read_tokenizer(checkpoint: Checkpoint, config: Any) -> Any:
             f"The tokenizer {files.location} has {tokenizer.vocab_size} tokens, and {checkpoint.location} only "
             f"{n_rows}. Under `tokenizer`, name the one that the model was trained with."
         )
-    if is_mistral(config) and tokenizer.is_fast:
-        mend_pattern(config, tokenizer.backend_tokenizer)
     if is_wrapped_decoder(config) and not tokenizer.chat_template:
         # Such a model may keep its template with its image processor's files.
         tokenizer.chat_template = (read_json(files, "chat_template.json") or {}).get("chat_template")
+    mend_tokenizer(config, files, tokenizer)
     return tokenizer

@@ -12,6 +12,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.models.alignment import Aligned
 from glottoscope.models.batching import pad_right, require_finite
 from glottoscope.models.loading import LoadedModel
+from glottoscope.models.states import states_by_layer
 
 MEASURES = ("attention_jsd", "hidden_cosine")
 Reduced = tuple[int | None, torch.Tensor]  # the index that a module gives its layer, and its gaps
@@ -27,7 +28,7 @@ def sentence_gaps(model: LoadedModel, sentences: Sequence[Aligned]) -> list[Gaps
     members = _membership(sentences, inputs["input_ids"].shape[1]).to(model.device)
     with _reduced_attention(model.network, members.shape[2], lambda maps: attention_gaps(maps, members)) as reduced:
         outputs = model.network(**inputs, output_attentions=True, output_hidden_states=True, use_cache=False)
-    states = outputs.hidden_states[1:]
+    states = states_by_layer(model, inputs["input_ids"], outputs)[1:]
     by_attention = _attention_by_layer(model, getattr(outputs, "attentions", None) or (), reduced, len(states))
     by_key = {(MEASURES[0], layer): gaps for layer, gaps in by_attention.items()}
     by_key |= {(MEASURES[1], layer): hidden_gaps(state, members) for layer, state in enumerate(states, 1)}

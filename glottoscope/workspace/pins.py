@@ -62,7 +62,7 @@ class Pin:
             "untrained_seed": self.checkpoint.untrained_seed,
             "base": self.base and self.base.identity,
             "tokenizer": self.tokenizer and self.tokenizer.identity,
-            "mended_tokenizer": self.facts.has_mended_tokenizer or None,
+            "mended": self.facts.mended,
         }
         return {
             "hub": None if own.revision is None else own.location,

@@ -18,6 +18,7 @@ from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.inspection import inspect_model
 from glottoscope.models.loading import LoadedModel, load_model, load_outline
 from glottoscope.models.source_languages import source_codes
+from glottoscope.models.states import pooled_states
 from glottoscope.models.tokens import encode
 from glottoscope.notes import Notes
 from glottoscope.probes.features import tokenize_rows
@@ -126,6 +127,20 @@ def test_facts_and_verdicts_equal_a_plain_loop(tiny_model, whole, family):
         chances = network(torch.tensor([encode_prompt(model.tokenizer, text)])).logits[0, -1].softmax(0)
         share = float(chances[yes].sum() / chances[yes + no].sum())
         assert verdicts[text].text == (f"Yes ({share:.3f})" if share > 0.5 else f"No ({1 - share:.3f})")
+
+
+@pytest.mark.parametrize("family", ["mamba", "falcon_mamba", "rwkv"])
+def test_a_recurrent_models_layers_start_at_its_embeddings(tiny_model, family):
+    source, ids, seen = tiny_model(family), [0, 9, 8], []
+    model = load_model(source)
+    network = model.network
+    blocks = network.blocks if family == "rwkv" else network.layers
+    for module in (network.embeddings, blocks[0]):
+        module.register_forward_hook(lambda _, __, output: seen.append(output[0] if family == "rwkv" else output))
+    last = network(torch.tensor([ids])).last_hidden_state
+    expected = torch.stack([state.reshape(3, -1)[2] for state in (*seen, last)])
+    torch.testing.assert_close(pooled_states(model, [ids], [[[2]]])[:, 0], expected)
+    assert inspect_model(source.location, None, "", False).mended == "layers"
 
 
 def test_a_t5_saved_without_its_decoder_is_an_encoder(tiny_model, tmp_path):

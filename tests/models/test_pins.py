@@ -1,5 +1,7 @@
 import json
 import shutil
+import sys
+from base64 import b64encode
 from dataclasses import asdict
 
 import pytest
@@ -9,6 +11,8 @@ from safetensors.torch import save_file
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from glottoscope import GlottoscopeError, load_study
+from glottoscope.answers.conditions import PLAIN
+from glottoscope.answers.local import check_conditions
 from glottoscope.models.checkpoint import Files
 from glottoscope.models.loading import load_model, load_outline
 from glottoscope.models.mistral import TEKKEN_PATTERN
@@ -189,7 +193,26 @@ def test_tekken_gets_its_own_pattern_and_then_another_identity(pin, copy, specia
         len(load_outline(own.checkpoint).tokenizer.backend_tokenizer.pre_tokenizer.pre_tokenize_str("किताब12"))
         == pieces
     )
-    assert ("mended_tokenizer" in own.identity) == is_mended
+    assert ("mended" in own.identity) == is_mended
+
+
+def test_mistrals_own_file_alone_gives_a_start_token_and_never_a_bare_prompt(pin, copy, monkeypatch):
+    folder = copy("m", "mistral")
+    for path in (*folder.glob("tokenizer*"), folder / "chat_template.jinja"):
+        path.unlink()
+    specials = ["<unk>", "<s>", "</s>", "[INST]", "[/INST]"]
+    tekken = {
+        "config": {"pattern": TEKKEN_PATTERN},
+        "special_tokens": [{"rank": at, "token_str": token} for at, token in enumerate(specials)],
+        "vocab": [{"token_bytes": b64encode(bytes([byte])).decode()} for byte in range(256)],
+    }
+    (folder / "tekken.json").write_text(json.dumps(tekken))
+    own = pin("m")
+    assert load_outline(own.checkpoint).tokenizer.encode("Hi") == [1, 5 + ord("H"), 5 + ord("i")]
+    assert own.identity["mended"] == "tokens"
+    monkeypatch.setitem(sys.modules, "mistral_common.integrations.chat_templates.chat_templates", None)
+    with pytest.raises(GlottoscopeError, match="pip install -U mistral-common"):
+        check_conditions(own.checkpoint, PLAIN)
 
 
 def test_a_chat_template_kept_with_the_image_processor_is_found(pin, copy):
