@@ -19,7 +19,7 @@ def model_kind(config: Any) -> str:
     if has_separate_encoder(config):
         if config.model_type not in auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES:
             raise GlottoscopeError(
-                f"{config.name_or_path} is a {config.model_type} model, whose encoder does not read text. "
+                f"{config.name_or_path} is an encoder-decoder ({config.model_type}) that does not turn text into text. "
                 "Use a language model, or import its answers with `answers`."
             )
         return "encoder" if saved_as.endswith(_WITHOUT_DECODER_HEAD) else ENCODER_DECODER

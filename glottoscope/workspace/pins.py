@@ -16,10 +16,9 @@ from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, TOKENIZER_FILES, WEIGHT_FILES, read_json
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
 from glottoscope.study import Model, Runnable, Study
-from glottoscope.workspace import pin_files
 from glottoscope.workspace.digests import digest, files_digests
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.pin_files import read_pin, write_pin
+from glottoscope.workspace.pin_files import commit_in_use, read_pin, write_pin
 
 _TOKENIZER_SUFFIXES = {".json", ".model", ".spm", ".txt", ".jinja", ".py", ".tiktoken"}
 _MODEL_SUFFIXES = _TOKENIZER_SUFFIXES | {".safetensors", ".bin"}
@@ -89,7 +88,7 @@ def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
     else:
         base, facts = _pin_base(own, found, study, model.trust_remote_code, workspace)
     tokenizer = _pin_tokenizer(model.tokenizer, study, workspace) if model.tokenizer else None
-    seed = model.seed if isinstance(model, Model) and model.untrained else None
+    seed = (model.seed or 0) if isinstance(model, Model) and model.untrained else None
     checkpoint = Checkpoint(
         *(base or own).files,
         study.dtype,
@@ -115,7 +114,7 @@ def _pin_weights(
     if is_folder:
         version = Version(None, name, str(folder))
     else:
-        known = record.get("revision") or (None if revision else pin_files.commit_in_use(workspace, hub))
+        known = record.get("revision") or (None if revision else _commit_in_use(hub, workspace))
         version = Version(hub, known or resolve_commit(hub, revision), hub)
 
     if "adapter" not in record and not record.keys() >= _FACTS:
@@ -166,15 +165,22 @@ def _pin_tokenizer(hub: str, study: Study, workspace: Workspace) -> Version:
     try:
         if _is_folder(hub, folder, names):
             return Version(None, _folder_digest(folder, _TOKENIZER_SUFFIXES, workspace), str(folder))
-        name = f"{digest([hub, None])}.tokenizer"
-        record = read_pin(workspace, name)
-        commit = record.get("revision") if isinstance(record, dict) else None
-        if not commit:
-            commit = pin_files.commit_in_use(workspace, hub) or resolve_commit(hub, None, names)
-            write_pin(workspace, name, {"revision": commit})
+        commit = _commit_in_use(hub, workspace) or resolve_commit(hub, None, names)
+        name, record = f"{digest([hub, None])}.tokenizer", {"revision": commit}
+        if read_pin(workspace, name) != record:
+            write_pin(workspace, name, record)
     except GlottoscopeError as error:
         raise GlottoscopeError(f"`tokenizer`: {error}") from None
     return Version(hub, commit, hub)
+
+
+def _commit_in_use(hub: str, workspace: Workspace) -> str | None:
+    """Without `revision`, a hub id has one commit, whether it gives the tokenizer or the weights."""
+    name = digest([hub, None])
+    for record in (read_pin(workspace, f"{name}.tokenizer"), read_pin(workspace, name)):
+        if isinstance(record, dict) and isinstance(record.get("revision"), str):
+            return record["revision"]
+    return commit_in_use(workspace, hub)
 
 
 def _is_folder(hub: str, folder: Path, names: Sequence[str]) -> bool:

@@ -28,7 +28,7 @@ def test_what_a_model_is_comes_from_its_config(tiny_model):
 
 def test_an_encoder_decoder_for_speech_is_refused(tmp_path):
     transformers.WhisperConfig().save_pretrained(tmp_path)
-    with pytest.raises(GlottoscopeError, match="does not read text"):
+    with pytest.raises(GlottoscopeError, match="does not turn text into text"):
         inspect_model(str(tmp_path), None, "", False)
 
 
