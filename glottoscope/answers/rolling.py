@@ -7,6 +7,7 @@ allocated once, and that starts out holding the prompts' common prefix (the chat
 
 from collections import deque
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
 from typing import Any
@@ -160,6 +161,16 @@ def _next_ids(model: LoadedModel, cache: _Cache, rows: list[_Row], scorer: Score
     return scorer(logits, (row.prompt + row.new_ids for row in rows)).max(dim=-1).indices.tolist()
 
 
+@contextmanager
+def _own_attention(network: Any) -> Iterator[None]:
+    usual = network.config._attn_implementation
+    network.set_attn_implementation(_ATTENTION)
+    try:
+        yield
+    finally:
+        network.set_attn_implementation(usual)
+
+
 def decode(
     model: LoadedModel,
     sequences: Mapping[int, list[int]],
@@ -169,44 +180,29 @@ def decode(
     scorer: Scorer,
 ) -> Iterator[tuple[int, list[int]]]:
     """Yields (key, new ids) as each sequence ends, running at most `slots` at a time."""
-    usual = model.network.config._attn_implementation
-    model.network.set_attn_implementation(_ATTENTION)
-    try:
-        yield from _decode(model, sequences, max_new_tokens, stops, slots, scorer)
-    finally:
-        model.network.set_attn_implementation(usual)
-
-
-def _decode(
-    model: LoadedModel,
-    sequences: Mapping[int, list[int]],
-    max_new_tokens: int,
-    stops: set[int],
-    slots: int,
-    scorer: Scorer,
-) -> Iterator[tuple[int, list[int]]]:
-    cache = _Cache(slots, max(map(len, sequences.values())) + max_new_tokens)
-    # Each prompt keeps at least its last token, whose logits choose the first new one.
-    columns = zip(*(ids[:-1] for ids in sequences.values()), strict=False)
-    prefix = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
-    if prefix:
-        _next_ids(model, cache, [_Row(-1, prefix, prefix, 0)], greedy_scores)
-        cache.copy(0, slice(1, None), len(prefix))
-    waiting = deque(_Row(key, ids, ids[len(prefix) :], len(prefix)) for key, ids in sequences.items())
-    rows: list[_Row] = []
-    while rows or waiting:
-        room = min(default_budget(model), slots * cache.capacity // 4)
-        while waiting and len(rows) < slots and room > 0:
-            rows.append(waiting.popleft())
-            room -= len(rows[-1].unread)
-        for row, id_ in zip(rows, _next_ids(model, cache, rows, scorer), strict=True):
-            row.cached += len(row.unread)
-            row.unread = [id_]
-            row.new_ids.append(id_)
-        for slot, row in reversed(list(enumerate(rows))):
-            if row.new_ids[-1] in stops or len(row.new_ids) == max_new_tokens:
-                yield row.key, row.new_ids
-                last = rows.pop()
-                if last is not row:
-                    rows[slot] = last
-                    cache.copy(len(rows), slice(slot, slot + 1), last.cached)
+    with _own_attention(model.network):
+        cache = _Cache(slots, max(map(len, sequences.values())) + max_new_tokens)
+        # Each prompt keeps at least its last token, whose logits choose the first new one.
+        columns = zip(*(ids[:-1] for ids in sequences.values()), strict=False)
+        prefix = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+        if prefix:
+            _next_ids(model, cache, [_Row(-1, prefix, prefix, 0)], greedy_scores)
+            cache.copy(0, slice(1, None), len(prefix))
+        waiting = deque(_Row(key, ids, ids[len(prefix) :], len(prefix)) for key, ids in sequences.items())
+        rows: list[_Row] = []
+        while rows or waiting:
+            room = min(default_budget(model), slots * cache.capacity // 4)
+            while waiting and len(rows) < slots and room > 0:
+                rows.append(waiting.popleft())
+                room -= len(rows[-1].unread)
+            for row, id_ in zip(rows, _next_ids(model, cache, rows, scorer), strict=True):
+                row.cached += len(row.unread)
+                row.unread = [id_]
+                row.new_ids.append(id_)
+            for slot, row in reversed(list(enumerate(rows))):
+                if row.new_ids[-1] in stops or len(row.new_ids) == max_new_tokens:
+                    yield row.key, row.new_ids
+                    last = rows.pop()
+                    if last is not row:
+                        rows[slot] = last
+                        cache.copy(len(rows), slice(slot, slot + 1), last.cached)

@@ -12,6 +12,7 @@ from scipy.spatial.distance import cosine, jensenshannon
 from glottoscope.answers import greedy, padded
 from glottoscope.answers.chat import encode_prompt
 from glottoscope.answers.local import answer_prompts
+from glottoscope.answers.sampling import greedy_scores
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.alignment import align
 from glottoscope.models.checkpoint import Checkpoint
@@ -26,7 +27,7 @@ from glottoscope.trees.comparison import compare_trees
 from glottoscope.trees.gaps import sentence_gaps
 from glottoscope.trees.rows import tree_rows
 from tests.models import passes
-from tests.models.tiny import ENCODER_DECODERS, WRAPPED, byte_tokenizer, saved_class
+from tests.models.tiny import ENCODER_DECODERS, WRAPPED, byte_tokenizer, saved_class, tiny_config
 from tests.trees import reference
 
 FAMILIES = WRAPPED + ENCODER_DECODERS
@@ -141,6 +142,37 @@ def test_a_recurrent_models_layers_start_at_its_embeddings(tiny_model, family):
     expected = torch.stack([state.reshape(3, -1)[2] for state in (*seen, last)])
     torch.testing.assert_close(pooled_states(model, [ids], [[[2]]])[:, 0], expected)
     assert inspect_model(source.location, None, "", False).mended == "layers"
+
+
+def test_longrope_is_padded_only_while_no_text_changes_the_frequencies():
+    rope = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [9.0] * 4}
+    config = tiny_config("phi3")
+    config.original_max_position_embeddings = 32
+    config.rope_parameters = config.rope_parameters | rope | {"original_max_position_embeddings": 32}
+    torch.manual_seed(0)
+    model = LoadedModel(transformers.AutoModelForCausalLM.from_config(config).eval(), byte_tokenizer("phi3"))
+    prompts = {length: list(range(10, 10 + length)) for length in (50, 20, 12)}
+    expected = {
+        length: model.network.generate(torch.tensor([ids]), max_new_tokens=6)[0, length:].tolist()
+        for length, ids in prompts.items()
+    }
+    assert dict(greedy.continue_greedily(model, prompts, 6)) == expected
+    assert dict(padded.decode(model, prompts, 6, {2}, 3, greedy_scores)) != expected
+
+
+@pytest.mark.downloads
+def test_flan_t5_equals_transformers():
+    source = Checkpoint("google/flan-t5-small", dtype="float32")
+    model, prompts = load_model(source, "causal"), ["Translate to German: Good morning", "Is snow white?"]
+    replies, states = (
+        dict(answer_prompts(model, prompts, 6)),
+        passes.structure(load_model(source, eager=True))["states"],
+    )
+    for prompt in prompts:
+        ids = model.network.generate(**model.tokenizer(prompt, return_tensors="pt"), max_new_tokens=6)
+        assert replies[prompt].text == model.tokenizer.decode(ids[0], skip_special_tokens=True) != ""
+    last = model.network.encoder(**model.tokenizer(passes.TEXTS[1], return_tensors="pt")).last_hidden_state
+    torch.testing.assert_close(states[-1, 1], last[0, :-1].mean(0))
 
 
 def test_a_t5_saved_without_its_decoder_is_an_encoder(tiny_model, tmp_path):
