@@ -1,5 +1,6 @@
 """One key per language: the shortest BCP 47 subtag after macrolanguage normalisation."""
 
+import re
 from functools import cache
 
 import langcodes
@@ -16,18 +17,33 @@ _MAIN_MEMBERS = {
 
 
 @cache
-def _codes_by_name() -> dict[str, str]:
+def _codes_by_name(kind: str = "language") -> dict[str, str]:
+    """English names, of languages, scripts or territories."""
     from language_data.names import load_trie
     from language_data.util import data_filename
 
-    names = load_trie(data_filename("trie/en/name_to_language.marisa"))
+    names = load_trie(data_filename(f"trie/en/name_to_{kind}.marisa"))
     return {name: code.decode() for name, code in names.items()}
+
+
+def _named(name: str) -> str:
+    """The code for `german`, `chinese (simplified)` or `portuguese (brazil)`; empty if there is none."""
+    languages = _codes_by_name()
+    if name in languages or not (parts := re.fullmatch(r"(.+?) ?\((.+)\)", name)):
+        return languages.get(name, "")
+    name, detail = parts.groups()
+    if (code := languages.get(f"{detail} {name}") or languages.get(f"{name} {detail}")) or name not in languages:
+        return code or ""
+    subtag = _codes_by_name("script").get(detail.removesuffix(" script")) or _codes_by_name("territory").get(detail)
+    if subtag:
+        return f"{languages[name]}-{subtag}"
+    return detail if find_language(detail) == find_language(name) else ""
 
 
 def _parse(code: str) -> langcodes.Language | None:
     tag = code.strip().replace("_", "-")
     if not langcodes.tag_is_valid(tag):
-        tag = _codes_by_name().get(tag.casefold().replace("-", " "), "")
+        tag = _named(tag.casefold().replace("-", " "))
     if not langcodes.tag_is_valid(tag):
         return None
     parsed = langcodes.Language.get(tag)

@@ -1,149 +1,208 @@
-"""Answers made elsewhere: MultiQ's released files, the Language Confusion Benchmark's, or the user's own."""
+"""Answers made elsewhere: a model's files joined with each other, and with the study's questions."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from glottoscope.answers.schemas import GENERATIONS
-from glottoscope.corpora.questions import ID, LANGUAGE, PROMPT
+from glottoscope.answers.files.formats import read_source
+from glottoscope.answers.files.rows import CONTENT, Row
+from glottoscope.answers.question_sets import QuestionSet, count_other_prompts, find_set, question_sets
+from glottoscope.answers.schemas import IMPORTED
+from glottoscope.answers.verdict_words import check_verdicts
+from glottoscope.corpora.cells import check_choices, id_key
 from glottoscope.corpora.selection import Languages, select_codes, within_limit
-from glottoscope.corpora.tables import open_table
+from glottoscope.corpora.tables import note_names
 from glottoscope.errors import GlottoscopeError
-from glottoscope.languages import find_language, language_key, tidy_code
+from glottoscope.languages import find_language
 from glottoscope.notes import Notes
+from glottoscope.study.data import Source
 
-READER_VERSION = 1  # raise it when the same files would give other rows
-OWN_DATASET = "answers"  # the data set of answers that match no question file
-_CONTENT = {
-    "response": ("response", "model_completion", "completion"),
-    "imported_label": ("detected_language",),
-    "imported_verdict": ("is_correct", "eval_completion"),
-}
-_KNOWN = {*ID, *LANGUAGE, *PROMPT, *(name for names in _CONTENT.values() for name in names)}
+READER_VERSION = 2  # raise it when the same files would give other rows
+OWN_DATASET = "answers"  # the data set of answers that name none and match no question file
+_IN_MESSAGES = {"imported_label": "detected_language", "imported_verdict": "verdict", "gold_answers": "gold answer"}
 
-Key = tuple[str, str, str]  # dataset, prompt_code, question_id
-Answers = dict[Key, dict[str, str]]
+Key = tuple[str, str]  # prompt_code, `id_key`
 
 
 def read_answers(
-    paths: Sequence[Path], questions: pa.Table, languages: Languages, limit: int | None, notes: Notes
+    sources: Sequence[tuple[Path, Source]], questions: pa.Table, languages: Languages, limit: int | None, notes: Notes
 ) -> pa.Table:
-    """Joins the files on id and language, and takes prompts from `questions` where the keys match."""
-    answers: Answers = {}
-    files = [(path, *_read_into(answers, path, notes)) for path in paths]
-    _check_joinable(files)
-    codes = set(select_codes((code for _, code, _ in answers), languages, paths[0], notes))
-    answers, codes = _attach_questions(answers, codes, questions, notes)
+    """`IMPORTED`. Rows are joined on data set, id and language, and take what they lack from `questions`."""
+    sets = question_sets(questions)
+    parts = [_read_part(path, source, languages, notes) for path, source in sources]
+    check_verdicts(row for rows in parts for row in rows)
+    _refuse_unnamed_responses(parts, notes)
+    named = _in_data_sets(parts, sets)
+    _check_joinable([path for path, _ in sources], parts, named)
+    by_dataset = defaultdict(list)
+    for (_, source), rows in zip(sources, named, strict=True):
+        note_names(notes, "without_fidelity", () if source.fidelity else {str(row.dataset) for row in rows})
+        for row in rows:
+            by_dataset[str(row.dataset)].append(row)
 
-    kept: set[Key] = set()
-    for dataset in sorted({key[0] for key in answers}):
-        keys = [(code, name) for own, code, name in answers if own == dataset]
-        notes.details.setdefault("prompt_languages", {})[dataset] = sorted({str(find_language(c)) for c, _ in keys})
-        asked = questions.filter(pc.field("dataset") == dataset)["question_id"].to_pylist()
-        kept |= {(dataset, *key) for key in within_limit((key for key in keys if key[0] in codes), limit, notes, asked)}
-    rows = [
-        dict(_without_blanks(fields), dataset=dataset, prompt_code=code, question_id=name, language=find_language(code))
-        for (dataset, code, name), fields in answers.items()
-        if (dataset, code, name) in kept
-    ]
-    return pa.Table.from_pylist(rows, GENERATIONS)
+    codes = set(select_codes((row.code for rows in named for row in rows), languages, sources[0][0], notes))
+    found: list[dict[str, Any]] = []
+    for dataset, rows in by_dataset.items():
+        own = sets.get(dataset) or QuestionSet(dataset)
+        if n_other := count_other_prompts(rows, own):
+            notes.details["n_prompts_unlike_the_questions"] = n_other
+        answers = list(_answers(_joined(rows, notes), own, codes, limit, notes))
+        _warn_of_unused_rows(answers, rows, own, sets, notes)
+        found += answers
+    if not found:
+        raise GlottoscopeError(f"{sources[0][0]} has no reply, only prompts or failed requests. Add the job's output.")
+    notes.details["n_with_own_gold"] = sum(bool(row.get("gold_answers")) for row in found)
+    return pa.Table.from_pylist(found, IMPORTED)
 
 
-def _check_joinable(files: list[tuple[Path, set[str], set[Key]]]) -> None:
-    """Rows that should join and do not would count each prompt twice."""
-    for path, fields, keys in files:
-        partners = [(other, own_keys) for other, own_fields, own_keys in files if not fields & own_fields]
+def _read_part(path: Path, source: Source, languages: Languages, notes: Notes) -> list[Row]:
+    rows = read_source(path, source, languages, notes)
+    for row in rows if source.choices else ():
+        row.fields["choices"] = row.fields.get("choices") or list(source.choices)
+    return [row._replace(dataset=source.dataset) for row in rows] if source.dataset else rows
+
+
+def _refuse_unnamed_responses(parts: list[list[Row]], notes: Notes) -> None:
+    likely = notes.details.pop("likely_responses", None)
+    if likely and not any("response" in row.fields for rows in parts for row in rows):
+        path, column = likely
+        raise GlottoscopeError(
+            f"{path} has no column named response, but one named {column}. If that is the model's text, write "
+            f"{{path: ..., columns: {{response: {column}}}}} in the study. If not, rename or remove it."
+        )
+
+
+def _in_data_sets(parts: list[list[Row]], sets: dict[str, QuestionSet]) -> list[list[Row]]:
+    """Rows that name no data set get the one that they answer. With one to choose from, all sources decide together."""
+    unnamed = [[row for row in rows if row.dataset is None] for rows in parts]
+    if len(sets) > 1:
+        chosen = [find_set(rows, sets.values()) for rows in unnamed]
+    else:
+        chosen = [find_set([row for rows in unnamed for row in rows], sets.values())] * len(parts)
+    spelling = {name.casefold(): name for name in sets} | {name: name for name in sets}
+
+    def name(row: Row, own: QuestionSet | None) -> str:
+        if row.dataset is None:
+            return own.name if own else OWN_DATASET
+        return spelling.get(row.dataset) or spelling.get(row.dataset.casefold(), row.dataset)
+
+    return [[row._replace(dataset=name(row, own)) for row in rows] for rows, own in zip(parts, chosen, strict=True)]
+
+
+def _check_joinable(paths: list[Path], parts: list[list[Row]], named: list[list[Row]]) -> None:
+    """Rows that should join and do not would count each prompt twice. Sources should, if their contents differ."""
+    contents = [{field for row in rows for field in CONTENT & row.fields.keys()} for rows in parts]
+    # A source that leaves its data set open may be meant for any.
+    datasets = [{row.dataset for row in rows} for rows in parts]
+    keys = [{(row.dataset, row.code, id_key(row.id)) for row in rows} for rows in named]
+    for at, path in enumerate(paths):
+        partners = [
+            other
+            for other in range(len(paths))
+            if not contents[at] & contents[other] and other != at
+            if datasets[at] & datasets[other] or (None in datasets[at] | datasets[other] and _overlap(keys, at, other))
+        ]
         if not partners:
             continue
-        theirs = set().union(*(own_keys for _, own_keys in partners))
-        codes, their_codes = ({code for _, code, _ in own} for own in (keys, theirs))
+        theirs = set().union(*(keys[other] for other in partners))
+        codes, their_codes = ({code for _, code, _ in own} for own in (keys[at], theirs))
         unmatched = {find_language(code): code for code in their_codes - codes}
         clashes = sorted(
             f"{code} and {unmatched[key]}" for code in codes - their_codes if (key := find_language(code)) in unmatched
         )
-        if clashes or not keys & theirs:
+        if clashes or not keys[at] & theirs:
             problem = f"write one language as {clashes[0]}" if clashes else "have no id and language in common"
             raise GlottoscopeError(
-                f"{path} and {partners[0][0]} {problem}, so they cannot be joined. "
-                "Use the same ids and language codes in both."
+                f"{path} and {paths[partners[0]]} {problem}, so they cannot be joined. Use the same ids, language "
+                "codes and `dataset` in both, or give each its own `dataset` if they answer different questions."
             )
 
 
-def _read_into(answers: Answers, path: Path, notes: Notes) -> tuple[set[str], set[Key]]:
-    """Returns the kinds of content that the file has, and its keys."""
-    table = open_table(path, _KNOWN.__contains__, "the columns id, language and response")
-    id_column, language_column = table.require(*ID), table.require(*LANGUAGE)
-    table.require(*(name for names in _CONTENT.values() for name in names))
-    found = {field: table.find(*names) for field, names in (_CONTENT | {"prompt": PROMPT}).items()}
-    columns = {field: column for field, column in found.items() if column is not None}
-    is_confusion_benchmark = {"task", "source", "completion"} <= set(table.header)
+def _overlap(keys: list[set[Any]], one: int, other: int) -> bool:
+    """Whether two sources share an id and a language, whatever the data set."""
+    return not {key[1:] for key in keys[one]}.isdisjoint(key[1:] for key in keys[other])
 
-    keys: set[Key] = set()
-    for line, cells in table.rows():
-        dataset, name = OWN_DATASET, table.filled(line, cells, id_column)
-        code = table.filled(line, cells, language_column)
-        if find_language(code) is None:
-            language_key(code, table.place(line))
-        if is_confusion_benchmark:
-            dataset = table.filled(line, cells, table.require("task"))
-            name = f"{table.filled(line, cells, table.require('source'))}:{name}"
-        key = (dataset, tidy_code(code), name)
-        known = answers.setdefault(key, {})
-        for field, column in columns.items():
-            value = cells[column] if field == "response" else cells[column].strip()
-            earlier = known.get(field, "")
-            # Another file may fill a blank; within one file, a blank and a value disagree.
-            if earlier.strip() != value.strip() and (key in keys or (earlier and value)):
+
+def _joined(rows: list[Row], notes: Notes) -> dict[Key, Row]:
+    """Another file may fill a blank. Within one file, a blank and a value disagree."""
+    joined: dict[Key, Row] = {}
+    seen: set[tuple[Path, Key]] = set()
+    for row in rows:
+        key = (row.code, id_key(row.id))
+        is_repeat = (row.file, key) in seen
+        seen.add((row.file, key))
+        notes.leave_out("repeated row", is_repeat)
+        known = joined.setdefault(key, row._replace(fields={})).fields
+        for field, value in row.fields.items():
+            earlier = known.setdefault(field, value)
+            if earlier != value and (is_repeat or (earlier and value)) and _spaced(earlier) != _spaced(value):
                 raise GlottoscopeError(
-                    f"{table.place(line)}: id {name} in {code} has another {table.header[column]} in an "
-                    "earlier row or file. Keep one; each model needs its own files."
+                    f"{row.place}: id {row.id} in {row.code} has another {_IN_MESSAGES.get(field, field)} in an "
+                    f"earlier row or file ({joined[key].place}). Keep one; each model needs its own files, and each "
+                    "set of questions its own `dataset`."
                 )
-            known[field] = earlier or value
-        notes.leave_out("repeated row", key in keys)
-        keys.add(key)
-    if not keys:
-        raise GlottoscopeError(f"{path} has no rows under its header. Fill it or remove it from the study.")
-    return columns.keys() - {"prompt"}, keys
+            # MultiQ's files of labels have each response on one line, and those of verdicts have it as it was.
+            is_flattened = earlier != value and isinstance(value, str) and earlier == _spaced(value) != value.strip()
+            known[field] = value if is_flattened or not earlier else earlier
+    return joined
 
 
-def _attach_questions(answers: Answers, codes: set[str], questions: pa.Table, notes: Notes) -> tuple[Answers, set[str]]:
-    """If the answers are to these questions, moves them into that data set, with its spelling of `codes`."""
-    asked = questions.to_pydict()
-    prompts = dict(zip(zip(asked["prompt_code"], asked["question_id"], strict=True), asked["prompt"], strict=True))
-    spelling = {code: code for _, code, _ in answers} | _question_codes(codes, set(asked["prompt_code"]))
-    own = {(spelling[key[1]], key[2]): fields for key, fields in answers.items() if key[0] == OWN_DATASET}
-    matched = own.keys() & prompts.keys()
-    # Ids such as 1, 2, 3 match by accident. A file's own prompts, template and all, tell.
-    n_other = sum(_squeezed(prompts[key]) not in _squeezed(own[key].get("prompt") or prompts[key]) for key in matched)
-    if n_other:
-        notes.details["n_prompts_unlike_the_questions"] = n_other
-    if n_other >= len(matched) / 2:
-        return answers, codes
-
-    notes.leave_out("question without an imported answer", len(prompts.keys() - own.keys()))
-    attached = {key: fields for key, fields in answers.items() if key[0] != OWN_DATASET}
-    for key, fields in own.items():
-        attached[asked["dataset"][0], *key] = fields | {"prompt": fields.get("prompt") or prompts.get(key, "")}
-    return attached, codes | {spelling[code] for code in codes}
+def _spaced(value: Any) -> Any:
+    return " ".join(value.split()) if isinstance(value, str) else value
 
 
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
+def _answers(
+    joined: dict[Key, Row], own: QuestionSet, codes: set[str], limit: int | None, notes: Notes
+) -> Iterator[dict[str, Any]]:
+    """One data set's rows, with the questions' spelling of codes and ids."""
+    spelling = own.spelling({code for code, _ in joined})
+    notes.details.setdefault("prompt_languages", {})[own.name] = sorted({str(find_language(c)) for c in spelling})
+    selected = {(spelling[code], name): row for (code, name), row in joined.items() if code in codes}
+    kept = within_limit(selected, limit, notes, own.ids)
+    notes.leave_out(
+        "question without an imported answer",
+        sum((code, name) not in selected for code, questions in own.by_code.items() for name in questions),
+    )
+    for (code, name), row in selected.items():
+        if (code, name) in kept and not CONTENT & row.fields.keys():
+            notes.leave_out("request that failed or was filtered")
+        elif (code, name) in kept:
+            key = {"dataset": own.name, "prompt_code": code, "question_id": own.ids.get(name, name)}
+            yield key | {"language": find_language(code)} | _completed(row, own.by_code.get(code, {}).get(name, {}))
 
 
-def _question_codes(answered: set[str], asked: set[str]) -> dict[str, str]:
-    """Maps `eng` in the answers to `en` in the questions, where that is the only way to read it."""
-    spelling = {}
-    for code in answered:
-        same = {other for other in answered | asked if find_language(other) == find_language(code)}
-        is_plain = len(same & asked) == 1 and len(same & answered) == 1
-        spelling[code] = min(same & asked) if is_plain else code
-    return spelling
-
-
-def _without_blanks(fields: dict[str, str]) -> dict[str, str]:
+def _completed(row: Row, question: dict[str, Any]) -> dict[str, Any]:
     """A blank is for the pipeline to fill in. A blank response, or label with no response, is an answer."""
-    meaningful = {"response"} if "response" in fields else {"imported_label"}
-    return {field: value for field, value in fields.items() if value or field in meaningful}
+    meaningful = {"response", "is_truncated"} if "response" in row.fields else {"imported_label"}
+    fields = {field: value for field, value in row.fields.items() if value or field in meaningful}
+    fields["prompt"] = fields.get("prompt") or question.get("prompt")
+    # The study's own gold answers and choices come first. They are kept here only if the file adds to them.
+    lists = {name: question.get(name) or fields.get(name, []) for name in ("gold_answers", "choices")}
+    if all(lists[name] == question.get(name, []) for name in lists):
+        return fields | dict.fromkeys(lists)
+    check_choices(lists["gold_answers"], lists["choices"], row.place)
+    return fields | lists
+
+
+def _warn_of_unused_rows(
+    answers: list[dict[str, Any]], rows: list[Row], own: QuestionSet, sets: dict[str, QuestionSet], notes: Notes
+) -> None:
+    """Of what is read rightly, but gives fewer figures than the user may expect."""
+    warnings = []
+    is_scored = any(answer.get("imported_verdict") or answer.get("gold_answers") for answer in answers)
+    codes, ids = ({answer[name] for answer in answers} for name in ("prompt_code", "question_id"))
+    if is_scored and len(codes) > 1 and len(ids) == len(answers):
+        warnings.append(
+            f"No question of {own.name} is known to be in two languages, so it has no switch scores. "
+            "If they are translations, name the field with their common id under `columns`."
+        )
+    for other in () if is_scored or own.name in sets else sets.values():
+        if other.pairs(rows):
+            warnings.append(
+                f"{own.name} has ids of the questions {other.name}, but another name or other prompts, so it does "
+                f"not get their gold answers. If it should, give the source `dataset: {other.name}`."
+            )
+    note_names(notes, "warnings", warnings)

@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 def _prompt_languages(plan: "Plan", _: "DuckDBPyConnection") -> list[dict[str, Any]]:
     shared = [stamp for key, stamp in plan.corpora.items() if key == "questions"]
     return [
-        {"model": model, "dataset": dataset, "language": language}
+        {
+            "model": model,
+            "dataset": dataset,
+            "language": language,
+            "has_fidelity": dataset not in stamp.details.get("without_fidelity", ()),
+        }
         for (asset, model), own in plan.partitions.items()
         if asset == "generations"
         for stamp in (own, *shared)
@@ -41,7 +46,12 @@ def _identifier_reference(_: "Plan", connection: "DuckDBPyConnection") -> pa.Tab
 PROMPT_LANGUAGES = Lookup(
     "prompt_languages",
     "All languages of the files behind each model's answers, whichever of them the study selects.",
-    schema(model=MODEL, dataset=ANSWER_KEY["dataset"], language=Column(TEXT, "The language's key.")),
+    schema(
+        model=MODEL,
+        dataset=ANSWER_KEY["dataset"],
+        language=Column(TEXT, "The language's key."),
+        has_fidelity=Column(BOOL, "False if a source of the data set has `fidelity: false`."),
+    ),
     _prompt_languages,
     asset="questions",
 )

@@ -1,16 +1,19 @@
 import pyarrow as pa
 
 from glottoscope.columns import ANSWER_KEY, BOOL, TEXT, Column, language, schema
+from glottoscope.corpora.schemas import QUESTIONS
 
 GENERATIONS = schema(
     **ANSWER_KEY,
     language=language("The key of the prompt's language."),
     prompt=Column(TEXT, "The text that was asked; null for imported answers without one."),
     response=Column(TEXT, "As the model gave it; null for an imported row with only a label or verdict."),
-    is_truncated=Column(BOOL, "Whether a token limit stopped it; null if imported."),
+    is_truncated=Column(BOOL, "Whether a token limit stopped it; null if an answer file does not say."),
     imported_label=Column(TEXT, "An answer file's `detected_language`."),
     imported_verdict=Column(TEXT, "An answer file's `is_correct`, as written."),
 )
+# As answer files are read. The gold answers are not stored: the verdicts read them again.
+IMPORTED = pa.schema([*GENERATIONS, QUESTIONS.field("gold_answers"), QUESTIONS.field("choices")])
 
 RESPONSE_LANGUAGES = schema(
     **ANSWER_KEY,

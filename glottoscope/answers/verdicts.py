@@ -1,6 +1,5 @@
 """Whether each response is correct: by an imported verdict, else by gold answers, else by a judge."""
 
-from functools import cache
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -12,6 +11,7 @@ from glottoscope.answers.judges import Judge, judge_prompt, parse_verdict
 from glottoscope.answers.matching import names_gold
 from glottoscope.answers.replies import Reply, note_sampling, without_reasoning
 from glottoscope.answers.schemas import VERDICTS
+from glottoscope.answers.verdict_words import read_verdict
 from glottoscope.notes import Notes
 
 _KEY = ("dataset", "prompt_code", "question_id")
@@ -37,7 +37,6 @@ def judge_answers(
 ) -> pa.Table:
     """GENERATIONS and their RESPONSE_LANGUAGES to VERDICTS, row for row. Each unscored row is counted in `notes`."""
     rows = _join(generations, readings, questions)
-    parse_imported = cache(parse_verdict)
     verdicts = [_Verdict()] * len(rows)
     scorable_cut_offs: set[int] = set()
     to_match: list[int] = []
@@ -45,7 +44,7 @@ def judge_answers(
     # In order of language, so that each dictionary is loaded once.
     for index, row in sorted(enumerate(rows), key=lambda item: item[1]["language"]):
         if (imported := row["imported_verdict"]) is not None:
-            verdicts[index] = _Verdict(parse_imported(imported), "imported", imported)
+            verdicts[index] = _Verdict(read_verdict(imported), "imported", imported)
             notes.leave_out("imported verdict is neither yes nor no", verdicts[index].is_correct is None)
             continue
         if row["response"] is None:

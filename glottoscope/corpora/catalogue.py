@@ -1,5 +1,6 @@
 """Data sets that are downloaded by name, once, into $GLOTTOSCOPE_DATA."""
 
+import csv
 import logging
 import os
 import re
@@ -7,10 +8,12 @@ import shutil
 import tarfile
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 from filelock import FileLock
 from platformdirs import user_cache_path
+from pydantic import Field
 
 from glottoscope.corpora.selection import Languages
 from glottoscope.errors import GlottoscopeError
@@ -56,7 +59,8 @@ class DataSet(Settings):
     keys: tuple[str, ...]  # where a study can use it
     credit: str
     licence: str
-    folder: str | None = None  # set if readers take the folder rather than the files
+    folder: str | None = None  # set if it has a file or a subfolder per language, or is an archive
+    settings: dict[str, Any] = Field(default_factory=dict)  # of its source, as a study would give them
     extent: Extent | None = None
     files: tuple[RemoteFile, ...]
 
@@ -71,7 +75,20 @@ class DataSet(Settings):
 @cache
 def catalogue() -> dict[str, DataSet]:
     records = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
+    for record in records.values():
+        if listing := record.pop("listing", None):
+            record["files"] = _listed_files(record["folder"], **listing)
     return {name: DataSet(**record) for name, record in records.items()}
+
+
+def _listed_files(folder: str, file: str, github: str, is_hashed: bool = True) -> list[dict[str, str]]:
+    """Hundreds of files in one folder of a repository are a table in listings/, and not entries in the record."""
+    with (Path(__file__).with_name("listings") / file).open(encoding="utf-8") as rows:
+        return [
+            {"file": f"{folder}/{name}", "github": f"{github}/{name}"}
+            | ({"sha256": sha256, "size": size} if is_hashed else {})
+            for name, sha256, size in list(csv.reader(rows))[1:]
+        ]
 
 
 def data_folder() -> Path:
@@ -100,6 +117,8 @@ def download(file: RemoteFile) -> None:
         is_other_file = "hash of downloaded file" in str(error)
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"HTTP {status}" if status else getattr(error, "strerror", None) or type(error).__name__
+        if isinstance(error, tarfile.TarError):
+            cause = "what came is not the archive, so the address may be dead"
         raise GlottoscopeError(
             f"Could not download {file.address} ({'its SHA-256 is wrong' if is_other_file else cause}). "
             f"Check the network and run again, or put the file at {target}."

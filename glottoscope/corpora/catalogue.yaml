@@ -592,3 +592,42 @@ language-confusion-gpt-4-turbo:
     github: for-ai/language-confusion/0cfdbb4a64502648938c456b2fa9689968f22298/outputs/gpt-4-turbo.csv
     sha256: dadadd65ac5bed7003e3de3d7778f5cca30ed7238be9d0acbd2d0f573da35bf4
     size: 2492460
+flores200:
+  keys:
+  - sentences
+  credit: NLLB Team 2022, from the copy of Petrov et al. 2023
+  licence: CC BY-SA 4.0
+  folder: flores200
+  extent: {languages: 204, items: 1012, bytes_per_item: 197}
+  listing:
+    file: flores200.csv
+    github: AleksandarPetrov/tokenization-fairness/365c3f85bdb302fdcf6d389f5f1651e4ef041741/flores200_dataset/devtest
+sib200-gpt-4:
+  keys:
+  - answers
+  credit: Adelani et al. 2024, on FLORES-200's sentences
+  licence: Apache 2.0; the sentences CC BY-SA 4.0
+  folder: sib200-gpt-4
+  settings:
+    dataset: sib200
+    fidelity: false  # the model was asked in English
+    columns: {id: index_id, prompt: text, response: gpt-4, gold: category}
+    choices: [science/technology, travel, politics, sports, health, entertainment, geography]
+  listing:
+    file: sib200-gpt-4.csv
+    github: dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/llm-results/output_gpt4
+sib200-gpt-3.5:
+  keys:
+  - answers
+  credit: Adelani et al. 2024, on FLORES-200's sentences
+  licence: Apache 2.0; the sentences CC BY-SA 4.0
+  folder: sib200-gpt-3.5
+  settings:
+    dataset: sib200
+    fidelity: false  # the model was asked in English
+    columns: {id: index_id, prompt: text, response: gpt-3, gold: category}
+    choices: [science/technology, travel, politics, sports, health, entertainment, geography]
+  listing:
+    file: sib200-gpt-4.csv
+    github: dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/llm-results/output_gpt3.5
+    is_hashed: false  # the same file names, with other content

@@ -7,10 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from glottoscope.corpora.selection import Languages, files_by_code, one_code_per_language
 from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
-from glottoscope.notes import Notes
 
 _ID = re.compile(r"([0-9]+)(?:([-.])([0-9]+))?")
 _COMMENT = re.compile(r"#\s*(sent_id|text)\s*=\s*(.*)")
@@ -27,6 +25,7 @@ class Token(NamedTuple):
     form: str
     first: int
     last: int
+    has_space_after: bool = True
 
 
 @dataclass
@@ -50,14 +49,14 @@ class Sentence:
         return spans
 
 
-def read_conllu(path: Path) -> Iterator[Sentence]:
-    """Empty nodes are skipped."""
+def read_conllu(path: Path, is_parallel: bool = True) -> Iterator[Sentence]:
+    """Empty nodes are skipped. Unless `is_parallel`, a sentence needs neither its sent_id nor its text."""
     sentence = Sentence()
     for number, line in enumerate(chain(read_lines(path), [""]), 1):
         sentence.line = sentence.line or number
         if not line.strip():
             if sentence.words:
-                yield _checked(sentence, path)
+                yield _checked(sentence, path, is_parallel)
                 sentence = Sentence()
         elif not line.startswith("#"):
             _add_row(sentence, line.rstrip("\n").split("\t"), f"{path}, line {number}")
@@ -78,43 +77,16 @@ def _add_row(sentence: Sentence, cells: list[str], place: str) -> None:
             "Number the words from 1, and end each sentence with an empty line."
         )
     if not sentence.tokens or sentence.tokens[-1].last < first:
-        sentence.tokens.append(Token(cells[1], first, int(parts[3] or first)))
+        sentence.tokens.append(Token(cells[1], first, int(parts[3] or first), "SpaceAfter=No" not in cells[9]))
     if not parts[2]:
         sentence.words.append(Word(cells[3].strip(), int(cells[6]) if cells[6].strip().isdecimal() else None))
 
 
-def _checked(sentence: Sentence, path: Path) -> Sentence:
+def _checked(sentence: Sentence, path: Path, is_parallel: bool) -> Sentence:
     for name, value in (("sent_id", sentence.id), ("text", sentence.text)):
-        if not value:
+        if is_parallel and not value:
             raise GlottoscopeError(f"{path}, line {sentence.line}: the sentence has no `# {name} = ...` line. Add one.")
     if not sentence.tokens[-1].first <= sentence.tokens[-1].last <= len(sentence.words):
         raise GlottoscopeError(f"{path}, line {sentence.line}: a multiword token lacks its words. Add them.")
+    sentence.text = sentence.text or "".join(own.form + " " * own.has_space_after for own in sentence.tokens).strip()
     return sentence
-
-
-def read_conllu_folder(folder: Path, languages: Languages, notes: Notes) -> dict[str, dict[str, Sentence]]:
-    """language -> sent_id -> sentence, in file order. A language can have several files."""
-    files = files_by_code(folder, ".conllu")
-    chosen = one_code_per_language(
-        files, languages, lambda code: sum(path.stat().st_size for path in files[code]), folder, notes
-    )
-    treebanks: dict[str, dict[str, Sentence]] = {language: {} for language in chosen}
-    for language, code in chosen.items():
-        for path in files[code]:
-            for sentence in read_conllu(path):
-                if treebanks[language].setdefault(sentence.id, sentence) != sentence:
-                    raise GlottoscopeError(
-                        f"{path}, line {sentence.line}: another {language} sentence has the sent_id "
-                        f"{sentence.id}. Give each its own."
-                    )
-        if not treebanks[language]:
-            raise GlottoscopeError(f"{files[code][0]} has no sentences. Fill it or remove it.")
-    return treebanks
-
-
-def shared_ids(treebanks: dict[str, dict[str, Sentence]], notes: Notes) -> list[str]:
-    """The sent_ids that every language has, in the order of the English file, or else of the first."""
-    order = treebanks.get("en") or next(iter(treebanks.values()))
-    shared = [name for name in order if all(name in sentences for sentences in treebanks.values())]
-    notes.leave_out("sentence missing in some language", len(set().union(*treebanks.values())) - len(shared))
-    return shared

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from glottoscope.corpora.schemas import DISTANCES
-from glottoscope.corpora.tables import Table, open_table
+from glottoscope.corpora.tables import NO_COLUMNS, Columns, Table, open_table
 from glottoscope.corpora.uriel import BUILT_IN_FEATURE_SETS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import language_key, script_key
@@ -18,10 +18,13 @@ _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")
 _NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 
 
-def read_distances(path: Path, notes: Notes) -> pa.Table:
+def read_distances(path: Path, notes: Notes, columns: Columns = NO_COLUMNS) -> pa.Table:
     """`DISTANCES`, each pair once and with language_a < language_b. The file may give it in either order, or both."""
-    table = open_table(path, _COLUMNS.__contains__, "the columns feature_set, language_a, language_b and distance")
+    table = open_table(
+        path, _COLUMNS.__contains__, "the columns feature_set, language_a, language_b and distance", columns
+    )
     *key_columns, distance_column = map(table.require, _COLUMNS)
+    table.note_ignored(notes)
     found: dict[tuple[str, str, str], tuple[float, int]] = {}
     spellings = {name: name for name in BUILT_IN_FEATURE_SETS}
     for line, cells in table.rows():
@@ -41,7 +44,7 @@ def read_distances(path: Path, notes: Notes) -> pa.Table:
         earlier, earlier_line = found.setdefault((name, a, b), (distance, line))
         if not math.isclose(earlier, distance, rel_tol=1e-6):
             raise GlottoscopeError(
-                f"{table.place(line)}: line {earlier_line} gives {a} and {b} another distance in {name[:40]}. "
+                f"{table.place(line)}: {table.unit} {earlier_line} gives {a} and {b} another distance in {name[:40]}. "
                 "A pair has one distance, in both directions: keep one, or give their mean."
             )
     if not found:

@@ -1,4 +1,4 @@
-"""Facts with candidate answers, in BMLAMA's layout: one TSV per language, aligned by position."""
+"""Facts with candidate answers, in BMLAMA's layout: one table per language, aligned by position."""
 
 import re
 from collections import defaultdict
@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from glottoscope.corpora.cells import listed_answers
+from glottoscope.corpora.containers import Nested
+from glottoscope.corpora.folders import files_by_code, files_of_kind, is_table, note_unread, require_files
 from glottoscope.corpora.schemas import FACTS
-from glottoscope.corpora.selection import Languages, files_by_code, one_code_per_language
-from glottoscope.corpora.tables import open_table
+from glottoscope.corpora.selection import Languages, one_code_per_language
+from glottoscope.corpora.tables import NO_COLUMNS, Columns, open_table
+from glottoscope.corpora.text import ending
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 
@@ -33,14 +37,19 @@ class _Fact(NamedTuple):
         return None
 
 
-def read_facts(folder: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
+def read_facts(
+    folder: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes, columns: Columns = NO_COLUMNS
+) -> pa.Table:
     """`FACTS`. `question_id` is the row's position, from 1, and `limit` keeps the first positions.
 
     A row that cannot be scored is left out in its own language. Where languages disagree on a row's number of
     candidates or on the answer's place among them, nothing says which is right, so it is left out in all.
     So is a fact that some language gives fewer than two distinct candidates, which cannot be got wrong.
     """
-    files = files_by_code(folder, ".tsv")
+    files = require_files(files_by_code(files_of_kind(folder, is_table), languages), folder, "en.tsv")
+    # A workbook may lie beside the TSV that was saved from it.
+    files = {code: [path for path in own if ending(path) == ".tsv"] or own for code, own in files.items()}
+    note_unread(folder, (path for own in files.values() for path in own), notes)
     chosen = one_code_per_language(files, languages, lambda code: files[code][0].stat().st_size, folder, notes)
     rows = []
     counts: dict[Path, int] = {}
@@ -49,7 +58,7 @@ def read_facts(folder: Path, dataset: str, languages: Languages, limit: int | No
         path, *others = files[code]
         if others:
             raise GlottoscopeError(f"{path} and {others[0].name} are both in {code}. Keep one file a language.")
-        facts, counts[path] = _read_file(path, limit)
+        facts, counts[path] = _read_file(path, limit, columns, notes)
         for position, fact in enumerate(facts, 1):
             if len(set(fact.candidates)) < 2 and fact.gold in fact.candidates:
                 without_choice.add(str(position))
@@ -77,16 +86,18 @@ def read_facts(folder: Path, dataset: str, languages: Languages, limit: int | No
     return pa.table(list(map(list, zip(*kept, strict=True))), schema=FACTS)
 
 
-def _read_file(path: Path, limit: int | None) -> tuple[list[_Fact], int]:
+def _read_file(path: Path, limit: int | None, columns: Columns, notes: Notes) -> tuple[list[_Fact], int]:
     """The first facts, and the number of all."""
-    table = open_table(path, _COLUMNS.__contains__, "the columns Prompt, Ans and Candidate Ans")
-    prompt, gold, candidates = map(table.require, _COLUMNS)
+    table = open_table(path, _COLUMNS.__contains__, "the columns Prompt, Ans and Candidate Ans", columns)
+    prompt, gold = table.require("prompt"), table.require("ans", "gold")
+    candidates = table.require("candidate_ans", "choices", is_list=True)
+    table.note_ignored(notes)
     rows = table.rows()
     facts = [
         _Fact(
             cells[prompt].strip(),
             cells[gold].strip(),
-            [candidate.strip() for candidate in re.split(r",\s", cells[candidates])],
+            _candidates(cells[candidates], table.place(line)),
             line,
         )
         for line, cells in islice(rows, limit)
@@ -100,6 +111,12 @@ def _read_file(path: Path, limit: int | None) -> tuple[list[_Fact], int]:
             "a space between them."
         )
     return facts, len(facts) + sum(1 for _ in rows)
+
+
+def _candidates(cell: str, place: str) -> list[str]:
+    if isinstance(cell, Nested):
+        return listed_answers(cell, place)
+    return [candidate.strip() for candidate in re.split(r",\s", cell)]
 
 
 def _require_equal_counts(counts: dict[Path, int]) -> None:

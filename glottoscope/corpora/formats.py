@@ -14,13 +14,15 @@ from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.corpora.pos import read_pos
 from glottoscope.corpora.questions import read_questions
 from glottoscope.corpora.selection import Languages
+from glottoscope.corpora.tables import Columns
 from glottoscope.corpora.treebanks import read_treebanks
 from glottoscope.corpora.wals import read_wals
 from glottoscope.facts.prompts import filled_prompts
 from glottoscope.notes import Notes
+from glottoscope.study.data import Source
 
 # Raise this when a reader gives other rows for the same file. Models rerun only where rows do change.
-READERS_VERSION = 2
+READERS_VERSION = 3
 
 
 class Reading(NamedTuple):
@@ -29,6 +31,11 @@ class Reading(NamedTuple):
     languages: Languages
     limit: int | None
     notes: Notes
+    source: Source
+
+    @property
+    def columns(self) -> Columns:
+        return dict(self.source.columns)
 
 
 @dataclass(frozen=True)
@@ -46,13 +53,13 @@ FORMATS = {
     "words": Format(
         "The same concepts in many languages.",
         schemas.PARALLEL_TEXTS,
-        lambda own: read_words(own.path, own.languages, own.limit, own.notes),
+        lambda own: read_words(own.path, own.languages, own.limit, own.notes, own.columns),
         "words.tsv",
     ),
     "sentences": Format(
         "The same sentences in many languages.",
         schemas.PARALLEL_TEXTS,
-        lambda own: read_sentences(own.path, own.languages, own.limit, own.notes),
+        lambda own: read_sentences(own.path, own.languages, own.limit, own.notes, own.columns),
         "sentences.tsv",
     ),
     "pos": Format(
@@ -77,7 +84,7 @@ FORMATS = {
     "facts": Format(
         "The same facts in many languages, each with candidate answers.",
         schemas.FACTS,
-        lambda own: read_facts(*own),
+        lambda own: read_facts(own.path, own.dataset, own.languages, own.limit, own.notes, own.columns),
         "facts",
         texts=lambda rows: [text for fact in rows.to_pylist() for text in filled_prompts(fact)],
         shares_tables_with="questions",
@@ -85,14 +92,14 @@ FORMATS = {
     "distances": Format(
         "The study's own distances between languages, to correlate with beside URIEL's.",
         schemas.DISTANCES,
-        lambda own: read_distances(own.path, own.notes),
+        lambda own: read_distances(own.path, own.notes, own.columns),
         None,
         is_lookup=True,
     ),
     "wals": Format(
         "The genus and family of each language.",
         schemas.WALS,
-        lambda own: read_wals(own.path, own.notes),
+        lambda own: read_wals(own.path, own.notes, own.columns),
         "genera.csv",
         is_lookup=True,
     ),

@@ -1,35 +1,51 @@
 """The same words or sentences in many languages."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import pyarrow as pa
 
-from glottoscope.corpora.conllu import read_conllu_folder, shared_ids
+from glottoscope.corpora.cells import id_key, row_code
+from glottoscope.corpora.conllu_folders import conllu_files, read_conllu_folder, shared_ids
+from glottoscope.corpora.folders import (
+    files_by_code,
+    files_of_kind,
+    is_plain_text,
+    is_table,
+    note_unread,
+    require_files,
+)
 from glottoscope.corpora.schemas import PARALLEL_TEXTS
-from glottoscope.corpora.selection import Languages, files_by_code, language_files, one_code_per_language
-from glottoscope.corpora.tables import Table, open_table
+from glottoscope.corpora.selection import Languages, one_code_per_language
+from glottoscope.corpora.tables import NO_COLUMNS, Columns, Table, open_table
 from glottoscope.corpora.text import read_lines
-from glottoscope.corpora.wide import is_wide_column, read_wide
+from glottoscope.corpora.wide import ID_COLUMNS, is_wide_column, read_wide
 from glottoscope.errors import GlottoscopeError
-from glottoscope.languages import language_key, tidy_code
+from glottoscope.languages import find_language
 from glottoscope.notes import Notes
 
 Texts = dict[str, dict[str, str]]  # code or language -> item id -> text
 _NORTHEURALEX = ("language_id", "concept_id", "word_form")
+_TEXT = ("text", "sentence", "word")
+_SECOND_REFERENCE = re.compile(r"ref[-_]?[2-9]\b")
 
 
-def read_words(path: Path, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
+def read_words(
+    path: Path, languages: Languages, limit: int | None, notes: Notes, columns: Columns = NO_COLUMNS
+) -> pa.Table:
     """A language keeps the concepts that it has; each pair later uses those that both have."""
-    items, texts = _read(path, languages, notes)
+    items, texts = _read(path, languages, notes, columns)
     items = items[:limit]
     notes.leave_out("concept without a word", sum(item not in forms for forms in texts.values() for item in items))
     return _as_table(path, items, texts)
 
 
-def read_sentences(path: Path, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
+def read_sentences(
+    path: Path, languages: Languages, limit: int | None, notes: Notes, columns: Columns = NO_COLUMNS
+) -> pa.Table:
     """Only the rows that are complete in all languages; `limit` applies after that."""
-    items, texts = _read(path, languages, notes)
+    items, texts = _read(path, languages, notes, columns)
     complete = [item for item in items if all(item in sentences for sentences in texts.values())]
     notes.leave_out("sentence missing in some language", len(items) - len(complete))
     if not complete:
@@ -55,59 +71,89 @@ def _as_table(path: Path, items: Sequence[str], texts: Texts) -> pa.Table:
     return pa.Table.from_pylist(rows, PARALLEL_TEXTS)
 
 
-def _read(path: Path, languages: Languages, notes: Notes) -> tuple[list[str], Texts]:
+def _read(path: Path, languages: Languages, notes: Notes, columns: Columns) -> tuple[list[str], Texts]:
     """Item ids in file order, and the texts of the study's languages."""
-    if language_files(path, ".conllu"):
+    if conllu_files(path):
         treebanks = read_conllu_folder(path, languages, notes)
         shared = shared_ids(treebanks, notes)
         return shared, {name: {item: own[item].text for item in shared} for name, own in treebanks.items()}
 
-    ted_files = [path / f"all_talks_{split}.tsv" for split in ("train", "dev", "test")]
-    if any(file.exists() for file in ted_files):
-        items, texts = read_wide([_open(file) for file in ted_files if file.exists()], languages, notes)
+    splits = (path / f"all_talks_{split}.tsv{packed}" for split in ("train", "dev", "test") for packed in ("", ".gz"))
+    if ted_files := {file.name.removesuffix(".gz"): file for file in splits if file.exists()}:
+        items, texts = read_wide([_open(file, columns) for file in ted_files.values()], languages, notes)
     elif path.is_dir():
-        items, texts = _read_text_files(path)
-    elif {"language_id", "word_form"} & set((table := _open(path)).header):
-        items, texts = _read_northeuralex(table)
+        items, texts = _read_folder(path, languages, notes, columns)
+    elif {"language_id", "word_form"} & set((table := _open(path, columns)).header) or "text" in columns:
+        items, texts = _read_long(table, notes)
     else:
         items, texts = read_wide([table], languages, notes)
     chosen = one_code_per_language(texts, languages, lambda code: len(texts[code]), path, notes)
     return items, {language: texts[code] for language, code in chosen.items()}
 
 
-def _open(path: Path) -> Table:
+def _open(path: Path, columns: Columns) -> Table:
     return open_table(
         path,
         lambda name: name in _NORTHEURALEX or is_wide_column(name),
         "a column per language, headed by its code (en, de, zh-TW)",
+        columns,
     )
 
 
-def _read_northeuralex(table: Table) -> tuple[list[str], Texts]:
-    """The first listed form of each concept."""
-    language_column, concept_column, form_column = (table.require(name) for name in _NORTHEURALEX)
-    concepts: dict[str, None] = {}
+def _read_long(table: Table, notes: Notes) -> tuple[list[str], Texts]:
+    """A row for each text, as in NorthEuraLex. Of several for one item, the first is used."""
+    pairs = zip(_NORTHEURALEX, ("language", "id", "text"), strict=True)
+    language_column, item_column, text_column = (table.require(*names) for names in pairs)
+    table.note_ignored(notes)
+    items: dict[str, None] = {}
     texts: Texts = {}
     for line, cells in table.rows():
-        code, concept = table.filled(line, cells, language_column), table.filled(line, cells, concept_column)
-        language_key(code, table.place(line))
-        concepts[concept] = None
-        if form := cells[form_column].strip():
-            texts.setdefault(tidy_code(code), {}).setdefault(concept, form)
-    return list(concepts), texts
+        code, item = row_code(table, line, cells, language_column), table.filled(line, cells, item_column)
+        items[item] = None
+        if text := cells[text_column].strip():
+            texts.setdefault(code, {}).setdefault(item, text)
+    return list(items), texts
 
 
-def _read_text_files(folder: Path) -> tuple[list[str], Texts]:
-    """Line n of each file is item n. An empty line is a missing text."""
-    lines: dict[Path, list[str]] = {}
-    texts: Texts = {}
-    for code, (path, *others) in files_by_code(folder, ".txt").items():
+def _read_folder(folder: Path, languages: Languages, notes: Notes, columns: Columns) -> tuple[list[str], Texts]:
+    """Plain text, or else a table per language. The files of other languages than the study's stay unread."""
+    plain = {} if columns else files_by_code(files_of_kind(folder, is_plain_text), languages)
+    found = require_files(plain or files_by_code(files_of_kind(folder, is_table), languages), folder, "en.txt")
+    files = {}
+    for code, own in found.items():
+        path, *others = [path for path in own if not _SECOND_REFERENCE.search(path.name)] or own
         if others:
             raise GlottoscopeError(
                 f"{path} and {others[0].name} are both {code}. Keep one, or name variants as zh-CN.txt and zh-TW.txt."
             )
-        lines[path] = [line.strip() for line in read_lines(path)]
-        texts[code] = {str(number): line for number, line in enumerate(lines[path], 1) if line}
+        files[code] = path
+    note_unread(folder, files.values(), notes)
+    wanted = {find_language(code) for code in languages or files}
+    read = {code: path for code, path in files.items() if find_language(code) in wanted} or files
+    items, texts = _read_text_files(read) if plain else _read_tables(read, notes, columns)
+    return items, {code: {} for code in files} | texts
+
+
+def _read_tables(files: dict[str, Path], notes: Notes, columns: Columns) -> tuple[list[str], Texts]:
+    texts: Texts = {code: {} for code in files}
+    for code, path in files.items():
+        table = open_table(path, {"id", *ID_COLUMNS, *_TEXT}.__contains__, "the columns id and text", columns)
+        item_column, text_column = table.require(*ID_COLUMNS, "id"), table.require(*_TEXT)
+        table.note_ignored(notes)
+        for line, cells in table.rows():
+            item, text = id_key(table.filled(line, cells, item_column)), cells[text_column].strip()
+            if text and texts[code].setdefault(item, text) != text:
+                raise GlottoscopeError(
+                    f"{table.place(line)}: an earlier row also has the id {item}, with other text. "
+                    "Remove one, or give it another id."
+                )
+    return list(dict.fromkeys(item for own in texts.values() for item in own)), texts
+
+
+def _read_text_files(files: dict[str, Path]) -> tuple[list[str], Texts]:
+    """Line n of each file is item n. An empty line is a missing text."""
+    lines = {path: [line.strip() for line in read_lines(path)] for path in files.values()}
+    texts = {code: {str(at): line for at, line in enumerate(lines[path], 1) if line} for code, path in files.items()}
     # Empty lines at the end of a file are no fault, but a file that stops early has lost its alignment.
     last = {path: max((at for at, line in enumerate(own, 1) if line), default=0) for path, own in lines.items()}
     longest = max(last, key=last.__getitem__)

@@ -3,20 +3,29 @@
 import random
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, pairwise
 from pathlib import Path
 
 import pyarrow as pa
 
-from glottoscope.corpora.conllu import Sentence, read_conllu_folder
+from glottoscope.corpora.conllu import Sentence, read_conllu
+from glottoscope.corpora.conllu_folders import (
+    SPLITS,
+    Files,
+    conllu_files,
+    files_by_split,
+    read_sentences_by_id,
+    tagged_files,
+)
+from glottoscope.corpora.folders import note_unread
 from glottoscope.corpora.schemas import POS_ROWS
-from glottoscope.corpora.selection import Languages, language_files, one_code_per_language
+from glottoscope.corpora.selection import Languages, one_code_per_language
 from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import language_key, tidy_code
 from glottoscope.notes import Notes
 
-SPLITS = ("train", "dev", "test")
 _SEED = 0
 # LINSPECTOR quotes nothing, but a spreadsheet wraps a sentence that has quotes, and doubles them.
 _SPREADSHEET_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)+"')
@@ -26,7 +35,7 @@ Word = tuple[str, int, int, str, str | None]  # sentence, start, end, label, sen
 
 def read_pos(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
     """`POS_ROWS`. `limit` caps each LINSPECTOR split's rows, or CoNLL-U's sentences before the split."""
-    read = _read_treebanks if language_files(folder, ".conllu") else _read_linspector
+    read = _read_treebanks if conllu_files(folder) else _read_linspector
     rows = pa.concat_tables(read(folder, languages, limit, notes))
     spellings: dict[str, str] = {}
     for label in rows["label"].unique().to_pylist():
@@ -57,6 +66,8 @@ def _read_linspector(folder: Path, languages: Languages, limit: int | None, note
             "subfolder per language that holds train.txt, dev.txt and test.txt."
         )
 
+    note_unread(folder, (path / f"{split}.txt" for path in subfolders.values() for split in SPLITS), notes)
+
     def size(code: str) -> int:
         return sum(path.stat().st_size for path in subfolders[code].glob("*.txt"))
 
@@ -78,8 +89,12 @@ def _shuffle_into_splits(sentences: Iterable[str]) -> dict[str, str]:
     """sentence -> split, 70/20/10, whatever their order."""
     names = sorted(sentences)
     random.Random(_SEED).shuffle(names)
-    train, dev = len(names) * 7 // 10, len(names) * 9 // 10
+    train, dev, _ = _split_ends(len(names))
     return {name: SPLITS[(at >= train) + (at >= dev)] for at, name in enumerate(names)}
+
+
+def _split_ends(n_sentences: int) -> tuple[int, int, int]:
+    return n_sentences * 7 // 10, n_sentences * 9 // 10, n_sentences
 
 
 def _linspector_words(path: Path) -> Iterator[Word]:
@@ -104,13 +119,20 @@ def _linspector_words(path: Path) -> Iterator[Word]:
 
 
 def _read_treebanks(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> Iterator[pa.Table]:
-    treebanks = read_conllu_folder(folder, languages, notes)
+    files = tagged_files(folder, languages, notes)
+    presplit = {language: own for language in files if (own := files_by_split(files[language]))}
+    treebanks = read_sentences_by_id({key: own for key, own in files.items() if key not in presplit}, is_parallel=False)
     splits = _assign_splits(treebanks, limit)
-    for language, sentences in treebanks.items():
-        chosen = [name for name in splits if name in sentences][:limit]
+    if presplit:
+        notes.details["with_their_own_splits"] = list(presplit)
+    for language in files:
+        if language in presplit:
+            by_split = _read_own_splits(presplit[language], limit)
+        else:
+            chosen = [name for name in splits if name in treebanks[language]][:limit]
+            by_split = {own: [treebanks[language][name] for name in chosen if splits[name] == own] for own in SPLITS}
         earlier: set[str] = set()
-        for split in SPLITS:
-            own = [sentences[name] for name in chosen if splits[name] == split]
+        for split, own in by_split.items():
             members = [sentence for sentence in own if sentence.text not in earlier]
             notes.leave_out("dev or test sentence whose text is in an earlier split too", len(own) - len(members))
             earlier |= {sentence.text for sentence in own}
@@ -118,9 +140,21 @@ def _read_treebanks(folder: Path, languages: Languages, limit: int | None, notes
                 language,
                 split,
                 (word for sentence in members for word in _tagged_words(sentence, notes)),
-                f"{folder}: the {len(chosen)} sentences in {language} leave the {split} split without a "
-                "tagged word. Give at least 4 sentences with UPOS tags, or raise `limit`.",
+                f"{folder}: the {sum(map(len, by_split.values()))} sentences in {language} leave the {split} split "
+                "without a tagged word. Give at least 4 sentences with UPOS tags, or raise `limit`.",
             )
+
+
+def _read_own_splits(files: Files, limit: int | None) -> dict[str, list[Sentence]]:
+    """`limit` is shared out 70/20/10. The sent_ids go, since unrelated treebanks all have a `train-s1`."""
+    sizes = [None] * 3 if limit is None else [end - start for start, end in pairwise((0, *_split_ends(limit)))]
+    return {
+        split: [
+            replace(sentence, id="")
+            for sentence in islice((own for path in files[split] for own in read_conllu(path, is_parallel=False)), size)
+        ]
+        for split, size in zip(SPLITS, sizes, strict=True)
+    }
 
 
 def _assign_splits(treebanks: dict[str, dict[str, Sentence]], limit: int | None) -> dict[str, str]:
@@ -151,4 +185,4 @@ def _tagged_words(sentence: Sentence, notes: Notes) -> Iterator[Word]:
         elif label in ("", "_"):
             notes.leave_out("word without a part of speech")
         else:
-            yield sentence.text, start, end, label, sentence.id
+            yield sentence.text, start, end, label, sentence.id or None

@@ -1,91 +1,96 @@
 """Question files: MultiQ, or any table with id, language, prompt and optionally gold answers and choices."""
 
-import ast
-import re
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from glottoscope.answers.spelling import answer_key
+from glottoscope.corpora.cells import (
+    GOLD,
+    ID,
+    LANGUAGE,
+    PROMPT,
+    check_choices,
+    id_key,
+    language_column,
+    listed_answers,
+    row_code,
+)
+from glottoscope.corpora.folders import tables_in
 from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.corpora.selection import Languages, select_codes, within_limit
-from glottoscope.corpora.tables import open_table
+from glottoscope.corpora.tables import note_names, open_table
 from glottoscope.errors import GlottoscopeError
-from glottoscope.languages import find_language, language_key, tidy_code
+from glottoscope.languages import find_language
 from glottoscope.notes import Notes
+from glottoscope.study.data import PLAIN, Source
 
-ID = ("question_id", "id")
-LANGUAGE = ("prompt_code", "language", "lang")
-PROMPT = ("prompt", "question")
-_GOLD = ("gold_answers", "gold_answer", "gold", "answers", "answer")
-_CHOICES = "choices"
-_NO_COMMA = r"""(['"])\s+(?=['"])"""
+_KNOWN = {*ID, *LANGUAGE, *PROMPT, *GOLD, "choices"}
 
 
-def read_questions(path: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes) -> pa.Table:
-    known = {*ID, *LANGUAGE, *PROMPT, *_GOLD, _CHOICES}
-    table = open_table(path, known.__contains__, "the columns id, language and prompt")
-    columns = [table.require(*names) for names in (ID, LANGUAGE, PROMPT)]
-    list_columns = table.find(*_GOLD), table.find(_CHOICES)
+class _Question(NamedTuple):
+    prompt: str
+    gold_answers: list[str]
+    choices: list[str]
 
-    questions: dict[tuple[str, str], tuple[str, list[str], list[str]]] = {}
-    lines: dict[tuple[str, str], int] = {}
-    for line, cells in table.rows():
-        question_id, code, prompt = (table.filled(line, cells, column) for column in columns)
-        language_key(code, table.place(line))
-        key = (question_id, tidy_code(code))
-        gold, choices = ([] if column is None else _answers(cells[column].strip()) for column in list_columns)
-        _check_choices(gold, choices, table.place(line))
-        content = (prompt, gold, choices)
-        if questions.setdefault(key, content) != content:
-            raise GlottoscopeError(
-                f"{table.place(line)}: question {question_id} in {code} differs from the one on line "
-                f"{lines[key]}. Remove one, or give it another id."
-            )
-        if lines.setdefault(key, line) != line:
-            notes.leave_out("repeated row")
 
-    codes = set(select_codes((code for _, code in questions), languages, path, notes))
-    kept = within_limit(((code, name) for name, code in questions if code in codes), limit, notes)
-    notes.details["prompt_languages"] = {dataset: sorted({str(find_language(code)) for _, code in questions})}
-    english = {name: prompt for (name, code), (prompt, _, _) in questions.items() if find_language(code) == "en"}
-    rows = [
-        {
-            "dataset": dataset,
-            "prompt_code": code,
-            "question_id": name,
-            "language": find_language(code),
-            "prompt": prompt,
-            "english_prompt": english.get(name),
-            "gold_answers": gold,
-            "choices": choices,
-        }
-        for (name, code), (prompt, gold, choices) in questions.items()
-        if (code, name) in kept
-    ]
+Key = tuple[str, str]  # prompt_code, question_id
+
+
+def read_questions(
+    path: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes, source: Source = PLAIN
+) -> pa.Table:
+    """A file, or a folder with a table per language. `dataset` is the name of rows that do not give their own."""
+    sets: dict[str, dict[Key, _Question]] = defaultdict(dict)
+    ids: dict[tuple[str, str], str] = {}
+    places: dict[tuple[str, Key], str] = {}
+    for file, default in tables_in(path, source.language, languages, notes):
+        for place, own, (code, name), question in _read_file(file, default, source, notes):
+            own = own or dataset
+            key = (code, ids.setdefault((own, id_key(name)), name))
+            if sets[own].setdefault(key, question) != question:
+                raise GlottoscopeError(
+                    f"{place}: question {name} in {code} differs from the one in {places[own, key]}. "
+                    "Remove one, or give it another id or `dataset`."
+                )
+            notes.leave_out("repeated row", places.setdefault((own, key), place) != place)
+
+    codes = set(select_codes((code for own in sets.values() for code, _ in own), languages, path, notes))
+    note_names(notes, "without_fidelity", () if source.fidelity else sets)
+    rows = [row for name, own in sets.items() for row in _rows(name, own, codes, limit, notes)]
     return pa.Table.from_pylist(rows, QUESTIONS)
 
 
-def _check_choices(gold: list[str], choices: list[str], place: str) -> None:
-    """One gold answer must be a choice. The others may be more ways to name it, as in `B|Paris`."""
-    if not gold or not choices:
-        return
-    right, offered = ({answer_key(answer) for answer in answers} for answers in (gold, choices))
-    if not right & offered:
-        raise GlottoscopeError(
-            f"{place}: the gold answer {'|'.join(gold)[:80]!r} is not among the choices {'|'.join(choices)[:200]!r}. "
-            "Write it as it is in choices, or add it there. Put | between choices."
-        )
+def _read_file(
+    path: Path, language: str | None, source: Source, notes: Notes
+) -> Iterator[tuple[str, str | None, Key, _Question]]:
+    """Each row's place, data set, key and content."""
+    table = open_table(path, _KNOWN.__contains__, "the columns id, language and prompt", dict(source.columns))
+    id_column, code_column = table.require(*ID), language_column(table, language)
+    prompt_column = table.require(*PROMPT)
+    dataset_column = None if source.dataset else table.find("dataset")
+    lists = table.find(*GOLD, is_list=True), table.find("choices", is_list=True)
+    table.note_ignored(notes)
+    for line, cells in table.rows():
+        place, name = table.place(line), table.filled(line, cells, id_column)
+        code = str(language) if code_column is None else row_code(table, line, cells, code_column)
+        gold, choices = ([] if column is None else listed_answers(cells[column], place) for column in lists)
+        question = _Question(table.filled(line, cells, prompt_column), gold, choices or list(source.choices))
+        check_choices(gold, question.choices, place)
+        dataset = None if dataset_column is None else table.filled(line, cells, dataset_column)
+        yield place, dataset, (code, name), question
 
 
-def _answers(cell: str) -> list[str]:
-    """`Paris|Parigi`, or a list as JSON, Python or numpy write it."""
-    answers = cell.split("|")
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            answers = [str(answer) for answer in ast.literal_eval(re.sub(_NO_COMMA, r"\1, ", cell))]
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            answers = cell.split("|")
-    answers = [answer.strip() for answer in answers if answer.strip()]
-    # A column of numbers with gaps comes out of pandas as 4.0.
-    return answers + [answer.removesuffix(".0") for answer in answers if re.fullmatch(r"-?\d+\.0", answer)]
+def _rows(
+    dataset: str, questions: dict[Key, _Question], codes: set[str], limit: int | None, notes: Notes
+) -> Iterator[dict[str, Any]]:
+    kept = within_limit((key for key in questions if key[0] in codes), limit, notes)
+    asked = sorted({str(find_language(code)) for code, _ in questions})
+    notes.details.setdefault("prompt_languages", {})[dataset] = asked
+    english = {name: own.prompt for (code, name), own in questions.items() if find_language(code) == "en"}
+    for (code, name), question in questions.items():
+        if (code, name) in kept:
+            key = {"dataset": dataset, "prompt_code": code, "question_id": name}
+            yield key | {"language": find_language(code), "english_prompt": english.get(name)} | question._asdict()

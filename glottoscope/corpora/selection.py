@@ -1,63 +1,41 @@
-"""Choosing the study's languages among a data set's files or columns."""
+"""Choosing the study's languages among a data set's codes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.languages import find_language, is_selected, language_key, script_key, tidy_code, variant
+from glottoscope.languages import find_language, is_selected, language_key, script_key, variant
 from glottoscope.notes import Notes
 
 Languages = tuple[str, ...] | None  # a study's `languages`; None is all
 
 
-def language_files(folder: Path, suffix: str) -> list[Path]:
-    """The folder's files of one kind, without hidden files and the notes that come with a corpus."""
-    return sorted(
-        path
-        for path in (folder.iterdir() if folder.is_dir() else ())
-        if path.suffix.lower() == suffix and not re.match(r"[.~]|readme|licen[cs]e", path.name, re.IGNORECASE)
-    )
-
-
-def files_by_code(folder: Path, suffix: str) -> dict[str, list[Path]]:
-    """A file's language is its name up to the first "_" or ".", with any script that follows: `arb_Latn.txt`."""
-    if not folder.is_dir():
-        raise GlottoscopeError(f"{folder} is not a folder. Give a folder of {suffix} files, such as en{suffix}.")
-    found = defaultdict(list)
-    for path in language_files(folder, suffix):
-        code, after = re.split(r"[_.]", path.name)[:2]
-        if re.fullmatch("[A-Z][a-z]{3}", after) and find_language(f"{code}-{after}"):
-            code = f"{code}-{after}"
-        language_key(code, f"{path}: the file name must start with its language")
-        found[tidy_code(code)].append(path)
-    if not found:
-        raise GlottoscopeError(f"{folder} has no {suffix} files. Add one per language, such as en{suffix}.")
-    return dict(found)
-
-
 def select_codes(codes: Iterable[str], languages: Languages, place: object, notes: Notes) -> list[str]:
     """The data set's codes that the study asks for. Languages that it lacks are noted."""
     codes = list(dict.fromkeys(codes))
-    selected = set()
-    for choice in languages or ():
-        # `pt-BR` picks among variants. Where a data set has only plain `pt`, that is its Portuguese.
-        selected |= {code for code in codes if is_selected(code, choice)} or {
-            code for code in codes if find_language(code) == find_language(choice) and not any(variant(code))
-        }
+    serving = {choice: _serving(choice, codes) for choice in languages or ()}
+    selected = {code for own in serving.values() for code in own}
     kept = [code for code in codes if languages is None or code in selected]
     if not kept:
         raise GlottoscopeError(
             f"{place} has none of the study's languages. It has {', '.join(codes)[:600] or 'no rows'}. "
             "Change `languages`, or the data set."
         )
-    present = {find_language(code) for code in kept}
-    absent = [choice for choice in languages or () if find_language(choice) not in present]
-    if absent:
-        notes.details["languages_absent"] = absent
+    if absent := [choice for choice, own in serving.items() if not own]:
+        notes.details["languages_absent"] = list(dict.fromkeys([*notes.details.get("languages_absent", ()), *absent]))
         notes.leave_out("study language that the data set lacks", len(absent))
     return kept
+
+
+def _serving(choice: str, codes: list[str]) -> list[str]:
+    """`pt-BR` picks among variants. Where a data set has only `pt` or `por_Latn`, that is its Portuguese."""
+    same = [code for code in codes if find_language(code) == find_language(choice)]
+    general = [code for code in same if variant(code)[1] is None]
+    return (
+        [code for code in same if is_selected(code, choice)]
+        or [code for code in general if variant(code)[0] and script_key(code) == script_key(choice)]
+        or [code for code in general if not variant(code)[0]]
+    )
 
 
 def one_code_per_language(
@@ -76,7 +54,8 @@ def one_code_per_language(
         language = language_key(code, str(place))
         key = script_key(code) if len(scripts[language]) > 1 else language
         # A plain code in `languages` stands for the usual script alone, where the data set has that.
-        if languages is None or key == language or language not in scripts[language] or _naming(code, languages):
+        is_named = _naming(code, languages) or key in map(script_key, languages or ())
+        if languages is None or key == language or language not in scripts[language] or is_named:
             variants[key].append(code)
     chosen = {}
     for key, options in sorted(variants.items()):

@@ -1,52 +1,87 @@
-"""Delimited tables as people and spreadsheets save them."""
+"""Tables as people, programs and spreadsheets save them."""
 
 import csv
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from types import MappingProxyType
 
+from glottoscope.corpora.containers import Grid, Lost, Nested, read_grids
+from glottoscope.corpora.json_files import JSON_ENDINGS
 from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
 
+TABLE_ENDINGS = (".tsv", ".csv", ".tab", *JSON_ENDINGS, ".parquet", ".xlsx", ".xlsm", ".txt")
 MAX_FIELD_CHARACTERS = 1_000_000
 _HEADER_WITHIN_LINES = 20
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
+
+Columns = Mapping[str, str]  # a source's `columns`: our name -> the file's
+NO_COLUMNS: Columns = MappingProxyType({})
 
 
 def column_name(cell: str) -> str:
     return "_".join(cell.lower().replace("-", " ").split())
 
 
-@dataclass(frozen=True)
+def note_names(notes: Notes, key: str, names: Iterable[str]) -> None:
+    """Adds to a list in the details, such as `columns_ignored`."""
+    if found := {*notes.details.get(key, ()), *names}:
+        notes.details[key] = sorted(found)
+
+
+@dataclass
 class Table:
     path: Path
     header: list[str]  # see `column_name`
     header_line: int
-    delimiter: str
-    is_spaced: bool  # typed with a space after each delimiter
+    delimiter: str = ""
+    is_spaced: bool = False  # typed with a space after each delimiter
+    grid: Grid | None = None  # unless it is delimited text, which is read as it is needed
+    named: dict[str, int] = field(default_factory=dict)  # the positions of the source's `columns`
+    used: dict[int, bool] = field(default_factory=dict)  # position -> whether its cells may be lists
+
+    @property
+    def unit(self) -> str:
+        return self.grid.unit if self.grid else "line"
 
     def place(self, line: int) -> str:
-        return f"{self.path}, line {line}"
+        return f"{self.path}, {self.unit} {line}" if line else str(self.path)
 
-    def find(self, *names: str) -> int | None:
-        """The position of the column that goes by one of these names, the earlier names first."""
+    def find(self, *names: str, is_list: bool = False) -> int | None:
+        """The position of the column that goes by one of these names: the source's own, then the earlier names."""
+        positions = [self.named[name] for name in names if name in self.named] or self.positions(names)
+        for position in positions:
+            self.used[position] = is_list
+            return position
+        return None
+
+    def require(self, *names: str, is_list: bool = False) -> int:
+        position = self.find(*names, is_list=is_list)
+        if position is None:
+            raise GlottoscopeError(
+                f"{self.place(self.header_line)}: there is no column named {' or '.join(names)}. Add it, or say "
+                f"under `columns` in the study which of these it is: {', '.join(filter(None, self.header))[:300]}."
+            )
+        return position
+
+    def positions(self, names: Iterable[str]) -> Iterator[int]:
         for name in names:
             if self.header.count(name) > 1:
                 raise GlottoscopeError(f"{self.place(self.header_line)}: two columns are named {name}. Remove one.")
-            if name in self.header:
-                return self.header.index(name)
-        return None
+            if name in self.header and self.header.index(name) not in self.named.values():
+                yield self.header.index(name)
 
-    def require(self, *names: str) -> int:
-        position = self.find(*names)
-        if position is None:
-            raise GlottoscopeError(
-                f"{self.place(self.header_line)}: there is no column named {' or '.join(names)}. "
-                f"Add it, or rename one of: {', '.join(self.header)[:300]}."
-            )
-        return position
+    @property
+    def ignored(self) -> list[str]:
+        """The columns that have not been looked for."""
+        return [name for position, name in enumerate(self.header) if name and position not in self.used]
+
+    def note_ignored(self, notes: Notes) -> None:
+        note_names(notes, "columns_ignored", self.ignored)
 
     def filled(self, line: int, cells: list[str], column: int) -> str:
         """A cell that must not be empty, stripped."""
@@ -57,6 +92,19 @@ class Table:
 
     def rows(self, never_quoted: bool = False) -> Iterator[tuple[int, list[str]]]:
         """(line number, one unstripped cell per column), without empty rows and repeats of the header."""
+        return self._grid_rows(self.grid) if self.grid else self._delimited_rows(never_quoted)
+
+    def _grid_rows(self, grid: Grid) -> Iterator[tuple[int, list[str]]]:
+        width = len(self.header)
+        for line, cells in grid.rows:
+            cells = cells[:width] + [""] * (width - len(cells))
+            if line > self.header_line and "".join(cells).strip() and not self._is_header(cells):
+                for column, may_be_list in self.used.items():
+                    if fault := _fault(cells[column], may_be_list):
+                        raise GlottoscopeError(f"{self.place(line)}: {self.header[column]} is {fault}.")
+                yield line, cells
+
+    def _delimited_rows(self, never_quoted: bool) -> Iterator[tuple[int, list[str]]]:
         width = len(self.header)
         is_plain = never_quoted or (self.delimiter == "\t" and self._has_literal_quotes())
         reader = csv.reader(
@@ -109,22 +157,74 @@ class Table:
         return found
 
 
-def open_table(path: Path, is_known: Callable[[str], object], expected: str) -> Table:
-    """Finds the header: of the first lines, split at commas, semicolons or tabs, the one with most known columns.
+def _fault(cell: str, may_be_list: bool) -> str | None:
+    if isinstance(cell, Lost):
+        return f"{cell}. Format the column as text, and enter the value again"
+    if isinstance(cell, Nested) and not may_be_list:
+        return "a list or an object. Give its text alone"
+    if len(cell) > MAX_FIELD_CHARACTERS:
+        return f"longer than the limit of {MAX_FIELD_CHARACTERS:,} characters. Shorten it"
+    return None
+
+
+def open_table(path: Path, is_known: Callable[[str], object], expected: str, columns: Columns = NO_COLUMNS) -> Table:
+    """Finds the header: of the first rows, the one with most known columns. In a workbook it also picks the sheet.
 
     `is_known` takes a name as `column_name` gives it. `expected` describes the header, for the error message.
     """
-    csv.field_size_limit(MAX_FIELD_CHARACTERS)
+    own = {column_name(name) for name in columns.values()}
+
+    def count(table: Table) -> int:
+        return sum(bool(name in own or is_known(name)) for name in set(table.header))
+
+    grids = read_grids(path)
+    sheets = [_delimited_headers(path)] if grids is None else [_grid_headers(path, grid) for grid in grids]
+    found = sorted(filter(None, (_best(headers, count) for headers in sheets)), key=count, reverse=True)
+    if not found:
+        raise GlottoscopeError(
+            f"{path}: found no header row. The file needs {expected}, or `columns` in the study to name its own."
+        )
+    table, *others = found
+    if others and count(others[0]) >= min(2, count(table)):
+        raise GlottoscopeError(
+            f"{table.place(table.header_line)}: there is another table in {others[0].place(others[0].header_line)}. "
+            "Keep one table in the workbook, or save each sheet as a file."
+        )
+    table.named = {name: _named_column(table, name, column) for name, column in columns.items()}
+    return table
+
+
+def _named_column(table: Table, name: str, column: str) -> int:
+    position = next(table.positions([column_name(column)]), None)
+    if position is None:
+        raise GlottoscopeError(
+            f"{table.place(table.header_line)}: `columns` gives {column[:60]} for {name}, but there is no such "
+            f"column. There are {', '.join(filter(None, table.header))[:300]}."
+        )
+    return position
+
+
+def _best(rows: Iterable[list[Table]], count: Callable[[Table], int]) -> Table | None:
     best, most = None, 0
-    for number, line in enumerate(islice(read_lines(path), _HEADER_WITHIN_LINES), 1):
-        for delimiter in ",\t;":
-            cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
-            header = [column_name(cell) for cell in cells]
-            known = sum(bool(is_known(name)) for name in set(header))
-            if known > most:
-                best, most = Table(path, header, number, delimiter, f"{delimiter} " in line), known
+    for readings in islice(rows, _HEADER_WITHIN_LINES):
+        for table in readings:
+            if count(table) > most:
+                best, most = table, count(table)
         if most >= 2:
             break
-    if best is None:
-        raise GlottoscopeError(f"{path}: found no header row. The file needs {expected}.")
     return best
+
+
+def _delimited_headers(path: Path) -> Iterator[list[Table]]:
+    """Each line as a header, split at commas, at tabs and at semicolons."""
+    csv.field_size_limit(MAX_FIELD_CHARACTERS)
+    for number, line in enumerate(read_lines(path), 1):
+        splits = {own: next(csv.reader([line[:100_000]], delimiter=own, skipinitialspace=True), []) for own in ",\t;"}
+        yield [Table(path, list(map(column_name, splits[own])), number, own, f"{own} " in line) for own in splits]
+
+
+def _grid_headers(path: Path, grid: Grid) -> Iterator[list[Table]]:
+    for number, cells in grid.rows:
+        yield [Table(path, list(map(column_name, cells)), number, grid=grid)]
+        if number == 0:
+            return

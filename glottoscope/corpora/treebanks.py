@@ -6,7 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from glottoscope.corpora.conllu import Sentence, Token, read_conllu_folder, shared_ids
+from glottoscope.corpora.conllu import Sentence, Token
+from glottoscope.corpora.conllu_folders import read_conllu_folder, shared_ids
 from glottoscope.corpora.schemas import TREEBANKS
 from glottoscope.corpora.selection import Languages
 from glottoscope.errors import GlottoscopeError

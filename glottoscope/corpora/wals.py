@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from glottoscope.corpora.schemas import WALS
-from glottoscope.corpora.tables import open_table
+from glottoscope.corpora.tables import NO_COLUMNS, Columns, open_table
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, macrolanguage
 from glottoscope.notes import Notes
@@ -13,11 +13,12 @@ from glottoscope.notes import Notes
 _COLUMNS = ("id", "iso639p3code", "genus", "family")
 
 
-def read_wals(path: Path, notes: Notes) -> pa.Table:
+def read_wals(path: Path, notes: Notes, named: Columns = NO_COLUMNS) -> pa.Table:
     """One row per WALS language and ISO code."""
-    table = open_table(path, _COLUMNS.__contains__, "the columns ID, ISO639P3code, Genus and Family")
+    table = open_table(path, _COLUMNS.__contains__, "the columns ID, ISO639P3code, Genus and Family", named)
     columns = [table.require(name) for name in _COLUMNS]
     more_codes = table.find("iso_codes")
+    table.note_ignored(notes)
     rows = []
     for _, cells in table.rows():
         wals_id, main_code, genus, family = (cells[column].strip() for column in columns)

@@ -5,29 +5,28 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
+from glottoscope.corpora.names import is_doubtful, is_other_word
 from glottoscope.corpora.selection import Languages
 from glottoscope.corpora.tables import Table
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, is_widely_known, language_key, language_name, tidy_code, variant
 from glottoscope.notes import Notes
 
-_ID_COLUMNS = ("item_id", "sentence_id", "sent_id", "concept_id", "concept")
-# Valid ISO 639-3 codes, but far likelier to mean something else at the top of a column.
-_NOT_LANGUAGES = re.compile(
-    "col|def|dir|doc|idx|key|lem|len|loc|num|par|pos|raw|ref|row|sec|seq|set|src|sub|tag|tgt|txt|uid|url|val|var|ver"
-)
+ID_COLUMNS = ("item_id", "sentence_id", "sent_id", "concept_id", "concept")
+_AFFIX = re.compile(r"^(sentence|sent|text|word|translation)[_.]|_(sentence|text|word)$")
+_NUMBERING = re.compile(r"[!-~]*\d[!-~]*")
 _TED_NULL = re.compile(r"__NULL__|_ _ NULL _ _")
 _MOSES_ESCAPE = re.compile(r"&(?:apos|quot|amp|lt|gt|#91|#93|#124);")
 
 
 def is_wide_column(name: str) -> bool:
-    return name in (*_ID_COLUMNS, "talk_name") or _names_language(name)
+    return name in (*ID_COLUMNS, "talk_name") or _names_language(_AFFIX.sub("", name), ())
 
 
-def _names_language(name: str) -> bool:
+def _names_language(name: str, listed: Sequence[str]) -> bool:
     """`de`, `deu`, `de-CH` and `German` do; `de_notes`, though BCP 47 allows it, does not."""
     has_odd_subtag = re.match(r"[a-z]{2,3}_", name) and not re.fullmatch(r"[a-z]+(_[a-z]{4})?(_\w\w|_\d{3})?", name)
-    key = None if _NOT_LANGUAGES.fullmatch(name) or has_odd_subtag else find_language(name)
+    key = None if is_other_word(name, listed) or has_odd_subtag else find_language(name)
     # Label, Form and Male are languages too.
     return key is not None and (len(name.split("_")[0]) <= 3 or is_widely_known(key))
 
@@ -40,7 +39,8 @@ def read_wide(
     rows: dict[str, int] = {}  # item id -> hash of the row
     texts: dict[str, dict[str, str]] = {}
     for table in tables:
-        id_column, columns = _columns(table, wanted, notes)
+        id_column, columns = _named_columns(table) or _columns(table, languages or (), notes)
+        table.note_ignored(notes)
         texts = {code: {} for code in columns} | texts
         read = {code: column for code, column in columns.items() if not wanted or find_language(code) in wanted}
         for line, cells in table.rows(never_quoted=table.header[0] == "talk_name" and table.delimiter == "\t"):
@@ -67,47 +67,77 @@ def _unescaped(text: str) -> str:
     return _MOSES_ESCAPE.sub(lambda escape: html.unescape(escape[0]), text)
 
 
-def _columns(table: Table, wanted: set[str | None], notes: Notes) -> tuple[int | None, dict[str, int]]:
+def _named_columns(table: Table) -> tuple[int | None, dict[str, int]] | None:
+    """If the source's `columns` name any language, they name all."""
+    columns = {tidy_code(code): table.require(code) for code in table.named if code != "id"}
+    return (table.find("id") if "id" in table.named else table.find(*ID_COLUMNS), columns) if columns else None
+
+
+def _columns(table: Table, listed: Sequence[str], notes: Notes) -> tuple[int | None, dict[str, int]]:
     """The id column, if there is one, and the column of each language code."""
     place = table.place(table.header_line)
     sample = [cells for _, cells in islice(table.rows("talk_name" in table.header), 200)]
-    id_column = table.find(*_ID_COLUMNS)
+    id_column = table.find("id") if "id" in table.named else table.find(*ID_COLUMNS)
+    names = _language_columns(table.header, listed)
     columns: dict[str, int] = {}
-    named: dict[object, int] = {}
-    for column, name in enumerate(table.header):
+    seen: dict[object, int] = {}
+    for column, title in enumerate(table.header):
         values = [cells[column].strip() for cells in sample if cells[column].strip()]
         # `id` is also Indonesian, and `no` Norwegian.
-        is_numbering = bool(values) and all(re.fullmatch(r"\S*\d\S*", value) for value in values)
-        is_leading = not any(table.header[:column]) and id_column is None
-        has_indonesian = any(find_language(other) == "id" for other in table.header if other != "id")
-        if name == "id" and (is_numbering or has_indonesian or (is_leading and "id" not in wanted)):
-            if not wanted and not has_indonesian and any(" " in value for value in values):
-                raise GlottoscopeError(
-                    f"{place}: the column `id` could be row ids or Indonesian. Rename it item_id or ind."
-                )
-            id_column = column if id_column is None else id_column
+        is_numbering = bool(values) and all(map(_NUMBERING.fullmatch, values))
+        if column == id_column:
+            continue
+        if title == "id" and (is_numbering or _holds_row_ids(table, sample, names, listed, id_column is not None)):
+            id_column = table.require("id") if id_column is None else id_column
             notes.details["id_column"] = table.header[id_column]
-        elif not is_numbering and (
-            _names_language(name) or (len(name) == 3 and find_language(name) in wanted - {None})
-        ):
-            if not wanted and _is_doubtful(name, values, table.header):
+        elif (name := names.get(column)) and not is_numbering:
+            has_few_values = len(name) == 3 and len(values) >= 6 and len(set(values)) <= len(values) / 3
+            if not listed and (has_few_values or is_doubtful(name, names.values())):
                 raise GlottoscopeError(
-                    f"{place}: the column `{name}` could be {language_name(language_key(name, place))} or something "
-                    "else. List the table's languages under `languages`, or rename the column."
+                    f"{place}: the column `{title}` could be {language_name(language_key(name, place))} or something "
+                    "else. List the table's languages under `languages`, or name its `columns`."
                 )
-            twin = named.setdefault((find_language(name), variant(name)), column)
+            twin = seen.setdefault((find_language(name), variant(name)), column)
             if twin != column:
-                raise GlottoscopeError(f"{place}: {table.header[twin]} and {name} name one language. Rename one.")
+                raise GlottoscopeError(f"{place}: {table.header[twin]} and {title} name one language. Rename one.")
             columns[tidy_code(name)] = column
-        elif re.fullmatch(r"[a-z]{2}(_[a-z]{2})?", name) and not is_numbering:
-            language_key(name, place)
-        elif name and column != id_column:
-            notes.details["columns_ignored"] = sorted({*notes.details.get("columns_ignored", ()), name})
+            if not listed or find_language(name) in map(find_language, listed):
+                table.require(title)
+        elif re.fullmatch(r"[a-z]{2}(_[a-z]{2})?", title) and not is_numbering:
+            language_key(title, place)
     return id_column, columns
 
 
-def _is_doubtful(name: str, values: list[str], header: list[str]) -> bool:
-    """Most words of three letters are some language's code: `cat` can be Catalan, or a category."""
-    lengths = [len(other) for other in header if _names_language(other)]
-    is_out_of_place = not is_widely_known(str(find_language(name))) and lengths.count(2) > lengths.count(3)
-    return len(name) == 3 and (is_out_of_place or (len(values) >= 6 and len(set(values)) <= len(values) / 3))
+def _language_columns(header: list[str], listed: Sequence[str]) -> dict[int, str]:
+    """position -> the language in its name. `sentence_deu_Latn` counts unless `de` and `en` show it to be an extra."""
+    plain, affixed = (
+        {column: name for column, name in enumerate(names) if _names_language(name, listed)}
+        for names in (header, [_AFFIX.sub("", title) for title in header])
+    )
+    return plain if len(set(plain.values()) - {"id", "no"}) > 1 else affixed
+
+
+def _holds_row_ids(
+    table: Table, sample: list[list[str]], names: dict[int, str], listed: Sequence[str], has_ids: bool
+) -> bool:
+    """Whether a column `id` of text is row ids, and not Indonesian."""
+    column = table.header.index("id")
+    if any(find_language(name) == "id" for at, name in names.items() if at != column and name != "id"):
+        return True
+    if has_ids or any(table.header[:column]):
+        return False
+    if listed:
+        return "id" not in map(find_language, listed)
+    english = [at for at, name in names.items() if find_language(name) == "en"]
+
+    def is_label(cells: list[str]) -> bool:
+        own = cells[column].strip()
+        is_english = any(own.casefold() == cells[at].strip().casefold() for at in english)
+        return is_english or own.isupper() or bool(re.fullmatch(r"\S*[_:\d]\S*", own))
+
+    if sum(map(is_label, sample)) <= len(sample) / 2:
+        raise GlottoscopeError(
+            f"{table.place(table.header_line)}: the column `id` could be row ids or Indonesian. Rename it item_id "
+            "or ind, or list the table's languages under `languages`."
+        )
+    return True

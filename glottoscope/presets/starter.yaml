@@ -11,11 +11,13 @@ models:
   #   endpoint: {url: "http://127.0.0.1:8000/v1", model: qwen, key_env: MY_KEY}
   # - name: imported                           # answers made elsewhere, joined on id and language
   #   answers: [labels.csv, verdicts.csv]
+  # - name: evaluated                          # or with settings, as for another tool's output
+  #   answers: [{path: lm-eval-output/, filter: flexible-extract}]
 
 # Each is `starter`, a catalogue name, or a path relative to this file. An analysis runs when its key is here.
 data:
   words: starter       # northeuralex
-  sentences: starter   # ted, pud
+  sentences: starter   # flores200, pud
   pos: starter         # linspector, pud
   treebanks: starter   # pud
   questions: starter   # multiq

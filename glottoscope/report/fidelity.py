@@ -46,7 +46,7 @@ def _table(connection: DuckDBPyConnection) -> Table:
         "others, empty, echoed and looping responses fail, and what cannot be measured is left out: cut-off "
         "responses, unclear ones, and languages that the identifier does not recognise. A response passes by its "
         "lines if none is in another language, and by its words if it also has no English word (Marchisio et al. "
-        "2024).",
+        "2024). A data set with `fidelity: false` has only dashes: its prompts did not ask for their language.",
         ["Model", "Data set", *(SHARES[name] for name in _FIDELITIES)],
         [
             [row["model"], row["dataset"], *(counted_cell(row, name) for name in _FIDELITIES)]

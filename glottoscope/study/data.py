@@ -1,22 +1,115 @@
 """The study's data sets and answer files."""
 
-from typing import Annotated
+import re
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
-from glottoscope.study.base import Settings, Text, as_list
+from glottoscope.languages import find_language, tidy_code
+from glottoscope.study.base import Count, Settings, Text, as_list
 
-AnswerSources = Annotated[tuple[Text, ...], BeforeValidator(as_list), Field(min_length=1)]
+
+def _as_pairs(value: Any) -> Any:
+    if not isinstance(value, dict):
+        raise ValueError("give pairs of our name and the file's, as in {id: index, response: output}")
+    return tuple(value.items())
+
+
+def _check_code(code: str) -> str:
+    if find_language(code) is None:
+        raise ValueError(f"{code[:40]!r} is not a language code. Use ISO 639 or BCP 47, such as en, deu or zh-TW")
+    return tidy_code(code)
+
+
+def _check_pattern(pattern: str) -> str:
+    parts = re.findall(r"\{.*?\}|[{}]", pattern)
+    if len(set(parts)) < len(parts) or not set(parts) <= {"{dataset}", "{language}", "{id}"}:
+        raise ValueError('use {dataset}, {language} and {id}, each at most once, as in "{id}-{language}"')
+    return pattern
+
+
+class Source(Settings):
+    """A path or a catalogue name, with how to read it. docs/data.md explains each setting."""
+
+    path: Text
+    columns: Annotated[tuple[tuple[Text, Text], ...], BeforeValidator(_as_pairs)] = ()
+    dataset: Text | None = None
+    language: Annotated[str, AfterValidator(_check_code)] | None = None
+    choices: Annotated[tuple[Text, ...], Field(min_length=2)] = ()
+    fidelity: bool = True
+    # For other tools' output.
+    pattern: Annotated[Text, AfterValidator(_check_pattern)] | None = None
+    filter: Text | None = None
+    metric: Text | None = None
+    scorer: Text | None = None
+    epoch: Count | None = None
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that were given, as the study writes them."""
+        given = self.model_dump(mode="json", exclude={"path"}, exclude_unset=True)
+        return given | ({"columns": dict(self.columns)} if "columns" in given else {})
+
+
+PLAIN = Source(path=".")  # no settings
+
+
+def _entry(keys: str, columns: str = "", has_language_columns: bool = False) -> PlainValidator:
+    """Of text, or of a source with only these settings and names under `columns`."""
+
+    def check(value: Any) -> str | Source:
+        if isinstance(value, str) and value:
+            return value
+        if not isinstance(value, dict):
+            raise ValueError("give one path or catalogue name, or {path: ...} with its settings")
+        source = Source.model_validate(value)
+        for key in source.settings:
+            if key not in keys.split():
+                raise ValueError(f"`{key}` does not apply here. The keys are {', '.join(['path', *keys.split()])}")
+        for name, _ in source.columns:
+            if name not in columns.split() and not (has_language_columns and find_language(name)):
+                known = ", ".join(columns.split() + ["language codes"] * has_language_columns)
+                raise ValueError(f"`columns` cannot name {name[:40]!r}. Before each colon goes one of {known}")
+        if len({column for _, column in source.columns}) < len(source.columns):
+            raise ValueError("`columns` gives one column for two things. Give each its own")
+        return source
+
+    return PlainValidator(check)
+
+
+_SEVERAL = BeforeValidator(lambda value: [value] if isinstance(value, dict) else as_list(value))
+_QUESTION_KEYS = "columns dataset language choices fidelity"
+_QUESTION_COLUMNS = "id language prompt gold choices dataset"
+
+Entry = str | Source
+_Texts = Annotated[Entry, _entry("columns", "id language text", has_language_columns=True)]
+_Folder = Annotated[Entry, _entry("")]
+_Questions = Annotated[Entry, _entry(_QUESTION_KEYS, _QUESTION_COLUMNS)]
+_Answers = Annotated[
+    Entry,
+    _entry(
+        f"{_QUESTION_KEYS} pattern filter metric scorer epoch",
+        f"{_QUESTION_COLUMNS} response detected_language is_correct",
+    ),
+]
+AnswerSources = Annotated[tuple[_Answers, ...], _SEVERAL, Field(min_length=1)]
 
 
 class Data(Settings):
-    """Each is a catalogue name, `starter`, or a path relative to the study file."""
+    """Each is a catalogue name, `starter`, a path relative to the study file, or a `Source`."""
 
-    words: Text | None = None
-    sentences: Text | None = None
-    pos: Text | None = None
-    treebanks: Text | None = None
-    questions: Text | None = None
-    facts: Text | None = None
-    distances: Text | None = None
-    wals: Text = "wals"
+    words: _Texts | None = None
+    sentences: _Texts | None = None
+    pos: _Folder | None = None
+    treebanks: _Folder | None = None
+    questions: Annotated[tuple[_Questions, ...], _SEVERAL] | None = None
+    facts: Annotated[Entry, _entry("columns dataset", "prompt gold choices")] | None = None
+    distances: Annotated[Entry, _entry("columns", "feature_set language_a language_b distance")] | None = None
+    wals: Annotated[Entry, _entry("columns", "id iso639p3code genus family")] = "wals"
+
+    def entries(self, key: str) -> tuple[Entry, ...]:
+        value = getattr(self, key) or ()
+        return value if isinstance(value, tuple) else (value,)

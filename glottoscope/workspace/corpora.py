@@ -1,7 +1,7 @@
 """The study's data sets, read once, cut to its languages and limit, and kept as Parquet."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -25,8 +25,13 @@ class Corpus:
     key: str
     study: Study
     workspace: Workspace
-    files: DataFiles
+    sources: tuple[DataFiles, ...]  # only `questions` can have several
     _digests: dict[tuple[str, ...], str] = field(default_factory=dict, init=False)
+
+    @property
+    def files(self) -> DataFiles:
+        """The source that a plan must know of: one that is still to be downloaded, or else the starter's."""
+        return min(self.sources, key=lambda own: (not own.missing, own.origin != "starter"))
 
     @property
     def format(self) -> Format:
@@ -38,15 +43,26 @@ class Corpus:
 
     @property
     def dataset(self) -> str:
-        name, rival = self.files.name, self.format.shares_tables_with
+        return ", ".join(map(self._name, self.sources))
+
+    def _name(self, files: DataFiles) -> str:
+        name, rival = files.source.dataset or files.name, self.format.shares_tables_with
         if rival is None:
             return name
-        value = getattr(self.study.data, rival)
-        return f"{name}-{self.key}" if name in ("starter", value and locate(self.study, rival, value).name) else name
+        rivals = (locate(self.study, rival, entry) for entry in self.study.data.entries(rival))
+        return (
+            f"{name}-{self.key}" if name in ("starter", *(own.source.dataset or own.name for own in rivals)) else name
+        )
+
+    def _file_digests(self) -> dict[str, str]:
+        digests = [own.digests(self.workspace) for own in self.sources]
+        numbered = {f"{at}:{name}": value for at, own in enumerate(digests, 1) for name, value in own.items()}
+        return numbered if len(digests) > 1 else digests[0]
 
     @cached_property
     def inputs(self) -> dict[str, Any]:
-        inputs = {"code version": READERS_VERSION, "name": self.dataset, "files": self.files.digests(self.workspace)}
+        inputs: dict[str, Any] = {"code version": READERS_VERSION, "name": self.dataset, "files": self._file_digests()}
+        inputs["source settings"] = [own.source.settings for own in self.sources]
         selection = {"languages": sorted(self.study.languages or ()) or None, "limit": self.limit}
         return inputs if self.format.is_lookup else inputs | selection
 
@@ -57,6 +73,16 @@ class Corpus:
 
     def rows(self) -> pa.Table:
         return self._contents[0]
+
+    def local_rows(self) -> pa.Table:
+        """Those that can be had with no download."""
+        return self._local[0] if self.files.missing else self.rows()
+
+    def details(self) -> dict[str, Any]:
+        """What reading noted, of the files that can be had with no download."""
+        if self.files.missing:
+            return self._local[1].details
+        return stamp.details if (stamp := self.stamp()) else self._contents[1].details
 
     def rows_digest(self, columns: tuple[str, ...] = ()) -> str:
         """What models depend on: a file saved again with the same rows makes nothing stale."""
@@ -87,13 +113,46 @@ class Corpus:
             if self.stamp() == stamp:
                 return rows, Notes(Counter(stamp.left_out), stamp.details)
         before = self.inputs["files"]
-        notes = Notes(details={"origin": self.files.origin, "credit": self.files.credit})
-        rows = self.format.read(Reading(self.files.paths[0], self.dataset, self.study.languages, self.limit, notes))
-        if self.files.digests(self.workspace) != before:
-            raise GlottoscopeError(f"{self.files.paths[0]} changed while the run was using it. Run again.")
+        rows, notes = self._read(self.sources)
+        if self._file_digests() != before:
+            changed = " or ".join(str(own.paths[0]) for own in self.sources)
+            raise GlottoscopeError(f"{changed} changed while the run was using it. Run again.")
         return rows, notes
+
+    @cached_property
+    def _local(self) -> tuple[pa.Table, Notes]:
+        return self._read([own for own in self.sources if not own.missing])
+
+    def _read(self, sources: Sequence[DataFiles]) -> tuple[pa.Table, Notes]:
+        credits = "; ".join(own.credit for own in sources if own.credit)
+        notes = Notes(details={"origin": self.files.origin, "credit": credits or None})
+        tables, read = [], dict[str, list[str]]()
+        for own in sources:
+            name = self._name(own)
+            tables.append(
+                self.format.read(Reading(own.paths[0], name, self.study.languages, self.limit, notes, own.source))
+            )
+            codes = {} if self.format.is_lookup else codes_by_dataset(tables[-1], name)
+            if taken := codes.keys() & read.keys():
+                raise GlottoscopeError(
+                    f"{self.study.path}: two of the `{self.key}` are named {min(taken)}. Give {own.source} a name of "
+                    "its own, as in {path: ..., dataset: NAME}."
+                )
+            read |= codes
+        notes.details["languages_read"] = read
+        return pa.concat_tables(tables or [self.format.schema.empty_table()]), notes
+
+
+def codes_by_dataset(rows: pa.Table, default: str) -> dict[str, list[str]]:
+    """The languages that were read, as their files write them if the rows say so."""
+    if "dataset" not in rows.column_names:
+        return {default: sorted(rows["language"].unique().to_pylist())}
+    groups = rows.group_by("dataset", use_threads=False).aggregate([("prompt_code", "distinct")]).to_pylist()
+    return {group["dataset"]: sorted(group["prompt_code_distinct"]) for group in groups}
 
 
 def study_corpora(study: Study, workspace: Workspace) -> dict[str, Corpus]:
-    values = {key: getattr(study.data, key) for key in FORMATS}
-    return {key: Corpus(key, study, workspace, locate(study, key, value)) for key, value in values.items() if value}
+    """The user's own files come first, so that a mistake in them is found before any download."""
+    sources = {key: tuple(locate(study, key, entry) for entry in study.data.entries(key)) for key in FORMATS}
+    keys = sorted(filter(sources.get, sources), key=lambda key: any(own.remote for own in sources[key]))
+    return {key: Corpus(key, study, workspace, sources[key]) for key in keys}

@@ -1,25 +1,31 @@
 """From a value in the study file to files on disk."""
 
+import os
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+from glottoscope.answers.files.formats import answer_files
 from glottoscope.corpora.catalogue import RemoteFile, catalogue, data_folder, download
+from glottoscope.corpora.folders import corpus_files
 from glottoscope.corpora.formats import FORMATS
+from glottoscope.corpora.text import plain_name
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Study
+from glottoscope.study.data import Entry, Source
 from glottoscope.workspace.digests import file_digest, files_digests
 from glottoscope.workspace.layout import MARKER, Workspace
 
 _STARTER = Path(__file__).parents[1] / "starter"
-_FILES_IN_FOLDERS = ("*.conllu", "*.txt", "*.tsv", "*/*.txt")
 
 
 @dataclass(frozen=True)
 class DataFiles:
-    name: str  # the data set's name in the warehouse
+    key: str  # one of the study's `data` keys, or "answers"
+    name: str  # of the file, the folder or the catalogue's record
     paths: tuple[Path, ...]  # one file or folder; answers can have several files
     origin: str  # starter, catalogue or own
+    source: Source  # how to read them
     credit: str | None = None
     remote: tuple[RemoteFile, ...] = ()
 
@@ -39,27 +45,25 @@ class DataFiles:
                 )
         found: dict[str, str] = {}
         for number, path in enumerate(self.paths):
-            if path.is_dir():
-                files = {
-                    file
-                    for pattern in _FILES_IN_FOLDERS
-                    for file in path.glob("".join(f"[{c}{c.upper()}]" if c.isalpha() else c for c in pattern))
-                }
-                found |= files_digests(filter(Path.is_file, files), path, workspace)
-            else:
-                found[path.name if len(self.paths) == 1 else f"{number + 1}:{path.name}"] = file_digest(path, workspace)
+            files = answer_files(path) if self.key == "answers" else corpus_files(path)
+            own = files_digests(files, path if path.is_dir() else path.parent, workspace)
+            found |= own if len(self.paths) == 1 else {f"{number + 1}:{name}": value for name, value in own.items()}
         return found
 
 
-def locate(study: Study, key: str, value: str) -> DataFiles:
+def locate(study: Study, key: str, entry: Entry) -> DataFiles:
     """`key` is one of the study's `data` keys, or "answers"."""
-    sample = FORMATS[key].starter if key in FORMATS else None
+    source = Source(path=entry) if isinstance(entry, str) else entry
+    value, sample = source.path, FORMATS[key].starter if key in FORMATS else None
     if value == "starter" and sample:
-        return DataFiles("starter", (_STARTER / sample,), "starter", "model-written sample")
-    path = study.locate(value)
+        return DataFiles(key, "starter", (_STARTER / sample,), "starter", source, "model-written sample")
     names = [name for name, record in catalogue().items() if key in record.keys]
     if value in names:
-        return _from_catalogue(study, key, value)
+        return _from_catalogue(study, key, source)
+    # Path.expanduser raises where ~ starts no user's name, as in ~$answers.csv.
+    path = study.path.parent / os.path.expanduser(value)  # noqa: PTH111
+    if path.name.startswith("~$") and path.suffix.lower() in (".xlsx", ".xlsm"):
+        raise GlottoscopeError(f"{study.path}: {path.name} is Excel's lock on a workbook. Name {path.name[2:]}.")
     if not path.exists():
         close = get_close_matches(value, [*names, *["starter"] * bool(sample)], n=1)
         known = f"The catalogue's names for it are {', '.join(names)}." if names else "Check the path."
@@ -67,18 +71,23 @@ def locate(study: Study, key: str, value: str) -> DataFiles:
         raise GlottoscopeError(
             f"{study.path}: `{key}` names {path}, which does not exist. Paths are relative to the study file. {advice}"
         )
-    return DataFiles(path.resolve().name if path.is_dir() else path.stem, (path,), "own")
+    return DataFiles(key, path.resolve().name if path.is_dir() else plain_name(path).stem, (path,), "own", source)
 
 
-def _from_catalogue(study: Study, key: str, name: str) -> DataFiles:
-    record = catalogue()[name]
+def _from_catalogue(study: Study, key: str, source: Source) -> DataFiles:
+    name, record = source.path, catalogue()[source.path]
     remote = tuple(record.needed(study.languages))
-    paths = (data_folder() / record.folder,) if record.folder else tuple(file.paths[0] for file in remote)
+    # Answers must not become stale when another study downloads more languages into their folder.
+    is_whole = record.folder and key != "answers"
+    paths = (data_folder() / str(record.folder),) if is_whole else tuple(file.paths[0] for file in remote)
     namesake = study.locate(name)
     could_be_meant = namesake.is_dir() and not (namesake / MARKER).exists() if record.folder else namesake.is_file()
-    if could_be_meant and namesake.resolve() != paths[0].resolve():
+    if could_be_meant and namesake.resolve() != (data_folder() / (record.folder or remote[0].file)).resolve():
         raise GlottoscopeError(
             f"{study.path}: `{key}: {name}` could be the catalogue's data set or {namesake}. "
             f"Write ./{name} for the latter, or rename it."
         )
-    return DataFiles(name, paths, "catalogue", f"{record.credit} ({record.licence})", remote)
+    columns = record.settings.get("columns", {}) | dict(source.columns)
+    settings = record.settings | source.settings | ({"columns": columns} if columns else {})
+    credit = f"{record.credit} ({record.licence})"
+    return DataFiles(key, name, paths, "catalogue", Source(path=name, **settings), credit, remote)

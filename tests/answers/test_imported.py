@@ -8,6 +8,7 @@ from glottoscope.corpora.questions import read_questions
 from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
+from glottoscope.study.data import PLAIN
 
 NONE = QUESTIONS.empty_table()
 
@@ -19,7 +20,7 @@ def read(tmp_path):
         for path, content in zip(paths, (questions or "", *contents), strict=True):
             path.write_text(content, encoding="utf-8")
         asked = read_questions(paths[0], "quiz", languages, limit, Notes()) if questions else NONE
-        rows = read_answers(paths[1:], asked, languages, limit, Notes()).select(columns).to_pylist()
+        rows = read_answers([(path, PLAIN) for path in paths[1:]], asked, languages, limit, Notes()).select(columns).to_pylist()
         return [tuple(row.values()) for row in rows]
 
     return read
@@ -84,7 +85,7 @@ def test_gold_answers_as_pandas_writes_them(tmp_path, cell, gold):
 def test_a_data_sets_prompt_languages_do_not_depend_on_the_selection(tmp_path):
     (tmp_path / "a.csv").write_text("id,language,response\n1,ms,a\n1,id,b\n")
     notes = Notes()
-    assert len(read_answers([tmp_path / "a.csv"], NONE, ("ms",), None, notes)) == 1
+    assert len(read_answers([(tmp_path / "a.csv", PLAIN)], NONE, ("ms",), None, notes)) == 1
     assert notes.details["prompt_languages"] == {"answers": ["id", "ms"]}
 
 
@@ -140,7 +141,7 @@ def test_language_confusion_files_lose_no_row(corpora, model):
             (row["task"], row["language"], f"{row['source']}:{row['id']}", row["completion"])
             for row in csv.DictReader(file)
         )
-    rows = read_answers([path], NONE, None, None, Notes()).to_pylist()
+    rows = read_answers([(path, PLAIN)], NONE, None, None, Notes()).to_pylist()
     assert (
         Counter((row["dataset"], row["prompt_code"], row["question_id"], row["response"]) for row in rows) == expected
     )

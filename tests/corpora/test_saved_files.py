@@ -14,6 +14,7 @@ from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.corpora.text import MAX_FILE_BYTES
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
+from glottoscope.study.data import PLAIN
 
 NO_QUESTIONS = QUESTIONS.empty_table()
 AWKWARD = 'He said "oui; non",\nthen left'
@@ -27,7 +28,7 @@ KINDS = {
         ],
     ),
     "answers": (
-        lambda path: read_answers([path], NO_QUESTIONS, None, None, Notes()),
+        lambda path: read_answers([(path, PLAIN)], NO_QUESTIONS, None, None, Notes()),
         [
             ["id", "language", "response", "is_correct"],
             ["1", "no", AWKWARD, "yes"],

@@ -1,3 +1,12 @@
+with datasets as (
+    select
+        model,
+        dataset,
+        bool_and(has_fidelity) as has_fidelity
+    from {{ source('raw', 'prompt_languages') }}
+    group by all
+)
+
 select
     generations.model,
     generations.dataset,
@@ -24,7 +33,8 @@ select
     verdicts.is_scorable,
     verdicts.verdict_source,
     verdicts.reply as verdict_reply,
-    coalesce(labels.is_prompt_checked, false) as is_prompt_checked
+    coalesce(labels.is_prompt_checked, false) as is_prompt_checked,
+    coalesce(datasets.has_fidelity, true) as has_fidelity
 from {{ source('raw', 'generations') }} as generations
 inner join {{ source('raw', 'response_languages') }} as labels
     on
@@ -38,3 +48,4 @@ inner join {{ source('raw', 'verdicts') }} as verdicts
         and generations.dataset = verdicts.dataset
         and generations.prompt_code = verdicts.prompt_code
         and generations.question_id = verdicts.question_id
+left join datasets on generations.model = datasets.model and generations.dataset = datasets.dataset

@@ -1,5 +1,6 @@
 -- What each response counts as. The model's failures (empty, echo, loop) count against it. The measurement's count
 -- for nothing, which is null: a cut-off or unclear response, or a language that the identifier does not recognise.
+-- In a data set with `fidelity: false`, only the kind and the verdict count.
 with own_languages as (
     select
         model,
@@ -17,12 +18,12 @@ answers as (
         asked.genus,
         asked.family,
         labelled.genus as label_genus,
-        recall.is_language_recognised,
+        answers.has_fidelity and recall.is_language_recognised as is_language_recognised,
         coalesce(own_languages.keys, []) as own_keys,
         answers.kind in ('empty', 'echo', 'loop') as is_failure,
         answers.label_source = 'imported' as is_imported,
-        is_imported or recall.is_language_recognised as counts_for_language,
-        is_imported or recall.is_genus_recognised as counts_for_genus,
+        answers.has_fidelity and (is_imported or recall.is_language_recognised) as counts_for_language,
+        answers.has_fidelity and (is_imported or recall.is_genus_recognised) as counts_for_genus,
         not is_imported and recall.is_taken_for_english as is_taken_for_english,
         case answers.kind when 'answer' then labelled.genus when 'unclear' then shared.genus end as response_genus,
         case answers.kind when 'answer' then labelled.family when 'unclear' then shared.family end as response_family
@@ -64,6 +65,7 @@ select
     language,
     genus,
     kind,
+    has_fidelity,
     response_genus,
     is_correct,
     coalesce(is_correct, case when kind = 'cut_off' and is_scorable then false end) as is_correct_of_all,
@@ -72,16 +74,23 @@ select
     end as is_same_language,
     case when counts_for_genus and has_genus then coalesce(response_genus = genus, false) end as is_same_genus,
     case when counts_for_genus and has_genus then coalesce(response_family = family, false) end as is_same_family,
-    case when kind is not null then coalesce(label_genus = genus, false) end as is_same_genus_unchecked,
+    case when has_fidelity and kind is not null then coalesce(label_genus = genus, false) end as is_same_genus_unchecked,
     coalesce(response_language is not null and not is_same_language, false) as is_switch,
-    case when is_taken_for_english is not true then coalesce(response_language = 'en', false) end as is_english,
-    kind in ('empty', 'unclear') or (kind = 'answer' and response_language is null) as is_unidentified,
-    case when is_failure then false when kind != 'cut_off' then response_script = prompt_script end as is_same_script,
+    case
+        when has_fidelity and is_taken_for_english is not true then coalesce(response_language = 'en', false)
+    end as is_english,
+    case
+        when has_fidelity then kind in ('empty', 'unclear') or (kind = 'answer' and response_language is null)
+    end as is_unidentified,
+    case
+        when has_fidelity and is_failure then false
+        when has_fidelity and kind != 'cut_off' then response_script = prompt_script
+    end as is_same_script,
     case when is_language_recognised and kind != 'cut_off' then not is_failure and are_lines_right end as is_line_pass,
     case
         when prompt_script != 'Latn' and (is_line_pass or (is_failure and is_language_recognised))
             then not is_failure and not has_english_word
     end as is_word_pass,
-    coalesce(not counts_for_language, false) as is_language_unrecognised,
-    coalesce(not counts_for_genus, false) as is_genus_unrecognised
+    coalesce(has_fidelity and not counts_for_language, false) as is_language_unrecognised,
+    coalesce(has_fidelity and not counts_for_genus, false) as is_genus_unrecognised
 from judged

@@ -36,7 +36,7 @@ models:
       - name: response
         description: "The model's text, unchanged; null if only a label or verdict was imported."
       - name: is_truncated
-        description: Whether a token limit cut the response short; null if imported.
+        description: Whether a token limit cut the response short; null if an answer file does not say.
       - name: label
         description: "The response's language as the identifier or the answer file wrote it, whatever its kind."
       - name: label_source

@@ -76,7 +76,8 @@ unit_tests:
               if(kind = 'answer', label_language, null) as response_language,
               if(question_id = 'imported', 'imported', 'cld2') as label_source,
               if(label_language = 'en', 'Latn', 'Cyrl') as response_script,
-              question_id = 'English word' as has_english_word, null::boolean as is_correct, true as is_scorable, *
+              question_id = 'English word' as has_english_word, null::boolean as is_correct, true as is_scorable,
+              question_id not like 'asked in English%' as has_fidelity, *
           from (values
               ('faithful', 'ru', 'answer', 'ru', [], [['ru'], [], ['ru', 'uk']]),
               ('English line', 'ru', 'answer', 'ru', [], [['ru'], ['en']]),
@@ -88,6 +89,8 @@ unit_tests:
               ('two genera', 'ru', 'unclear', 'en', ['en', 'ru'], []),
               ('unrecognised', 'kri', 'answer', 'en', [], [['en']]),
               ('unrecognised echo', 'kri', 'echo', 'en', [], []),
+              ('asked in English', 'ru', 'answer', 'en', [], [['en']]),
+              ('asked in English: echo', 'ru', 'echo', 'ru', [], []),
               ('imported', 'kri', 'answer', 'en', [], [])
           ) t(question_id, language, kind, label_language, candidate_languages, line_languages)
       - input: ref('languages')
@@ -117,6 +120,8 @@ unit_tests:
         two genera,,,false,false,false,false,,,
         unrecognised,,,false,false,,false,,,
         unrecognised echo,,,false,false,,false,,,
+        asked in English,,,,false,,,,,
+        asked in English: echo,,,,false,,,,,
         imported,false,false,false,true,true,false,,,
 
   - name: fidelity_is_per_prompt_not_a_mean_of_genera

@@ -12,6 +12,7 @@ with reasons as (
         model,
         'fidelity_by_model' as asset,
         unnest([
+            'answer in a data set with `fidelity: false`',
             'answer with neither a response nor a label',
             'response cut off before any answer',
             'response whose language is unclear',
@@ -19,9 +20,10 @@ with reasons as (
             'prompt in a genus that the identifier does not recognise'
         ]) as reason,
         unnest([
-            count_if(kind is null),
-            count_if(kind = 'cut_off'),
-            count_if(kind = 'unclear'),
+            count_if(not has_fidelity),
+            count_if(has_fidelity and kind is null),
+            count_if(has_fidelity and kind = 'cut_off'),
+            count_if(has_fidelity and kind = 'unclear'),
             count_if(is_language_unrecognised),
             count_if(is_genus_unrecognised)
         ]) as n_items

@@ -1,0 +1,174 @@
+"""What lm-evaluation-harness writes with `--log_samples`: samples_TASK_TIME.jsonl beside results_TIME.json."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from glottoscope.answers.files.rows import (
+    Row,
+    as_written_by,
+    choose,
+    named_field,
+    read_task_name,
+    refuse_other_settings,
+    require_code,
+)
+from glottoscope.corpora.containers import cell_text
+from glottoscope.corpora.json_files import json_values
+from glottoscope.corpora.tables import note_names
+from glottoscope.corpora.text import plain_name
+from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
+from glottoscope.study.data import Source
+
+SAMPLES = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.:-]+)\.jsonl(\.gz)?")
+_TOOL = "lm-evaluation-harness"
+_USUAL_METRICS = ("acc", "exact_match")
+_MAX_OTHER_TARGETS = 0.2  # a translated task has a few mistakes
+
+Sample = dict[str, Any]
+
+
+class _Task(NamedTuple):
+    path: Path
+    name: str
+    results: dict[str, Any]  # the whole results file; empty if there is none
+    by_filter: dict[str, list[tuple[int, Sample]]]  # each sample with its line
+
+
+def is_sample(record: dict[str, Any]) -> bool:
+    return {"doc_id", "resps"} <= record.keys()
+
+
+def results_files(path: Path) -> list[Path]:
+    """The results of a samples file's run, if they lie beside it."""
+    found = SAMPLES.fullmatch(path.name)
+    options = [path.with_name(f"results_{found[2]}.json{packed}") for packed in ("", ".gz")] if found else []
+    return [own for own in options if own.is_file()][:1]
+
+
+def read_lm_eval(paths: list[Path], source: Source, notes: Notes) -> list[Row]:
+    """The verdicts are the tool's own. A task that ranks choices gives no response."""
+    keys = ["filter", "metric", "pattern"]
+    refuse_other_settings(source, keys, ["id", "language", "prompt"], f"{paths[0]} is from {_TOOL}")
+    rows: list[tuple[Row, str]] = []
+    names: dict[str, Path] = {}
+    filters: dict[str, None] = {}
+    models: dict[Any, Path] = {}
+    for path in paths:
+        with as_written_by(_TOOL, str(path)):
+            task = _read_task(path)
+            models.setdefault(task.results.get("model_name") or next(iter(models), None), path)
+            if names.setdefault(task.name, path) != path or len(models.keys() - {None}) > 1:
+                other = names[task.name] if names[task.name] != path else next(iter(models.values()))
+                raise GlottoscopeError(
+                    f"{other} and {path} are two runs of a task, or two models. Give the folder or the files of one."
+                )
+            filters |= dict.fromkeys(task.by_filter)
+            rows += _task_rows(task, source, notes)
+    if source.filter:
+        choose("filter", source.filter, list(filters), str(paths[0].parent))
+    return _pooled(_kept_apart_unless_parallel(rows), source)
+
+
+def _read_task(path: Path) -> _Task:
+    name = found[1] if (found := SAMPLES.fullmatch(path.name)) else plain_name(path).stem.removeprefix("samples_")
+    results = next((value for own in results_files(path) for _, value in json_values(own)), {})
+    listed = results.get("configs", {}).get(name, {}).get("filter_list") or ()
+    scored = (key.partition(",")[2] for key in results.get("results", {}).get(name, {}))
+    order = [own["name"] for own in listed] or list(dict.fromkeys(filter(None, scored))) or ["none"]
+    by_filter, seen = defaultdict(list), Counter[Any]()
+    for line, value in json_values(path):
+        for sample in value if isinstance(value, list) else [value]:
+            # In older logs a sample does not name its filter. It is repeated for each, in their order.
+            if "filter" not in sample and seen[sample["doc_id"]] >= len(order):
+                raise GlottoscopeError(
+                    f"{path}, line {line}: question {sample['doc_id']} is repeated, and the file does not say for "
+                    "which filter. Put its run's results_TIME.json beside it."
+                )
+            by_filter[sample.get("filter") or order[seen[sample["doc_id"]]]].append((line, sample))
+            seen[sample["doc_id"]] += 1
+    if not by_filter:
+        raise GlottoscopeError(f"{path} has no samples. Run the task again, or remove the file.")
+    return _Task(path, name, results, dict(by_filter))
+
+
+def _task_rows(task: _Task, source: Source, notes: Notes) -> Iterator[tuple[Row, str]]:
+    """Each with its target."""
+    options = list(task.by_filter)
+    chosen = choose("filter", source.filter if len(options) > 1 else None, options, f"{task.path}: the task")
+    samples = sorted(task.by_filter[chosen], key=lambda item: item[1]["doc_id"])
+    metric = _metric(task, [sample for _, sample in samples], source)
+    dataset, language, _ = read_task_name(task.name, source, str(task.path))
+    note_names(notes, "scored_by", [f"{metric}, filter {chosen}"] if metric else [])
+    reported = task.results.get("results", {}).get(task.name, {}).get(f"{metric},{chosen}")
+    if metric and isinstance(reported, float | int):
+        mean = sum(sample[metric] for _, sample in samples) / len(samples)
+        if abs(mean - reported) > 1e-6:
+            warning = f"{task.path.name} gives {metric} {mean:.4f}, but its results file {reported:.4f}. Is it whole?"
+            note_names(notes, "warnings", [warning])
+
+    for line, sample in samples:
+        place, doc = f"{task.path}, line {line}", sample.get("doc") or {}
+        fields = _texts(sample, named_field(doc, source, "prompt", place))
+        if metric:
+            fields["imported_verdict"] = cell_text(sample[metric])
+        elif "response" not in fields:
+            raise GlottoscopeError(f"{place}: the task has neither responses nor a metric of 1 or 0. Leave it out.")
+        own = named_field(doc, source, "language", place) or language
+        code = require_code(own, source, place, "or a `pattern` for the tasks' names")
+        name = named_field(doc, source, "id", place)
+        name = _question_id(sample, doc) if name is None else cell_text(name)
+        yield Row(task.path, place, dataset, code, name, fields), str(sample.get("target"))
+
+
+def _metric(task: _Task, samples: list[Sample], source: Source) -> str | None:
+    """The one that says right or wrong. None if there is only a graded score, such as BLEU."""
+    numbers = [key for key, value in samples[0].items() if isinstance(value, float | int) and key != "doc_id"]
+    binary = [key for key in numbers if all(sample.get(key) in (0, 1) for sample in samples)]
+    wanted = source.metric or next((key for key in _USUAL_METRICS if key in numbers), None)
+    if wanted in numbers and wanted not in binary:
+        raise GlottoscopeError(
+            f"{task.path}: {wanted} gives partial credit, but an answer here is right or wrong. Name a `metric` "
+            f"that is 1 or 0 (the task has {', '.join(binary) or 'none'}), or leave the task out."
+        )
+    return choose("metric", wanted, binary, f"{task.path}: the task") if wanted or binary else None
+
+
+def _question_id(sample: Sample, doc: dict[str, Any]) -> str:
+    """Belebele's rows are in another order in each language."""
+    is_belebele = {"link", "question_number"} <= doc.keys()
+    return f"{doc['link']} {doc['question_number']}" if is_belebele else cell_text(sample["doc_id"])
+
+
+def _texts(sample: Sample, question: Any) -> dict[str, Any]:
+    """The logged prompt has the chat template and any examples around it, and would hide an echo of the question."""
+    requests = sample.get("arguments") or [["", {}]]
+    first = list(requests["gen_args_0"].values()) if isinstance(requests, dict) else requests[0]
+    doc = sample.get("doc") or {}
+    asked = {key: text for key, text in doc.items() if isinstance(text, str) and text.strip() and text in first[0]}
+    prompt = question or asked.get("question") or asked.get("prompt") or max(asked.values(), key=len, default=first[0])
+    fields = {"prompt": cell_text(prompt).strip()}
+    # A ranked choice has a pair of figures here, and a perplexity has one figure and no second argument.
+    if isinstance(response := sample["resps"][0][0], str) and len(first) > 1:
+        fields["response"] = cell_text(response)
+    return fields
+
+
+def _kept_apart_unless_parallel(rows: list[tuple[Row, str]]) -> list[Row]:
+    """`doc_id` is only a position. Where targets are numbers or letters, they show if it means one question."""
+    targets, n_shared, n_other = dict[tuple[str | None, str], str](), Counter[Any](), Counter[Any]()
+    for row, target in rows:
+        if re.fullmatch(r"[0-9]+|[A-J]", target):
+            n_shared[row.dataset] += (row.dataset, row.id) in targets
+            n_other[row.dataset] += targets.setdefault((row.dataset, row.id), target) != target
+    apart = {dataset for dataset in n_shared if n_other[dataset] > _MAX_OTHER_TARGETS * n_shared[dataset]}
+    return [row._replace(id=f"{row.code}:{row.id}") if row.dataset in apart else row for row, _ in rows]
+
+
+def _pooled(rows: list[Row], source: Source) -> list[Row]:
+    """Tasks that the source makes one data set, such as MMLU's subjects, each count their questions from 0."""
+    is_pooled = source.dataset and len({row.dataset for row in rows}) > 1
+    return [row._replace(id=f"{row.dataset}:{row.id}") for row in rows] if is_pooled else rows

@@ -1,0 +1,121 @@
+"""What the readers of answer files give, and what those of other tools' logs share."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from glottoscope.corpora.containers import cell_text
+from glottoscope.corpora.names import languages_in
+from glottoscope.errors import GlottoscopeError
+from glottoscope.languages import find_language, language_key, tidy_code
+from glottoscope.study.data import Source
+
+CONTENT = frozenset({"response", "imported_label", "imported_verdict"})  # a row with none of these is no answer
+_LANGUAGE = r"[A-Za-z]+(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|419|(?<=zh.|pt.)[a-z]{2}))?"
+# Parts of well-known tasks' names: mgsm_en_cot_de reasons in English, lambada_openai_mt_de is machine-translated.
+_NOT_THE_LANGUAGE = re.compile("(?<=_)en(?=_cot_)|(?<=_openai_)mt(?=_)")
+
+
+class Row(NamedTuple):
+    file: Path
+    place: str  # the file and the line, for messages
+    dataset: str | None  # None if the file does not say
+    code: str
+    id: str
+    fields: dict[str, Any]  # by the names in IMPORTED; only those that the file has
+
+
+class Name(NamedTuple):
+    """What a task's name or a request's id says."""
+
+    dataset: str | None = None
+    language: str | None = None
+    id: str | None = None
+
+
+def by_pattern(pattern: str, name: str) -> Name | None:
+    """`{id}-{language}` on `q1-de`. A `*` stands for any text."""
+    parts = {"{dataset}": "(?P<dataset>.+?)", "{language}": f"(?P<language>{_LANGUAGE})", "{id}": "(?P<id>.+?)"}
+    pieces = re.split(r"(\{\w+\}|\*)", pattern)
+    found = re.fullmatch("".join(".*?" if own == "*" else parts.get(own, re.escape(own)) for own in pieces), name)
+    return Name(**found.groupdict()) if found and find_language(found.groupdict().get("language", "en")) else None
+
+
+def require_pattern(pattern: str, name: str, place: str) -> Name:
+    found = by_pattern(pattern, name)
+    if found is None:
+        raise GlottoscopeError(
+            f"{place}: {name[:80]!r} does not fit the `pattern` {pattern}, with a language code for {{language}}. "
+            "Change the pattern, or give this file as a source of its own."
+        )
+    return found
+
+
+def read_task_name(task: str, source: Source, place: str) -> Name:
+    """`mgsm_direct_de` is the data set `mgsm_direct` in German. The language is None if the name has none."""
+    if source.pattern:
+        found = require_pattern(source.pattern, task, place)
+        rest = "_".join(filter(None, source.pattern.replace("{language}", "").replace("*", "").split("_")))
+        return Name(found.dataset or rest or task, found.language)
+    mentions = languages_in(task, _NOT_THE_LANGUAGE)
+    codes = dict.fromkeys([*(own.code for own in mentions), *filter(None, [source.language])])
+    if len(set(map(find_language, codes))) > 1:
+        raise GlottoscopeError(
+            f"{place}: the task {task} could be in {' or '.join(codes)}. Show where the language is with `pattern` "
+            'on the source, as in "mlqa_*_{language}", or write "{dataset}" there if the name has none.'
+        )
+    return Name(mentions[-1].rest or task, mentions[-1].code) if mentions else Name(task)
+
+
+def require_code(code: Any, source: Source, place: str, advice: str) -> str:
+    """The row's own language, or else the source's."""
+    text = cell_text(code).strip() or source.language
+    if not text:
+        raise GlottoscopeError(f"{place}: nothing says which language this is. Give the source's `language`, {advice}.")
+    language_key(text, place)
+    return tidy_code(text)
+
+
+def named_field(values: dict[str, Any], source: Source, name: str, place: str) -> Any:
+    """The field that the source's `columns` gives for `name`; None if it gives none."""
+    key = dict(source.columns).get(name)
+    if key is not None and values.get(key) in (None, ""):
+        raise GlottoscopeError(
+            f"{place}: `columns` gives {key} for {name}, but there is no such field. "
+            f"There are {', '.join(values)[:300] or 'none'}."
+        )
+    return None if key is None else values[key]
+
+
+def choose(key: str, wanted: str | None, options: Sequence[str], place: str) -> str:
+    """The only option, or the one that the source names under `key`."""
+    if wanted in options or (wanted is None and len(options) == 1):
+        return wanted or options[0]
+    problem = f"has no {key} named {wanted}" if wanted else f"has several {key}s, which give different accuracies"
+    raise GlottoscopeError(
+        f"{place} {problem}. Name one of {', '.join(options) or 'none'} in the study, as in "
+        f"{{path: ..., {key}: {options[0] if options else 'NAME'}}}."
+    )
+
+
+def refuse_other_settings(source: Source, keys: Collection[str], columns: Collection[str] | None, what: str) -> None:
+    """A setting that would do nothing is a misunderstanding. With `columns` None, any can be named."""
+    unused = [f"`{key}`" for key in source.settings if key not in (*keys, "dataset", "language", "fidelity", "columns")]
+    unused += [f"`{name}` under `columns`" for name, _ in source.columns if columns is not None and name not in columns]
+    if unused:
+        own = f" Its own settings are {', '.join(keys)}." if keys else ""
+        raise GlottoscopeError(f"{what}, to which {unused[0]} does not apply. Remove that from the study.{own}")
+
+
+@contextmanager
+def as_written_by(tool: str, place: str) -> Iterator[None]:
+    """Reports a record that lacks the tool's usual structure."""
+    try:
+        yield
+    except (LookupError, TypeError, AttributeError, StopIteration) as error:
+        raise GlottoscopeError(
+            f"{place}: this is not as {tool} writes it ({type(error).__name__}: {str(error)[:80]}). "
+            "Use the tool's own file, or a table with id, language and response."
+        ) from None

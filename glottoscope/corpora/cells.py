@@ -1,0 +1,97 @@
+"""What the cells of question and answer files hold: ids, language codes, and lists of answers."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from glottoscope.answers.spelling import answer_key
+from glottoscope.corpora.tables import Table
+from glottoscope.corpora.text import whole_characters
+from glottoscope.errors import GlottoscopeError
+from glottoscope.languages import find_language, language_key, tidy_code
+
+ID = ("question_id", "id")
+LANGUAGE = ("prompt_code", "language", "lang")
+PROMPT = ("prompt", "question")
+GOLD = ("gold_answers", "gold_answer", "gold", "answers", "answer")
+# How R, pandas, databases and spreadsheets write that there is no value. `na` and `nan` are languages.
+MISSING = {"NA", "N/A", "n/a", "#N/A", "#NV", "<NA>", "NaN", "None", "none", "null", "NULL", "-"}
+_NO_COMMA = re.compile(r"""(['"}])\s+(?=['"{])""")
+_NUMPY = re.compile(r"\barray\((?=\[)|(?<=\]),\s+dtype=[^()]+\)")
+
+
+def id_key(name: str) -> str:
+    """A column of numbers with a gap comes out of pandas as 1.0, which is the id 1."""
+    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", name) if name.endswith("0") else name
+
+
+def row_code(table: Table, line: int, cells: list[str], column: int) -> str:
+    code = table.filled(line, cells, column)
+    if code in MISSING:
+        raise GlottoscopeError(
+            f"{table.place(line)}: {table.header[column]} is {code}, which stands for a missing value. Fill it in "
+            "or remove the row. Nauruan is `na`, and Min Nan `nan`."
+        )
+    if find_language(code) is None:
+        language_key(code, table.place(line))
+    return tidy_code(code)
+
+
+def language_column(table: Table, default: str | None) -> int | None:
+    """None if the table has none and `default`, from the source or the file's name, is the language of all rows."""
+    column = table.find(*LANGUAGE)
+    if column is None and default is None:
+        raise GlottoscopeError(
+            f"{table.place(table.header_line)}: there is no column named language. Add it, name it under `columns` "
+            "in the study, or give the source's `language` there."
+        )
+    return column
+
+
+def listed_answers(cell: str, place: str) -> list[str]:
+    """`Paris|Parigi`; a list as JSON, Python or numpy write it; or SQuAD's object, whose `text` holds the answers."""
+    cell = cell.strip()
+    value = _literal(cell) if cell[:1] + cell[-1:] in ("[]", "{}") else None
+    if value is None and re.match(r"""\[?\{\s*['"](text|answer_start)['"]\s*:""", cell):
+        raise GlottoscopeError(f"{place}: cannot read the answers {cell[:80]!r}. Write them with | between them.")
+    found = cell.split("|") if value is None else _texts(value, place)
+    answers = [whole_characters(answer).strip() for answer in found if answer.strip()]
+    # A column of numbers with gaps comes out of pandas as 4.0.
+    return answers + [answer.removesuffix(".0") for answer in answers if re.fullmatch(r"-?\d+\.0", answer)]
+
+
+def _literal(cell: str) -> list[Any] | dict[Any, Any] | None:
+    as_python = _NO_COMMA.sub(r"\1, ", _NUMPY.sub(lambda found: "(" if found[0] == "array(" else ")", cell))
+    for parse, text in ((json.loads, cell), (ast.literal_eval, as_python)):
+        try:
+            value = parse(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return value if isinstance(value, list | dict) else None
+    return None
+
+
+def _texts(value: Any, place: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        if value and "text" not in value:
+            raise GlottoscopeError(
+                f"{place}: the answers are an object without `text`. Write them as a list, or with | between them."
+            )
+        yield from _texts(value.get("text"), place)
+    elif isinstance(value, list):
+        yield from (text for item in value for text in _texts(item, place))
+    elif value is not None:
+        yield str(value)
+
+
+def check_choices(gold: Sequence[str], choices: Sequence[str], place: str) -> None:
+    """One gold answer must be a choice. The others may be more ways to name it, as in `B|Paris`."""
+    if not gold or not choices or any(answer in choices for answer in gold):
+        return
+    if not {answer_key(answer) for answer in gold} & {answer_key(answer) for answer in choices}:
+        raise GlottoscopeError(
+            f"{place}: the gold answer {'|'.join(gold)[:80]!r} is not among the choices {'|'.join(choices)[:200]!r}. "
+            "Write it as it is in choices, or add it there. Put | between choices."
+        )

@@ -1,0 +1,155 @@
+"""Tables that are not delimited text: JSON, JSON Lines, Parquet and XLSX. Each becomes rows of text cells."""
+
+import datetime
+import json
+import math
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from glottoscope.corpora.json_files import JSON_ENDINGS, json_values
+from glottoscope.corpora.text import check_size, ending, open_bytes, whole_characters
+from glottoscope.errors import GlottoscopeError
+
+Rows = list[tuple[int, list[str]]]  # each with its number in the file
+
+
+class Grid(NamedTuple):
+    unit: str  # what a row's number counts, for messages: "line", "row", "sheet Answers, row"
+    rows: Rows  # the header among them; it is row 0 where the file has no row for it
+
+
+class Nested(str):
+    """A list or an object, as JSON. Only gold answers and choices can be one."""
+
+
+class Lost(str):
+    """In place of a cell whose text the file no longer has: what it is instead."""
+
+
+def cell_text(value: Any) -> str:
+    """As a CSV file would have it. A null is an empty cell."""
+    if isinstance(value, str):
+        return whole_characters(value)
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, list | dict):
+        return Nested(json.dumps(value, default=str))
+    if isinstance(value, bytes):
+        return Lost("binary data")
+    return str(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value)
+
+
+def read_grids(path: Path) -> list[Grid] | None:
+    """One grid, or one for each sheet. None for delimited text."""
+    if ending(path) in JSON_ENDINGS:
+        return [_json_grid(path)]
+    if ending(path) == ".parquet":
+        return [_parquet_grid(path)]
+    if ending(path) in (".xlsx", ".xlsm"):
+        return _sheets(path)
+    if ending(path) in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise GlottoscopeError(f"{path}: this kind of workbook cannot be read. Save it as .xlsx or as UTF-8 CSV.")
+    return None
+
+
+def _json_grid(path: Path) -> Grid:
+    unit, records = "line", list(json_values(path))
+    if len(records) == 1 and (listed := _listed_records(records[0][1], ending(path) == ".json")) is not None:
+        unit, records = "record", list(enumerate(listed, 1))
+    for number, record in records:
+        if not isinstance(record, dict):
+            raise GlottoscopeError(f'{path}, {unit} {number}: not an object. Write each row as {{"id": 1, ...}}.')
+    # Keys that differ only in case or in spaces are one column, as a header's would be.
+    spellings = {key: key.strip().lower() for _, record in records for key in record}
+    header = list(dict.fromkeys(spellings.values()))
+    rows: Rows = [(0, list(map(cell_text, header)))]
+    for number, record in records:
+        cells = {spellings[key]: value for key, value in record.items()}
+        if len(cells) < len(record):
+            raise GlottoscopeError(f"{path}, {unit} {number}: two keys differ only in case or spaces. Rename one.")
+        rows.append((number, [cell_text(cells.get(name)) for name in header]))
+    return Grid(unit, rows)
+
+
+def _listed_records(value: Any, may_be_wrapped: bool) -> list[Any] | None:
+    """The rows in a file's only value: a list, an object around one list, or columns as pandas writes them."""
+    if isinstance(value, list):
+        return value
+    if not may_be_wrapped or not isinstance(value, dict):
+        return None
+    if value and all(isinstance(column, dict) and all(map(str.isdecimal, column)) for column in value.values()):
+        index = dict.fromkeys(key for column in value.values() for key in column)
+        return [{name: column.get(key) for name, column in value.items()} for key in index]
+    lists = [own for own in value.values() if isinstance(own, list)]
+    if len(lists) == len(value) > 1 and len(set(map(len, lists))) == 1:
+        return [dict(zip(value, cells, strict=True)) for cells in zip(*lists, strict=True)]
+    tables = [own for own in lists if own and isinstance(own[0], dict)]
+    return tables[0] if len(tables) == 1 else None
+
+
+def _parquet_grid(path: Path) -> Grid:
+    try:
+        with open_bytes(path) as content, pq.ParquetFile(content) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            check_size(path, sum(group.total_byte_size for group in groups))
+            values = (row for batch in file.iter_batches(1000) for row in batch.to_pylist())
+            rows = ([cell_text(value) for value in row.values()] for row in values)
+            return Grid("row", [(0, file.schema_arrow.names), *_numbered(path, rows)])
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise GlottoscopeError(f"{path} cannot be read as Parquet ({error}). Write or copy it again.") from None
+
+
+def _numbered(path: Path, rows: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
+    """Parquet and XLSX store a repeated text once, so a small file can hold any amount."""
+    size = 0
+    for number, cells in enumerate(rows, 1):
+        size += sum(map(len, cells)) + len(cells)
+        check_size(path, size)
+        yield number, cells
+
+
+def _sheets(path: Path) -> list[Grid]:
+    from openpyxl import load_workbook
+
+    try:
+        with open_bytes(path) as content, warnings.catch_warnings(action="ignore"):
+            check_size(path, sum(member.file_size for member in zipfile.ZipFile(content).infolist()))
+            books = (load_workbook(content, read_only=True, data_only=is_values) for is_values in (True, False))
+            return [
+                Grid(f"sheet {values.title}, row", list(_numbered(path, _sheet_rows(values, formulas))))
+                for values, formulas in zip(*(book.worksheets for book in books), strict=True)
+            ]
+    except (zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, ValueError, TypeError, OSError) as error:
+        raise GlottoscopeError(
+            f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx, without a password."
+        ) from None
+
+
+def _sheet_rows(values: Any, formulas: Any) -> Iterator[list[str]]:
+    # Some programs record a wrong size for the sheet.
+    values.reset_dimensions()
+    formulas.reset_dimensions()
+    for row, written in zip(values.rows, formulas.rows, strict=True):
+        yield [_sheet_cell(cell, own.data_type == "f") for cell, own in zip(row, written, strict=True)]
+
+
+def _sheet_cell(cell: Any, is_formula: bool) -> str:
+    from openpyxl.utils.escape import unescape
+
+    value = cell.value
+    if value is None:
+        return Lost("a formula without its result") if is_formula and cell.data_type != "str" else ""
+    if cell.data_type == "e" and value != "#N/A":
+        return Lost(f"the error {value}")
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return Lost("a date or a time, which can be written in many ways")
+    if isinstance(value, str):
+        return whole_characters(unescape(value)).replace("\r\n", "\n")
+    return f"{value * 100:.12g}%" if "%" in (cell.number_format or "") else cell_text(value)

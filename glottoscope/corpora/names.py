@@ -1,0 +1,94 @@
+"""The language in the name of a file, a column, a task or a request."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from glottoscope.languages import find_language, is_widely_known, tidy_code
+
+# Most words of three letters are some language's ISO 639-3 code. Both lists are model-written.
+# These are far likelier to mean something else, and are languages only if the study names them.
+_NOT_LANGUAGES = re.compile(
+    "all|col|def|dev|dir|doc|gpt|hyp|ids|idx|key|lem|len|llm|loc|log|num|old|out|par|pos|raw|ref|req|row|sec|seq"
+    "|set|src|sub|tag|tgt|tmp|tok|trg|txt|uid|url|val|var|ver"
+)
+# These could be either.
+_EVERYDAY_WORDS = re.compile(
+    "abs|acc|add|age|alt|and|ans|any|app|arc|arg|art|avg|bad|big|bin|bit|box|bpe|cls|cmd|cnt|con|ctx|cut|dat|day|del"
+    "|dep|dst|dup|end|env|err|exp|ext|fix|foo|for|gen|get|hit|img|inp|ipa|job|lab|lbl|lex|lid|low|map|max|mid|mix|mod"
+    "|msg|neg|ner|net|new|nli|not|obj|off|one|opt|org|ori|pre|pro|qid|qty|res|rev|sex|sid|sim|std|str|sum|syn|sys|the"
+    "|top|tot|try|two|typ|use|usr|utt|web|who|why|win|yes"
+)
+_CODE = re.compile(r"[a-zA-Z]{2,3}([-_][a-zA-Z]{4})?([-_]([A-Z]{2}|419|(?<=zh.|pt.)[a-z]{2}))?")
+_FLORES_101 = {"zho_simpl": "zho-Hans", "zho_trad": "zho-Hant"}
+_WORD = re.compile(r"[^\W_]+")
+_MAX_WORDS = 3  # language, script, region
+
+
+class Mention(NamedTuple):
+    code: str
+    rest: str  # the name without it
+
+
+def is_other_word(code: str, listed: Iterable[str] = ()) -> bool:
+    """Whether `src` or `ids` is what it seems to be. `listed` is the study's `languages`."""
+    first = re.split("[-_]", code.lower())[0]
+    return bool(_NOT_LANGUAGES.fullmatch(first)) and first not in listed
+
+
+def is_doubtful(code: str, others: Iterable[str]) -> bool:
+    """Whether three letters could be a word: an everyday one, or a rare code where the others are written otherwise."""
+    if len(code) != 3:
+        return False
+    lengths = [len(re.split("[-_]", other)[0]) for other in others]
+    is_out_of_place = not is_widely_known(str(find_language(code))) and lengths.count(3) * 2 < len(lengths)
+    return is_out_of_place or bool(_EVERYDAY_WORDS.fullmatch(code.lower()))
+
+
+@cache
+def _as_code(text: str) -> str | None:
+    """`de`, `deu_Latn`, `pt-BR` or `German`. Label, Form and Male are languages too, but not widely known."""
+    text = _FLORES_101.get(text.lower(), text)
+    key = find_language(text) if _CODE.fullmatch(text) or text.isalpha() else None
+    return tidy_code(text) if key and (_CODE.fullmatch(text) or is_widely_known(key)) else None
+
+
+def _mentions(name: str) -> Iterator[tuple[int, int, Mention]]:
+    """From left to right, each as long as it can be, with where it starts and ends."""
+    words, end = list(_WORD.finditer(name)), 0
+    for at, first in enumerate(words):
+        for last in reversed(words[at : at + _MAX_WORDS]) if first.start() >= end else ():
+            if code := _as_code(name[first.start() : last.end()]):
+                start, end = first.start(), last.end()
+                before, after = name[:start], name[end:]
+                yield start, end, Mention(code, before[:-1] + after if before else after[1:])
+                break
+
+
+def leading_language(name: str) -> Mention | None:
+    return next((mention for start, _, mention in _mentions(name) if start == 0), None)
+
+
+def trailing_language(name: str) -> Mention | None:
+    return next((mention for _, end, mention in _mentions(name) if end == len(name)), None)
+
+
+def languages_in(name: str, passed_over: re.Pattern[str]) -> list[Mention]:
+    """The likely languages anywhere in a task's name: `de` in `arc_de_mc1`, though `arc` is a code too."""
+    found = [own for start, _, own in _mentions(name) if not passed_over.match(name, start)]
+    found = [own for own in found if not is_other_word(own.code) and not is_doubtful(own.code, ())]
+    sure = [own for own in found if len(own.code) != 3]
+    return sure or [own for own in found if is_widely_known(str(find_language(own.code)))]
+
+
+def split_ids(names: Sequence[str]) -> list[Mention] | None:
+    """Ids such as `de-17` or `q17_de`, if all have their language at one end, and only at that end."""
+    readings = []
+    for find in (leading_language, trailing_language):
+        found = [own for own in map(find, names) if own and own.rest and not is_other_word(own.code)]
+        if len(found) == len(names) and any(is_widely_known(str(find_language(own.code))) for own in found):
+            readings.append(found)
+    if len(readings) > 1:  # in `my-17-de` and `my-17-fr`, the language is what varies
+        readings = [found for found in readings if len({own.code for own in found}) > 1]
+    return readings[0] if len(readings) == 1 else None
