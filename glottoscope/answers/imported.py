@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from glottoscope.answers.files.formats import read_source
 from glottoscope.answers.files.rows import CONTENT, Row
+from glottoscope.answers.files.verdicts import check_verdicts
 from glottoscope.answers.question_sets import QuestionSet, count_other_prompts, find_set, question_sets
 from glottoscope.answers.schemas import IMPORTED
-from glottoscope.answers.verdict_words import check_verdicts
 from glottoscope.corpora.cells import check_choices, id_key
 from glottoscope.corpora.selection import Languages, select_codes, within_limit
 from glottoscope.corpora.tables import note_names

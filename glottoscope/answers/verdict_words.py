@@ -2,14 +2,9 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable
 from functools import lru_cache
 
-from glottoscope.answers.files.rows import Row
 from glottoscope.answers.judges import parse_verdict
-from glottoscope.corpora.cells import MISSING
-from glottoscope.errors import GlottoscopeError
 
 # Marks and English words; spreadsheets' TRUE and FALSE; yes and no; correct and incorrect.
 _RIGHT = """
@@ -27,7 +22,6 @@ _WRONG = """
     inkorrekt incorrecto incorrecta incorreto errado sbagliato onjuist fout неверно 错误 錯誤 错 錯 不正解
 """
 _LEADING_WORD = re.compile(r"""[\s"'*¡]*([^\s"'*.,;:!。，]+)["'*]*(?:\s*$|[.,;:!。，])""")
-_LOPSIDED_SHARE = 0.1
 
 
 def _folded(word: str) -> str:
@@ -45,24 +39,3 @@ def read_verdict(text: str) -> bool | None:
     found = _LEADING_WORD.match(text)
     is_initial = found and len(found[1]) == 1 and found[1].isascii() and text[found.end() :].strip()  # "N.A."
     return _WORDS.get(_folded(found[1])) if found and not is_initial else None
-
-
-def check_verdicts(rows: Iterable[Row]) -> None:
-    """Where only "no" can be read, and the file's word for yes cannot, accuracy would be 0."""
-    groups: dict[str | None, list[Row]] = defaultdict(list)  # None is all languages
-    for row in rows:
-        if row.fields.get("imported_verdict"):
-            groups[None].append(row)
-            groups[row.code].append(row)
-    for code, own in groups.items():
-        texts = Counter(row.fields["imported_verdict"] for row in own)
-        if {True, False} <= set(map(read_verdict, texts)):
-            continue
-        unread = [text for text in texts if read_verdict(text) is None and text not in MISSING | {"nan"}]
-        words = unread if code is None else [text for text in unread if " " not in text]
-        if words and (code is None or sum(map(texts.__getitem__, words)) >= _LOPSIDED_SHARE * len(own)):
-            place = next(row.place for row in own if row.fields["imported_verdict"] == words[0])
-            raise GlottoscopeError(
-                f"{place}: cannot tell whether the verdict {words[0][:40]!r} means right or wrong, and without it "
-                f"the verdicts{f' in {code}' if code else ''} would not have both. Write yes or no, or leave it empty."
-            )

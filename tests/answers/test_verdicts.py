@@ -13,6 +13,7 @@ from glottoscope.answers.exam import read_exam
 from glottoscope.answers.judges import EndpointJudge, LocalJudge, judge_prompt, parse_verdict
 from glottoscope.answers.replies import TOO_LONG
 from glottoscope.answers.schemas import RESPONSE_LANGUAGES, VERDICTS
+from glottoscope.answers.verdict_words import read_verdict
 from glottoscope.answers.verdicts import judge_answers
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Checkpoint
@@ -103,6 +104,23 @@ def quoted(prompt, name):
 )
 def test_a_verdict_is_the_leading_word(verdict, replies):
     assert [parse_verdict(reply) for reply in replies] == [verdict] * len(replies)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        *("sí/no", "Si\u0301/No", "WAHR/FALSCH", "VRAI/FAUX", "Y/N", "correct/incorrect", "VERDADERO/FALSO", "T/F"),
+        *("ИСТИНА/ЛОЖЬ", "DOĞRU/YANLIŞ", "ΑΛΗΘΕΣ/ΨΕΥΔΕΣ", "TOSI/EPÄTOSI", "✔️/❌", "Oui, exact/Non.", "是/否"),
+    ],
+)
+def test_other_words_for_right_and_wrong(pair, journal, notes):
+    rows = generations(*({"imported_verdict": word} for word in pair.split("/")))
+    assert judge_plain(rows, questions(), None, 0, journal, notes)["is_correct"].to_pylist() == [True, False]
+
+
+@pytest.mark.parametrize("text", ["Si la réponse est Rome", "N/A", "N.A.", "Correct answer is Rome", "Non-factual"])
+def test_such_a_word_inside_a_sentence_is_no_verdict(text):
+    assert read_verdict(text) is None
 
 
 def test_imported_verdicts_come_first_then_gold_answers(journal, notes):

@@ -1,14 +1,18 @@
 import hashlib
 import re
 import tarfile
+from collections import Counter
 
 import pytest
 
 from glottoscope import load_study
+from glottoscope.answers.steps import importing
 from glottoscope.corpora.catalogue import RemoteFile, catalogue, download
 from glottoscope.errors import GlottoscopeError
+from glottoscope.study import PRESETS
 from glottoscope.workspace.datasets import locate
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.project import Project
 from tests.file_server import serve_folder
 from tests.studies import write_study
 
@@ -77,3 +81,45 @@ def test_a_folder_named_like_a_catalogue_entry_is_not_silently_passed_over(tmp_p
     assert locate(study(tmp_path), "treebanks", "./pud").paths == (tmp_path / "pud",)
     with pytest.raises(GlottoscopeError, match=r"does not exist.*Did you mean multiq"):
         locate(study(tmp_path), "questions", "multi-q")
+
+
+def test_a_dead_address_that_serves_a_page_leaves_nothing_behind(server, tmp_path):
+    (tmp_path / "site" / "ted.tar.gz").write_text("<html>Moved</html>")
+    with pytest.raises(GlottoscopeError, match="not the archive, so the address may be dead"):
+        download(RemoteFile(file="ted/ted.tar.gz", url=f"{server[0]}/ted.tar.gz", unpacks=("all_talks_dev.tsv",)))
+    assert not list((tmp_path / "data" / "ted").iterdir())
+
+
+def publish(files, site, content):
+    for file in files:
+        (site / file.github).parent.mkdir(parents=True, exist_ok=True)
+        (site / file.github).write_bytes(content(file))
+
+
+def test_structure_paper_takes_its_sentences_from_flores(server, tmp_path, corpora):
+    corpus = Project(load_study(PRESETS / "structure-paper.yaml"), Workspace.at(tmp_path)).corpora["sentences"]
+    publish(corpus.files.remote, tmp_path / "site", lambda file: (corpora / file.file).read_bytes())
+    rows = corpus.rows().to_pylist()
+    assert Counter(row["language"] for row in rows) == dict.fromkeys(
+        ["ar", "en", "es", "fr", "he", "it", "ja", "ko", "nl", "pt", "ru", "tr", "zh"], 1012
+    )
+    for language, name in (("zh", "zho_Hans"), ("ar", "arb_Arab"), ("pt", "por_Latn")):
+        lines = (corpora / "flores200" / f"{name}.devtest").read_text(encoding="utf-8").splitlines()
+        assert [row["text"] for row in rows if row["language"] == language] == [line.strip() for line in lines]
+    assert len(server[1]) == 15, "with the second scripts of Arabic and Chinese"
+
+
+@pytest.mark.parametrize(("name", "column"), [("sib200-gpt-4", b"gpt-4"), ("sib200-gpt-3.5", b"gpt-3")])
+def test_sib200_comes_with_its_settings(server, tmp_path, corpora, name, column):
+    """GPT-3.5's files are not available to test with. GPT-4's stand in, with that column's name."""
+    own = load_study(write_study(tmp_path, models=[{"name": "a", "answers": name}], languages=["de", "zh"]))
+    project = Project(own, Workspace.at(tmp_path))
+    (files,) = project.answer_files(own.models[0])
+    real = corpora / "sib200-gpt-4"
+    publish(
+        files.remote, tmp_path / "site", lambda file: (real / file.paths[0].name).read_bytes().replace(b"gpt-4", column)
+    )
+    files.digests(project.workspace)
+    details = importing.details(project, own.models[0])
+    assert details["languages_read"] == {"sib200": ["deu-Latn", "zho-Hans", "zho-Hant"]}
+    assert (details["without_fidelity"], details["n_with_own_gold"]) == (["sib200"], 3 * 204)

@@ -71,7 +71,14 @@ def test_a_named_variant_takes_a_data_sets_plain_code_and_absent_languages_are_n
     ("content", "languages"),
     [
         ("id,en,de\n1,a,b\n", {"en", "de"}),
-        ("id,en,de\nwater,a,b\n", {"en", "de"}),
+        ("id,en,de\nwater,Water,Wasser\n", {"en", "de"}),
+        ("en,de,zh\n3 cats,3 Katzen,3只猫\n", {"en", "de", "zh"}),
+        ("eng,deu,old,src,ids\na,b,c,d,e\n", {"en", "de"}),
+        ("id,URL,sentence_eng_Latn,sentence_zho_Hant,sentence_ind_Latn\n1,u,a,b,c\n", {"en", "zh", "id"}),
+        ("sentence_id,text_en,text_de\nfirst,a,b\n", {"en", "de"}),
+        ("en,de,text_en\na,b,c\n", {"en", "de"}),
+        ("English,Chinese (Simplified),Chinese (Traditional),German (notes)\na,b,c,d\n", {"en", "zh", "zh-Hant"}),
+        ("Serbian (Latin),Serbian (Cyrillic),Portuguese (Brazil)\na,b,c\n", {"sr-Latn", "sr", "pt"}),
         ("en,de,id\na,b,s1\n", {"en", "de"}),
         ("No,en,de,en_notes\n1,a,b,c\n", {"en", "de"}),
         ("concept,id,en\nwater,air,water\n", {"id", "en"}),
@@ -90,6 +97,9 @@ def test_which_columns_are_languages(tmp_path, content, languages):
     [
         ("en,de,jp\na,b,c\n", "'jp' is not a language code"),
         ("id,en\nApa kabar,How are you\n", "row ids or Indonesian"),
+        ("id,en,de,ms\nair,water,Wasser,air\n", "row ids or Indonesian"),
+        ("eng,deu,alt\na,b,c\n", "could be Southern Altai"),
+        ("English,German,ket\na,b,c\n", "could be Ket"),
         ("cat,en,ca\nnoun,a,b\n", "cat and ca name one language"),
         ("en,de,cat\n" + "a,b,noun\n" * 6, "could be Catalan or something else"),
         ("en,de,ket\na,b,c\n", "could be Ket"),
@@ -146,3 +156,21 @@ def test_pud_is_matched_by_id_not_by_position(corpora):
 def test_bad_conllu(tmp_path, content, message):
     with pytest.raises(GlottoscopeError, match=message):
         read_sentences(write(tmp_path / "en.conllu", content).parent, None, None, Notes())
+
+
+def test_the_study_settles_what_a_doubtful_column_is(tmp_path):
+    path = write(tmp_path / "t.csv", "id,en,alt,Deutsch\nair,water,суу,Wasser\n")
+    assert texts(read_words(path, ("id", "en", "alt"), None, Notes())) == {
+        "alt": ["суу"],
+        "en": ["water"],
+        "id": ["air"],
+    }
+    notes = Notes()
+    named = read_words(path, None, None, notes, {"ind": "id", "de": "deutsch"})
+    assert (texts(named), notes.details["columns_ignored"]) == ({"de": ["Wasser"], "id": ["air"]}, ["alt", "en"])
+
+
+def test_a_table_with_a_row_for_each_text(tmp_path):
+    path = write(tmp_path / "t.csv", "key,code,line\n1,en,a\n2,de,c\n1,de,b\n")
+    table = read_sentences(path, None, None, Notes(), {"id": "key", "language": "code", "text": "line"})
+    assert texts(table) == {"de": ["b"], "en": ["a"]}

@@ -7,6 +7,7 @@ from glottoscope.corpora.pos import SPLITS, read_pos
 from glottoscope.corpora.schemas import POS_ROWS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
+from tests.saved import write_files
 
 ROWS = '" a cat " saw a dog\t5\tDeterminer\n10\u00a0000 Bären\t1\tProper Name\nNA\t0\tNoun\nNo go\t1\tVerb\n'
 
@@ -155,3 +156,42 @@ def test_real_pud_in_another_order_gives_the_same_sentences(corpora):
     assert [sentences[language, split] for language in ("en", "is") for split in SPLITS] == [70, 20, 10] * 2
     assert len({row["split"] for row in rows if "Schulman" in row["text"]}) == 1
     assert {row["language"] for row in rows if "Schulman" in row["text"]} == {"en", "is"}
+
+
+def treebank(name, sizes, form=None):
+    """Files as in a release. Each treebank numbers its sentences alike, and each sentence's word is its place."""
+    return {
+        f"UD_{name}/{name}-ud-{split}.conllu": "".join(
+            sentence(f"s{at}", word := form or f"{name}:{split}:{at}", [("1", word, "X")]) for at in range(size)
+        )
+        for split, size in sizes.items()
+    }
+
+
+def test_a_release_of_universal_dependencies_keeps_its_own_splits(tmp_path):
+    whole = {"train": 9, "dev": 5, "test": 4}
+    files = treebank("de_gsd", whole) | treebank("de_pud", {"test": 99}) | treebank("ar_padt", whole)
+    files |= treebank("ar_nyuad", dict.fromkeys(SPLITS, 99), form="_") | treebank("th_pud", {"test": 10})
+    write_files(tmp_path, files | {"UD_de_gsd/README.md": "", "UD_de_gsd/stats.xml": ""})
+    notes = Notes()
+    rows = read_pos(tmp_path, None, None, notes).to_pylist()
+    found = Counter((row["text"].rpartition(":")[0], row["split"]) for row in rows)
+    expected = {(f"{name}:{split}", split): size for name in ("de_gsd", "ar_padt") for split, size in whole.items()}
+    assert found == expected | {("th_pud:test", split): size for split, size in zip(SPLITS, (7, 2, 1), strict=True)}
+    assert notes.details["files_ignored"] == ["UD_ar_nyuad/", "UD_de_gsd/stats.xml", "UD_de_pud/"]
+    assert {row["sentence_id"] for row in rows if row["language"] != "th"} == {None}, "they are no translations"
+
+    limited = read_pos(tmp_path / "UD_de_gsd", None, 10, Notes())
+    assert Counter(limited["split"].to_pylist()) == {"train": 7, "dev": 2, "test": 1}
+
+
+def test_probes_need_neither_sent_id_nor_text(tmp_path):
+    row = "{}\t{}\t_\t{}\t_\t_\t_\t_\t_\t{}\n".format
+    text = "".join(
+        row(1, "Hi", "INTJ", "SpaceAfter=No") + row(2, ",", "PUNCT", "_") + row(3, f"no{at}", "NUM", "_") + "\n"
+        for at in range(10)
+    )
+    table = read_pos(write_files(tmp_path, {"en.conllu": text}), None, None, Notes())
+    assert set(table["text"].to_pylist()) == {f"Hi, no{at}" for at in range(10)}
+    assert words(table)[:2] == [("Hi", "INTJ"), (",", "PUNCT")]
+    assert Counter(table["split"].to_pylist()) == {"train": 21, "dev": 6, "test": 3}

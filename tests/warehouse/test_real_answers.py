@@ -5,7 +5,9 @@ which label is simulated, with no genus effect.
 """
 
 import csv
+import json
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 
@@ -24,17 +26,19 @@ EXPECTED = {
     "qwen1.5-7b": (70.5, (3914, 2852, 1043), (22, 9, 4)),
 }
 CONFUSION = ("command-r", "gpt-4-turbo", "llama-2-instruct")
+SIB = ("deu_Latn", "nld_Latn", "zho_Hans", "ewe_Latn")
+TOOLS = Path(__file__).parents[1] / "answers" / "tools"
 
 
-def read_csv(path):
+def read_csv(path, **dialect):
     with path.open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+        return list(csv.DictReader(file, **dialect))
 
 
 @pytest.fixture(scope="module")
 def workspace(corpora, tmp_path_factory):
     site, data = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("data")
-    for file in (file for record in catalogue().values() for file in record.files if file.github):
+    for file in (file for record in catalogue().values() if not record.folder for file in record.files):
         real = corpora / (file.file if file.sha256 else file.file.replace("multiq/", "multiq-rebuilt/"))
         (site / file.github).parent.mkdir(parents=True, exist_ok=True)
         (site / file.github).symlink_to(real)
@@ -54,6 +58,11 @@ def workspace(corpora, tmp_path_factory):
         write_csv(folder / "glotlid.csv", ("id", "language", "detected_language"), labels)
         more = [{"name": name, "answers": [f"language-confusion-{name}"]} for name in CONFUSION]
         more += [{"name": name, "answers": [f"{name}.csv"]} for name in ("faithful", "glotlid")]
+        (folder / "sib").mkdir()
+        for code in SIB:
+            (folder / "sib" / f"{code}.tsv").symlink_to(corpora / "sib200-gpt-4" / f"{code}.tsv")
+        more += [{"name": "topics", "answers": [{"path": "sib", **catalogue()["sib200-gpt-4"].settings}]}]
+        more += [{"name": "harness", "answers": [{"path": str(TOOLS / "lm-eval"), "filter": "flexible-extract"}]}]
         edit_study(folder, lambda study: study.update(models=study["models"] + more, identifier="cld2"))
 
     with serve_folder(site) as (url, _):
@@ -179,3 +188,44 @@ def test_genus_beyond_wals(workspace):
     ]
     sql = "select language_fidelity, genus_fidelity, unidentified_share from fidelity_by_model where model = 'glotlid'"
     assert query(workspace, sql) == [(0, 0.5, 0.5)]
+
+
+def test_answers_are_scored_by_their_own_gold_and_choices(workspace, corpora):
+    topics, expected = catalogue()["sib200-gpt-4"].settings["choices"], {}
+    for code in SIB:
+        for row in read_csv(corpora / "sib200-gpt-4" / f"{code}.tsv", delimiter="\t"):
+            named = [topic for topic in topics if topic in row["gpt-4"].lower()]
+            expected[code.replace("_", "-"), row["index_id"]] = named == [row["category"]]
+    sql = "select prompt_code, question_id, is_correct from responses where model = 'topics' and dataset = 'sib200'"
+    found = {(code, name): is_correct for code, name, is_correct in query(workspace, sql)}
+    # A substring misses inflected forms, such as "sport".
+    assert found.keys() == expected.keys() and sum(found[key] != expected[key] for key in found) <= 0.02 * len(found)
+    assert query(workspace, "select n_languages from switch_scores where model = 'topics' and threshold = 20") == [(4,)]
+
+
+def test_a_data_set_without_fidelity_has_none(workspace):
+    figures = "columns('_fidelity(_all|_low)?$|_pass_rate$|(english|unidentified)_share')"
+    for level in ("model", "genus", "language"):
+        rows = query(workspace, f"select distinct {figures} from fidelity_by_{level} where model = 'topics'")
+        assert {value for row in rows for value in row} == {None, 0}, "null figures, and counts of 0"
+        assert query(workspace, f"select count(language_fidelity) from fidelity_by_{level} where model = 'topics'") == [
+            (0,)
+        ]
+    assert query(workspace, "select count(*) from genus_confusion where model = 'topics'") == [(0,)]
+    sql = "select reason, n_items from left_out where model = 'topics' and asset = 'fidelity_by_model'"
+    assert query(workspace, sql) == [("answer in a data set with `fidelity: false`", 204 * len(SIB))]
+
+
+def test_accuracy_is_that_of_the_tool_that_made_the_answers(workspace):
+    sql = "select dataset, language, accuracy from fidelity_by_language where model = 'harness' order by all"
+    results = json.loads(next(TOOLS.glob("lm-eval/*/results_*")).read_text())["results"]
+    assert query(workspace, sql) == [
+        *(("capitals", code, results[f"capitals_{code}"]["exact_match,flexible-extract"]) for code in ("de", "en")),
+        *(("pick_mc1", code, results[f"pick_{code}_mc1"]["acc,none"]) for code in ("de", "en")),
+    ]
+
+
+def test_a_run_says_what_it_read(workspace):
+    output = (workspace.parent / "output.txt").read_text()
+    assert "Read topics (sib200): 4 languages, deu-Latn, ewe-Latn, nld-Latn, zho-Hans" in output
+    assert "columns ignored: domain" in output

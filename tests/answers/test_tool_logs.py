@@ -1,0 +1,273 @@
+"""Other tools' output. The logs in tools/ are the real tools'; the batch files follow OpenAI's and vLLM's schemas."""
+
+import gzip
+import json
+import shutil
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+
+import pytest
+
+from glottoscope.answers.files.rows import read_task_name
+from glottoscope.answers.verdict_words import read_verdict
+from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
+from glottoscope.study.data import Source
+from tests.answers.studied import imported
+from tests.saved import json_lines, write_files
+
+TOOLS = Path(__file__).with_name("tools")
+RESULTS = json.loads(next(TOOLS.glob("lm-eval/*/results_*")).read_text())["results"]
+FLEXIBLE = {"path": "out", "filter": "flexible-extract"}
+
+
+def accuracies(folder, source, notes=None):
+    found = defaultdict(list)
+    for dataset, code, verdict in imported(folder, source, "dataset prompt_code imported_verdict", notes):
+        found[dataset, code].append(read_verdict(verdict))
+    return {key: mean(own) for key, own in found.items()}
+
+
+@pytest.fixture
+def harness(tmp_path):
+    """The folder that holds the copy's files."""
+    return next(shutil.copytree(TOOLS / "lm-eval", tmp_path / "out").iterdir())
+
+
+def rewrite(folder, pattern, change):
+    for path in folder.glob(pattern):
+        path.write_text(json_lines(filter(None, map(change, map(json.loads, path.read_text().splitlines())))))
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+@pytest.mark.parametrize("name", ["strict-match", "flexible-extract"])
+def test_accuracy_is_the_harnesss_own(tmp_path, harness, name, is_old):
+    if is_old:
+        rewrite(harness, "samples_*", lambda own: {key: own[key] for key in own if key not in ("filter", "metrics")})
+    notes = Notes()
+    assert accuracies(tmp_path, {"path": "out", "filter": name}, notes) == {
+        **{("capitals", code): RESULTS[f"capitals_{code}"][f"exact_match,{name}"] for code in ("de", "en")},
+        **{("pick_mc1", code): RESULTS[f"pick_{code}_mc1"]["acc,none"] for code in ("de", "en")},
+    }
+    assert notes.details["scored_by"] == ["acc, filter none", f"exact_match, filter {name}"]
+    assert not notes.details.keys() & {"warnings", "files_ignored"} and not notes.left_out
+
+
+def test_responses_are_whole_and_prompts_are_without_the_chat_template(tmp_path, harness):
+    rows = imported(tmp_path, FLEXIBLE, "dataset question_id prompt response", languages=["en"], limit=1)
+    question = "What is the name of the capital city of Spain?"
+    assert rows == [
+        ("capitals", "0", question, "The capital city of Spain is Madrid."),
+        ("pick_mc1", "0", question, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ({}, "several filters.*Name one of strict-match, flexible-extract"),
+        ({"filter": "flexible"}, "no filter named flexible. Name one of strict-match, flexible-extract"),
+        ({"filter": "strict-match", "metric": "f1"}, "no metric named f1. Name one of exact_match"),
+        ({"filter": "strict-match", "language": "fr"}, "could be in de or fr"),
+        ({"scorer": "match"}, "`scorer` does not apply.*Its own settings are filter"),
+    ],
+)
+def test_the_study_must_name_a_filter(tmp_path, harness, source, message):
+    with pytest.raises(GlottoscopeError, match=message):
+        accuracies(tmp_path, {"path": "out", **source})
+
+
+def test_another_metric_can_be_named_unless_it_is_graded(tmp_path, harness):
+    rewrite(harness, "samples_pick_en*", lambda own: own | {"acc_norm": own["doc_id"] % 2, "f1": 0.5})
+    path, notes = str(next(harness.glob("samples_pick_en*"))), Notes()
+    assert accuracies(tmp_path, {"path": path, "metric": "acc_norm"}, notes) == {("pick_mc1", "en"): 0.5}
+    assert "gives acc_norm 0.5000, but its results file 1.0000" in notes.details["warnings"][0]
+    with pytest.raises(GlottoscopeError, match="f1 gives partial credit"):
+        accuracies(tmp_path, {"path": path, "metric": "f1"})
+
+
+def test_a_folder_that_cannot_be_read_as_one_run(tmp_path, harness):
+    def refused(message):
+        with pytest.raises(GlottoscopeError, match=message):
+            accuracies(tmp_path, FLEXIBLE)
+
+    again = shutil.copytree(harness, tmp_path / "out" / "again")
+    refused("two runs of a task, or two models")
+    shutil.rmtree(again)
+    rewrite(harness, "samples_pick_de*", lambda own: own | {"resps": []})
+    refused("not as lm-evaluation-harness writes it")
+    rewrite(harness, "samples_*", lambda own: {key: own[key] for key in own if key != "filter"})
+    results = next(harness.glob("results_*")).rename(tmp_path / "moved")
+    refused("line 5: question 0 is repeated.*results_TIME.json")
+    for path in harness.iterdir():
+        path.unlink()
+    results.rename(harness / "results_2025-01-01T00-00-00.json")
+    refused("Run it with --log_samples")
+
+
+def test_rows_in_another_order_are_not_taken_for_translations(tmp_path, harness):
+    rewrite(harness, "samples_pick_de*", lambda own: own | {"doc_id": 3 - own["doc_id"]})
+    notes = Notes()
+    ids = [
+        name for dataset, name in imported(tmp_path, FLEXIBLE, "dataset question_id", notes) if dataset == "pick_mc1"
+    ]
+    assert len(set(ids)) == 8 and "pick_mc1 is known to be in two languages" in notes.details["warnings"][0]
+    named = imported(tmp_path, FLEXIBLE | {"columns": {"id": "label"}, "dataset": "all"}, "question_id")
+    assert {name for (name,) in named} == {f"{task}:{at}" for task in ("capitals", "pick_mc1") for at in range(4)}
+
+
+@pytest.mark.parametrize(
+    ("task", "settings", "expected"),
+    [
+        ("mgsm_direct_de", {}, ("mgsm_direct", "de")),
+        ("mgsm_en_cot_sw", {}, ("mgsm_en_cot", "sw")),
+        ("mgsm_en_cot_en", {}, ("mgsm_en_cot", "en")),
+        ("lambada_openai_mt_de", {}, ("lambada_openai_mt", "de")),
+        ("belebele_zho_Hant", {}, ("belebele", "zho-Hant")),
+        ("arc_de", {}, ("arc", "de")),
+        ("xcopa_id", {}, ("xcopa", "id")),
+        ("afrimgsm_ewe_prompt_1", {}, ("afrimgsm_prompt_1", "ewe")),
+        ("global_mmlu_full_de_international_law", {}, ("global_mmlu_full_international_law", "de")),
+        ("include_base_44_german_stem", {}, ("include_base_44_stem", "german")),
+        ("gsm8k", {}, ("gsm8k", None)),
+        ("arc_easy", {}, ("arc_easy", None)),
+        ("mlqa_ar_en", {"pattern": "mlqa_*_{language}"}, ("mlqa", "en")),
+    ],
+)
+def test_the_language_in_a_tasks_name(task, settings, expected):
+    assert read_task_name(task, Source(path=".", **settings), "here")[:2] == expected
+
+
+@pytest.fixture
+def log():
+    return json.loads(gzip.decompress((TOOLS / "capitals.json.gz").read_bytes()))
+
+
+def save(folder, log, name="log.json"):
+    return str(write_files(folder, {name: json.dumps(log)}) / name)
+
+
+@pytest.mark.parametrize("at", [0, 1])
+def test_accuracy_is_inspects_own_in_both_formats(tmp_path, log, at):
+    score, columns = log["results"]["scores"][at], "dataset prompt_code question_id prompt response imported_verdict"
+    archived, plain = (
+        imported(tmp_path, {"path": str(TOOLS / name), "scorer": score["name"]}, columns)
+        for name in ("inspect", "capitals.json.gz")
+    )
+    assert archived == plain
+    assert mean(read_verdict(row[-1]) for row in plain) == score["metrics"]["accuracy"]["value"]
+    assert [row[:3] for row in plain] == [("capitals", code, f"q0{n}") for code in ("en", "de") for n in (1, 2, 3, 4)]
+    assert plain[0][3:5] == ("What is the name of the capital city of Spain?", "The capital city of Spain is Madrid.")
+
+
+def test_where_inspect_can_have_the_language_and_the_id(tmp_path, log):
+    def keys(**source):
+        rows = imported(tmp_path, {"path": save(tmp_path, log), "scorer": "match", **source}, "prompt_code question_id")
+        return sorted(rows)[0]
+
+    for number, sample in enumerate(log["samples"]):
+        sample["id"] = number
+    assert keys() == ("de", "0")
+    assert keys(columns={"id": "question"}) == ("de", "q01")
+    for sample in log["samples"]:
+        sample["metadata"] = {}
+    with pytest.raises(GlottoscopeError, match="sample 0: nothing says which language"):
+        keys()
+    log["eval"]["task"] = "evals/capitals_fr"
+    assert keys() == ("fr", "0")
+
+
+def test_what_inspect_scores_in_other_ways(tmp_path, log):
+    def read(**source):
+        return imported(tmp_path, {"path": save(tmp_path, log), **source}, "imported_verdict", notes)
+
+    notes = Notes()
+    with pytest.raises(GlottoscopeError, match=r"several scorers.*Name one of includes, match"):
+        read()
+    log["samples"][0]["scores"]["match"]["value"] = "P"
+    with pytest.raises(GlottoscopeError, match="sample q01-de: match gives P"):
+        read(scorer="match")
+    log["samples"][0] |= {"scores": {}, "output": {"choices": []}, "error": {"message": "Timed out"}}
+    assert (len(read(scorer="match")), notes.left_out) == (7, {"request that failed or was filtered": 1})
+    log["samples"] += [own | {"epoch": 2, "scores": {"match": {"value": True}}} for own in log["samples"][1:]]
+    with pytest.raises(GlottoscopeError, match=r"several epochs.*Name one of 1, 2"):
+        read(scorer="match")
+    assert read(epoch=2) == [("1",)] * 7
+
+
+def test_a_folder_of_inspects_logs(tmp_path, log):
+    notes, source = Notes(), {"path": "logs", "scorer": "match"}
+    save(tmp_path, log, "logs/retry.json")
+    save(tmp_path, log | {"status": "error"}, "logs/first.json")
+    assert len(imported(tmp_path, source, "response", notes)) == 8
+    assert notes.details["files_ignored"] == ["first.json (its run did not finish)"]
+    save(tmp_path, log | {"eval": log["eval"] | {"model": "other"}}, "logs/first.json")
+    with pytest.raises(GlottoscopeError, match="two models' logs"):
+        imported(tmp_path, source, "response")
+    (tmp_path / "cut.eval").write_bytes(next(TOOLS.glob("inspect/*")).read_bytes()[:9000])
+    with pytest.raises(GlottoscopeError, match="cannot be read as a log of Inspect"):
+        imported(tmp_path, "cut.eval", "response")
+
+
+def reply(name, body, status=200):
+    response = {"status_code": status, "request_id": "r", "body": body}
+    return {"id": "batch_req_1", "custom_id": name, "response": response, "error": None}
+
+
+def chat(content, reason="stop", **more):
+    return {
+        "choices": [{"index": 0, "message": {"role": "assistant", "content": content, **more}, "finish_reason": reason}]
+    }
+
+
+@pytest.mark.parametrize(
+    ("spelling", "settings"),
+    [("{}-{}", {}), ("{1}:{0}", {}), ("run-{1}-{0}-v2", {"pattern": "run-{language}-{id}-*"})],
+)
+def test_batch_output_is_joined_by_custom_id(tmp_path, spelling, settings):
+    said = {"type": "message", "content": [{"type": "output_text", "text": "东京"}]}
+    name = spelling.format
+    lines = [
+        reply(name("q02", "zh-CN"), {"output": [{"type": "reasoning", "summary": []}, said], "error": None}),
+        reply(name("q03", "de"), None, 400) | {"error": {"message": "Too long"}},
+        reply(name("q02", "de"), chat(None, reasoning_content="Hmm")),
+        reply(name("q04", "de"), {"error": {"message": "Bad request"}}, 400),
+        reply(name("q05", "de"), chat(None, "content_filter")),
+        {"id": "batch_req_2", "custom_id": name("q06", "de"), "response": None, "error": {"code": "batch_expired"}},
+        reply(name("q01", "de"), chat("Madrid")),
+        reply(name("q01", "en"), {"choices": [{"text": "It is", "finish_reason": "length"}]}),
+    ]
+    write_files(
+        tmp_path,
+        {"b/out.jsonl": json_lines(lines), "b/retry.jsonl": json_lines([reply(name("q03", "de"), chat("Rom"))])},
+    )
+    notes, columns = Notes(), "dataset question_id prompt_code response is_truncated"
+    assert imported(tmp_path, {"path": "b", **settings}, columns, notes, data={"questions": "starter"}) == [
+        ("starter", "q01", "de", "Madrid", False),
+        ("starter", "q01", "en", "It is", True),
+        ("starter", "q02", "de", "", True),
+        ("starter", "q02", "zh", "东京", False),
+        ("starter", "q03", "de", "Rom", False),
+    ]
+    assert notes.left_out["request that failed or was filtered"] == 3
+
+
+def test_a_batchs_input_gives_the_prompts(tmp_path):
+    messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Wo?"}]
+    request = {
+        "custom_id": "request-1",
+        "method": "POST",
+        "url": "/v1/chat/completions",
+        "body": {"messages": messages},
+    }
+    write_files(
+        tmp_path, {"b/in.jsonl": json_lines([request]), "b/out.jsonl": json_lines([reply("request-1", chat("Da"))])}
+    )
+    assert imported(tmp_path, {"path": "b", "language": "de"}, "question_id prompt response") == [
+        ("request-1", "Wo?", "Da")
+    ]
+    with pytest.raises(GlottoscopeError, match=r"custom_ids such as 'request-1'\. Give the source a `pattern`"):
+        imported(tmp_path, "b", "response")
+    with pytest.raises(GlottoscopeError, match="only prompts or failed requests"):
+        imported(tmp_path, {"path": "b/in.jsonl", "language": "de"}, "response")
