@@ -7,11 +7,12 @@ from functools import lru_cache
 from glottoscope.answers.judges import parse_verdict
 
 # Marks and English words; spreadsheets' TRUE and FALSE; yes and no; correct and incorrect.
+# Malay's "ya" is left out so that its files stop: its "tak", for no, is the Polish yes.
 _RIGHT = """
     y t ✓ ✔ ✅ correct right pass passed
     wahr vrai verdadero vero verdadeiro waar sant sand sann satt tosi prawda pravda igaz doğru истина істина вярно
     αληθες cert adevărat tõene tiesa patiess egiazkoa 真
-    sí si sì sim oui ja tak ano áno da да так evet igen kyllä jah ya ναι 是 はい 예 네 نعم כן हाँ
+    sí si sì sim oui ja tak ano áno da да так evet igen kyllä jah ναι 是 はい 예 네 نعم כן हाँ
     richtig korrekt correcto correcta correto corretto juist верно 正确 正確 对 對 正解
 """
 _WRONG = """

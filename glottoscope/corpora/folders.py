@@ -98,19 +98,23 @@ def require_files(found: dict[str, list[Path]], folder: Path, example: str) -> d
 
 def tables_in(path: Path, language: str | None, languages: Languages, notes: Notes) -> list[tuple[Path, str | None]]:
     """A file, or a folder's tables, each with the language that its name gives, if any, or the source's `language`."""
+    files = files_of_kind(path, is_table) if path.is_dir() else [path]
+    found = files_by_code(files, languages) if path.is_dir() else {}
+    codes = {file: code for code, own in found.items() for file in own}
+    if len(found) < 2:  # with no other language beside it, my_answers.csv would be Burmese
+        codes = {file: code for file in files if (code := _whole_name_code(file))}
     if not path.is_dir():
-        # Alone, my_answers.csv would be Burmese.
-        own = leading_language(_stem(path))
-        is_code = own and not own.rest and not is_other_word(own.code) and not is_doubtful(own.code, ())
-        return [(path, language or (own.code if own and is_code else None))]
-    files = files_of_kind(path, is_table)
-    codes = {file: code for code, own in files_by_code(files, languages).items() for file in own}
-    # Where few names have a language, as in part-1.csv and my_part.csv, it is in the tables.
-    files = list(codes) if len(codes) * 2 >= len(files) or len(set(codes.values())) > 1 else files
+        return [(path, language or codes.get(path))]
+    files = list(codes) or files
     if not files:
         require_files({}, path, "de.csv")
     note_unread(path, files, notes)
     return [(file, codes.get(file, language)) for file in files]
+
+
+def _whole_name_code(path: Path) -> str | None:
+    own = leading_language(_stem(path))
+    return own.code if own and not own.rest and not is_other_word(own.code) and not is_doubtful(own.code, ()) else None
 
 
 def _stem(path: Path) -> str:

@@ -31,6 +31,11 @@ def json_values(path: Path) -> Iterator[tuple[int, Any]]:
         yield line, value
 
 
+def json_records(path: Path) -> Iterator[tuple[int, Any]]:
+    """The same, with a list's items in place of the list."""
+    return ((line, own) for line, value in json_values(path) for own in (value if isinstance(value, list) else [value]))
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):

@@ -20,7 +20,11 @@ def read(tmp_path):
         for path, content in zip(paths, (questions or "", *contents), strict=True):
             path.write_text(content, encoding="utf-8")
         asked = read_questions(paths[0], "quiz", languages, limit, Notes()) if questions else NONE
-        rows = read_answers([(path, PLAIN) for path in paths[1:]], asked, languages, limit, Notes()).select(columns).to_pylist()
+        rows = (
+            read_answers([(path, PLAIN) for path in paths[1:]], asked, languages, limit, Notes())
+            .select(columns)
+            .to_pylist()
+        )
         return [tuple(row.values()) for row in rows]
 
     return read

@@ -91,6 +91,11 @@ def test_a_lone_file_has_a_language_only_if_that_is_its_whole_name(tmp_path):
         imported(tmp_path, "my_answers.csv", "language")
 
 
+def test_a_folder_of_tables_that_name_their_languages_inside(tmp_path):
+    parts = {"a/results_2024.csv": "id,language,response\n1,de,a\n", "a/my_part.csv": "id,language,response\n1,fr,a\n"}
+    assert imported(write_files(tmp_path, parts), "a", "language") == [("fr",), ("de",)]
+
+
 def test_several_question_sets_are_each_their_own(tmp_path):
     mine = {"sums/en.csv": "n,q\n1,Two?\n2,Six?\n", "sums/de.csv": "n,q\n1.0,Zwei?\n"}
     write_files(tmp_path, {"geo.csv": GEO} | mine)
@@ -192,6 +197,7 @@ def test_a_missing_language_is_not_nauruan(tmp_path):
     [
         ("eu:bai eu:no", "bai"),
         ("en:1 en:2", "2"),
+        ("ms:ya ms:tak", "ya"),
         ("en:yes en:no eu:bai eu:no", "bai"),
         ("en:yes en:no en:maybe", None),
     ],

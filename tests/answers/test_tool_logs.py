@@ -54,6 +54,16 @@ def test_accuracy_is_the_harnesss_own(tmp_path, harness, name, is_old):
     assert not notes.details.keys() & {"warnings", "files_ignored"} and not notes.left_out
 
 
+def test_samples_that_were_saved_again_as_one_list_with_their_keys_reversed(tmp_path, harness):
+    clean = imported(tmp_path, FLEXIBLE, "question_id prompt response imported_verdict")
+    for path in harness.glob("samples_*"):
+        lines = path.read_text().splitlines()
+        path.write_text(
+            json.dumps([json.loads(own, object_pairs_hook=lambda pairs: dict(pairs[::-1])) for own in lines])
+        )
+    assert imported(tmp_path, FLEXIBLE, "question_id prompt response imported_verdict") == clean
+
+
 def test_responses_are_whole_and_prompts_are_without_the_chat_template(tmp_path, harness):
     rows = imported(tmp_path, FLEXIBLE, "dataset question_id prompt response", languages=["en"], limit=1)
     question = "What is the name of the capital city of Spain?"
@@ -83,7 +93,7 @@ def test_another_metric_can_be_named_unless_it_is_graded(tmp_path, harness):
     path, notes = str(next(harness.glob("samples_pick_en*"))), Notes()
     assert accuracies(tmp_path, {"path": path, "metric": "acc_norm"}, notes) == {("pick_mc1", "en"): 0.5}
     assert "gives acc_norm 0.5000, but its results file 1.0000" in notes.details["warnings"][0]
-    with pytest.raises(GlottoscopeError, match="f1 gives partial credit"):
+    with pytest.raises(GlottoscopeError, match="f1 is not always 1 or 0"):
         accuracies(tmp_path, {"path": path, "metric": "f1"})
 
 

@@ -103,5 +103,5 @@ def test_all_of_flores_is_read(corpora):
     notes = Notes()
     table = read_sentences(corpora / "flores200", None, 1, notes)
     assert sum("-" in key for key in table["language"].to_pylist()) == 8
-    # Akan and Twi have one key.
-    assert (len(table), notes.details.get("files_ignored"), notes.left_out) == (203, None, {})
+    # Twi shares its key with Akan, and Dari with Persian.
+    assert (len(table), notes.details.get("files_ignored"), notes.left_out) == (202, None, {})

@@ -12,7 +12,7 @@ from glottoscope.answers.files.rows import (
     require_pattern,
 )
 from glottoscope.corpora.containers import cell_text
-from glottoscope.corpora.json_files import json_values
+from glottoscope.corpora.json_files import json_records
 from glottoscope.corpora.names import split_ids
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
@@ -29,7 +29,7 @@ def read_batches(paths: list[Path], source: Source, notes: Notes) -> list[Row]:
     refuse_other_settings(source, ["pattern", "choices"], [], f"{paths[0]} is a batch file")
     requests = []
     for path in paths:
-        for line, record in json_values(path):
+        for line, record in json_records(path):
             with as_written_by("a batch job", place := f"{path}, line {line}"):
                 fields = _prompt(record["body"]) if "body" in record else _reply(record.get("response") or {})
                 requests.append((path, place, cell_text(record["custom_id"]), fields))
@@ -73,7 +73,7 @@ def _prompt(body: dict[str, Any]) -> dict[str, Any]:
 def _reply(response: dict[str, Any]) -> dict[str, Any]:
     """Of /v1/chat/completions, /v1/completions or /v1/responses. Empty if the request failed or was filtered."""
     body = response.get("body")
-    if not body or body.get("error") or response.get("status_code", 200) != 200:
+    if not body or body.get("error") or str(response.get("status_code", 200)) != "200":
         return {}
     if "output" in body:
         reason = (body.get("incomplete_details") or {}).get("reason")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from glottoscope.answers.files.batches import is_request, read_batches
 from glottoscope.answers.files.inspect_logs import is_log, read_inspect
-from glottoscope.answers.files.lm_eval import SAMPLES, is_sample, read_lm_eval, results_files
+from glottoscope.answers.files.lm_eval import RESULTS, SAMPLES, is_sample, read_lm_eval, results_files
 from glottoscope.answers.files.rows import Row
 from glottoscope.answers.files.tables import read_table
 from glottoscope.corpora.folders import files_of_kind, is_table, note_unread, tables_in
-from glottoscope.corpora.json_files import JSON_ENDINGS, json_values
+from glottoscope.corpora.json_files import JSON_ENDINGS, json_records
 from glottoscope.corpora.selection import Languages
 from glottoscope.corpora.text import ending
 from glottoscope.errors import GlottoscopeError
@@ -39,7 +39,7 @@ def read_source(path: Path, source: Source, languages: Languages, notes: Notes) 
     for reader, files in found.items():
         note_unread(path, [*files, *(own for file in files for own in results_files(file))], notes)
         return reader(files, source, notes)
-    if any(file.name.startswith("results_20") for file in (path, *path.glob("*.json"), *path.glob("*/*.json"))):
+    if any(RESULTS.fullmatch(file.name) for file in (path, *path.glob("*.json"), *path.glob("*/*.json"))):
         raise GlottoscopeError(
             f"{path} has lm-evaluation-harness's results, but not its samples. Run it with --log_samples, and give "
             "the folder of its output."
@@ -64,7 +64,7 @@ def _tool_reader(path: Path) -> ToolReader | None:
         return read_inspect
     if ending(path) not in JSON_ENDINGS:
         return None
-    _, first = next(json_values(path), (0, None))
+    _, first = next(json_records(path), (0, None))
     if first is None and SAMPLES.fullmatch(path.name):
         return read_lm_eval
     return next((reader for is_own, reader in _TOOLS if isinstance(first, dict) and is_own(first)), None)

@@ -16,7 +16,7 @@ from glottoscope.answers.files.rows import (
     require_code,
 )
 from glottoscope.corpora.containers import cell_text
-from glottoscope.corpora.json_files import json_values
+from glottoscope.corpora.json_files import json_records, json_values
 from glottoscope.corpora.tables import note_names
 from glottoscope.corpora.text import plain_name
 from glottoscope.errors import GlottoscopeError
@@ -24,6 +24,7 @@ from glottoscope.notes import Notes
 from glottoscope.study.data import Source
 
 SAMPLES = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.:-]+)\.jsonl(\.gz)?")
+RESULTS = re.compile(r"results_\d{4}-\d\d-\d\dT[\d.:-]+\.json")
 _TOOL = "lm-evaluation-harness"
 _USUAL_METRICS = ("acc", "exact_match")
 _MAX_OTHER_TARGETS = 0.2  # a translated task has a few mistakes
@@ -70,7 +71,8 @@ def read_lm_eval(paths: list[Path], source: Source, notes: Notes) -> list[Row]:
             rows += _task_rows(task, source, notes)
     if source.filter:
         choose("filter", source.filter, list(filters), str(paths[0].parent))
-    return _pooled(_kept_apart_unless_parallel(rows), source)
+    has_own_ids = "id" in dict(source.columns)
+    return _pooled([row for row, _ in rows] if has_own_ids else _kept_apart_unless_parallel(rows), source)
 
 
 def _read_task(path: Path) -> _Task:
@@ -80,16 +82,15 @@ def _read_task(path: Path) -> _Task:
     scored = (key.partition(",")[2] for key in results.get("results", {}).get(name, {}))
     order = [own["name"] for own in listed] or list(dict.fromkeys(filter(None, scored))) or ["none"]
     by_filter, seen = defaultdict(list), Counter[Any]()
-    for line, value in json_values(path):
-        for sample in value if isinstance(value, list) else [value]:
-            # In older logs a sample does not name its filter. It is repeated for each, in their order.
-            if "filter" not in sample and seen[sample["doc_id"]] >= len(order):
-                raise GlottoscopeError(
-                    f"{path}, line {line}: question {sample['doc_id']} is repeated, and the file does not say for "
-                    "which filter. Put its run's results_TIME.json beside it."
-                )
-            by_filter[sample.get("filter") or order[seen[sample["doc_id"]]]].append((line, sample))
-            seen[sample["doc_id"]] += 1
+    for line, sample in json_records(path):
+        # In older logs a sample does not name its filter. It is repeated for each, in their order.
+        if "filter" not in sample and seen[sample["doc_id"]] >= len(order):
+            raise GlottoscopeError(
+                f"{path}, line {line}: question {sample['doc_id']} is repeated, and the file does not say for "
+                "which filter. Put its run's results_TIME.json beside it."
+            )
+        by_filter[sample.get("filter") or order[seen[sample["doc_id"]]]].append((line, sample))
+        seen[sample["doc_id"]] += 1
     if not by_filter:
         raise GlottoscopeError(f"{path} has no samples. Run the task again, or remove the file.")
     return _Task(path, name, results, dict(by_filter))
@@ -127,12 +128,13 @@ def _task_rows(task: _Task, source: Source, notes: Notes) -> Iterator[tuple[Row,
 def _metric(task: _Task, samples: list[Sample], source: Source) -> str | None:
     """The one that says right or wrong. None if there is only a graded score, such as BLEU."""
     numbers = [key for key, value in samples[0].items() if isinstance(value, float | int) and key != "doc_id"]
+    usual = [key for key in _USUAL_METRICS if key in samples[0]]
     binary = [key for key in numbers if all(sample.get(key) in (0, 1) for sample in samples)]
-    wanted = source.metric or next((key for key in _USUAL_METRICS if key in numbers), None)
-    if wanted in numbers and wanted not in binary:
+    wanted = source.metric or next(iter(usual), None)
+    if wanted in samples[0] and wanted not in binary:
         raise GlottoscopeError(
-            f"{task.path}: {wanted} gives partial credit, but an answer here is right or wrong. Name a `metric` "
-            f"that is 1 or 0 (the task has {', '.join(binary) or 'none'}), or leave the task out."
+            f"{task.path}: {wanted} is not always 1 or 0, but an answer here is right or wrong. Name a `metric` "
+            f"that is (the task has {', '.join(binary) or 'none'}), or leave the task out."
         )
     return choose("metric", wanted, binary, f"{task.path}: the task") if wanted or binary else None
 
@@ -146,7 +148,9 @@ def _question_id(sample: Sample, doc: dict[str, Any]) -> str:
 def _texts(sample: Sample, question: Any) -> dict[str, Any]:
     """The logged prompt has the chat template and any examples around it, and would hide an echo of the question."""
     requests = sample.get("arguments") or [["", {}]]
-    first = list(requests["gen_args_0"].values()) if isinstance(requests, dict) else requests[0]
+    first = (
+        [value for _, value in sorted(requests["gen_args_0"].items())] if isinstance(requests, dict) else requests[0]
+    )
     doc = sample.get("doc") or {}
     asked = {key: text for key, text in doc.items() if isinstance(text, str) and text.strip() and text in first[0]}
     prompt = question or asked.get("question") or asked.get("prompt") or max(asked.values(), key=len, default=first[0])

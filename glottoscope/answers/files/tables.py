@@ -56,7 +56,7 @@ def _rows(table: Table, language: str | None, source: Source) -> Iterator[Row]:
             if column is not None
         }
         fields |= {field: listed_answers(cells[column], place) for field, column in lists.items() if column is not None}
-        if has_filled_gaps and fields["response"] == "Unknown":
+        if has_filled_gaps and fields.get("response") == "Unknown":
             fields["response"] = ""
         yield Row(
             table.path,
