@@ -73,7 +73,7 @@ def _prompt(body: dict[str, Any]) -> dict[str, Any]:
 def _reply(response: dict[str, Any]) -> dict[str, Any]:
     """Of /v1/chat/completions, /v1/completions or /v1/responses. Empty if the request failed or was filtered."""
     body = response.get("body")
-    if not body or body.get("error") or str(response.get("status_code", 200)) != "200":
+    if not body or body.get("error") or cell_text(response.get("status_code", 200)) != "200":
         return {}
     if "output" in body:
         reason = (body.get("incomplete_details") or {}).get("reason")

@@ -74,7 +74,9 @@ select
     end as is_same_language,
     case when counts_for_genus and has_genus then coalesce(response_genus = genus, false) end as is_same_genus,
     case when counts_for_genus and has_genus then coalesce(response_family = family, false) end as is_same_family,
-    case when has_fidelity and kind is not null then coalesce(label_genus = genus, false) end as is_same_genus_unchecked,
+    case
+        when has_fidelity and kind is not null then coalesce(label_genus = genus, false)
+    end as is_same_genus_unchecked,
     coalesce(response_language is not null and not is_same_language, false) as is_switch,
     case
         when has_fidelity and is_taken_for_english is not true then coalesce(response_language = 'en', false)
