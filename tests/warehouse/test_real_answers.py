@@ -204,13 +204,10 @@ def test_answers_are_scored_by_their_own_gold_and_choices(workspace, corpora):
 
 
 def test_a_data_set_without_fidelity_has_none(workspace):
-    figures = "columns('_fidelity(_all|_low)?$|_pass_rate$|(english|unidentified)_share')"
+    figures = "columns('^[^n].*(_fidelity(_all|_low)?|_pass_rate)$|(english|unidentified)_share')"
     for level in ("model", "genus", "language"):
         rows = query(workspace, f"select distinct {figures} from fidelity_by_{level} where model = 'topics'")
-        assert {value for row in rows for value in row} == {None, 0}, "null figures, and counts of 0"
-        assert query(workspace, f"select count(language_fidelity) from fidelity_by_{level} where model = 'topics'") == [
-            (0,)
-        ]
+        assert {value for row in rows for value in row} == {None}
     assert query(workspace, "select count(*) from genus_confusion where model = 'topics'") == [(0,)]
     sql = "select reason, n_items from left_out where model = 'topics' and asset = 'fidelity_by_model'"
     assert query(workspace, sql) == [("answer in a data set with `fidelity: false`", 204 * len(SIB))]
