@@ -5,16 +5,19 @@ import logging
 import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
+
+from platformdirs import user_cache_path
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Study
 from glottoscope.warehouse.dbt_files import dbt_digest, write_dbt_files
 from glottoscope.warehouse.raw import raw_tables
 from glottoscope.workspace.digests import digest
-from glottoscope.workspace.layout import Workspace, move_into_place
+from glottoscope.workspace.layout import Workspace, move_into_place, write_bytes
 from orchestration import child
 
 _NAMING_MACROS = ("generate_schema_name", "generate_alias_name", "generate_database_name")
@@ -62,18 +65,35 @@ def parse_project(study: Study | None, workspace: Workspace) -> Path:
             if manifest.exists():
                 logging.getLogger("glottoscope").warning("%s is damaged, and is made again", manifest)
                 (_cache(workspace) / _PARSED).unlink(missing_ok=True)
-            write_project(study, scratch, workspace)
-            if not run_dbt(["--quiet", "parse"], scratch, workspace):
-                said = " ".join(dbt_log(workspace).read_text(encoding="utf-8", errors="replace").split())[-500:]
-                raise GlottoscopeError(
-                    f"dbt could not read its project, where models/own stands for the study's `sql` folder: {said}"
-                )
-            _refuse_what_cannot_be_published(json.loads((scratch / "target" / "manifest.json").read_bytes()))
+            # Without SQL of its own, every workspace of this user has the same.
+            shared = None if study and study.sql else user_cache_path("glottoscope") / f"dbt-{key}"
+            if shared and _is_whole(shared / "manifest.json") and (shared / _PARSED).exists():
+                shutil.copytree(shared, scratch / "target")
+            else:
+                _parse(study, scratch, workspace)
+                if shared:
+                    _keep(scratch / "target", shared)
             for old in _cache(workspace).glob("manifest-*.json"):
                 old.unlink()
             move_into_place(scratch / "target" / _PARSED, _cache(workspace) / _PARSED)
             move_into_place(scratch / "target" / "manifest.json", manifest)
     return manifest
+
+
+def _parse(study: Study | None, folder: Path, workspace: Workspace) -> None:
+    write_project(study, folder, workspace)
+    if not run_dbt(["--quiet", "parse"], folder, workspace):
+        said = " ".join(dbt_log(workspace).read_text(encoding="utf-8", errors="replace").split())[-500:]
+        raise GlottoscopeError(
+            f"dbt could not read its project, where models/own stands for the study's `sql` folder: {said}"
+        )
+    _refuse_what_cannot_be_published(json.loads((folder / "target" / "manifest.json").read_bytes()))
+
+
+def _keep(target: Path, shared: Path) -> None:
+    with suppress(OSError):  # the user's cache folder may be read-only
+        for name in (_PARSED, "manifest.json"):
+            write_bytes(shared / name, (target / name).read_bytes())
 
 
 def _is_whole(manifest: Path) -> bool:

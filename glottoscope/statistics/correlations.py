@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy import special, stats
+from scipy import special
 
 from glottoscope.statistics.grids import as_table
 from glottoscope.statistics.jackknife import correlation_interval, left_out_correlations
@@ -64,7 +64,7 @@ def with_typology_statistics(correlations: pd.DataFrame, signals: pd.DataFrame, 
     table.loc[table["r"].isna(), ["p_mantel", "r_low", "r_high", *_PARTIAL]] = np.nan
     for test in ("mantel", "partial"):
         families = table.dropna(subset=f"p_{test}").groupby(["model", "signal", "feature_set", "scope"])
-        table[f"q_{test}"] = families[f"p_{test}"].transform(stats.false_discovery_control)
+        table[f"q_{test}"] = families[f"p_{test}"].transform(_benjamini_hochberg)
     table["layer"] = table["layer"].astype("Int32").mask(table["layer"] == NO_LAYER)
     table["language"] = table["language"].mask(table["language"] == "")
     return as_table(table, _TYPOLOGY)
@@ -115,3 +115,9 @@ def _positions(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The sorted languages, and where in them each pair's two are, shaped (2, pairs)."""
     languages, positions = np.unique(pairs[["language_a", "language_b"]].to_numpy(str).T, return_inverse=True)
     return languages, positions.reshape(2, -1)
+
+
+def _benjamini_hochberg(p_values: pd.Series) -> np.ndarray:
+    from scipy.stats import false_discovery_control  # half a second, which a study of answers alone is spared
+
+    return false_discovery_control(p_values)

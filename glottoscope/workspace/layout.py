@@ -179,10 +179,14 @@ def share_file(source: Path, target: Path) -> Path:
 
 
 def write_text(target: Path, text: str) -> None:
+    write_bytes(target, text.encode())
+
+
+def write_bytes(target: Path, content: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content)
         move_into_place(draft, target)
     finally:
         draft.unlink(missing_ok=True)

@@ -48,9 +48,9 @@ class Wanted:
         return self._items.take(pa.array(sorted(numbers[0] for numbers in self.waiting.values()), pa.int64()))
 
     def rows(self) -> Iterator[pa.Table]:
-        """Under the keys of the items that get them."""
+        """Under the keys of the items that get them, in an order that no interruption changes."""
         keys = self._items.select(self._columns).combine_chunks()
-        for source in self.sources:
+        for source in sorted(self.sources, key=lambda source: source.taken["item"].to_numpy().min()):
             with open_result(source.result) as file:
                 for stored in in_chunks(map(file.read_row_group, range(file.num_row_groups))):
                     pairs = look_up(stored, source.taken, self._columns, "item", "inner")

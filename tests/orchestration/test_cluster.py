@@ -77,7 +77,6 @@ def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, 
             lambda settings: settings.update(data={"words": "starter", "questions": "starter", "wals": "starter"}),
         )
         cli("cluster", "--workspace", "shared", cwd=study)
-        shutil.copytree(study / "results" / "cache", study / "shared" / "cache", dirs_exist_ok=True)
         workspace = Workspace.at(study / "shared")
         instance = stack.enter_context(open_instance(workspace))
         worker = ("worker", "study.yaml", "--workspace", "shared", "--queue", "gpu")

@@ -13,13 +13,12 @@ from functools import partial
 import dagster as dg
 import duckdb
 import psutil
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from glottoscope.analyses import STEPS
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.making import make_partition
 from glottoscope.workspace.opening import open_project
+from glottoscope.workspace.store import read_parquet, read_stamp, write_stamped
 from orchestration.instance import open_instance
 from tests.answers.mock_server import MockServer, completion, echo, failure, passing_judge
 from tests.studies import (
@@ -73,7 +72,7 @@ def test_kill_9_at_each_stage(study):
             study,
             lambda s: s.update(limit={"words": 70}, judge={"endpoint": {"url": judge.url, "model": "j"}}),
         )
-        kill_when((results / "tmp" / "embeddings-decoder" / "draft.parquet").exists)
+        kill_when(lambda: list(results.glob("tmp/embeddings-decoder/*.draft")))
         kill_when(lambda: len(server.requests) == 104)  # 100 answered, and 4 waiting
         is_slow, dbt_log = False, results / "logs" / "dbt.log"
         dbt_log.write_text("")
@@ -146,9 +145,8 @@ def test_a_build_that_fails_a_test_is_not_published(study):
         study / "results" / "parquet" / "verdicts" / "model=imported" / "data.parquet",
         warehouse_bytes(study),
     )
-    with pq.ParquetFile(path) as file:
-        table = file.read().replace_schema_metadata({b"glottoscope": file.metadata.metadata[b"glottoscope"]})
-    pq.write_table(pa.concat_tables([table, table.slice(0, 1)]), path)
+    table, stamp = read_parquet(path), read_stamp(path)
+    write_stamped(path, study, table.schema, [table, table.slice(0, 1)], lambda _: stamp)
     edit_study(study, lambda settings: settings.update(thresholds=[2]))
     message = cli("run", "study.yaml", cwd=study, succeeds=False).stderr
     assert "select * from failures.int_outcomes_counts_every_answer" in message

@@ -19,14 +19,14 @@ def project_in(folder, for_writing=True):
     return open_project(folder / "study.yaml", folder / "results", for_writing)
 
 
-def make(folder, only=None, forced=()):
+def make(folder, only=None, forced=(), models=None):
     """All that is stale, short of the warehouse. Returns the steps that were made, as (model, step)."""
     project, made = project_in(folder), []
     project.forced = forced
     plan = Plan(project)
     assert not plan.errors
-    for name, steps in plan.work.items():
-        for step in (step for step in steps if only is None or step.name in only):
+    for name in models or plan.work:
+        for step in (step for step in plan.work[name] if only is None or step.name in only):
             make_partition(project, step, project.study.model(name), name in forced)
             made.append((name, step.name))
     return made
