@@ -1,6 +1,8 @@
+import pyarrow as pa
 import pytest
 
 from glottoscope import GlottoscopeError, load_study
+from glottoscope.answers.templates import in_template
 from glottoscope.study import PRESETS
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.project import Project
@@ -31,6 +33,21 @@ def test_yaml_does_not_turn_text_into_other_things(tmp_path):
     assert (study.models[0].name, study.models[0].revision, study.judge) == ("1.10", "0123e45", None)
 
 
+def test_numbers_and_booleans_keep_their_types_under_options_and_tags(tmp_path):
+    options = "{top_p: 0.9, n_probs: 3, think: false, stop: [END, '7'], deep: {on: True, off: null}}"
+    tags = "{step: 500, rate: 1e-5, lang: no, id: 007, quoted: '5', done: true}"
+    [model] = load(tmp_path, f"models: [{{name: a, hub: b, options: {options}, tags: {tags}}}]").models
+    deep = {"on": True, "off": None}
+    assert repr(model.options) == repr({"top_p": 0.9, "n_probs": 3, "think": False, "stop": ["END", "7"], "deep": deep})
+    assert repr(model.tags) == repr({"step": 500, "rate": 1e-5, "lang": "no", "id": "007", "quoted": "5", "done": True})
+
+
+def test_a_template_fills_in_only_its_own_two_places():
+    questions = pa.table({"language": ["de"], "prompt": ["Was ist {language}?"]})
+    asked = in_template(questions, 'Reply in {language} as {"answer": ...}. {prompt}')["prompt"]
+    assert asked.to_pylist() == ['Reply in German as {"answer": ...}. Was ist {language}?']
+
+
 def test_limit_is_one_number_or_one_per_data_set(tmp_path):
     assert set(load(tmp_path, MODEL + "limit: 7").limit.model_dump().values()) == {7}
     limit = load(tmp_path, MODEL + "limit: {sentences: 7}").limit
@@ -51,6 +68,15 @@ def test_limit_is_one_number_or_one_per_data_set(tmp_path):
         (MODEL + "  - {name: A, hub: c}", "two models are named a"),
         (MODEL + "  - {name: c}", r"line 3: models\[1\]: give exactly one of"),
         (MODEL + "data: [", "line 3"),
+        ("models: [{name: a, hub: b, random_init: true}]", r"Did you mean `untrained`\?"),
+        ("models: [{name: a, hub: b, template: Answer.}]", "must hold {prompt}"),
+        ("models: [{name: a, hub: b, template: '{lang}: {prompt}'}]", "{lang} would be sent as it is"),
+        ("models: [{name: a, hub: b, system: 'Use {language}.'}]", "only under `template`"),
+        ("models: [{name: a, hub: b, options: {enable_thinking: no}}]", "write true or false"),
+        ("models: [{name: a, hub: b, options: {temperature: 1}}]", "Put it beside `options`"),
+        ("models: [{name: a, hub: b, seed: 1}]", "or a `temperature`"),
+        ("models: [{name: a, answers: b, system: Hi}]", "are not asked"),
+        ("models: [{name: a, answers: b, revision: v1}]", "`hub` or `endpoint` only"),
         ("models: [gpt2]", "expected `key: value` pairs"),
         ("models: [{name: a, endpoint: {url: 'http://me:secret@host/v1', model: m}}]", "no password"),
         ("models: [{name: a, endpoint: {url: 'http://h/v1', model: m, key_env: sk-secret}}]", "not the key"),
