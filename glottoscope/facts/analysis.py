@@ -1,6 +1,6 @@
 """The steps of the facts analysis. Each imports torch only when it runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -10,7 +10,7 @@ from glottoscope.notes import Notes
 from glottoscope.study import Model
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.growth import Growth, growing_step
+from glottoscope.workspace.growth import Growth, Pass, growing_step
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.task import Task
 
@@ -24,16 +24,21 @@ def _is_masked(project: Project, model: Model) -> bool:
     return project.kind(model) == "masked"
 
 
-def _usable(project: Project, model: Model, outline: "LoadedModel", items: pa.Table, notes: Notes) -> pa.Table:
+def _usable(project: Project, model: Model, items: pa.Table, notes: Notes) -> pa.Table:
     from glottoscope.facts.ranking import scorable_facts
 
-    return scorable_facts(outline, items, _is_masked(project, model), notes)
+    return scorable_facts(project.outline(model), items, _is_masked(project, model), notes)
 
 
-def _rank(task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:
+def _load(task: Task, _steps: object) -> "LoadedModel":
+    return task.load("masked" if _is_masked(task.project, task.model) else "causal")
+
+
+def _rank(task: Task, model: "LoadedModel", items: Mapping[str, pa.Table]) -> Iterator[tuple[str, pa.Table]]:
     from glottoscope.facts.ranking import rank_facts
 
-    return rank_facts(model, items, _is_masked(task.project, task.model), Notes())
+    name, is_masked = task.step.name, _is_masked(task.project, task.model)
+    return ((name, rows) for rows in rank_facts(model, items[name], is_masked, Notes()))
 
 
 def _controls(task: Task) -> Iterator[pa.Table]:
@@ -51,8 +56,7 @@ FACT_RANKINGS = growing_step(
         reads=("prompt", "candidates", "gold_index"),
         items=lambda rows: rows("facts"),
         usable=_usable,
-        load=lambda task: task.load("masked" if _is_masked(task.project, task.model) else "causal"),
-        run=_rank,
+        model_pass=Pass(_load, _rank),
         bytes_per_item=lambda project, model: _BYTES_PER_FACT,
     ),
     corpora=("facts",),

@@ -28,14 +28,17 @@ def pooled_states(
     `groups[i]` lists groups of positions in `sequences[i]`. The result is on the CPU, shaped (layers + 1, all
     groups in order, width). Layer 0 is the embeddings and the last layer is after the final norm.
     """
-    inputs = pad_right(model, sequences)
-    weights = torch.zeros(len(sequences), max(map(len, groups)), inputs["input_ids"].shape[1])
+    weights = torch.zeros(len(sequences), max(map(len, groups)), max(map(len, sequences)))
     for row, row_groups in enumerate(groups):
         for slot, positions in enumerate(row_groups):
             weights[row, slot, list(positions)] = 1 / len(positions)
-    weights = weights.to(model.device)
-    is_used = weights.any(dim=2)
+    return weighted_states(model, sequences, weights)[:, weights.any(dim=2)]
+
+
+def weighted_states(model: LoadedModel, sequences: Sequence[Sequence[int]], weights: torch.Tensor) -> torch.Tensor:
+    """From weights shaped (sequences, sums, positions) to float32 sums, (layers + 1, sequences, sums, width)."""
+    inputs, weights = pad_right(model, sequences), weights.to(model.device)
     outputs = model.network(**inputs, output_hidden_states=True, use_cache=False)
     states = states_by_layer(model, inputs["input_ids"], outputs)
-    pooled = [torch.bmm(weights, state.to(model.device, torch.float32))[is_used] for state in states]
+    pooled = [torch.bmm(weights, state.to(model.device, torch.float32)) for state in states]
     return require_finite(torch.stack(pooled)).cpu()

@@ -2,46 +2,100 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import torch
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.batching import default_budget, run_batches
 from glottoscope.models.loading import LoadedModel
-from glottoscope.models.states import pooled_states
+from glottoscope.models.losses import with_bits
+from glottoscope.models.states import weighted_states
 from glottoscope.models.tokens import Encoded, encode
 from glottoscope.notes import Notes
+from glottoscope.row_sets import in_chunks, split_by
 from glottoscope.similarity.schemas import EMBEDDINGS
 
-_CHUNK_BYTES = 48 * 1024**2
+
+@dataclass(frozen=True)
+class Reading:
+    """What the model made of some texts."""
+
+    unit: str
+    texts: pa.Table
+    vectors: np.ndarray  # (layers, texts, poolings, width): the mean, and if asked for the weighted mean
+    bits: np.ndarray  # (texts,); 0 unless asked for
+
+    def mean_rows(self) -> pa.Table:
+        return self._rows(0)
+
+    def weighted_rows(self) -> pa.Table:
+        return self._rows(1)
+
+    def loss_rows(self) -> pa.Table:
+        sizes = {"bits": self.bits, "n_bytes": pc.binary_length(self.texts["text"])}
+        return pa.table({name: self.texts[name] for name in ("language", "item_id")} | sizes)
+
+    def _rows(self, pooling: int) -> pa.Table:
+        n_layers, n_texts, _, width = self.vectors.shape
+        keys = self.texts.select(["language", "item_id"]).take(np.tile(np.arange(n_texts), n_layers))
+        offsets = pa.array(np.arange(len(keys) + 1, dtype=np.int32) * width)
+        columns = {
+            "unit": pa.repeat(self.unit, len(keys)),
+            "language": keys["language"],
+            "item_id": keys["item_id"],
+            "layer": np.repeat(np.arange(n_layers, dtype=np.int32), n_texts),
+            "vector": pa.ListArray.from_arrays(offsets, self.vectors[:, :, pooling].ravel()),
+        }
+        return pa.table(columns, EMBEDDINGS)
+
+
+def read_texts(
+    model: LoadedModel,
+    unit: str,
+    texts: pa.Table,
+    notes: Notes,
+    with_weighted: bool = False,
+    with_losses: bool = False,
+    budget: int | None = None,
+) -> Iterator[Reading]:
+    """Texts with the same subwords run once, and so get exactly the same values. Losses need the model's head.
+
+    The weighted mean is MEXA's (Kargaran et al. 2024): the t-th token counts t times, the tokenizer's own special
+    tokens included and a start token that we add not.
+    """
+    rows_of = _distinct_texts(model, unit, texts, notes)
+    distinct, n_added = list(rows_of), len(model.start_ids)
+
+    def forward(batch: list[int]) -> tuple[np.ndarray, np.ndarray]:
+        own = [distinct[index] for index in batch]
+        weights = np.zeros((len(own), 1 + with_weighted, max(len(text.ids) for text in own)), np.float32)
+        for row, text in zip(weights, own, strict=True):
+            row[0, list(text.own)] = 1
+            row[1:, n_added : len(text.ids)] = np.arange(1, len(text.ids) - n_added + 1)
+        shares = torch.from_numpy(weights / weights.sum(axis=2, keepdims=True))
+        run = partial(weighted_states, model, [text.ids for text in own], shares)
+        pooled, bits = with_bits(model, own, run) if with_losses else (run(), np.zeros(len(own)))
+        return pooled.numpy(), bits
+
+    lengths = [len(text.ids) for text in distinct]
+    for batch, (pooled, bits) in run_batches(lengths, forward, budget or default_budget(model), f"Embedding {unit}s"):
+        rows = [rows_of[distinct[index]] for index in batch]
+        copies = list(map(len, rows))
+        yield Reading(unit, texts.take(list(chain(*rows))), np.repeat(pooled, copies, axis=1), np.repeat(bits, copies))
 
 
 def embed(
     model: LoadedModel, unit: str, texts: pa.Table, notes: Notes, budget: int | None = None
 ) -> Iterator[pa.Table]:
-    """Yields tables that each hold one layer, so that a Parquet reader can fetch a layer without the others.
-
-    Texts with the same subwords run once, and so get exactly the same vector.
-    """
-    rows_of = _distinct_texts(model, unit, texts, notes)
-    distinct = list(rows_of)
-
-    def forward(batch: list[int]) -> torch.Tensor:
-        return pooled_states(model, [distinct[i].ids for i in batch], [[distinct[i].own] for i in batch])
-
-    rows: list[int] = []
-    vectors: list[np.ndarray] = []
-    lengths = [len(text.ids) for text in distinct]
-    for batch, pooled in run_batches(lengths, forward, budget or default_budget(model), f"Embedding {unit}s"):
-        rows += [row for index in batch for row in rows_of[distinct[index]]]
-        vectors.append(np.repeat(pooled.numpy(), [len(rows_of[distinct[index]]) for index in batch], axis=1))
-        if sum(chunk.nbytes for chunk in vectors) >= _CHUNK_BYTES:
-            yield from _by_layer(unit, texts.take(rows), vectors)
-            rows, vectors = [], []
-    if rows:
-        yield from _by_layer(unit, texts.take(rows), vectors)
+    """The mean vectors alone, in tables that each hold one layer, as the partition has them."""
+    for rows in in_chunks(reading.mean_rows() for reading in read_texts(model, unit, texts, notes, budget=budget)):
+        yield from split_by(rows, ("layer",))
 
 
 def readable_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes) -> tuple[pa.Table, list[int]]:
@@ -69,18 +123,3 @@ def _distinct_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes
     if not rows_of:
         raise GlottoscopeError(f"No {unit} fits the model's context of {limit} tokens. Use shorter texts.")
     return rows_of
-
-
-def _by_layer(unit: str, keys: pa.Table, chunks: list[np.ndarray]) -> Iterator[pa.Table]:
-    n_layers, _, width = chunks[0].shape
-    offsets = pa.array(np.arange(len(keys) + 1, dtype=np.int32) * width)
-    for layer in range(n_layers):
-        values = np.concatenate([chunk[layer] for chunk in chunks]).ravel()
-        columns = {
-            "unit": pa.repeat(unit, len(keys)),
-            "language": keys["language"],
-            "item_id": keys["item_id"],
-            "layer": np.full(len(keys), layer, np.int32),
-            "vector": pa.ListArray.from_arrays(offsets, values),
-        }
-        yield pa.table(columns, EMBEDDINGS)

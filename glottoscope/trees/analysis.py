@@ -1,6 +1,6 @@
 """The steps of the tree analysis. Each imports torch and numba only when it runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -10,7 +10,7 @@ from glottoscope.study import Model
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.trees import schemas
 from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.growth import Growth, growing_step
+from glottoscope.workspace.growth import Growth, Pass, growing_step
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.task import Task
 
@@ -20,16 +20,16 @@ if TYPE_CHECKING:
 _BYTES_PER_TREE = 150
 
 
-def _usable(_project: Project, _model: Model, outline: "LoadedModel", items: pa.Table, notes: Notes) -> pa.Table:
+def _usable(project: Project, model: Model, items: pa.Table, notes: Notes) -> pa.Table:
     from glottoscope.trees.induction import usable_sentences
 
-    return usable_sentences(outline, items, notes)[0]
+    return usable_sentences(project.outline(model), items, notes)[0]
 
 
-def _induce(_task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:
+def _induce(task: Task, model: "LoadedModel", items: Mapping[str, pa.Table]) -> Iterator[tuple[str, pa.Table]]:
     from glottoscope.trees.induction import induce_trees
 
-    return induce_trees(model, items, Notes())
+    return ((task.step.name, rows) for rows in induce_trees(model, items[task.step.name], Notes()))
 
 
 def _compare(task: Task) -> Iterator[pa.Table]:
@@ -50,11 +50,10 @@ INDUCED_TREES = growing_step(
     schemas.INDUCED_TREES,
     Growth(
         keys=("language", "sentence_id"),
-        reads=("text", "starts", "ends"),
+        reads=("language", "text", "starts", "ends"),
         items=lambda rows: rows("treebanks"),
         usable=_usable,
-        load=lambda task: task.load(eager=True),
-        run=_induce,
+        model_pass=Pass(lambda task, _: task.load(eager=True), _induce),
         bytes_per_item=lambda project, model: 2 * project.pin(model).facts.n_layers * _BYTES_PER_TREE,
     ),
     corpora=("treebanks",),

@@ -22,10 +22,10 @@ class Size(NamedTuple):
     tokens: int
 
 
-def size_of(project: Project, model: Model, *keys: str) -> Size:
-    """Of those of these corpora that the study has, in the model's tokens."""
+def size_of(project: Project, model: Model, *keys: str, most: int | None = None) -> Size:
+    """Of those of these corpora that the study has, in the model's tokens. `most` is of items a language."""
     checkpoint = project.pin(model).checkpoint if model.hub else None
-    sizes = [_size(project.corpora[key], checkpoint) for key in keys if key in project.corpora]
+    sizes = [_size(project.corpora[key], checkpoint, most) for key in keys if key in project.corpora]
     return Size(sum(size.items for size in sizes), sum(size.tokens for size in sizes))
 
 
@@ -53,15 +53,17 @@ def weights_to_download(project: Project, model: Runnable | None) -> dict[str, i
     return {} if needs_none else {model.hub: pin.facts.stored_bytes}
 
 
-def _size(corpus: Corpus, checkpoint: Checkpoint | None) -> Size:
+def _size(corpus: Corpus, checkpoint: Checkpoint | None, most: int | None) -> Size:
     if corpus.files.missing:
         extent = catalogue()[corpus.files.name].extent
         assert extent is not None
         languages = min(extent.languages, len(corpus.study.languages or ()) or extent.languages)
-        items = languages * min(extent.items, (corpus.limit or extent.items) * extent.splits)
+        items = languages * min(extent.items, (corpus.limit or extent.items) * extent.splits, most or extent.items)
         return Size(items, round(items * extent.bytes_per_item / BYTES_PER_TOKEN))
 
-    return Size(len(corpus.rows()), _count_tokens(corpus.format.texts(corpus.rows()), checkpoint))
+    rows = corpus.rows()
+    items = min(len(rows), most * len(rows["language"].unique())) if most else len(rows)
+    return Size(items, _count_tokens(corpus.format.texts(rows), checkpoint) * items // len(rows))
 
 
 def _count_tokens(texts: list[str], checkpoint: Checkpoint | None) -> int:

@@ -7,7 +7,8 @@ Each row carries a digest of what the model read. New items are saved language b
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,14 +20,14 @@ import pyarrow as pa
 from glottoscope.columns import Column, schema
 from glottoscope.notes import Notes
 from glottoscope.progress import progress
+from glottoscope.row_sets import CHUNK_BYTES, in_chunks, look_up, split_by
 from glottoscope.study import Model
 from glottoscope.workspace.checksums import is_intact
 from glottoscope.workspace.declaration import Estimate, Step
-from glottoscope.workspace.estimates import size_of, size_of_rows, weights_to_download
-from glottoscope.workspace.project import Project
+from glottoscope.workspace.estimates import Size, size_of, size_of_rows, weights_to_download
+from glottoscope.workspace.project import STORED, Project
 from glottoscope.workspace.results import Result, new_path
 from glottoscope.workspace.reuse import DIGEST, Source, Wanted
-from glottoscope.workspace.row_sets import in_chunks, look_up, split_by
 from glottoscope.workspace.store import write_parquet
 from glottoscope.workspace.task import Task
 
@@ -37,7 +38,19 @@ DIGEST_FIELD = schema(
     item_digest=Column(pa.int64(), "A digest of what the model read, by which the row is found and used again.")
 ).field(0)
 
+# In a large study, languages with few items each are run and saved several at a time, which spares padding.
+_MANY_ITEMS, _ITEMS_TOGETHER = 4000, 400
+
 Rows = Callable[[str], pa.Table]  # a corpus by its key
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """One way of running the model. Whichever of its steps comes first saves the others' rows too."""
+
+    load: Callable[[Task, Collection[str]], "LoadedModel"]  # for the steps of these names
+    # From each step's items to (step, rows). A table holds all the rows of its items, and may have items to spare.
+    run: Callable[[Task, "LoadedModel", Mapping[str, pa.Table]], Iterable[tuple[str, pa.Table]]]
 
 
 @dataclass(frozen=True)
@@ -45,23 +58,26 @@ class Growth:
     keys: tuple[str, ...]  # the columns that name an item, in the items and in the step's rows; `language` is one
     reads: tuple[str, ...]  # the items' columns that its rows depend on
     items: Callable[[Rows], pa.Table]
-    # The items that the model can read, from a model without weights. Those with one value in a column ALIKE, if it
-    # adds that, get exactly the same rows.
-    usable: Callable[[Project, Model, "LoadedModel", pa.Table, Notes], pa.Table]
-    load: Callable[[Task], "LoadedModel"]
-    run: Callable[[Task, "LoadedModel", pa.Table], Iterable[pa.Table]]
+    # The items that the model can read, found without its weights. Those with one value in a column ALIKE, if it adds
+    # that, get exactly the same rows.
+    usable: Callable[[Project, Model, pa.Table, Notes], pa.Table]
+    model_pass: Pass
     bytes_per_item: Callable[[Project, Model], int]
     row_groups_by: tuple[str, ...] = ()  # each row group has one value of these
+    most_per_language: int | None = None  # if `usable` keeps no more
 
     def digested(self, rows: Rows) -> pa.Table:
-        items = self.items(rows)
-        read = zip(*(items[name].to_pylist() for name in self.reads), strict=True)
-        hashes = b"".join(hashlib.blake2b(json.dumps(own).encode(), digest_size=8).digest() for own in read)
-        return items.append_column(DIGEST, pa.array(np.frombuffer(hashes, "<i8")))
+        return with_item_digests(self.items(rows), self.reads)
 
     def with_digests(self, rows: pa.Table, items: pa.Table) -> pa.Table:
         """The step's rows, each with its item's digest, or null if it has no item."""
         return rows.append_column(DIGEST_FIELD, look_up(rows, items, self.keys, DIGEST, "left outer")[DIGEST])
+
+
+def with_item_digests(items: pa.Table, reads: tuple[str, ...]) -> pa.Table:
+    read = zip(*(items[name].to_pylist() for name in reads), strict=True)
+    hashes = b"".join(hashlib.blake2b(json.dumps(own).encode(), digest_size=8).digest() for own in read)
+    return items.append_column(DIGEST, pa.array(np.frombuffer(hashes, "<i8")))
 
 
 def growing_step(name: str, description: str, rows: pa.Schema, growth: Growth, **declared: Any) -> Step:
@@ -71,20 +87,19 @@ def growing_step(name: str, description: str, rows: pa.Schema, growth: Growth, *
         rows.append(DIGEST_FIELD),
         lambda task: _grow(task, growth),
         settings=Project.weights,
-        estimate=lambda project, model: _estimate(project, model, step, growth),
+        estimate=lambda project, model: _estimate(project, model, step),
         growth=growth,
         **declared,
     )
     return step
 
 
-def _wanted(project: Project, model: Model, step: Step, stored: list[Result], notes: Notes) -> Wanted:
+def _wanted(project: Project, model: Model, step: Step, is_forced: bool, notes: Notes) -> Wanted:
     """Rows of two precisions are never mixed: with `dtype: auto`, a GPU's serve here only if they are complete."""
-    from glottoscope.models.loading import actual_dtype, load_outline
+    from glottoscope.models.loading import actual_dtype
 
-    growth, checkpoint = step.growth, project.pin(model).checkpoint
-    assert growth is not None
-    items = growth.usable(project, model, load_outline(checkpoint), growth.digested(project.rows), notes)
+    growth, checkpoint, stored = _growth(step), project.pin(model).checkpoint, _stored(project, model, step, is_forced)
+    items = growth.usable(project, model, growth.digested(project.rows), notes)
     options = []
     for dtype in dict.fromkeys([actual_dtype(checkpoint.dtype), *(own.stamp.details.get("dtype") for own in stored)]):
         options.append(wanted := Wanted(items, growth.keys))
@@ -110,14 +125,27 @@ def _stored(project: Project, model: Model, step: Step, is_forced: bool) -> list
     return [own for own in found if own.stamp.details.get("is_forced_part", False) == is_forced]
 
 
+def _growth(step: Step) -> Growth:
+    assert step.growth is not None
+    return step.growth
+
+
+def _due_in_its_pass(project: Project, model: Model, step: Step, is_forced: bool) -> list[Step]:
+    """The step, and the others of its pass that have to be made."""
+    from glottoscope.analyses import ANALYSES
+
+    steps = [own for analysis in ANALYSES if project.why_not(analysis, model) is None for own in analysis.steps]
+    shared = [own for own in steps if own.growth and own.growth.model_pass is _growth(step).model_pass]
+    return [own for own in shared if own is step or is_forced or project.staleness(own, model) not in (None, STORED)]
+
+
 def _grow(task: Task, growth: Growth) -> Iterator[pa.Table]:
     project, model, step = task.project, task.model, task.step
-    wanted = _wanted(project, model, step, _stored(project, model, step, task.is_forced), task.notes)
-    task.notes.details["n_items_used_again"] = sum(len(source.taken) for source in wanted.sources)
+    wanted = _wanted(project, model, step, task.is_forced, task.notes)
     if wanted.waiting:
         # The device is given back before the partition is put together.
         with ExitStack() as held:
-            _run_missing(replace(task, held=held), growth, wanted)
+            _run_missing(replace(task, held=held), wanted)
     elif wanted.sources:
         details = wanted.sources[0].result.stamp.details
         task.notes.details |= {name: details[name] for name in ("device", "dtype") if name in details}
@@ -126,17 +154,53 @@ def _grow(task: Task, growth: Growth) -> Iterator[pa.Table]:
         yield from split_by(rows, growth.row_groups_by)
 
 
-def _run_missing(task: Task, growth: Growth, wanted: Wanted) -> None:
-    project, step, missing = task.project, task.step, wanted.missing()
-    network, recipe = growth.load(task), project.recipe(step, task.model)
+def _run_missing(task: Task, wanted: Wanted) -> None:
+    project, model, model_pass = task.project, task.model, _growth(task.step).model_pass
+    steps = {own.name: own for own in _due_in_its_pass(project, model, task.step, task.is_forced)}
+    missing = {
+        name: items
+        for name, step in steps.items()
+        if (
+            items := (wanted if step is task.step else _wanted(project, model, step, task.is_forced, Notes())).missing()
+        )
+    }
+    network = model_pass.load(task, missing.keys())
     notes = Notes(details=network.describe() | {"is_part": True, "is_forced_part": task.is_forced})
-    with progress(step.name, len(missing), "items") as bar:
-        for items in split_by(missing, ("language",)):
-            tables = (growth.with_digests(rows, items) for rows in in_chunks(growth.run(task, network, items)))
-            path = new_path(project.workspace, step.name)
-            wanted.take_from(Result(path, write_parquet(path, task.scratch, step.schema, tables, recipe, notes)))
-            bar.update(len(items))
-    assert not wanted.waiting, f"{step.name} gave no rows for {len(wanted.waiting)} items that it had called usable"
+
+    def save(step: Step, tables: list[pa.Table], items: pa.Table) -> None:
+        rows = _growth(step).with_digests(pa.concat_tables(tables).combine_chunks(), items)
+        rows = rows.filter(rows[DIGEST].is_valid()) if rows[DIGEST].null_count else rows
+        path, recipe = new_path(project.workspace, step.name), project.recipe(step, model)
+        part = Result(path, write_parquet(path, task.scratch, step.schema, [rows], recipe, notes))
+        if step is task.step:
+            wanted.take_from(part)
+
+    with progress(task.step.name, max(map(len, missing.values())), "items") as bar:
+        for items in _by_languages(missing, together=len(wanted) > _MANY_ITEMS):
+            waiting = defaultdict(list)
+            for name, table in model_pass.run(task, network, items):
+                waiting[name].append(table)
+                if sum(own.nbytes for own in waiting[name]) >= CHUNK_BYTES:
+                    save(steps[name], waiting.pop(name), items[name])
+            for name, tables in waiting.items():
+                save(steps[name], tables, items[name])
+            bar.update(max(map(len, items.values())))
+    assert not wanted.waiting, f"{task.step.name} gave no rows for {len(wanted.waiting)} items that it called usable"
+
+
+def _by_languages(missing: Mapping[str, pa.Table], together: bool) -> Iterator[dict[str, pa.Table]]:
+    """Each step's items of one language, or `together` of as many as it takes to fill batches evenly."""
+    by_language: dict[str, dict[str, pa.Table]] = defaultdict(dict)
+    for name, items in missing.items():
+        for own in split_by(items, ("language",)):
+            by_language[own["language"][0].as_py()][name] = own
+    group = defaultdict(list)
+    for left, language in reversed(list(enumerate(sorted(by_language, reverse=True)))):
+        for name, own in by_language[language].items():
+            group[name].append(own)
+        if not together or not left or max(sum(map(len, own)) for own in group.values()) >= _ITEMS_TOGETHER:
+            yield {name: pa.concat_tables(own) for name, own in group.items()}
+            group.clear()
 
 
 def _remove_used_parts(sources: list[Source], error: type[BaseException] | None, *_: object) -> None:
@@ -145,11 +209,25 @@ def _remove_used_parts(sources: list[Source], error: type[BaseException] | None,
             source.result.path.unlink(missing_ok=True)
 
 
-def _estimate(project: Project, model: Model, step: Step, growth: Growth) -> Estimate:
-    whole = left = size_of(project, model, *step.corpora)
+def _estimate(project: Project, model: Model, step: Step) -> Estimate:
+    """Tokens that an earlier step of the pass reads are not counted again."""
+    due = _due_in_its_pass(project, model, step, model.name in project.forced)
+    whole, left = _sizes(project, model, step)
+    counted = max((_sizes(project, model, own)[1].tokens for own in due[: due.index(step)]), default=0)
+    size, downloads = _growth(step).bytes_per_item(project, model), weights_to_download(project, model)
+    return Estimate(
+        max(0, left.tokens - counted), 0, whole.items * size, left.items * size, downloads if left.items else {}
+    )
+
+
+def _sizes(project: Project, model: Model, step: Step) -> tuple[Size, Size]:
+    """Of all the items, and of those that are not stored."""
+    whole, is_forced = (
+        size_of(project, model, *step.corpora, most=_growth(step).most_per_language),
+        model.name in project.forced,
+    )
     is_at_hand = not any(project.corpora[key].files.missing for key in step.corpora if key in project.corpora)
-    if is_at_hand and (stored := _stored(project, model, step, model.name in project.forced)):
-        left = size_of_rows(project, model, step.corpora[0], _wanted(project, model, step, stored, Notes()).missing())
-    size = growth.bytes_per_item(project, model)
-    downloads = weights_to_download(project, model) if left.items else {}
-    return Estimate(left.tokens, 0, whole.items * size, left.items * size, downloads)
+    if not is_at_hand or not _stored(project, model, step, is_forced):
+        return whole, whole
+    missing = _wanted(project, model, step, is_forced, Notes()).missing()
+    return whole, size_of_rows(project, model, step.corpora[0], missing)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -19,6 +19,9 @@ from glottoscope.workspace.pins import added_start_token, pin_model
 from glottoscope.workspace.results import Result, all_results, result_at
 from glottoscope.workspace.store import Stamp
 
+if TYPE_CHECKING:
+    from glottoscope.models.loading import LoadedModel
+
 STORED = "stored earlier, and only put back"
 
 
@@ -32,6 +35,7 @@ class Project:
         self.pin = cache(lambda model: pin_model(model, study, workspace))
         self._own_inputs = cache(self._settings_and_corpora)
         self._start_token = cache(lambda model: added_start_token(self.pin(model), workspace))
+        self.once = cache(lambda work, model: work(self, model))  # for what several steps would each work out
         self.look_again()
 
     def look_again(self) -> None:
@@ -54,6 +58,10 @@ class Project:
         # `dtype` is as written: with `auto`, a workspace from a GPU stays fresh on a laptop.
         settings, token = {"model": self.identity(model), "dtype": self.study.dtype}, self._start_token(model)
         return settings if token is None else settings | {"start token": token}
+
+    def outline(self, model: Model) -> "LoadedModel":
+        """The model without its weights."""
+        return self.once(_load_outline, model)
 
     def rows(self, key: str) -> pa.Table:
         """A corpus, with no rows if the study lacks it."""
@@ -139,6 +147,12 @@ class Project:
     def _corpus_files(self, step: Step) -> list[DataFiles]:
         own = [self.corpora[key].files for key in step.corpora if key in self.corpora]
         return own + [files for earlier in step.upstream for files in self._corpus_files(earlier)]
+
+
+def _load_outline(project: Project, model: Model) -> "LoadedModel":
+    from glottoscope.models.loading import load_outline
+
+    return load_outline(project.pin(model).checkpoint)
 
 
 def _changes(inputs: dict[str, Any], stamp: Stamp) -> list[str]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from glottoscope.row_sets import distinct_rows, in_chunks, look_up
 from glottoscope.workspace.results import Result, open_result
-from glottoscope.workspace.row_sets import distinct_rows, in_chunks, look_up
 
 DIGEST = "item_digest"
 ALIKE = "alike"
@@ -31,6 +31,9 @@ class Wanted:
         self._group_of: dict[int, int] = dict(zip(items[DIGEST].to_pylist(), groups, strict=True))
         for number, group in enumerate(groups):
             self.waiting[group].append(number)
+
+    def __len__(self) -> int:
+        return len(self._items)
 
     def take_from(self, result: Result) -> None:
         with open_result(result) as file:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
-_CHUNK_BYTES = 48 * 1024**2
+CHUNK_BYTES = 48 * 1024**2
 
 
 def look_up(rows: pa.Table, other: pa.Table, keys: Iterable[str], column: str, how: str) -> pa.Table:
@@ -34,7 +34,7 @@ def in_chunks(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     waiting, size = [], 0
     for table in tables:
         waiting.append(table)
-        if (size := size + table.nbytes) >= _CHUNK_BYTES:
+        if (size := size + table.nbytes) >= CHUNK_BYTES:
             yield pa.concat_tables(waiting).combine_chunks()
             waiting, size = [], 0
     if size:

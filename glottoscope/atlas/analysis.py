@@ -1,0 +1,82 @@
+"""The three analyses of the atlas. The vectors and the losses come from the pass that makes the embeddings."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from glottoscope.atlas import schemas
+from glottoscope.notes import Notes
+from glottoscope.similarity.text_pass import LOSSES, READS, TEXT_PASS, WEIGHTED, texts_of, usable_texts
+from glottoscope.study import Model
+from glottoscope.workspace.declaration import Analysis, Step
+from glottoscope.workspace.estimates import vector_bytes
+from glottoscope.workspace.growth import Growth, growing_step
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.task import Task
+
+N_ALIGNED = 100  # sentences, as in the paper
+_BYTES_PER_LOSS = 20
+_SENTENCES = ("sentences",)
+_of_sentences = partial(Growth, ("language", "item_id"), READS, lambda rows: texts_of(rows, _SENTENCES))
+
+
+def _count(task: Task) -> Iterator[pa.Table]:
+    from glottoscope.atlas.subwords import count_subwords
+
+    yield count_subwords(task.project.outline(task.model).tokenizer, task.rows("sentences"))
+
+
+def _usable(project: Project, model: Model, _items: pa.Table, notes: Notes) -> pa.Table:
+    return usable_texts(project, model, notes, _SENTENCES)
+
+
+def _first_usable(project: Project, model: Model, items: pa.Table, notes: Notes) -> pa.Table:
+    texts = _usable(project, model, items, notes)
+    return texts.filter(pc.is_in(texts["item_id"], texts["item_id"].unique()[:N_ALIGNED]))
+
+
+def _align(task: Task) -> Iterator[pa.Table]:
+    from glottoscope.atlas.alignment import alignment_scores
+
+    return alignment_scores(task.upstream(WEIGHTED_VECTORS))
+
+
+SUBWORD_COUNTS = Step(
+    "subword_counts",
+    "The subwords that each language's sentences take, and the characters that the tokenizer does not know.",
+    schemas.SUBWORD_COUNTS,
+    _count,
+    code=("glottoscope.atlas.subwords",),
+    settings=lambda project, model: {"tokenizer": project.identity(model)},
+    corpora=_SENTENCES,
+)
+SENTENCE_LOSSES = growing_step(
+    LOSSES,
+    "How many bits a decoder needs for each sentence.",
+    schemas.SENTENCE_LOSSES,
+    _of_sentences(_usable, TEXT_PASS, lambda project, model: _BYTES_PER_LOSS),
+    corpora=_SENTENCES,
+)
+WEIGHTED_VECTORS = growing_step(
+    WEIGHTED,
+    f"The first {N_ALIGNED} sentences' hidden states at every layer, with later tokens weighted more.",
+    schemas.WEIGHTED_VECTORS,
+    _of_sentences(_first_usable, TEXT_PASS, vector_bytes, row_groups_by=("layer",), most_per_language=N_ALIGNED),
+    corpora=_SENTENCES,
+)
+ALIGNMENT_SCORES = Step(
+    "alignment_scores",
+    "How often a sentence and its English translation are each other's nearest, for each language and layer.",
+    schemas.ALIGNMENT_SCORES,
+    _align,
+    code=("glottoscope.atlas.alignment",),
+    upstream=(WEIGHTED_VECTORS,),
+)
+
+TOKENIZATION = Analysis("tokenization", "Counting subwords", (SUBWORD_COUNTS,))
+MODELING = Analysis(
+    "modeling", "Measuring bits per byte", (SENTENCE_LOSSES,), kinds=("decoder",), needs="a text decoder"
+)
+ALIGNMENT = Analysis("alignment", "Aligning with English", (WEIGHTED_VECTORS, ALIGNMENT_SCORES))

@@ -1,0 +1,48 @@
+"""How often a text and its translation are each other's nearest by cosine."""
+
+import numpy as np
+import torch
+
+# Identical vectors can leave a matrix product with different last bits. This much is a tie.
+_TIE = 2e-6
+_FAR = -1e30
+
+
+class Points:
+    """Among unit vectors the highest cosine is the shortest distance, and distances survive a shift to the mean.
+
+    That keeps the digits which float32 would lose when all cosines are near 1. `vectors` is (languages, items, width),
+    zero where `present` is false, and is overwritten.
+    """
+
+    def __init__(self, vectors: torch.Tensor, present: torch.Tensor) -> None:
+        vectors /= vectors.norm(dim=2, keepdim=True).clamp_min(1e-30)
+        vectors -= vectors.sum(dim=(0, 1)) / present.sum()
+        self._vectors, self._present = vectors, present
+        self._halves = vectors.norm(dim=2).square() / 2
+        self._block_values = 2**19 if vectors.device.type == "cpu" else 2**26  # on a CPU, what stays in its cache
+
+    def mutually_nearest(self, one: int, others: slice) -> np.ndarray:
+        """For each other language, the share of their common items that are strictly each other's nearest, or NaN."""
+        step = max(1, self._block_values // self._vectors.shape[1] ** 2)
+        blocks = (slice(first, min(first + step, others.stop)) for first in range(others.start, others.stop, step))
+        return torch.cat([self._of_block(one, block) for block in blocks]).numpy()
+
+    def _of_block(self, one: int, others: slice) -> torch.Tensor:
+        left, right = self._vectors[one], self._vectors[others]
+        n_others, n_items, _ = right.shape
+        shared = self._present[one] & self._present[others]
+        # Less half the squared distance is the product less both half squares. An item that either lacks is far off.
+        left_part, right_part = (torch.where(shared, -own, _FAR) for own in (self._halves[one], self._halves[others]))
+        own, rival = torch.empty_like(right_part), torch.full_like(right_part, -torch.inf)
+        step = max(256, self._block_values // n_items)
+        for start in range(0, n_items, step):
+            rows = slice(start, start + step)
+            near = (right[:, rows].flatten(0, 1) @ left.T).unflatten(0, (n_others, -1))
+            near.add_(right_part[:, rows, None]).add_(left_part[:, None])
+            own[:, rows] = (diagonal := near.diagonal(start, 1, 2))
+            diagonal.fill_(-torch.inf)
+            rival = torch.maximum(rival, near.amax(dim=1))
+            rival[:, rows] = torch.maximum(rival[:, rows], near.amax(dim=2))
+        is_found = shared & (own - rival > _TIE * (self._halves[one] + self._halves[others]))
+        return is_found.sum(dim=1).cpu().double() / shared.sum(dim=1).cpu()

@@ -1,0 +1,59 @@
+"""The one pass over the words and sentences. Vectors, weighted vectors and losses all come from it."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from glottoscope.notes import Notes
+from glottoscope.row_sets import distinct_rows, split_by
+from glottoscope.study import Model
+from glottoscope.workspace.growth import Pass, Rows, with_item_digests
+from glottoscope.workspace.project import Project
+from glottoscope.workspace.reuse import ALIKE, DIGEST
+from glottoscope.workspace.task import Task
+
+if TYPE_CHECKING:
+    from glottoscope.models.loading import LoadedModel
+
+MEANS, WEIGHTED, LOSSES = "embeddings", "weighted_vectors", "sentence_losses"  # its steps
+UNITS = {"words": "word", "sentences": "sentence"}  # by corpus
+READS = ("unit", "language", "text")
+
+
+def texts_of(rows: Rows, keys: Collection[str] = UNITS) -> pa.Table:
+    corpora = {UNITS[key]: rows(key) for key in keys}
+    return pa.concat_tables(own.append_column("unit", pa.repeat(unit, len(own))) for unit, own in corpora.items())
+
+
+def usable_texts(project: Project, model: Model, notes: Notes, keys: Collection[str] = UNITS) -> pa.Table:
+    usable = [own for key in keys if (own := project.once(_readable, model).get(UNITS[key]))]
+    for _, left_out in usable:
+        notes.left_out += left_out.left_out
+    return pa.concat_tables(texts for texts, _ in usable)
+
+
+def _readable(project: Project, model: Model) -> dict[str, tuple[pa.Table, Notes]]:
+    """By unit. Texts with the same subwords must tie exactly, however many runs lie between them."""
+    from glottoscope.similarity.embeddings import readable_texts
+
+    found = {}
+    for texts in split_by(with_item_digests(texts_of(project.rows), READS), ("unit",)):
+        unit, notes = texts["unit"][0].as_py(), Notes()
+        kept, firsts = readable_texts(project.outline(model), unit, texts, notes)
+        found[unit] = kept.append_column(ALIKE, texts[DIGEST].take(firsts)), notes
+    return found
+
+
+def _run(_task: Task, model: "LoadedModel", items: Mapping[str, pa.Table]) -> Iterator[tuple[str, pa.Table]]:
+    from glottoscope.similarity.embeddings import read_texts
+
+    for texts in split_by(distinct_rows(pa.concat_tables(items.values())), ("unit",)):
+        unit = texts["unit"][0].as_py()
+        steps = {name for name in items if unit == "sentence" or name == MEANS}
+        for reading in read_texts(model, unit, texts, Notes(), WEIGHTED in steps, LOSSES in steps):
+            tables = {MEANS: reading.mean_rows, WEIGHTED: reading.weighted_rows, LOSSES: reading.loss_rows}
+            yield from ((name, tables[name]()) for name in sorted(steps))
+
+
+TEXT_PASS = Pass(lambda task, steps: task.load("causal" if LOSSES in steps else "base"), _run)
