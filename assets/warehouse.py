@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import dagster as dg
 from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, build_dbt_asset_specs
@@ -13,20 +12,9 @@ from pydantic import Field
 
 from assets.reporting import PREVIEW_ROWS, clear_failures, preview
 from glottoscope.errors import GlottoscopeError
+from glottoscope.warehouse.builds import Builder
 
 Manifest = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Build:
-    results: Mapping[str, Mapping[str, Any]]  # dbt's result for each node, in the order that it ran them
-    fingerprint: str
-    failure: str | None  # why nothing was published
-    left_out: list[str]  # the models' analyses that are not current
-
-
-class Builder(Protocol):
-    def build(self, leave_out_stale: bool) -> Build: ...
 
 
 class Publishing(dg.Config):

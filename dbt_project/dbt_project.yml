@@ -33,6 +33,8 @@ vars:
   min_identifier_recall: 0.8
   # With more of a language's responses cut off than this, the terminal and the report open with a warning.
   max_cut_off_share: 0.1
+  # With more of a language's characters in unknown tokens than this, it only looks cheap and easy.
+  max_unknown_share: 0.1
   # Genera are inferred from URIEL only if the rule is this accurate on languages that WALS classifies.
   min_inference_accuracy: 0.97
   min_inference_tests: 1000

@@ -4,15 +4,17 @@ import json
 import re
 import shlex
 import shutil
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import duckdb
 
-from assets.warehouse import Build
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import load_study
+from glottoscope.warehouse.builds import Build
 from glottoscope.warehouse.dbt_files import dbt_files
 from glottoscope.warehouse.raw import write_raw
 from glottoscope.workspace.layout import Workspace, move_into_place, write_text
@@ -88,6 +90,23 @@ class WarehouseBuilder:
                 f"\n  {queries[0]}\nTo run it:\n  {shlex.join([*command, '--inline', queries[0]])}"
             )
         return message
+
+
+class BegunBuild:
+    """A build that is under way before its run is: Dagster takes seconds to load and plan, and dbt another core."""
+
+    def __init__(self, builder: WarehouseBuilder) -> None:
+        self._outcome: Future[Build] = Future()
+        Thread(target=self._build, args=(builder,), daemon=True).start()  # so that Ctrl-C does not wait for it
+
+    def _build(self, builder: WarehouseBuilder) -> None:
+        try:
+            self._outcome.set_result(builder.build(leave_out_stale=True))
+        except BaseException as error:
+            self._outcome.set_exception(error)
+
+    def build(self, leave_out_stale: bool) -> Build:
+        return self._outcome.result()
 
 
 def _verify_what_dbt_reads(plan: Plan) -> None:

@@ -15,7 +15,7 @@ from glottoscope.study import Study
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, write_text
 from orchestration.commands import is_free
-from orchestration.history import replace_damaged_history
+from orchestration.history import replace_damaged_history, reuse_engines
 
 IN_FLIGHT = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 PARTITION_TAG = "dagster/partition"
@@ -50,6 +50,7 @@ def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     # Two first runs at once would both create SQLite's tables.
     with workspace.lock("instance"):
         home = prepare_home(workspace)
+        reuse_engines()
         replace_damaged_history(workspace.root / "dagster")
         try:
             reference = InstanceRef.from_dir(str(home), overrides={"compute_logs": no_capture})

@@ -8,10 +8,11 @@ from pathlib import Path
 import click
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.study import Model
+from glottoscope.study import Model, load_study
 from glottoscope.warehouse.headline import headline
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
+from orchestration.building import BegunBuild, WarehouseBuilder
 from orchestration.commands import running_command
 from orchestration.dbt import parse_project
 from orchestration.logs import log_to_workspace
@@ -98,12 +99,15 @@ def _measure_one(study: Path, workspace: Path, model: str, steps: list[str], is_
 
 
 def _publish(project: Project, only_report: bool) -> None:
+    build = None
+    if not only_report:
+        click.echo("Building and testing the warehouse, then the report", err=True)
+        parse_project(load_study(project.study.path), project.workspace)
+        build = BegunBuild(WarehouseBuilder(project.study.path, project.workspace))
     from orchestration.runner import runner_for
 
     runner = runner_for(project.study.path, project.workspace.root)
-    if not only_report:
-        click.echo("Building and testing the warehouse, then the report", err=True)
-    if failures := runner.publish(only_report):
+    if failures := runner.publish(build):
         raise GlottoscopeError(failures[0])
 
 

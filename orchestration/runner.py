@@ -9,6 +9,7 @@ from typing import Any
 import dagster as dg
 
 from glottoscope.analyses import ANALYSES
+from glottoscope.warehouse.builds import Builder
 from glottoscope.warehouse.dbt_files import dbt_digest
 from glottoscope.workspace.opening import open_project
 from orchestration.automation import AS_PLANNED
@@ -38,24 +39,27 @@ class Runner:
         except dg.DagsterUnknownPartitionError:
             return [f"It was taken out of {self._project.study.path} during this run."]
 
-    def publish(self, only_report: bool) -> list[str]:
+    def publish(self, build: Builder | None) -> list[str]:
+        """Without a build, only the report."""
         # The user may have gone on with their SQL while the models ran.
         self._project = open_project(self._project.study.path, self._project.workspace.root)
         if dbt_digest(self._project.study) != self._sql:
             self._load()
-        if only_report:
+        if build is None:
             return self._run(self._part_of("publish", ["report"]), {})
-        return self._run(self._definitions.resolve_job_def("publish"), AS_PLANNED)
+        return self._run(self._definitions.resolve_job_def("publish"), AS_PLANNED, resources={"builder": build})
 
     def _part_of(self, job: str, assets: Sequence[str]) -> dg.JobDefinition:
         """Without the check `is_current`, which a sensor keeps up to date."""
         whole = self._definitions.resolve_job_def(job)
         return whole.get_subset(asset_selection=set(map(dg.AssetKey, assets)), asset_check_selection=set())
 
-    def _run(self, job: dg.JobDefinition, config: dict[str, Any], model: str | None = None) -> list[str]:
+    def _run(
+        self, job: dg.JobDefinition, config: dict[str, Any], model: str | None = None, **options: Any
+    ) -> list[str]:
         config = config | {"loggers": {"console": {}}}
         result = job.execute_in_process(
-            config, self._instance, partition_key=model, raise_on_error=False, tags={COMMAND_TAG: "run"}
+            config, self._instance, partition_key=model, raise_on_error=False, tags={COMMAND_TAG: "run"}, **options
         )
         failures = [event for event in result.all_events if event.is_step_failure]
         messages = [_message(event) for event in failures or result.all_events if event.is_failure]

@@ -37,7 +37,7 @@ COUNTS = Step(
     corpora=("sentences",),
     estimate=lambda project, model: Estimate(1000 * size_of(project, model, "sentences").items),
 )
-TOY = Analysis("toy", "Counting subwords", (COUNTS,))
+TOY = Analysis("toy", "Measuring lengths", (COUNTS,))
 """,
     "assets/NAME.py": (ROOT / "assets" / "probes.py").read_text().replace("probes", "toy").replace("PROBES", "TOY"),
     "dbt_project/models/marts/": """
@@ -86,4 +86,4 @@ def test_it_gets_its_dry_run_its_tables_and_its_place_in_the_report(tmp_path, ti
     results = tmp_path / "results"
     assert query(results, "from toy_lengths order by all") == [("a", "English", 5), ("a", "German", 6)]
     assert query(results, "select model, n_rows from provenance where asset = 'token_counts'") == [("a", 4)]
-    assert "Counting subwords did not run for b. It needs" in (results / "report.html").read_text()
+    assert "Measuring lengths did not run for b. It needs" in (results / "report.html").read_text()

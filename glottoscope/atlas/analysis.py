@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from glottoscope.atlas import schemas
+from glottoscope.atlas.lookups import PROMPT_CODES
 from glottoscope.notes import Notes
 from glottoscope.similarity.text_pass import LOSSES, READS, TEXT_PASS, WEIGHTED, texts_of, usable_texts
 from glottoscope.study import Model
@@ -75,7 +76,7 @@ ALIGNMENT_SCORES = Step(
     upstream=(WEIGHTED_VECTORS,),
 )
 
-TOKENIZATION = Analysis("tokenization", "Counting subwords", (SUBWORD_COUNTS,))
+TOKENIZATION = Analysis("tokenization", "Counting subwords", (SUBWORD_COUNTS,), lookups=(PROMPT_CODES,))
 MODELING = Analysis(
     "modeling", "Measuring bits per byte", (SENTENCE_LOSSES,), kinds=("decoder",), needs="a text decoder"
 )

@@ -106,7 +106,7 @@ def readable_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes)
 
 def _distinct_texts(model: LoadedModel, unit: str, texts: pa.Table, notes: Notes) -> dict[Encoded, list[int]]:
     """Each tokenised text with the rows that have it."""
-    tokenised = encode(model.tokenizer, texts["text"].to_pylist(), model.start_ids)
+    tokenised = encode(model.tokenizer, texts["text"].to_pylist(), model.start_ids, texts["language"].to_pylist())
 
     # A sentence is left out in every language, so that all pairs are measured on the same text.
     units = texts["item_id"].to_pylist() if unit == "sentence" else list(range(len(texts)))

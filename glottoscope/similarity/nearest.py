@@ -1,11 +1,14 @@
 """How often a text and its translation are each other's nearest by cosine."""
 
+from math import isqrt
+
 import numpy as np
 import torch
 
 # Identical vectors can leave a matrix product with different last bits. This much is a tie.
 _TIE = 2e-6
 _FAR = -1e30
+_BLOCK_VALUES = 2**19  # what stays in a CPU's cache
 
 
 class Points:
@@ -20,7 +23,7 @@ class Points:
         vectors -= vectors.sum(dim=(0, 1)) / present.sum()
         self._vectors, self._present = vectors, present
         self._halves = vectors.norm(dim=2).square() / 2
-        self._block_values = 2**19 if vectors.device.type == "cpu" else 2**26  # on a CPU, what stays in its cache
+        self._block_values = _BLOCK_VALUES * (1 if vectors.device.type == "cpu" else 128)
 
     def mutually_nearest(self, one: int, others: slice) -> np.ndarray:
         """For each other language, the share of their common items that are strictly each other's nearest, or NaN."""
@@ -35,7 +38,7 @@ class Points:
         # Less half the squared distance is the product less both half squares. An item that either lacks is far off.
         left_part, right_part = (torch.where(shared, -own, _FAR) for own in (self._halves[one], self._halves[others]))
         own, rival = torch.empty_like(right_part), torch.full_like(right_part, -torch.inf)
-        step = max(256, self._block_values // n_items)
+        step = max(isqrt(self._block_values) // 2, self._block_values // n_items)
         for start in range(0, n_items, step):
             rows = slice(start, start + step)
             near = (right[:, rows].flatten(0, 1) @ left.T).unflatten(0, (n_others, -1))

@@ -64,7 +64,7 @@ def with_typology_statistics(correlations: pd.DataFrame, signals: pd.DataFrame, 
     table.loc[table["r"].isna(), ["p_mantel", "r_low", "r_high", *_PARTIAL]] = np.nan
     for test in ("mantel", "partial"):
         families = table.dropna(subset=f"p_{test}").groupby(["model", "signal", "feature_set", "scope"])
-        table[f"q_{test}"] = families[f"p_{test}"].transform(_benjamini_hochberg)
+        table[f"q_{test}"] = families[f"p_{test}"].transform(benjamini_hochberg)
     table["layer"] = table["layer"].astype("Int32").mask(table["layer"] == NO_LAYER)
     table["language"] = table["language"].mask(table["language"] == "")
     return as_table(table, _TYPOLOGY)
@@ -117,7 +117,7 @@ def _positions(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return languages, positions.reshape(2, -1)
 
 
-def _benjamini_hochberg(p_values: pd.Series) -> np.ndarray:
+def benjamini_hochberg(p_values: pd.Series) -> np.ndarray:
     from scipy.stats import false_discovery_control  # half a second, which a study of answers alone is spared
 
     return false_discovery_control(p_values)

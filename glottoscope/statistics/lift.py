@@ -20,27 +20,12 @@ def genus_lift(
     the correct answers of the source makes that a difference in carry-over probability. The lift is this excess
     within genera less the excess between them. The test shuffles genera among languages.
     """
-    _, by_language = membership(languages)
     genus_of = np.unique(genera, return_inverse=True)[1][np.unique(languages, return_index=True)[1]]
     a, b = np.triu_indices(len(genus_of), 1)
-
-    is_right, is_scored = (verdicts == 1).astype(np.float64), (verdicts >= 0).astype(np.float64)
-    residual, noise = (
-        by_language @ (is_right - expected),
-        by_language @ (expected * (1 - expected) * is_scored),
-    )
-    trials = (by_language @ is_right) @ (by_language @ is_scored).T
-    excess, variance, trials = (
-        2 * (residual @ residual.T)[a, b],
-        (noise @ noise.T)[a, b],
-        (trials + trials.T)[a, b],
-    )
-
+    centered, variance, trials = pair_excess(verdicts, expected, languages)
     is_kin = genus_of[a] == genus_of[b]
     if not trials[is_kin].sum() or not trials[~is_kin].sum():
         return np.nan, np.nan
-    # The fit pulls each covariance down, in proportion to its variance.
-    centered = excess - variance * excess.sum() / variance.sum()
     lift = centered[is_kin].sum() / trials[is_kin].sum() - centered[~is_kin].sum() / trials[~is_kin].sum()
 
     # Languages differ in accuracy, and so in how noisy their residuals are. Dividing by the standard deviation
@@ -49,6 +34,19 @@ def genus_lift(
     totals = (shuffled[:, a] == shuffled[:, b]) @ np.column_stack([centered, variance])
     statistic = totals[:, 0] / np.sqrt(np.maximum(totals[:, 1] * (1 - totals[:, 1] / variance.sum()), 1e-300))
     return round(float(lift), 12), float(p_value(statistic))
+
+
+def pair_excess(verdicts: np.ndarray, expected: np.ndarray, languages: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each pair of the sorted languages, in both directions together: the excess, its variance, and the trials."""
+    distinct, by_language = membership(languages)
+    a, b = np.triu_indices(len(distinct), 1)
+    is_right, is_scored = (verdicts == 1).astype(np.float64), (verdicts >= 0).astype(np.float64)
+    residual, noise = by_language @ (is_right - expected), by_language @ (expected * (1 - expected) * is_scored)
+    trials = (by_language @ is_right) @ (by_language @ is_scored).T
+    excess, variance = 2 * (residual @ residual.T)[a, b], (noise @ noise.T)[a, b]
+    # The fit pulls each covariance down, in proportion to its variance.
+    pull = variance * excess.sum() / variance.sum() if variance.any() else 0
+    return excess - pull, variance, (trials + trials.T)[a, b]
 
 
 def fit_rasch(verdicts: np.ndarray) -> np.ndarray:

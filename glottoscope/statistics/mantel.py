@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glottoscope.statistics.permutations import p_value
+from glottoscope.statistics.permutations import p_value, permuted_pairs
 
 
 def mantel_p(
@@ -13,16 +13,22 @@ def mantel_p(
     `reference` is (languages, languages), `distances` is (pairs, layers), and `orders` is from `permutations`.
     A NaN in either of the first two drops that pair, from the observed r and from each permuted one.
     """
-    x = (reference - _mean(reference.ravel())).ravel()[orders[:, a] * len(reference) + orders[:, b]]
     y = distances - _mean(distances)
-    has_x, has_y = np.isfinite(x).astype(np.float64), np.isfinite(y).astype(np.float64)
-    x, y = np.nan_to_num(x, copy=False), np.nan_to_num(y, copy=False)
+    has_y, y = np.isfinite(y).astype(np.float64), np.nan_to_num(y, copy=False)
+    has_y = has_y[:, :1] if (has_y == has_y[:, :1]).all() else has_y  # nearly always, all layers have the same pairs
+    of_y = np.hstack([y, y * y, has_y])
+    whole, n_layers = of_y.sum(axis=0), y.shape[1]
+    blocks = []
+    for x in permuted_pairs(reference - _mean(reference.ravel()), a, b, orders):
+        sums_y = np.tile(whole, (len(x), 1))
+        if (lacks_x := np.isnan(x)).any():
+            sums_y, x[lacks_x] = ~lacks_x @ of_y, 0
+        blocks.append((x @ y, x @ has_y, np.square(x, out=x) @ has_y, *np.split(sums_y, [n_layers, 2 * n_layers], 1)))
+    products, sum_x, squares_x, sum_y, squares_y, n = map(np.vstack, zip(*blocks, strict=True))
 
     with np.errstate(invalid="ignore", divide="ignore"):
-        n, sum_x, sum_y = has_x @ has_y, x @ has_y, has_x @ y
-        squares_x, squares_y = (x * x) @ has_y, has_x @ (y * y)
         spread_x, spread_y = squares_x - sum_x**2 / n, squares_y - sum_y**2 / n
-        r = (x @ y - sum_x * sum_y / n) / np.sqrt(spread_x * spread_y)
+        r = (products - sum_x * sum_y / n) / np.sqrt(spread_x * spread_y)
     is_defined = (spread_x > 1e-12 * squares_x) & (spread_y > 1e-12 * squares_y)
     return p_value(np.where(is_defined, r, np.nan))
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import orth
 
 from glottoscope.statistics.pairs import Pairs
-from glottoscope.statistics.permutations import p_value
+from glottoscope.statistics.permutations import p_value, permuted_pairs
 
 MIN_DEGREES_OF_FREEDOM = 8
 NEGLIGIBLE = 1e-10  # a share of the variance that is only rounding
@@ -39,10 +39,11 @@ def partial_r_and_p(pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
     residuals = np.zeros_like(pairs.reference)
     residuals[pairs.b, pairs.a] = x
     residuals[pairs.a, pairs.b] = x
-    orders = pairs.orders
-    permuted = residuals.ravel()[orders[:, pairs.a] * len(residuals) + orders[:, pairs.b]]
-    spread_x = np.einsum("ij,ij->i", permuted, permuted) - np.square(permuted @ basis).sum(axis=1)
-    r = correlation(permuted @ y, spread_x[:, None], np.square(y).sum(axis=0))
+    both, sums = np.hstack([y, basis]), []
+    for permuted in permuted_pairs(residuals, pairs.a, pairs.b, pairs.orders):
+        sums.append(np.column_stack([permuted @ both, np.einsum("ij,ij->i", permuted, permuted)]))
+    products, along_basis, squares = np.split(np.vstack(sums), [y.shape[1], both.shape[1]], axis=1)
+    r = correlation(products, squares - np.square(along_basis).sum(axis=1, keepdims=True), np.square(y).sum(axis=0))
     return r[0], p_value(r)
 
 

@@ -1,11 +1,13 @@
 """What the permutation tests share."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
 N_PERMUTATIONS = 999
+_BLOCK_VALUES = 2**18
 _SEED = 20_240_102
 # A permutation that only swaps equal things must count as a tie, whatever rounding does to it.
 _TIE = 1e-10
@@ -31,6 +33,14 @@ def _permutations(twins: tuple[int, ...], fixed: int | None) -> np.ndarray:
         alike = np.array([own for own in free if len(own) == size])
         orders[1:, alike] = alike[draw.permuted(np.tile(np.arange(len(alike)), (N_PERMUTATIONS, 1)), axis=1)]
     return orders
+
+
+def permuted_pairs(matrix: np.ndarray, a: np.ndarray, b: np.ndarray, orders: np.ndarray) -> Iterator[np.ndarray]:
+    """`matrix[a, b]` under each order, shaped (some orders, pairs): as many at a time as stay in the CPU's cache."""
+    for own in np.array_split(orders, min(len(orders), 1 + len(orders) * len(a) // _BLOCK_VALUES)):
+        places = (own * len(matrix)).take(a, axis=1)
+        places += own.take(b, axis=1)
+        yield matrix.take(places)
 
 
 def p_value(statistics: np.ndarray) -> np.ndarray:

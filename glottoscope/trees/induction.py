@@ -45,7 +45,8 @@ def induce_trees(
 
 def _align(model: LoadedModel, sentences: list[dict[str, Any]]) -> list[Aligned]:
     spans = [list(zip(sentence["starts"], sentence["ends"], strict=True)) for sentence in sentences]
-    return align(model.tokenizer, [sentence["text"] for sentence in sentences], spans, model.start_ids)
+    texts, languages = ([sentence[name] for sentence in sentences] for name in ("text", "language"))
+    return align(model.tokenizer, texts, spans, model.start_ids, languages)
 
 
 def usable_sentences(model: LoadedModel, treebanks: pa.Table, notes: Notes) -> tuple[pa.Table, list[int]]:

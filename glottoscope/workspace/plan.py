@@ -100,6 +100,8 @@ class Plan:
             try:
                 for step in () if any(own.missing for own in files) else self.to_compute(model.name):
                     step.check(self.project, model)
+                    if step.growth:
+                        self.project.pin(model).loaded_bytes()  # raises if its quantisation lacks a library
             except GlottoscopeError as error:
                 self.errors[model.name] = str(error)
                 del self.work[model.name]

@@ -56,11 +56,8 @@ class Task:
 
     def encoder(self) -> "Encode":
         """Tokenises as the model passes do, without loading any weights."""
-        from glottoscope.models.loading import load_config, load_tokenizer
-        from glottoscope.models.tokens import encode, start_ids
+        from glottoscope.models.tokens import encode
 
-        checkpoint = self.project.pin(self.model).checkpoint
-        tokenizer = load_tokenizer(checkpoint)
-        start = start_ids(load_config(checkpoint), tokenizer)
+        outline = self.project.outline(self.model)
         # The controls read only a text's own subwords, which a translation model's language token does not change.
-        return lambda texts: encode(tokenizer, texts, start, ["en"] * len(texts))
+        return lambda texts: encode(outline.tokenizer, texts, outline.start_ids, ["en"] * len(texts))

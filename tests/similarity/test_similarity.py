@@ -8,10 +8,11 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glottoscope import row_sets
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.models.loading import load_model
 from glottoscope.notes import Notes
-from glottoscope.similarity import comparison, embeddings
+from glottoscope.similarity import comparison, embeddings, nearest
 from glottoscope.similarity.schemas import EMBEDDINGS
 from glottoscope.workspace.store import read_parquet, write_parquet
 from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, plain_encoding
@@ -88,7 +89,7 @@ def test_a_decoders_first_position_does_not_make_all_words_alike(tmp_path):
 
 @pytest.mark.parametrize("family", DECODERS + ENCODERS)
 def test_every_family_matches_a_plain_loop(tiny_model, family, tmp_path, monkeypatch):
-    monkeypatch.setattr(embeddings, "_CHUNK_BYTES", 2000)
+    monkeypatch.setattr(row_sets, "CHUNK_BYTES", 2000)
     texts = read_sentences(STARTER / "sentences.tsv", ("en", "he", "ja"), 5, Notes())
     check_against_plain(tiny_model(family), "sentence", texts, (1, 150, 4096), tmp_path)
 
@@ -102,7 +103,7 @@ def test_text_longer_than_the_context_is_left_out_and_counted(tiny_model, unit, 
     assert len(read_parquet(tmp_path / "e.parquet")) == 3 * n_rows
 
 
-@given(seed=st.integers(0, 10**6), offset=st.sampled_from([0, 300]), block=st.sampled_from([16, 2**24]))
+@given(seed=st.integers(0, 10**6), offset=st.sampled_from([0, 300]), block=st.sampled_from([16, 100, 2**24]))
 def test_measures_with_missing_items_twins_and_a_huge_shared_dimension(seed, offset, block):
     draw = np.random.default_rng(seed)
     vectors = (draw.normal(size=(1, 7, 20)) + draw.normal(size=(4, 7, 20))).astype(np.float32)
@@ -112,7 +113,8 @@ def test_measures_with_missing_items_twins_and_a_huge_shared_dimension(seed, off
     present[range(4), range(4)] = True
     plain = {(a, i): vectors[a, i].astype(np.float64) for a, i in zip(*np.nonzero(present), strict=True)}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(comparison, "_BLOCK_VALUES", block)
+        for module in (comparison, nearest):
+            patch.setattr(module, "_BLOCK_VALUES", block)
         found = comparison.compare_languages(torch.tensor(vectors * present[:, :, None]), torch.tensor(present))
     for a, b in combinations(range(4), 2):
         measures = {name: matrix[a, b] for name, matrix in found.items()}

@@ -15,6 +15,8 @@ from tests.studies import STARTER, edit_study, write_answers
 SIMILARITY = {"embeddings", "pair_similarities", "similarity_controls"}
 STATES = {*SIMILARITY, "probe_results", "induced_trees", "tree_comparisons", "fact_rankings"}
 STATES |= {"probe_controls", "tree_controls", "fact_controls"}
+ALIGNMENT = {"weighted_vectors", "alignment_scores"}
+STATES |= ALIGNMENT
 ANSWERS = {"generations", "response_languages", "verdicts"}
 
 
@@ -37,7 +39,7 @@ def test_a_copy_elsewhere_is_fresh(study):
         ({"thresholds": [2]}, {}),
         ({"max_new_tokens": 7}, {"decoder": ANSWERS}),
         ({"max_reasoning_tokens": 7}, {}),
-        ({"dtype": "bfloat16"}, {"decoder": STATES | ANSWERS, "encoder": STATES}),
+        ({"dtype": "bfloat16"}, {"decoder": STATES | ANSWERS | {"sentence_losses"}, "encoder": STATES}),
         ({"limit": {"words": 5}}, {"decoder": SIMILARITY, "encoder": SIMILARITY}),
         ({"limit": {"sentences": 5000}}, {}),
         (
@@ -70,7 +72,7 @@ def test_new_weights_or_answers_under_the_old_name_are_noticed_and_not_published
         file.seek(-4, 2)
         file.write(b"\1\2\3\4")
     write_answers(study / "answers.csv", seed=1)
-    assert stale(study) == {"encoder": STATES, "imported": ANSWERS}
+    assert stale(study) == {"encoder": STATES | {"subword_counts"}, "imported": ANSWERS}
     assert {model for _, model in Plan(project(study)).partitions} == {"decoder"}
 
 

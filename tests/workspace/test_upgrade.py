@@ -16,6 +16,7 @@ from tests.workspace.counting import GROWING, Count, Killed, counting, make, pro
 from tests.workspace.released import FORMAT_1, replying, run_released, write_old_study
 
 CHEAP = {"response_languages", "verdicts"}
+NEW = {"subword_counts", "sentence_losses", "weighted_vectors", "alignment_scores"}
 CONTROLS = {"similarity_controls", "probe_controls", "tree_controls", "fact_controls"}
 
 
@@ -55,7 +56,7 @@ def test_a_workspace_of_format_1(tmp_path, monkeypatch):
         assert cli("sql", "select format_version from build", "--format", "csv", cwd=tmp_path).stdout.split()[-1] == "1"
 
         cheap = CHEAP | CONTROLS | {"pair_similarities", "tree_comparisons"}
-        expected = {"with-start": cheap, "without-start": cheap | {"probe_results", *GROWING}}
+        expected = {"with-start": cheap | NEW, "without-start": cheap | NEW | {"probe_results", *GROWING}}
         expected |= dict.fromkeys(("served", "namesake", "imported"), CHEAP | {"generations"})
         assert work(tmp_path, for_writing=False) == expected
         for after in (0, 9, 9):

@@ -59,6 +59,11 @@ def check(project: Project, model: Model) -> None:
         importing.check(project, model)
     elif model.endpoint and _unsaved(project, model):
         read_key(model.endpoint)
+    elif model.hub and _unsaved(project, model):
+        from glottoscope.answers.local import check_conditions
+
+        project.pin(model).loaded_bytes()  # raises if its quantisation lacks a library
+        check_conditions(project.pin(model).checkpoint, model.conditions)
 
 
 def compute(task: Task) -> Iterator[pa.Table]:
@@ -77,7 +82,9 @@ def _generator(project: Project, model: Model, checkpoint: Checkpoint | None) ->
         return EndpointGenerator(model.endpoint, *budgets, model.conditions)
     from glottoscope.answers.local import LocalGenerator
 
-    return LocalGenerator(checkpoint or project.pin(model).checkpoint, *budgets, model.conditions)
+    questions = in_template(project.rows("questions"), model.template)
+    languages = dict(zip(questions["prompt"].to_pylist(), questions["prompt_code"].to_pylist(), strict=True))
+    return LocalGenerator(checkpoint or project.pin(model).checkpoint, *budgets, model.conditions, languages)
 
 
 def _unsaved(project: Project, model: Model) -> list[str]:

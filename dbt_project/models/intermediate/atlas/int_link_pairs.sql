@@ -1,0 +1,96 @@
+-- Each behaviour of a pair of languages, beside their centred sentence distance at each layer.
+with distances as (
+    select * from {{ ref('int_signals') }}
+    where signal = 'sentence_centered'
+),
+
+counted as (
+    select * from {{ ref('responses') }}
+    where is_same_language is not null and model in (select distances.model from distances)
+),
+
+asked as (
+    select
+        model,
+        language,
+        count(*) as n_counted
+    from counted
+    group by all
+),
+
+switches as (
+    select
+        model,
+        language,
+        response_language,
+        count(*) as n_switched
+    from counted
+    where is_switch
+    group by all
+),
+
+-- No answer can be found in a language that the identifier never names, so that is no share of 0.
+targets as (
+    select
+        model,
+        language
+    from asked
+    union
+    select
+        model,
+        response_language
+    from switches
+),
+
+behaviours as (
+    select
+        model,
+        'rankc' as behaviour,
+        language_a,
+        language_b,
+        rankc as value
+    from {{ ref('fact_consistency') }}
+    where language_a < language_b
+
+    union all
+
+    select
+        model,
+        'carry_over' as behaviour,
+        language_a,
+        language_b,
+        sum(excess order by dataset) / nullif(sum(n_trials), 0) as value
+    from {{ ref('int_pair_excess') }}
+    group by all
+
+    union all
+
+    select
+        asked.model,
+        'drift' as behaviour,
+        asked.language as language_a,
+        targets.language as language_b,
+        coalesce(switches.n_switched, 0) / asked.n_counted as value
+    from asked
+    inner join targets on asked.model = targets.model and asked.language != targets.language
+    left join switches
+        on
+            asked.model = switches.model
+            and asked.language = switches.language
+            and targets.language = switches.response_language
+)
+
+select
+    behaviours.*,
+    distances.layer,
+    distances.distance,
+    distances.subwords,
+    distances.positions,
+    distances.script
+from behaviours
+inner join distances
+    on
+        behaviours.model = distances.model
+        and least(behaviours.language_a, behaviours.language_b) = distances.language_a
+        and greatest(behaviours.language_a, behaviours.language_b) = distances.language_b
+where behaviours.value is not null

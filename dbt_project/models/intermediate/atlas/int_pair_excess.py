@@ -1,0 +1,9 @@
+from glottoscope.statistics.links import excess_by_pair
+
+
+def model(dbt, session):
+    """Only for the models that have sentence vectors to set it beside, and at the lowest threshold."""
+    with_vectors = dbt.ref("language_similarity").filter("unit = 'sentence'").select("model").distinct()
+    verdicts = dbt.ref("int_verdicts").join(with_vectors, "model", "semi").df()
+    kept = dbt.ref("int_kept_codes").join(with_vectors, "model", "semi").df()
+    return excess_by_pair(verdicts, kept[kept["threshold"] == kept["threshold"].min()])

@@ -1,0 +1,38 @@
+-- Each figure of the profile beside each outcome, language by language. English is the yardstick, and is left out.
+with outcomes as (
+    select
+        model,
+        dataset,
+        language,
+        unnest(['accuracy', 'language_fidelity', 'genus_fidelity']) as outcome,
+        unnest([
+            {{ share('n_correct', 'n_accuracy') }},
+            {{ share('n_same_language', 'n_language_fidelity') }},
+            {{ share('n_same_genus', 'n_genus_fidelity') }}
+        ]) as y
+    from {{ ref('int_language_outcomes') }}
+),
+
+figures as (
+    select
+        model,
+        language,
+        coalesce(genus, {{ base_language('language') }}) as cluster,
+        unnest([
+            'premium', 'information_parity', 'mexa_max', 'is_latin_script', 'syntax_distance', 'genealogy_distance'
+        ]) as figure,
+        unnest([
+            premium, information_parity, mexa_max, cast(script = 'Latn' as integer), syntax_distance, genealogy_distance
+        ]) as x
+    from {{ ref('language_profile') }}
+    where {{ base_language('language') }} != 'en'
+)
+
+select
+    outcomes.*,
+    figures.figure,
+    figures.cluster,
+    figures.x
+from outcomes
+inner join figures on outcomes.model = figures.model and outcomes.language = figures.language
+where outcomes.y is not null and figures.x is not null

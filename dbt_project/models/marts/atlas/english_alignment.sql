@@ -1,0 +1,8 @@
+select
+    model,
+    layer,
+    language,
+    mexa,
+    n_items
+from {{ source('raw', 'alignment_scores') }}
+order by all

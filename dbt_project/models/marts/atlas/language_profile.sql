@@ -1,0 +1,110 @@
+with answers as (
+    select
+        model,
+        language,
+        case when count(distinct script) = 1 then min(script) end as script,
+        {{ share('sum(n_correct) filter (where not is_fact)', 'sum(outcomes.n_accuracy) filter (where not is_fact)') }}
+            as accuracy,
+        cast(sum(outcomes.n_accuracy) filter (where not is_fact) as bigint) as n_accuracy,
+        {{ share('sum(n_same_language)', 'sum(outcomes.n_language_fidelity)') }} as language_fidelity,
+        cast(sum(outcomes.n_language_fidelity) filter (where not is_fact) as bigint) as n_language_fidelity,
+        {{ share('sum(n_same_genus)', 'sum(n_genus_fidelity)') }} as genus_fidelity,
+        {{ share('sum(n_correct) filter (where is_fact)', 'sum(outcomes.n_accuracy) filter (where is_fact)') }} as fact_accuracy,
+        list(dataset order by dataset) filter (where not is_fact) as datasets
+    from {{ ref('int_language_outcomes') }} as outcomes
+    group by model, language
+),
+
+alignment as (
+    select
+        model,
+        language,
+        max(mexa) as mexa_max,
+        {{ exact_mean('mexa') }} as mexa_mean
+    from {{ ref('english_alignment') }}
+    group by all
+),
+
+similarity as (
+    select
+        model,
+        language_a as language,
+        median(centered_cosine) filter (where language_b = 'en' and unit = 'word') as english_word_cosine,
+        median(centered_cosine) filter (where language_b = 'en' and unit = 'sentence') as english_sentence_cosine,
+        max(retrieval) filter (where language_b = 'en' and unit = 'sentence') as english_retrieval
+    from {{ ref('language_similarity') }}
+    group by all
+),
+
+probes as (
+    select
+        model,
+        target_language as language,
+        median(accuracy) filter (where source_language = target_language) as probe_accuracy,
+        median(accuracy) filter (where source_language = 'en') as english_probe_accuracy
+    from {{ ref('probe_transfer') }}
+    group by all
+),
+
+trees as (
+    select
+        model,
+        input_language as language,
+        median(bracket_f1) filter (where measure = 'attention_jsd') as attention_f1,
+        median(bracket_f1) filter (where measure = 'hidden_cosine') as hidden_f1
+    from {{ ref('tree_distances') }}
+    group by all
+),
+
+distances as (
+    select
+        language_a as language,
+        {%- for name in ['syntax', 'phonology', 'inventory', 'geography', 'genealogy'] %}
+            min(distance) filter (where feature_set = '{{ name }}') as {{ name }}_distance{{ ',' if not loop.last }}
+        {%- endfor %}
+    from {{ ref('typological_distances') }}
+    where language_b = 'en'
+    group by all
+),
+
+measured as (
+    {%- for table in ['answers', 'alignment', 'similarity', 'probes', 'trees', ref('tokenizer_costs')] %}
+        {% if not loop.first %}union{% endif %}
+        select
+            model,
+            language
+        from {{ table }}
+    {%- endfor %}
+)
+
+select
+    measured.model,
+    measured.language,
+    languages.name,
+    languages.genus,
+    languages.family,
+    coalesce(costs.script, answers.script) as script,
+    costs.n_tokens,
+    costs.premium,
+    costs.unknown_share,
+    modeling.bits_per_byte,
+    modeling.information_parity,
+    alignment.* exclude (model, language),
+    similarity.* exclude (model, language),
+    probes.* exclude (model, language),
+    trees.* exclude (model, language),
+    facts.rankc as english_rankc,
+    answers.* exclude (model, language, script),
+    distances.* exclude (language)
+from measured
+left join {{ ref('languages') }} as languages on measured.language = languages.language
+left join {{ ref('tokenizer_costs') }} as costs on measured.model = costs.model and measured.language = costs.language
+left join {{ ref('language_modeling') }} as modeling
+    on measured.model = modeling.model and measured.language = modeling.language
+{%- for table in ['answers', 'alignment', 'similarity', 'probes', 'trees'] %}
+    left join {{ table }} on measured.model = {{ table }}.model and measured.language = {{ table }}.language
+{%- endfor %}
+left join {{ ref('fact_consistency') }} as facts
+    on measured.model = facts.model and measured.language = facts.language_a and facts.language_b = 'en'
+left join distances on measured.language = distances.language
+order by measured.model, measured.language

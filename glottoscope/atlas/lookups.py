@@ -1,0 +1,36 @@
+"""What the profile's SQL needs to set answers beside sentences."""
+
+from typing import TYPE_CHECKING, Any
+
+from glottoscope.columns import ANSWER_KEY, TEXT, Column, schema
+from glottoscope.languages import code_script, script_key
+from glottoscope.scripts import letters_script
+from glottoscope.workspace.declaration import Lookup
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+def _prompt_codes(_plan: object, connection: "DuckDBPyConnection") -> list[dict[str, Any]]:
+    query = "select prompt_code from raw.generations union select prompt_code from raw.fact_rankings order by all"
+    return [
+        {
+            "prompt_code": code,
+            "script_key": script_key(code),
+            "script": (own := code_script(code)) and letters_script(own),
+        }
+        for (code,) in connection.sql(query).fetchall()
+    ]
+
+
+PROMPT_CODES = Lookup(
+    "prompt_codes",
+    "The script of each code that questions or facts were asked in.",
+    schema(
+        prompt_code=ANSWER_KEY["prompt_code"],
+        script_key=Column(TEXT, "Its language's key, with its script if that is not the usual one."),
+        script=Column(TEXT, "The script that it names or implies."),
+    ),
+    _prompt_codes,
+    asset="questions",
+)

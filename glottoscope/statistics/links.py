@@ -1,0 +1,66 @@
+"""Whether languages that lie close in a model behave alike: the pairs' carry-over, and the tests of each link."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from glottoscope.statistics.correlations import benjamini_hochberg
+from glottoscope.statistics.grids import as_table, grids
+from glottoscope.statistics.lift import fit_rasch, pair_excess
+from glottoscope.statistics.pairs import CONTROLS, Pairs
+from glottoscope.statistics.partial import partial_r_and_p
+from glottoscope.statistics.switch import kept_codes
+
+_TEXT, _FLOAT = pa.string(), pa.float64()
+_PAIR = ["language_a", "language_b"]
+_EXCESS = pa.schema(dict.fromkeys(("model", "dataset", *_PAIR), _TEXT) | {"excess": _FLOAT, "n_trials": _FLOAT})
+_KEY = {"model": _TEXT, "behaviour": _TEXT, "layer": pa.int32()}
+_LINKS = pa.schema(
+    _KEY
+    | dict.fromkeys(("r", "r_partial", "p_partial", "q_partial"), _FLOAT)
+    | dict.fromkeys(("n_pairs", "n_languages"), pa.int64())
+)
+
+
+def excess_by_pair(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
+    """What `genus_lift` sums, among the codes in `kept`, which has one threshold."""
+    by_model, tables = grids(verdicts, ["is_correct"]), [_EXCESS.empty_table()]
+    for (model, dataset, _), codes in kept_codes(kept).items():
+        whole = by_model[model, dataset]
+        grid, expected = whole.part(codes), fit_rasch(whole.outcomes["is_correct"])[np.isin(whole.codes, codes)]
+        excess, _, trials = pair_excess(grid.outcomes["is_correct"], expected, grid.languages)
+        languages = np.unique(grid.languages)
+        a, b = np.triu_indices(len(languages), 1)
+        rows = {"model": model, "dataset": dataset, "language_a": languages[a], "language_b": languages[b]}
+        tables.append(as_table(pd.DataFrame(rows | {"excess": excess.round(10), "n_trials": trials}), _EXCESS))
+    return pa.concat_tables(tables)
+
+
+def with_link_tests(correlations: pd.DataFrame, pairs: pd.DataFrame) -> pa.Table:
+    """`pairs` has each pair's `distance` at each layer, its `value` of a behaviour, and the surface controls."""
+    if correlations.empty:
+        return as_table([], _LINKS)
+    tests = []
+    for (model, behaviour), own in pairs.groupby(["model", "behaviour"]):
+        for complete in _as_pairs(own).complete():
+            r_partial, p = partial_r_and_p(complete)
+            key = {"model": model, "behaviour": behaviour, "layer": complete.layers}
+            figures = {"r_partial": r_partial.round(10), "p_partial": p, "n_languages": complete.count_languages()}
+            tests.append(pd.DataFrame(key | figures))
+    table = correlations.merge(pd.concat(tests), how="left", on=list(_KEY)) if tests else correlations
+    table = table.reindex(columns=_LINKS.names).sort_values(list(_KEY), ignore_index=True).fillna({"n_languages": 0})
+    families = table.dropna(subset="p_partial").groupby(["model", "behaviour"])
+    table["q_partial"] = families["p_partial"].transform(benjamini_hochberg)
+    return as_table(table, _LINKS)
+
+
+def _as_pairs(rows: pd.DataFrame) -> Pairs:
+    """The behaviour takes the place of typology, with its sign turned, so that it too is a distance."""
+    by_layer = rows.pivot(index=_PAIR, columns="layer", values="distance")
+    of_pair = rows.groupby(_PAIR)[["value", *CONTROLS]].first().loc[by_layer.index]
+    languages, places = np.unique(by_layer.index.to_frame().to_numpy(str).T, return_inverse=True)
+    a, b = places.reshape(2, -1)
+    reference = np.full((len(languages), len(languages)), np.nan)
+    reference[a, b] = -of_pair["value"].to_numpy(float)
+    controls = of_pair[CONTROLS].to_numpy(float)
+    return Pairs(languages, a, b, reference, by_layer.to_numpy(float), controls, by_layer.columns.to_numpy())
