@@ -6,6 +6,7 @@ import shlex
 import shutil
 from concurrent.futures import Future
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -106,6 +107,7 @@ class BegunBuild:
             self._outcome.set_exception(error)
 
     def build(self, leave_out_stale: bool) -> Build:
+        import_module("glottoscope.report.page")  # the next step's imports, while there is nothing else to do
         return self._outcome.result()
 
 

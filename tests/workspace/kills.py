@@ -35,7 +35,7 @@ def run(folder, n_operations, delay):
 
     def die():
         busy = sorted(name.partition("-")[0] for name in os.listdir("results/tmp"))  # noqa: PTH208
-        stage = "report" if "glottoscope.report.page" in sys.modules else [*busy, "between steps"][0]
+        stage = [*busy, "between steps"][0]
         os.write(os.open("stage.txt", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), stage.encode())
         os.kill(os.getpid(), signal.SIGKILL)
 
