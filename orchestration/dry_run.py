@@ -13,6 +13,7 @@ from glottoscope.workspace.declaration import Estimate
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import STORED, Project
 from orchestration.logs import quieten_libraries
+from orchestration.reading_summary import describe_reading
 
 _COLUMNS = ("model", "asset", "why", "tokens read", "tokens written, at most", "disk")
 
@@ -23,6 +24,8 @@ def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> 
     project = Project(project.study, project.workspace, [model.name for model in models if is_forced])
     plan = Plan(project)
     plan.check(models)
+    for line in describe_reading(plan, models):
+        click.echo(line, err=True)
     rows: list[Sequence[Any]] = []
     estimates: list[Estimate] = []
     for model in models:

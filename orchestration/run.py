@@ -16,6 +16,7 @@ from orchestration.building import BegunBuild, WarehouseBuilder
 from orchestration.commands import running_command
 from orchestration.dbt import parse_project
 from orchestration.logs import log_to_workspace
+from orchestration.reading_summary import describe_reading
 
 Work = dict[str, list[str]]  # model -> its stale steps
 
@@ -31,6 +32,8 @@ def _make_and_publish(project: Project, models: Sequence[Model], is_forced: bool
     names = [model.name for model in models]
     plan = Plan(Project(project.study, project.workspace, names if is_forced else ()), may_download=True)
     plan.check(models)
+    for line in describe_reading(plan, models):
+        click.echo(line, err=True)
     failed = [name for name in names if name in plan.errors]
     for name in failed:
         _complain(f"{name}: {plan.errors[name]}")

@@ -37,7 +37,7 @@ VERDICTS = Step(
     "Whether each response is correct: imported, matched with gold answers, or judged.",
     schemas.VERDICTS,
     lambda task: judging.compute(task, task.upstream(GENERATIONS), task.upstream(RESPONSE_LANGUAGES)),
-    code=("glottoscope.answers.verdicts",),
+    code=("glottoscope.answers.steps.judging",),
     settings=judging.settings,
     corpora=("questions",),
     upstream=(GENERATIONS, RESPONSE_LANGUAGES),

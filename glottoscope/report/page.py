@@ -1,12 +1,9 @@
 """report.html, made from the published warehouse alone."""
 
 import json
-from functools import cache
 from typing import Any
 
-import altair as alt
 import jinja2
-import vl_convert
 from altair.utils.schemapi import debug_mode
 from duckdb import DuckDBPyConnection
 from markupsafe import Markup, escape
@@ -15,6 +12,7 @@ from glottoscope.analyses import ANALYSES
 from glottoscope.report.absences import not_current, not_run
 from glottoscope.report.axes import axis_items
 from glottoscope.report.blocks import Block, Figure, Panels, Prose, Section, Table
+from glottoscope.report.bundle import vega_bundle
 from glottoscope.report.charts import CONFIG
 from glottoscope.report.compression import pack
 from glottoscope.report.correlations import correlation_section
@@ -67,7 +65,7 @@ def render_report(connection: DuckDBPyConnection) -> str:
             sections=[section for section in sections if section.blocks],
             shared=shared,
             figures=figures,
-            libraries=_libraries() if figures else None,
+            libraries=vega_bundle() if figures else None,
         )
     )
 
@@ -98,13 +96,6 @@ def _figure_data(figure: Figure) -> dict[str, Any]:
         "drawsTrees": figure.draws_trees,
         "table": pack(figure.rows, figure.decimals),
     }
-
-
-@cache
-def _libraries() -> Markup:
-    """Vega, Vega-Embed, and the Vega-Lite that Altair writes for."""
-    version = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
-    return Markup(vl_convert.javascript_bundle(vl_version=version))  # type: ignore[call-arg]
 
 
 def _environment() -> jinja2.Environment:

@@ -1,5 +1,6 @@
 """The top level of the study file."""
 
+import os
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
@@ -74,7 +75,8 @@ class Study(Settings):
 
     def locate(self, name: str) -> Path:
         """A path as written in the study file."""
-        return self.path.parent / Path(name).expanduser()
+        # Path.expanduser raises where ~ starts no user's name, as in ~$answers.csv.
+        return self.path.parent / os.path.expanduser(name)  # noqa: PTH111
 
     def model(self, name: str) -> Model:
         for model in self.models:

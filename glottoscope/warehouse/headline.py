@@ -29,6 +29,13 @@ _TABLES = {
             round(genus_lift, 3) as "genus lift", round(genus_lift_q, 3) as q
         from answer_headlines where coalesce(switch_in, switch_out) is not null order by all
     """,
+    "Beside English (median over the other languages; language_profile has each)": """
+        select
+            model, count(*) as languages, round(median(premium), 2) as "token premium",
+            round(median(information_parity), 2) as "information parity", round(median(mexa_max), 2) as alignment
+        from language_profile where language != 'en' and coalesce(premium, mexa_max) is not null
+        group by all order by all
+    """,
     "Correlation with syntactic distance (median over layers; partial r allows for shared subwords and scripts)": """
         select
             model, signal, round(r_partial, 2) as "partial r",

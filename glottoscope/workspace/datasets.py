@@ -1,6 +1,5 @@
 """From a value in the study file to files on disk."""
 
-import os
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -60,8 +59,7 @@ def locate(study: Study, key: str, entry: Entry) -> DataFiles:
     names = [name for name, record in catalogue().items() if key in record.keys]
     if value in names:
         return _from_catalogue(study, key, source)
-    # Path.expanduser raises where ~ starts no user's name, as in ~$answers.csv.
-    path = study.path.parent / os.path.expanduser(value)  # noqa: PTH111
+    path = study.locate(value)
     if path.name.startswith("~$") and path.suffix.lower() in (".xlsx", ".xlsm"):
         raise GlottoscopeError(f"{study.path}: {path.name} is Excel's lock on a workbook. Name {path.name[2:]}.")
     if not path.exists():

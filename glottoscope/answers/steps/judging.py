@@ -9,6 +9,7 @@ import pyarrow as pa
 from glottoscope.answers.journal import Journal
 from glottoscope.answers.judges import EndpointJudge, LocalJudge
 from glottoscope.answers.keys import read_key
+from glottoscope.answers.steps.importing import questions_with_gold
 from glottoscope.answers.steps.journals import open_journal
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model
@@ -52,5 +53,5 @@ def compute(task: Task, generations: Path, readings: Path) -> Iterator[pa.Table]
         task.held.enter_context(task.project.workspace.working_on(f"judge-{digest(task.project.identity(own))[:16]}"))
         floor, saved = own.min_exam_score, open_journal(task, own)
         task.notes.details["judge"] = own.endpoint.model if own.endpoint else own.hub
-    tables = read_parquet(generations), read_parquet(readings), task.rows("questions")
+    tables = read_parquet(generations), read_parquet(readings), questions_with_gold(task, generations)
     yield judge_answers(*tables, judge, floor, saved, task.notes)
