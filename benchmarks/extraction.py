@@ -1,23 +1,28 @@
 """All layers' sentence vectors, from text to Parquet, beside the bare forward pass and minicons."""
 
 import tempfile
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+import yaml
 from minicons import cwe
 
 from benchmarks.timing import fastest, require, speedup, time_rounds
 from glottoscope.corpora.parallel import read_sentences
 from glottoscope.models.batching import pad_right, run_batches
 from glottoscope.models.checkpoint import Checkpoint
-from glottoscope.models.loading import load_model
+from glottoscope.models.loading import LoadedModel, load_model
 from glottoscope.notes import Notes
-from glottoscope.similarity.embeddings import embed
-from glottoscope.similarity.schemas import EMBEDDINGS
+from glottoscope.similarity.analysis import EMBEDDINGS
+from glottoscope.workspace.opening import open_project
+from glottoscope.workspace.plan import Plan
+from glottoscope.workspace.project import Project
 from glottoscope.workspace.store import read_parquet, write_parquet
+from glottoscope.workspace.task import Task
 
 # The lighter the model, the more everything around it shows.
 MODEL = Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
@@ -57,9 +62,33 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
+        study = {"models": [{"name": "m", "hub": MODEL.location}], "data": {"sentences": str(corpora / "pud")}}
+        study_file = folder / "study.yaml"
+        study_file.write_text(
+            yaml.safe_dump(study | {"languages": [*LANGUAGES], "limit": N_SENTENCES, "dtype": "float32"})
+        )
+
+        class Loaded(Task):
+            def load(self, *_: Any, **__: Any) -> LoadedModel:
+                return model
+
+        def prepared(number: int) -> Project:
+            """A new workspace, with all that comes before the step done, and the model at hand."""
+            project = open_project(study_file, folder / str(number))
+            Plan(project)
+            project.outline = lambda _: model  # type: ignore[method-assign, assignment]
+            return project
+
+        projects = [prepared(number) for number in range(1 + rounds)]
+
         def ours() -> None:
-            tables = embed(model, "sentence", rows, Notes())
-            write_parquet(folder / "vectors.parquet", folder, EMBEDDINGS, tables, {}, Notes())
+            """The step as a run makes it, which also saves the weighted vectors."""
+            project = projects.pop()
+            with ExitStack() as held:
+                task = Loaded(project, EMBEDDINGS, project.study.models[0], False, folder, Notes(), held)
+                write_parquet(
+                    folder / "vectors.parquet", folder, EMBEDDINGS.schema, EMBEDDINGS.compute(task), {}, Notes()
+                )
 
         ours()
         stored = (

@@ -1,6 +1,7 @@
 """Time and peak memory of each model pass at ten times the items, through the steps that `glottoscope run` uses."""
 
 import resource
+import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -56,6 +57,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
                     "dtype": "float32",
                 }
                 (folder / "study.yaml").write_text(yaml.safe_dump(study | settings), encoding="utf-8")
+                shutil.rmtree(folder / "results", ignore_errors=True)  # or the larger would start from the smaller
                 _project(folder).corpora[key].store()
                 runs.append(pool.submit(_run, folder, asset).result())
             (seconds, peak), (more_seconds, more_peak) = runs

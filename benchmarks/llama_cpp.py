@@ -32,16 +32,19 @@ _TENSOR_NAMES = {
 def serve(
     model: LoadedModel, sequences: list[list[int]], max_new_tokens: int
 ) -> Iterator[Callable[[], list[list[int]]]]:
-    """Runs llama-server on loopback, in float32, and yields a function that continues `sequences`."""
+    """Runs llama-server on loopback, in float32, and yields a function that continues `sequences`.
+
+    Its prompt cache is on, and every slot holds the start that the prompts share, as in a server that has been at work.
+    """
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
 
-    def generate() -> list[list[int]]:
+    def generate(prompts: list[list[int]] = sequences, n_tokens: int = max_new_tokens) -> list[list[int]]:
         body = {
-            "prompt": sequences,
-            "n_predict": max_new_tokens,
+            "prompt": prompts,
+            "n_predict": n_tokens,
             "return_tokens": True,
-            "cache_prompt": False,
+            "cache_prompt": True,
         }
         body |= {"temperature": 0, "top_k": 1, "samplers": ["top_k"]}
         request = Request(f"http://127.0.0.1:{port}/completion", json.dumps(body).encode())
@@ -65,6 +68,8 @@ def serve(
                     if process.poll() is not None or time.monotonic() > deadline:
                         raise RuntimeError(f"llama-server did not start: {log.read_text(errors='replace')}")
                     time.sleep(0.1)
+                shared = next(at for at, ids in enumerate(zip(*sequences, strict=False)) if len(set(ids)) > 1)
+                generate([ids[:shared] for ids in sequences], 1)
                 yield generate
             finally:
                 process.kill()

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import TypeVar
 
 import torch
@@ -53,10 +54,9 @@ def run_batches(
 
 
 def _without_much_padding(batch: list[int], lengths: Sequence[int], budget: int) -> list[int]:
-    """The few texts of one language differ much in length. A batch that is a quarter full ends before a short one."""
-    longest = lengths[batch[0]]
-    ends = (at for at, index in enumerate(batch) if 4 * at * longest >= budget and lengths[index] < 0.8 * longest)
-    return batch[: next(ends, None)]
+    """A few texts differ much in length. A batch ends where its padding would cost more than starting another."""
+    padding = accumulate(lengths[batch[0]] - lengths[index] for index in batch)
+    return batch[: next((at for at, total in enumerate(padding) if total > budget / 16), None)]
 
 
 def is_out_of_memory(error: BaseException) -> bool:

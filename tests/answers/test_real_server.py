@@ -10,6 +10,7 @@ import pyarrow as pa
 import pytest
 
 from glottoscope.answers import exam, judges
+from glottoscope.answers.conditions import PLAIN, Conditions
 from glottoscope.answers.endpoint import EndpointGenerator
 from glottoscope.answers.generation import generate
 from glottoscope.answers.local import LocalGenerator
@@ -43,6 +44,14 @@ def test_a_served_model_answers_as_it_does_locally(served, journal, notes):
     local = dict(LocalGenerator(SMOLLM2, 10).answer(prompts))
     assert table["response"].to_pylist() == [local[prompt].text for prompt in prompts]
     assert table["is_truncated"].to_pylist() == [False, True]
+
+
+def test_a_served_model_follows_its_conditions_as_it_does_locally(served, journal, notes):
+    conditions = Conditions("Answer in capital letters.", (("What is the capital of Italy?", "ROME"),))
+    prompt = "What is the capital of France?"
+    [response] = generate(EndpointGenerator(served, 4, 0, conditions), questions(prompt), journal, notes)["response"]
+    [(_, told)], [(_, plain)] = (LocalGenerator(SMOLLM2, 4, 0, own).answer([prompt]) for own in (conditions, PLAIN))
+    assert response.as_py() == told.text != plain.text
 
 
 def test_a_served_judge_sits_a_short_exam_and_judges(served, journal, notes, monkeypatch):
