@@ -58,6 +58,12 @@ def find_language(code: str) -> str | None:
     return parsed.prefer_macrolanguage().language if parsed else None
 
 
+def member(code: str) -> str | None:
+    """The member of a macrolanguage that a code names, where its key is the macrolanguage's: `tw` for `twi_Latn`."""
+    parsed = _parse(code)
+    return parsed.language if parsed and parsed.language != find_language(code) else None
+
+
 def language_key(code: str, place: str) -> str:
     """Like `find_language`, but an unknown code is an error that names `place`."""
     key = find_language(code)

@@ -10,6 +10,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model
 from glottoscope.warehouse.output import as_table
 from glottoscope.workspace.declaration import Estimate
+from glottoscope.workspace.digests import digest
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import STORED, Project
 from orchestration.logs import quieten_libraries
@@ -28,10 +29,15 @@ def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> 
         click.echo(line, err=True)
     rows: list[Sequence[Any]] = []
     estimates: list[Estimate] = []
+    first_with: dict[tuple[str, str], str] = {}
     for model in models:
         try:
             for step, why in plan.work.get(model.name, {}).items():
-                estimates.append(cost := Estimate() if why == STORED else step.estimate(project, model))
+                is_new = why != STORED
+                if is_new and not is_forced and not plan.missing_data:
+                    first = first_with.setdefault((step.name, digest(project.inputs(step, model))), model.name)
+                    is_new, why = (True, why) if first == model.name else (False, f"the same as for {first}")
+                estimates.append(cost := step.estimate(project, model) if is_new else Estimate())
                 figures = (_count(cost.tokens_read), _count(cost.tokens_written), size_text(cost.disk_bytes))
                 rows.append((model.name, step.name, why, *figures))
         except GlottoscopeError as error:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.languages import find_language, is_selected, language_key, script_key, variant
+from glottoscope.languages import find_language, is_selected, language_key, member, script_key, variant
 from glottoscope.notes import Notes
 
 Languages = tuple[str, ...] | None  # a study's `languages`; None is all
@@ -60,12 +60,14 @@ def one_code_per_language(
     chosen = {}
     for key, options in sorted(variants.items()):
         named = [code for code in options if any(variant(choice)[1] for choice in _naming(code, languages))]
+        named = named or [code for code in options if member(code) and member(code) in map(member, languages or ())]
         if len(named) > 1:
             raise GlottoscopeError(
                 f"{place}: `languages` names {' and '.join(named)}, but a language is compared in one variant "
                 "for each script. Keep one."
             )
         chosen[key] = named[0] if named else max(options, key=size) if len(options) > 1 else options[0]
+        notes.leave_out("second variant of a language in one script", len(options) - 1)
         if sum(find_language(code) == find_language(key) for code in codes) > 1:
             notes.details.setdefault("variants_used", {})[key] = chosen[key]
     return chosen

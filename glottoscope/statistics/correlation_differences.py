@@ -28,6 +28,8 @@ def correlation_differences(signals: pd.DataFrame, typology: pd.DataFrame) -> pa
     """Both orders of each pair of models."""
     rows = []
     for signal, own in signals.groupby("signal"):
+        if own["model"].nunique() < 2:
+            continue
         by_feature_set: dict[str, dict[str, Pairs]] = defaultdict(dict)
         for key, pairs in all_pairs(own, typology):
             # A layer without any distance has no r. The others are compared on the pairs that they all have.

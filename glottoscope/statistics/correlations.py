@@ -118,6 +118,7 @@ def _positions(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def benjamini_hochberg(p_values: pd.Series) -> np.ndarray:
-    from scipy.stats import false_discovery_control  # half a second, which a study of answers alone is spared
-
-    return false_discovery_control(p_values)
+    """As scipy.stats has it, whose import would take a tenth of a small build."""
+    order, q = np.argsort(p_values.to_numpy(float))[::-1], np.empty(len(p_values))
+    q[order] = np.minimum.accumulate(p_values.to_numpy(float)[order] * (len(q) / np.arange(len(q), 0, -1)))
+    return q

@@ -142,6 +142,8 @@ class Project:
             return f"{path} is damaged" if path.exists() else "missing"
         changes = _changes(self.inputs(step, model), own.stamp)
         changes = [key for key in changes if key not in step.is_unused or not step.is_unused[key](own.stamp, path)]
+        if step.code and "code" not in own.stamp.inputs:  # of format 1 or 2, which names no library either
+            changes = ["code"]
         return f"{', '.join(changes or [earlier.name for earlier in step.upstream])} changed"
 
     def _corpus_files(self, step: Step) -> list[DataFiles]:

@@ -134,3 +134,14 @@ def test_whichever_step_comes_first_runs_the_model_for_all_three(tmp_path, tiny_
     with counting() as count:
         make(tmp_path, PASS)
     assert count == Count()
+
+
+def test_two_of_floress_codes_share_a_key_and_a_script_with_another(corpora):
+    notes, named = Notes(), Notes()
+    assert len(read_sentences(corpora / "flores200", None, 1, notes)) == 202
+    assert notes.left_out == {"second variant of a language in one script": 2}
+    read_sentences(corpora / "flores200", ("tw", "prs"), 1, named)
+    assert [own.details["variants_used"][key] for own in (notes, named) for key in ("ak", "fa")] == [
+        *("aka-Latn", "pes-Arab"),
+        *("twi-Latn", "prs-Arab"),
+    ]

@@ -135,7 +135,7 @@ def test_a_server_is_known_by_its_name_unless_it_has_a_revision(tmp_path, revisi
 
         server.requests.clear()
         edit_study(tmp_path, lambda study: study.update(limit=3))
-        assert f"at most {2 * 256} written" in command(tmp_path, "run", "--dry-run").output
+        assert f"at most {256 if revision else 512} written" in command(tmp_path, "run", "--dry-run").output
         make(tmp_path, COSTLY)
         assert len(server.requests) == (1 if revision else 2)
 
