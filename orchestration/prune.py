@@ -4,7 +4,8 @@ import click
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.warehouse.output import as_table
-from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.layout import MARKER, Workspace
+from glottoscope.workspace.migration import migrate
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.pruning import delete, spares
@@ -16,10 +17,9 @@ from orchestration.logs import quieten_libraries
 def prune_workspace(project: Project, is_confirmed: bool) -> None:
     quieten_libraries()
     _refuse_if_busy(project.workspace)
-    plan = Plan(project)
-    found = spares(plan)
-    if unknown := [*plan.errors.values(), *(f"{files.name} is not downloaded." for files in plan.missing_data)]:
-        click.echo(f"Superseded results are kept, as it is not known which the study needs. {unknown[0]}", err=True)
+    if (project.workspace.root / MARKER).exists():
+        migrate(project.workspace.create())  # until then, a judge's replies are kept only under the models' names
+    found = spares(Plan(project))
     if not found:
         click.echo("Nothing to prune.")
         return

@@ -10,6 +10,7 @@ import click
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model, load_study
 from glottoscope.warehouse.headline import headline
+from glottoscope.workspace.forcing import end_forcing, left_to_force
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
 from orchestration.building import BegunBuild, WarehouseBuilder
@@ -37,7 +38,7 @@ def _make_and_publish(project: Project, models: Sequence[Model], is_forced: bool
     failed = [name for name in names if name in plan.errors]
     for name in failed:
         _complain(f"{name}: {plan.errors[name]}")
-    work = {name: [step.name for step in plan.work[name]] for name in names if name in plan.work}
+    work = {model.name: steps for model in models if (steps := _steps_to_make(plan, model))}
     if work:
         parse_project(project.study, project.workspace)  # a mistake in the study's SQL is not each model's
 
@@ -48,6 +49,8 @@ def _make_and_publish(project: Project, models: Sequence[Model], is_forced: bool
             _complain(f"{name}: {message}")
         failed += [name] if messages else []
 
+    for model in (model for model in models if model.name not in failed):
+        end_forcing(project, model)
     refused, plan = plan.errors, Plan(project) if work or is_forced else plan
     plan.errors |= refused
     if due := plan.due():
@@ -62,6 +65,16 @@ def _make_and_publish(project: Project, models: Sequence[Model], is_forced: bool
     if failed:
         _complain(f"{', '.join(failed)} failed, as shown above. Every result that is current was published.")
     return not failed
+
+
+def _steps_to_make(plan: Plan, model: Model) -> list[str]:
+    steps = list(plan.work.get(model.name, ()))
+    if steps and model.name in plan.project.forced:
+        left = left_to_force(plan.project, model, steps)
+        if done := [step.name for step in steps if step not in left]:
+            click.echo(f"{model.name}: going on with an interrupted --force, which made {', '.join(done)}", err=True)
+        steps = left
+    return [step.name for step in steps]
 
 
 def _announce(plan: Plan, model: str) -> None:

@@ -154,17 +154,19 @@ class _Chat:
 
     def _post(self, prompt: str, fields: dict[str, Any]) -> tuple[int | None, str]:
         """Status and body. An error inside a 200 is tried again, as the client does with others, and gives its own."""
+        wait = 0.0
         for attempt in range(RETRIES + 1):
-            sleep(FIRST_RETRY_SECONDS * 2 ** (attempt - 1) if attempt else 0)
-            status, body = self._send(prompt, fields)
+            sleep(wait)
+            status, body, retry_after = self._send(prompt, fields)
             if status != 200 or (inside := status_inside(body)) is None:
                 return status, body
             if refusal_in(body):
                 return 400, body
+            wait = min(float(retry_after), 60) if retry_after.isdecimal() else FIRST_RETRY_SECONDS * 2**attempt
         return inside, body
 
-    def _send(self, prompt: str, fields: dict[str, Any]) -> tuple[int | None, str]:
-        """The client's exceptions end here, since their text and frames can hold the key."""
+    def _send(self, prompt: str, fields: dict[str, Any]) -> tuple[int | None, str, str]:
+        """With Retry-After. The client's exceptions end here, since their text and frames can hold the key."""
         import openai
 
         seed = {} if self.conditions.seed is None else {"seed": self.conditions.seed}
@@ -176,10 +178,10 @@ class _Chat:
                 extra_body={**fields, **seed, **self.conditions.options},
             )
         except openai.APIStatusError as error:
-            return error.status_code, error.response.text
+            return error.status_code, error.response.text, ""
         except Exception as error:
-            return None, f"{error} {error.__cause__ or ''}"
-        return 200, response.text
+            return None, f"{error} {error.__cause__ or ''}", ""
+        return 200, response.text, response.headers.get("Retry-After", "")
 
     def _read(self, body: str, is_greedy: bool) -> tuple[Reply, bool]:
         completion = read_completion(body)

@@ -40,6 +40,8 @@ def generate(generator: Generator, questions: pa.Table, journal: Journal, notes:
     for reply in replies:
         if reply.left_out:
             notes.leave_out(reply.left_out)
+    if n_refused := sum(not reply.is_final for reply in replies):
+        notes.details["n_refused"] = n_refused
     kept = questions.filter(pa.array([not reply.left_out for reply in replies], pa.bool_()))
     replies = [reply for reply in replies if not reply.left_out]
 

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import logging
+import time
 import zlib
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from glottoscope.answers.replies import Reply, fail_if_most_are_refused
 from glottoscope.errors import GlottoscopeError
@@ -26,13 +27,22 @@ class Journal:
 
     path: Path
     identity: str
-    others: tuple[Path, ...] = ()  # only read; a later file's reply wins, and `path` is the last
+    others: tuple[Path, ...] = ()  # only read
+    voids_earlier: bool = False  # once its lines are in a journal, no earlier reply with the same settings counts
 
     def saved(self, prompts: Iterable[str], settings: Mapping[str, Any], max_reasoning_tokens: int) -> dict[str, Reply]:
-        prompt_of = {self._key(settings, prompt): prompt for prompt in prompts}
+        """The newest reply to each prompt that has one."""
+        prompt_of, void = {self._key(settings, prompt): prompt for prompt in prompts}, self._key(settings, None)
+        damaged: list[str] = []
+        lines = [line for path in (*self.others, self.path) for line in _read(path, {*prompt_of, void}, damaged)]
         replies: dict[str, Reply] = {}
-        for path in (*self.others, self.path):
-            replies |= {prompt_of[key]: own for key, own in _read(path, prompt_of) if own.suits(max_reasoning_tokens)}
+        for line in sorted(lines, key=lambda line: line.time):
+            if line.key == void:
+                replies.clear()
+            elif line.reply.suits(max_reasoning_tokens):
+                replies[prompt_of[line.key]] = line.reply
+        if damaged and len(replies) < len(prompt_of):
+            logging.getLogger(__name__).warning("%s is damaged, and its reply may be asked for again", damaged[0])
         return replies
 
     def complete(
@@ -45,6 +55,8 @@ class Journal:
         distinct = list(dict.fromkeys(prompts))
         replies = self.saved(distinct, settings, max_reasoning_tokens)
         missing = [prompt for prompt in distinct if prompt not in replies]
+        if self.voids_earlier and not replies:
+            self._append(self._key(settings, None), Reply())
         for prompt, reply in ask(missing) if missing else ():
             if reply.is_final:
                 self._append(self._key(settings, prompt), reply)
@@ -53,21 +65,21 @@ class Journal:
         return replies
 
     @contextmanager
-    def asking_again(self, meanwhile: Path) -> Iterator["Journal"]:
-        """A journal without these replies. Its own replace them only once all are in, so old and new never mix."""
-        fresh = Journal(meanwhile, self.identity)
+    def asking_again(self, meanwhile: Path, voids_earlier: bool) -> Iterator["Journal"]:
+        """A journal without these replies. Its own replace them only once all are in."""
+        fresh = Journal(meanwhile, self.identity, voids_earlier=voids_earlier)
         yield fresh
         if fresh.path.exists():
             self._write(fresh.path.read_bytes())
             fresh.path.unlink()
 
-    def _key(self, settings: Mapping[str, Any], prompt: str) -> str:
+    def _key(self, settings: Mapping[str, Any], prompt: str | None) -> str:
         text = json.dumps([self.identity, settings, prompt], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 
     def _append(self, key: str, reply: Reply) -> None:
         # The line break comes first, so that a torn line cannot swallow the next one.
-        record = {"key": key, "reply": asdict(reply)}
+        record = {"key": key, "reply": asdict(reply), "time": time.time_ns()}
         self._write(("\n" + json.dumps(record | {"crc32": _checksum(record)})).encode())
 
     def _write(self, lines: bytes) -> None:
@@ -82,22 +94,26 @@ class Journal:
             ) from None
 
 
-def _read(path: Path, keys: Container[str]) -> Iterator[tuple[str, Reply]]:
+class _Line(NamedTuple):
+    key: str
+    reply: Reply
+    time: int
+
+
+def _read(path: Path, keys: Container[str], damaged: list[str]) -> Iterator[_Line]:
+    """Until format 3, a line had neither a checksum nor a time."""
     if not path.exists():
         return
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             try:
-                record = json.loads(line.decode())
-                key, written = record["key"], record.pop("crc32", None)  # until format 3 there was none
-                if key not in keys:
-                    continue
-                if written is not None and written != _checksum(record):
-                    logging.getLogger(__name__).warning("Line %d of %s is damaged, and is not used", number, path)
-                    continue
-                yield key, Reply(**record["reply"])
+                record = json.loads(line.decode()) if line != b"\n" else {"key": ""}
+                if record.pop("crc32", None) not in (None, _checksum(record)):
+                    raise ValueError
+                if record["key"] in keys:
+                    yield _Line(record["key"], Reply(**record["reply"]), int(record.get("time", 0)))
             except (ValueError, KeyError, TypeError, AttributeError):
-                continue
+                damaged.append(f"Line {number} of {path}")
 
 
 def _checksum(record: dict[str, Any]) -> int:

@@ -20,7 +20,8 @@ from glottoscope.workspace.task import Task
 N_ALIGNED = 100  # sentences, as in the paper
 _BYTES_PER_LOSS = 20
 _SENTENCES = ("sentences",)
-_of_sentences = partial(Growth, ("language", "item_id"), READS, lambda rows: texts_of(rows, _SENTENCES))
+_KEYS = ("language", "item_id")
+_sentences = partial(texts_of, keys=_SENTENCES)
 
 
 def _count(task: Task) -> Iterator[pa.Table]:
@@ -57,14 +58,24 @@ SENTENCE_LOSSES = growing_step(
     LOSSES,
     "How many bits a decoder needs for each sentence.",
     schemas.SENTENCE_LOSSES,
-    _of_sentences(_usable, TEXT_PASS, lambda project, model: _BYTES_PER_LOSS),
+    # Texts with the same subwords get the same bits, but each keeps its own length.
+    Growth((*_KEYS, "n_bytes"), READS, _sentences, _usable, TEXT_PASS, lambda project, model: _BYTES_PER_LOSS),
     corpora=_SENTENCES,
 )
 WEIGHTED_VECTORS = growing_step(
     WEIGHTED,
     f"The first {N_ALIGNED} sentences' hidden states at every layer, with later tokens weighted more.",
     schemas.WEIGHTED_VECTORS,
-    _of_sentences(_first_usable, TEXT_PASS, vector_bytes, row_groups_by=("layer",), most_per_language=N_ALIGNED),
+    Growth(
+        _KEYS,
+        READS,
+        _sentences,
+        _first_usable,
+        TEXT_PASS,
+        vector_bytes,
+        row_groups_by=("layer",),
+        most_per_language=N_ALIGNED,
+    ),
     corpora=_SENTENCES,
 )
 ALIGNMENT_SCORES = Step(

@@ -1,7 +1,8 @@
 """A decoder's loss on whole texts, taken from a forward pass that is run for its hidden states."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
 import numpy as np
@@ -14,20 +15,30 @@ from glottoscope.models.tokens import Encoded
 T = TypeVar("T")
 
 
-def with_bits(model: LoadedModel, texts: Sequence[Encoded], run: Callable[[], T]) -> tuple[T, np.ndarray]:
-    """The result of `run`, a forward pass over the texts, and the summed −log₂ probability of each text's own subwords.
+@contextmanager
+def without_logits(model: LoadedModel) -> Iterator[list[torch.Tensor]]:
+    """A batch's logits would be its largest tensor by far, so the vocabulary projection gets only one position.
 
-    A batch's logits would be its largest tensor by far. So in that pass the vocabulary projection gets one position
-    only, and afterwards it gets the rest, a few at a time.
+    Yields a list that receives the states that it would have got.
     """
-    head, states, logits = model.network.get_output_embeddings(), [], []
+    head, states = model.network.get_output_embeddings(), []
 
     def keep(_module: torch.nn.Module, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
         states.append(arguments[0])
         return (arguments[0][:1, :1], *arguments[1:])
 
+    with nullcontext() if head is None else head.register_forward_pre_hook(keep):
+        yield states
+
+
+def with_bits(model: LoadedModel, texts: Sequence[Encoded], run: Callable[[], T]) -> tuple[T, np.ndarray]:
+    """The result of `run`, a forward pass over the texts, and the summed −log₂ probability of each text's own subwords.
+
+    The logits are worked out afterwards, for a few positions at a time.
+    """
+    head, logits = model.network.get_output_embeddings(), []
     with (
-        head.register_forward_pre_hook(keep),
+        without_logits(model) as states,
         head.register_forward_hook(lambda _module, _arguments, output: logits.append(output.clone())),
         model.network.register_forward_hook(lambda _module, _arguments, output: logits.append(output.logits)),
     ):

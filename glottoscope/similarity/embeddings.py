@@ -14,7 +14,7 @@ import torch
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.batching import default_budget, run_batches
 from glottoscope.models.loading import LoadedModel
-from glottoscope.models.losses import with_bits
+from glottoscope.models.losses import with_bits, without_logits
 from glottoscope.models.states import weighted_states
 from glottoscope.models.tokens import Encoded, encode
 from glottoscope.notes import Notes
@@ -80,8 +80,11 @@ def read_texts(
             row[1:, n_added : len(text.ids)] = np.arange(1, len(text.ids) - n_added + 1)
         shares = torch.from_numpy(weights / weights.sum(axis=2, keepdims=True))
         run = partial(weighted_states, model, [text.ids for text in own], shares)
-        pooled, bits = with_bits(model, own, run) if with_losses else (run(), np.zeros(len(own)))
-        return pooled.numpy(), bits
+        if with_losses:
+            pooled, bits = with_bits(model, own, run)
+            return pooled.numpy(), bits
+        with without_logits(model):
+            return run().numpy(), np.zeros(len(own))
 
     lengths = [len(text.ids) for text in distinct]
     for batch, (pooled, bits) in run_batches(lengths, forward, budget or default_budget(model), f"Embedding {unit}s"):

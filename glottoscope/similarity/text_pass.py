@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from glottoscope.notes import Notes
 from glottoscope.row_sets import distinct_rows, split_by
@@ -23,7 +24,8 @@ READS = ("unit", "language", "text")
 
 def texts_of(rows: Rows, keys: Collection[str] = UNITS) -> pa.Table:
     corpora = {UNITS[key]: rows(key) for key in keys}
-    return pa.concat_tables(own.append_column("unit", pa.repeat(unit, len(own))) for unit, own in corpora.items())
+    texts = pa.concat_tables(own.append_column("unit", pa.repeat(unit, len(own))) for unit, own in corpora.items())
+    return texts.append_column("n_bytes", pc.binary_length(texts["text"]))
 
 
 def usable_texts(project: Project, model: Model, notes: Notes, keys: Collection[str] = UNITS) -> pa.Table:

@@ -16,6 +16,7 @@ from glottoscope.workspace.declaration import Step
 from glottoscope.workspace.digests import digest, table_digest
 from glottoscope.workspace.growth import DIGEST_FIELD
 from glottoscope.workspace.layout import Workspace, move_into_place, share_file
+from glottoscope.workspace.pin_files import read_pin, write_pin
 from glottoscope.workspace.results import Result, result_at
 from glottoscope.workspace.store import Stamp, open_parquet, read_parquet, read_stamp, write_stamped
 
@@ -34,6 +35,9 @@ def migrate(workspace: Workspace) -> None:
                     _share_journal(result, workspace, scratch)
                     _rewrite(result, workspace, scratch)
                 bar.update()
+        for name in [path.stem for path in workspace.root.glob("pins/*.json")]:
+            if (value := read_pin(workspace, name, default=...)) is not ...:
+                write_pin(workspace, name, value)
         workspace.mark()
 
 

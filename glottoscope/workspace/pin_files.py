@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
+from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, write_text
 from glottoscope.workspace.store import peek_stamp
 
@@ -13,26 +14,31 @@ def read_pin(workspace: Workspace, name: str, default: Any = None) -> Any:
     """`default` if the file is missing or damaged."""
     path = workspace.root / "pins" / f"{name}.json"
     try:
-        return json.loads(path.read_text(encoding="utf-8"))
+        record = json.loads(path.read_text(encoding="utf-8"))
+        if not isinstance(record, dict) or not record.keys() & {"value", "digest"}:
+            return record  # until format 3, the bare value
+        if record["digest"] == digest(record["value"]):
+            return record["value"]
     except FileNotFoundError:
         return default
-    except ValueError:
-        logging.getLogger(__name__).warning("%s is damaged, and is made again", path)
-        return default
+    except (ValueError, KeyError):
+        pass
+    logging.getLogger(__name__).warning("%s is damaged, and is made again", path)
+    return default
 
 
 def write_pin(workspace: Workspace, name: str, value: Any) -> None:
     if workspace.is_writable:
-        write_text(workspace.root / "pins" / f"{name}.json", json.dumps(value))
+        write_text(workspace.root / "pins" / f"{name}.json", json.dumps({"value": value, "digest": digest(value)}))
 
 
 def commit_in_use(workspace: Workspace, hub: str) -> str | None:
     """The commit behind the current results, for a hub id whose pin is lost. The hub may have moved on since."""
     # A commit that another pin holds is one that the study asked for by `revision`.
-    asked_for = b"".join(path.read_bytes() for path in workspace.root.glob("pins/*.json"))
+    asked_for = json.dumps([read_pin(workspace, path.stem) for path in workspace.root.glob("pins/*.json")])
     stamps = map(peek_stamp, workspace.root.glob("parquet/*/model=*/data.parquet"))
     used = [(stamp.created_at, commit) for stamp in stamps if stamp for commit in _commits(stamp.inputs, hub)]
-    return max((own for own in used if own[1].encode() not in asked_for), default=(None, None))[1]
+    return max((own for own in used if own[1] not in asked_for), default=(None, None))[1]
 
 
 def _commits(value: Any, hub: str) -> Iterator[str]:

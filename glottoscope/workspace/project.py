@@ -86,7 +86,7 @@ class Project:
         return self._own_inputs(step, model) | {own.name: digest(self._made_with(own, model)) for own in step.upstream}
 
     def recipe(self, step: Step, model: Model) -> dict[str, Any]:
-        """The inputs without the data."""
+        """The inputs without the data, and without the settings that a result may not depend on."""
         return _without_data(self.inputs(step, model), step)
 
     def with_same_recipe(self, step: Step, model: Model) -> list[Result]:
@@ -119,7 +119,9 @@ class Project:
 
         if (own := self._checked(self.partition(step, model))) and fits(own):
             return own
-        return None if None in upstream.values() else next(filter(fits, self.results(step)), None)
+        # Deleting a partition is the way to have a server's refused prompts asked again.
+        others = [other for other in self.results(step) if own or "n_refused" not in other.stamp.details]
+        return None if None in upstream.values() else next(filter(fits, others), None)
 
     def stamp(self, step: Step, model: Model) -> Stamp | None:
         """The partition's stamp, if the partition is current."""
@@ -162,4 +164,4 @@ def _changes(inputs: dict[str, Any], stamp: Stamp) -> list[str]:
 
 
 def _without_data(inputs: dict[str, Any], step: Step) -> dict[str, Any]:
-    return {key: value for key, value in inputs.items() if key not in step.corpora}
+    return {key: value for key, value in inputs.items() if key not in (*step.corpora, *step.is_unused)}

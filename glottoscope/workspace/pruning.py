@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from glottoscope.errors import GlottoscopeError
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.store import read_stamp
@@ -18,7 +19,10 @@ class Spare(NamedTuple):
 
 
 def spares(plan: Plan) -> list[Spare]:
-    found = [*_of_removed_models(plan), *(() if plan.errors or plan.missing_data else _superseded(plan))]
+    """Only for a study whose models and data can all be found: otherwise nobody can tell what it needs."""
+    if unknown := [*plan.errors.values(), *(f"{files.name} is not downloaded." for files in plan.missing_data)]:
+        raise GlottoscopeError(f"Nothing is pruned until it is known what the study needs. {unknown[0]} Run it first.")
+    found = [*_of_removed_models(plan), *_superseded(plan)]
     wanted = _wanted_by_next_run(plan)
     found = [own for own in found if not wanted & set(_files(own.path))]
     names_seen = Counter[int]()
@@ -49,7 +53,6 @@ def _of_removed_models(plan: Plan) -> Iterator[Spare]:
 
 
 def _superseded(plan: Plan) -> Iterator[Spare]:
-    """Only for a study whose models and data can all be found: otherwise nobody can tell what it needs."""
     project, workspace = plan.project, plan.project.workspace
     for path in sorted(workspace.root.glob("superseded/*/*")):
         stamp = read_stamp(path, workspace)
@@ -75,7 +78,7 @@ def _made_by(inputs: dict[str, object]) -> str:
 def _wanted_by_next_run(plan: Plan) -> set[Path]:
     """What it would put back or take rows from, as after renaming a model or raising `limit`."""
     project, wanted = plan.project, set()
-    for name, steps in () if plan.missing_data else plan.work.items():
+    for name, steps in plan.work.items():
         model = project.study.model(name)
         for step in steps:
             if found := project.found(step, model):

@@ -69,20 +69,21 @@ def test_a_full_disk_is_a_clear_error(journal, monkeypatch):
 def test_asking_again_resumes_and_replaces_nothing_until_it_is_done(journal, tmp_path):
     meanwhile = tmp_path / "forced.jsonl"
     journal.complete(["a", "b"], {}, lambda prompts: ((prompt, Reply("old")) for prompt in prompts))
-    with pytest.raises(KeyboardInterrupt), journal.asking_again(meanwhile) as fresh:
+    with pytest.raises(KeyboardInterrupt), journal.asking_again(meanwhile, False) as fresh:
         assert asked_for(fresh, ["a"]) == ["a"]
         raise KeyboardInterrupt
     assert journal.complete(["a", "b"], {}, ask=None) == {"a": Reply("old"), "b": Reply("old")}
-    with journal.asking_again(meanwhile) as fresh:
+    with journal.asking_again(meanwhile, False) as fresh:
         assert asked_for(fresh, ["a", "b"]) == ["b"]
     assert asked_for(journal, ["a", "b"]) == []
-    with journal.asking_again(meanwhile) as fresh:
+    with journal.asking_again(meanwhile, False) as fresh:
         assert asked_for(fresh, ["a"]) == ["a"]
 
 
-def test_a_flipped_bit_costs_its_reply_and_never_changes_it(journal):
+def test_a_flipped_bit_costs_its_reply_and_never_changes_it(journal, caplog):
     asked_for(journal, ["a"])
     whole = journal.path.read_bytes()
     for place in range(len(whole)):
         journal.path.write_bytes(whole[:place] + bytes([whole[place] ^ 2]) + whole[place + 1 :])
-        asked_for(journal, ["a"])
+        caplog.clear()
+        assert not asked_for(journal, ["a"]) or f"of {journal.path} is damaged" in caplog.text

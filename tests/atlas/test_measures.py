@@ -69,7 +69,8 @@ def test_real_models_match_a_plain_loop(source, head):
 def test_no_batchs_logits_are_held_at_once(tiny_model, family):
     model, positions = load_model(tiny_model(family), "causal"), []
     model.network.lm_head.register_forward_hook(lambda _, __, logits: positions.append(logits[..., 0].numel()))
-    list(read_texts(model, "sentence", TEXTS, Notes(), with_losses=True, budget=4096))
+    for with_losses in (True, False):
+        list(read_texts(model, "sentence", TEXTS, Notes(), with_losses=with_losses, budget=4096))
     assert max(positions) <= 128 < sum(positions) / 4
 
 
@@ -136,12 +137,6 @@ def test_whichever_step_comes_first_runs_the_model_for_all_three(tmp_path, tiny_
     assert count == Count()
 
 
-def test_two_of_floress_codes_share_a_key_and_a_script_with_another(corpora):
-    notes, named = Notes(), Notes()
-    assert len(read_sentences(corpora / "flores200", None, 1, notes)) == 202
-    assert notes.left_out == {"second variant of a language in one script": 2}
-    read_sentences(corpora / "flores200", ("tw", "prs"), 1, named)
-    assert [own.details["variants_used"][key] for own in (notes, named) for key in ("ak", "fa")] == [
-        *("aka-Latn", "pes-Arab"),
-        *("twi-Latn", "prs-Arab"),
-    ]
+def test_a_code_that_shares_its_key_and_script_with_another_can_be_named(corpora):
+    read_sentences(corpora / "flores200", ("tw", "prs"), 1, notes := Notes())
+    assert notes.details["variants_used"] == {"ak": "twi-Latn", "fa": "prs-Arab"}

@@ -104,4 +104,4 @@ def test_all_of_flores_is_read(corpora):
     table = read_sentences(corpora / "flores200", None, 1, notes)
     assert sum("-" in key for key in table["language"].to_pylist()) == 8
     # Twi shares its key with Akan, and Dari with Persian.
-    assert (len(table), notes.details.get("files_ignored"), notes.left_out) == (202, None, {})
+    assert (len(table), notes.details.get("files_ignored"), notes.left_out.total()) == (202, None, 2)

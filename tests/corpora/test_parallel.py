@@ -30,7 +30,7 @@ def test_ted_keeps_complete_rows_of_the_fullest_variant(tmp_path):
     table = read_sentences(write(tmp_path / "all_talks_train.tsv", TED).parent, None, 2, notes)
     assert texts(table) == {"en": ['"Hi , he said', 'bye "'], "id": ["Hai", "Dah"], "pt": ["Oi", "Tchau"]}
     assert notes.details == {"columns_ignored": ["calv", "talk_name"], "variants_used": {"pt": "pt-BR"}}
-    assert notes.left_out == {"sentence missing in some language": 1}
+    assert notes.left_out == {"sentence missing in some language": 1, "second variant of a language in one script": 1}
 
 
 def test_teds_escapes_are_undone_once_and_only_there(tmp_path):

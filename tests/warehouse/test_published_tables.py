@@ -96,8 +96,8 @@ def test_only_described_tables_are_published(mixed_workspace):
 def test_each_model_gets_the_analyses_that_it_can_do(mixed_workspace):
     sql = "select model, list(analysis order by analysis) from analyses where status = 'published' group by all"
     assert dict(query(mixed_workspace, sql)) == {
-        "decoder": ["answers", "facts", "probes", "similarity", "trees"],
-        "encoder": ["facts", "probes", "similarity", "trees"],
+        "decoder": ["alignment", "answers", "facts", "modeling", "probes", "similarity", "tokenization", "trees"],
+        "encoder": ["alignment", "facts", "probes", "similarity", "tokenization", "trees"],
         "imported": ["answers"],
     }
     assert "small, model-written sample" in (mixed_workspace.parent / "output.txt").read_text()

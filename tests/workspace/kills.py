@@ -22,6 +22,7 @@ from tests.workspace.released import FORMAT_1, replying, run_released, write_old
 PRELOADED = ["orchestration.runner", "glottoscope.answers.local", "transformers.models.llama.modeling_llama", "openai"]
 OPERATIONS = ("open", "os.rename", "os.link", "os.remove")
 CONCURRENCY = 4
+KILLS_IN_A_BUILD = 7  # which always starts anew, and would otherwise take most of them
 
 
 def run(folder, n_operations, delay):
@@ -93,8 +94,12 @@ def main(n_kills=100, seed=0):
         expected, n_requests = tables(undisturbed / "results"), len(server.requests)
         while stages.total() < n_kills:
             folder, of_round = start(f"after {stages.total()}"), Counter()
-            while stages.total() + of_round.total() < n_kills:
-                if attempt(folder, draw.randint(1, 45), draw.choice([0, draw.uniform(0, 0.05)])):
+            while stages.total() + of_round.total() < n_kills and of_round["warehouse"] < KILLS_IN_A_BUILD:
+                if attempt(
+                    folder,
+                    draw.randint(1, 45 if of_round["warehouse"] else 18),
+                    draw.choice([0, draw.uniform(0, 0.05)]),
+                ):
                     break
                 of_round[(folder / "stage.txt").read_text()] += 1
             else:

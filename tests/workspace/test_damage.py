@@ -102,6 +102,13 @@ def test_damaged_pins_and_remembered_digests_cost_no_result(folder, monkeypatch,
     assert make(folder, STAGES) == []
 
 
+def test_a_changed_letter_in_a_pin_is_seen(folder, caplog):
+    for path in folder.glob("results/pins/*"):
+        path.write_text(path.read_text().replace("decoder", "decodep"))
+    assert make(folder, STAGES) == [] and project_in(folder).kind(project_in(folder).study.models[0]) == "decoder"
+    assert "is damaged" in caplog.text
+
+
 @pytest.mark.downloads
 def test_a_lost_pin_of_a_hub_model_comes_back_at_the_commit_of_its_results(tmp_path, monkeypatch, caplog):
     write_study(tmp_path, models=[{"name": "m", "hub": SMOLLM2.location}], data={"sentences": "starter"})

@@ -7,6 +7,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from glottoscope.analyses import STEPS
+from glottoscope.workspace.forcing import end_forcing, left_to_force
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.plan import Plan
 from orchestration.cli import main
@@ -16,6 +18,7 @@ from tests.studies import add_model, edit_study, write_answers, write_csv, write
 from tests.workspace.counting import Count, counting, make, project_in, rows
 
 DATA = dict.fromkeys(("sentences", "pos", "questions"), "starter")
+LIMIT = {"pos": 6, "questions": 4}
 COSTLY = ("embeddings", "probe_results", "generations")
 
 
@@ -23,7 +26,9 @@ COSTLY = ("embeddings", "probe_results", "generations")
 def folder(tmp_path, tiny_model):
     write_answers(tmp_path / "answers.csv")
     models = [{"name": "m", "hub": tiny_model("llama").location}, {"name": "imported", "answers": "answers.csv"}]
-    write_study(tmp_path, models=models, data=DATA, languages=["en", "es"], limit={"sentences": 4}, max_new_tokens=2)
+    write_study(
+        tmp_path, models=models, data=DATA, languages=["en", "es"], limit=LIMIT | {"sentences": 4}, max_new_tokens=2
+    )
     make(tmp_path, COSTLY)
     return tmp_path
 
@@ -94,7 +99,7 @@ def test_the_same_weights_with_another_prompt_share_all_but_their_answers(folder
 
 def test_prune_lists_sizes_asks_and_deletes_only_what_is_spare(folder):
     [full] = (content for (asset, _), content in current(folder).items() if asset == "embeddings")
-    edit_study(folder, lambda study: study.update(limit={"sentences": 2}, models=study["models"][:1]))
+    edit_study(folder, lambda study: study.update(limit=LIMIT | {"sentences": 2}, models=study["models"][:1]))
     make(folder, COSTLY)
     kept, size = {key: own for key, own in current(folder).items() if key[1] == "model=m"}, bytes_on_disk(folder)
 
@@ -103,9 +108,9 @@ def test_prune_lists_sizes_asks_and_deletes_only_what_is_spare(folder):
     assert "generations of imported, which is not in the study" in declined.output and " MB" in declined.output
     with running_command(Workspace.at(folder / "results")):
         assert "A run is at work" in command(folder, "prune", "--yes").output
-    edit_study(folder, lambda study: study.update(limit={"sentences": 9}))
+    edit_study(folder, lambda study: study.update(limit=LIMIT | {"sentences": 9}))
     assert "superseded" not in command(folder, "prune", typed="n\n").output, "the next run takes rows from it"
-    edit_study(folder, lambda study: study.update(limit={"sentences": 2}))
+    edit_study(folder, lambda study: study.update(limit=LIMIT | {"sentences": 2}))
     assert bytes_on_disk(folder) == size
 
     assert command(folder, "prune", typed="y\n").exit_code == 0
@@ -114,11 +119,11 @@ def test_prune_lists_sizes_asks_and_deletes_only_what_is_spare(folder):
 
 
 def test_a_mistyped_model_costs_nothing_in_a_prune(folder):
-    edit_study(folder, lambda study: study.update(limit={"sentences": 2}))
+    edit_study(folder, lambda study: study.update(limit=LIMIT | {"sentences": 2}))
     make(folder, COSTLY)
     size = bytes_on_disk(folder)
-    edit_study(folder, lambda study: study["models"][0].update(hub="./mistyped"))
-    assert "Superseded results are kept" in command(folder, "prune", "--yes").output
+    edit_study(folder, lambda study: study["models"][0].update(hub="./mistyped", name="new"))
+    assert "Nothing is pruned until" in command(folder, "prune", "--yes").output
     assert bytes_on_disk(folder) == size
 
 
@@ -142,6 +147,44 @@ def test_a_server_is_known_by_its_name_unless_it_has_a_revision(tmp_path, revisi
         edit_study(tmp_path, lambda study: study["models"][0].update(revision="v2"))
         assert make(tmp_path, COSTLY) == [("c", "generations")]
         assert len(server.requests) == (1 if revision else 2) + 3
+
+
+def test_forced_answers_never_mix_with_earlier_ones_under_any_name_or_limit(tmp_path):
+    def answers(name, forced=(), **settings):
+        entry = {"name": name, "revision": "v1", "endpoint": {"url": server.url, "model": "mock"}}
+        write_study(tmp_path, models=[entry], data={"questions": "starter"}, languages=["en"], **settings)
+        make(tmp_path, COSTLY, forced)
+        return list(rows(tmp_path, "generations", name)["response"])
+
+    with MockServer(lambda _: completion("old")) as server:
+        assert answers("z", limit=3) == ["old"] * 3
+        server.respond = lambda _: completion("new")
+        assert answers("a", ["a"], limit=2, max_reasoning_tokens=9) == ["new"] * 2
+        assert answers("k", limit=3) == answers("z", limit=4)[:3] == ["new"] * 3
+        assert len(server.requests) == 3 + 2 + 1 + 1
+
+
+def test_an_interrupted_force_goes_on_after_its_finished_steps(folder):
+    def left():
+        project = project_in(folder)
+        return [step.name for step in left_to_force(project, project.study.model("m"), map(STEPS.get, COSTLY))]
+
+    assert left() == left() == list(COSTLY)
+    make(folder, ["generations"], ["m"], models=["m"])
+    assert left() == ["embeddings", "probe_results"]
+    end_forcing(project := project_in(folder), project.study.model("m"))
+    assert left() == left() == list(COSTLY)
+
+
+def test_deleting_a_partition_asks_for_refused_prompts_again_though_a_twin_has_it(tmp_path):
+    with MockServer(lambda _: completion("Fine", "stop" if server.requests[1:] else "content_filter")) as server:
+        entry = {"revision": "v1", "endpoint": {"url": server.url, "model": "mock", "concurrency": 1}}
+        write_study(tmp_path, models=[{"name": "a"} | entry], data={"questions": "starter"}, languages=["en"], limit=3)
+        make(tmp_path, COSTLY)
+        folder = tmp_path / "results" / "parquet" / "generations"
+        (folder / "model=a").rename(folder / "model=twin")
+        make(tmp_path, COSTLY)
+    assert (len(rows(tmp_path, "generations", "a")), len(server.requests)) == (3, 4)
 
 
 def test_a_judge_sits_one_exam_and_reads_each_response_once(tmp_path):

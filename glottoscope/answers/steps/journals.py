@@ -25,4 +25,5 @@ def journal_of(project: Project, asset: str, model: Model, of: Runnable) -> Jour
 def open_journal(task: Task, of: Runnable) -> Journal:
     saved = journal_of(task.project, task.step.name, task.model, of)
     meanwhile = task.project.workspace.named_journal(f"{task.step.name}.forced", task.model.name)
-    return task.held.enter_context(saved.asking_again(meanwhile)) if task.is_forced else saved
+    # A model's old and new answers must never mix. A judge's earlier replies also serve other models.
+    return task.held.enter_context(saved.asking_again(meanwhile, of is task.model)) if task.is_forced else saved

@@ -5,8 +5,13 @@ with distances as (
 ),
 
 counted as (
-    select * from {{ ref('responses') }}
-    where is_same_language is not null and model in (select distances.model from distances)
+    select
+        responses.* exclude (language),
+        coalesce(twins.language, responses.language) as language
+    from {{ ref('responses') }} as responses
+    left join {{ source('raw', 'prompt_codes') }} as codes on responses.prompt_code = codes.prompt_code
+    left join {{ source('raw', 'language_codes') }} as twins on codes.script_key = twins.language and twins.is_studied
+    where responses.is_same_language is not null and responses.model in (select distances.model from distances)
 ),
 
 asked as (
@@ -29,17 +34,12 @@ switches as (
     group by all
 ),
 
--- No answer can be found in a language that the identifier never names, so that is no share of 0.
+-- Those that the identifier is known to recognise. In any other, finding no answer is no share of 0.
 targets as (
-    select
+    select distinct
         model,
-        language
+        unnest([{{ base_language('language') }}, 'en']) as language
     from asked
-    union
-    select
-        model,
-        response_language
-    from switches
 ),
 
 behaviours as (

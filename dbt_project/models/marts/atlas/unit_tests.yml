@@ -31,6 +31,10 @@ unit_tests:
           - {model: m, language: nl, response_language: null, is_same_language: null, is_switch: false}
           - {model: m, language: de, response_language: de, is_same_language: true, is_switch: false}
           - {model: m, language: lb, response_language: de, is_same_language: null, is_switch: false}
+      - input: source('raw', 'prompt_codes')
+        rows: []
+      - input: source('raw', 'language_codes')
+        rows: []
       - input: ref('fact_consistency')
         rows: []
       - input: ref('int_pair_excess')
