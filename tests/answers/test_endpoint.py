@@ -100,10 +100,10 @@ def test_a_failing_request_stops_the_run_and_is_never_saved(server, ask, fault):
 
 
 def test_a_failure_keeps_what_is_arriving_but_waits_for_no_hanging_request(server, ask, monkeypatch):
-    monkeypatch.setattr(in_flight, "GRACE_SECONDS", 3)
+    monkeypatch.setattr(in_flight, "GRACE_SECONDS", 1)
     script = {
         "bad": lambda: failure(401),
-        "slow": lambda: time.sleep(2.5) or completion("Kept"),
+        "slow": lambda: time.sleep(0.1) or completion("Kept"),
         "hung": server.hang,
     }
     server.respond = lambda request: script[request.prompt]()
@@ -111,6 +111,14 @@ def test_a_failure_keeps_what_is_arriving_but_waits_for_no_hanging_request(serve
         ask(*script)
     assert ask("slow")["response"].to_pylist() == ["Kept"]
     assert server.prompts.count("slow") == 1
+
+
+def test_slow_replies_in_flight_are_saved_when_another_request_fails(server, ask, caplog):
+    server.respond = lambda request: failure(401) if request.prompt == "p0" else time.sleep(2.6) or echo(request)
+    with pytest.raises(GlottoscopeError, match="401"):
+        ask(*PROMPTS)
+    assert ask(*PROMPTS[1:4])["response"].to_pylist() == ANSWERS[1:4]
+    assert (len(server.requests), "Waiting to save the 3 in flight" in caplog.text) == (4, True)
 
 
 def test_a_server_that_never_answers_is_named(server, ask, monkeypatch):

@@ -59,7 +59,7 @@ def write_adapter(folder, base, **settings):
 
 def make_old(workspace, **changes):
     [path] = (workspace.root / "pins").iterdir()
-    path.write_text(json.dumps({name: json.loads(path.read_text())[name] for name in OLD_FIELDS} | changes))
+    path.write_text(json.dumps({name: json.loads(path.read_text())["value"][name] for name in OLD_FIELDS} | changes))
 
 
 def test_an_adapter_is_known_by_its_files_its_base_and_the_tokenizer(pin, copy, tmp_path):
