@@ -54,6 +54,16 @@ def test_a_served_model_follows_its_conditions_as_it_does_locally(served, journa
     assert response.as_py() == told.text != plain.text
 
 
+def test_a_served_model_samples_by_its_seed_and_takes_options(served):
+    def reply(**settings):
+        [(_, found)] = EndpointGenerator(served, 5, 0, Conditions(**settings)).answer(["Name an animal."])
+        return found.text
+
+    sampled = reply(temperature=1.8, seed=1)
+    assert sampled == reply(temperature=1.8, seed=1) != reply(temperature=1.8, seed=2)
+    assert reply(temperature=1.8, seed=1, options={"top_p": 1e-6}) == reply() != sampled
+
+
 def test_a_served_judge_sits_a_short_exam_and_judges(served, journal, notes, monkeypatch):
     items = exam.read_exam()[:2]
     monkeypatch.setattr(exam, "read_exam", lambda: items)

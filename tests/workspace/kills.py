@@ -97,7 +97,7 @@ def main(n_kills=100, seed=0):
             while stages.total() + of_round.total() < n_kills and of_round["warehouse"] < KILLS_IN_A_BUILD:
                 if attempt(
                     folder,
-                    draw.randint(1, 45 if of_round["warehouse"] else 18),
+                    draw.randint(1, 45 if of_round["warehouse"] else 32),
                     draw.choice([0, draw.uniform(0, 0.05)]),
                 ):
                     break
