@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from glottoscope.workspace.project import Project
 
 _PRESETS = Path(glottoscope.__file__).with_name("presets")
+_FORMATS = ["table", "csv", "json", "latex", "markdown"]
 
 
 class _Commands(click.Group):
@@ -149,7 +150,7 @@ def worker(study: str | None, workspace: str, queues: tuple[str, ...]) -> None:
 @main.command()
 @click.argument("query")
 @_workspace_option
-@click.option("--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True)
+@click.option("--format", "style", type=click.Choice(_FORMATS), default="table", show_default=True)
 def sql(query: str, workspace: str, style: str) -> None:
     """Run a read-only query on the warehouse."""
     from glottoscope.warehouse.output import FORMATS
@@ -160,6 +161,19 @@ def sql(query: str, workspace: str, style: str) -> None:
         raise GlottoscopeError('The query is empty. Try "show tables".')
     with connect(Workspace.at(workspace)) as connection:
         FORMATS[style](connection.execute(query), sys.stdout)
+
+
+@main.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@_workspace_option
+def export(folder: Path, workspace: str) -> None:
+    """Write the report's main figures into FOLDER as PDF and SVG, and its tables as CSV and LaTeX."""
+    from glottoscope.report.export import export_report
+    from glottoscope.warehouse.reading import connect
+    from glottoscope.workspace.layout import Workspace
+
+    with connect(Workspace.at(workspace)) as connection:
+        click.echo(export_report(connection, folder))
 
 
 @main.command()

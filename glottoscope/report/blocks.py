@@ -1,6 +1,8 @@
-"""What a page is made of. Every string here is plain text, which the template escapes."""
+"""What a report is made of. Every string here is plain text, which the page and the saved files escape."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import altair as alt
@@ -10,60 +12,84 @@ Row = dict[str, Any]
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 
 
+class Result(NamedTuple):
+    """Rows, and the query that a reader can run to get them or what they were worked out from."""
+
+    query: str
+    table: pa.Table
+
+
 class Cell(NamedTuple):
     text: str
     detail: str = ""  # in small print, such as an interval
+    value: float | None = None  # to sort by
+    language: str | None = None  # the key of the language that the cell opens
+
+
+class Finding(NamedTuple):
+    topic: str
+    text: str
+    target: str  # the id of the block that shows it
 
 
 @dataclass
-class Table:
+class Titled:
     id: str
     title: str
     caption: str
+    terms: dict[str, str] = field(default_factory=dict, init=False)  # those that first appear here
+
+
+@dataclass
+class Table(Titled):
+    source: Result
     columns: list[str]
     rows: list[list[Any]]  # text, Cell, or a dict to fold away; None is undefined
     n_text_columns: int = 1  # the others hold numbers
 
 
 @dataclass
-class Prose:
-    id: str
-    title: str
-    caption: str
+class Prose(Titled):
     paragraphs: dict[str, list[str]]  # by heading
 
 
 @dataclass
-class Quotes:
-    rows: list[Row]
+class Summary(Titled):
+    findings: list[Finding]
+    models: dict[str, str]  # what each is
+    data: dict[str, str]  # how large each data set is
 
 
 @dataclass
-class Panels:
-    """A selector that shows one block at a time."""
+class Panels(Titled):
+    """One table for each value of a selector."""
 
-    id: str
-    title: str
-    caption: str
-    label: str
-    blocks: dict[str, Table | Quotes]
+    selector: str
+    tables: dict[Any, Table]
+    is_searchable: bool = False
 
 
 @dataclass
-class Figure:
-    """A chart of the rows that match its selectors, which the browser hands to it as the data set `rows`."""
+class Figure(Titled):
+    """A chart of the rows that match its selectors."""
 
-    id: str
-    title: str
-    caption: str
-    rows: pa.Table
+    source: Result
     selectors: list[str]  # columns; each offers only the values that those before it leave
-    charts: dict[str, Chart]  # more than one adds a selector
+    charts: Callable[[], Mapping[str, Chart]]  # more than one adds a selector; not called if there are no rows
     decimals: dict[str, int] = field(default_factory=dict)  # for columns that need fewer than the default
+    # A main figure is exported for each model and data set, and each value of these selectors.
+    exported_by: tuple[str, ...] | None = None
+    n_exported_charts: int = 1
     draws_trees: bool = False
 
+    @cached_property
+    def specs(self) -> dict[str, Row]:
+        # Altair would check every chart against Vega-Lite's schema, which takes seconds. A test does that.
+        with alt.utils.schemapi.debug_mode(False):
+            return {name: chart.to_dict(validate=False) for name, chart in self.charts().items()}
 
-Block = str | Table | Prose | Panels | Figure
+
+Block = str | Table | Prose | Summary | Panels | Figure
 
 
 @dataclass
@@ -71,4 +97,4 @@ class Section:
     id: str
     title: str
     blocks: list[Block]
-    analysis: str | None = None  # if that did not run for some model, the section opens by saying so
+    analyses: tuple[str, ...] = ()  # if one did not run for some model, the section opens by saying so

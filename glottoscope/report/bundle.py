@@ -10,17 +10,18 @@ from platformdirs import user_cache_path
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import write_text
 
+VEGA_LITE = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
+
 
 def vega_bundle() -> Markup:
     """Vega, Vega-Embed, and the Vega-Lite that Altair writes for. Bundling takes seconds, so the result is kept."""
-    vega_lite = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
-    prefix, folder = f"vega-{vega_lite}-{version('vl-convert-python')}", user_cache_path("glottoscope")
+    prefix, folder = f"vega-{VEGA_LITE}-{version('vl-convert-python')}", user_cache_path("glottoscope")
     for path in folder.glob(f"{prefix}-*.js"):
         if path.stem.endswith(digest(text := path.read_bytes().decode(errors="replace"))):
             return Markup(text)
     import vl_convert
 
-    text = vl_convert.javascript_bundle(vl_version=vega_lite)  # type: ignore[call-arg]
+    text = vl_convert.javascript_bundle(vl_version=VEGA_LITE)  # type: ignore[call-arg]
     with suppress(OSError):  # the user's cache folder may be read-only
         write_text(folder / f"{prefix}-{digest(text)}.js", text)
     return Markup(text)

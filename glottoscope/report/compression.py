@@ -1,4 +1,4 @@
-"""Tables small enough to put in a page. `unpack` in templates/tables.js is the other half."""
+"""Tables small enough to put in a page. `unpack` in templates/packing.js is the other half."""
 
 import base64
 import zlib
@@ -11,12 +11,19 @@ import pyarrow as pa
 _DECIMALS = 6
 
 
-def pack(table: pa.Table, decimals: dict[str, int]) -> dict[str, Any]:
-    columns = {name: _pack_column(table[name], decimals.get(name, _DECIMALS)) for name in table.column_names}
-    return {"length": table.num_rows, "columns": columns}
+def pack(table: pa.Table, decimals: dict[str, int], is_deflated: bool) -> dict[str, Any]:
+    columns = {}
+    for name in table.column_names:
+        header, planes = _pack_column(table[name], decimals.get(name, _DECIMALS))
+        columns[name] = header | {"bytes": deflated(planes) if is_deflated else base64.b64encode(planes).decode()}
+    return {"length": table.num_rows, "isDeflated": is_deflated, "columns": columns}
 
 
-def _pack_column(column: pa.ChunkedArray, decimals: int) -> dict[str, Any]:
+def deflated(content: bytes) -> str:
+    return base64.b64encode(zlib.compress(content, level=2)).decode()
+
+
+def _pack_column(column: pa.ChunkedArray, decimals: int) -> tuple[dict[str, Any], bytes]:
     """Code 0 is null. Code c is `values[c - 1]` for text, and (c + offset) / scale for a number."""
     header: dict[str, Any]
     if pa.types.is_string(column.type) or pa.types.is_boolean(column.type):
@@ -32,5 +39,4 @@ def _pack_column(column: pa.ChunkedArray, decimals: int) -> dict[str, Any]:
         header = {"scale": scale, "offset": offset}
     width = np.min_scalar_type(int(codes.max(initial=0))).itemsize
     # All the low bytes, then all the next: like bytes side by side compress far better.
-    planes = codes.astype(f"<u{width}").view(np.uint8).reshape(-1, width).T.tobytes()
-    return header | {"bytes": base64.b64encode(zlib.compress(planes, level=2)).decode()}
+    return header, codes.astype(f"<u{width}").view(np.uint8).reshape(-1, width).T.tobytes()

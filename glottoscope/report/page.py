@@ -3,122 +3,98 @@
 import json
 from typing import Any
 
-import jinja2
-from altair.utils.schemapi import debug_mode
 from duckdb import DuckDBPyConnection
-from markupsafe import Markup, escape
 
-from glottoscope.analyses import ANALYSES
-from glottoscope.report.absences import not_current, not_run
-from glottoscope.report.axes import axis_items
-from glottoscope.report.blocks import Block, Figure, Panels, Prose, Section, Table
+from glottoscope.report.absences import not_current
+from glottoscope.report.blocks import Figure, Panels, Table
 from glottoscope.report.bundle import vega_bundle
-from glottoscope.report.charts import CONFIG
-from glottoscope.report.compression import pack
-from glottoscope.report.correlations import correlation_section
-from glottoscope.report.facts import facts_section
-from glottoscope.report.fidelity import fidelity_section
-from glottoscope.report.overview import overview_section
-from glottoscope.report.queries import rows
-from glottoscope.report.records import checks_section, provenance_section
-from glottoscope.report.structure import probe_section, similarity_section, tree_section
-from glottoscope.report.switching import switch_section
-from glottoscope.report.wording import SELECTORS, VALUES
+from glottoscope.report.charts.axes import axis_items
+from glottoscope.report.charts.look import CONFIG, LAYOUT, THEMES
+from glottoscope.report.choices import choices_of, offered, preferred
+from glottoscope.report.compression import deflated, pack
+from glottoscope.report.contents import report_sections
+from glottoscope.report.files import SAMPLE_NOTE, as_csv, as_latex, named_tables
+from glottoscope.report.language_views import language_views
+from glottoscope.report.queries import grouped, rows
+from glottoscope.report.templating import template
+from glottoscope.report.terms import define_terms
+from glottoscope.report.wording import SELECTORS
 from glottoscope.warehouse.cut_offs import cut_off_warnings
 
-_SECTIONS = (
-    overview_section,
-    fidelity_section,
-    switch_section,
-    facts_section,
-    correlation_section,
-    similarity_section,
-    probe_section,
-    tree_section,
-    checks_section,
-    provenance_section,
-)
+# A browser inflates only in the background, and does not wait for that to print. So a small page is not deflated.
+_MOST_PLAIN_VALUES = 3_000_000
 
 
 def render_report(connection: DuckDBPyConnection) -> str:
-    # Altair would check every chart against Vega-Lite's schema, which takes seconds. A test does that.
-    with debug_mode(False):
-        sections = [section(connection) for section in _SECTIONS]
-        _add_absences(connection, sections)
-        sections = [Section(own.id, own.title, list(filter(_has_content, own.blocks))) for own in sections]
-        figures = {
-            block.id: _figure_data(block)
-            for section in sections
-            for block in section.blocks
-            if isinstance(block, Figure)
-        }
+    sections = report_sections(connection)
+    define_terms(sections)
+    blocks = [block for section in sections for block in section.blocks]
+    figures = [block for block in blocks if isinstance(block, Figure)]
+    build = next(iter(rows(connection, "from build")), None)
+    is_sample = bool(build and build["uses_sample_data"])
+    is_large = sum(len(own.source.table) * own.source.table.num_columns for own in figures) > _MOST_PLAIN_VALUES
     axes = axis_items(connection)
-    shared = {"axes": axes, "config": CONFIG, "selectors": SELECTORS, "values": VALUES}
-    return (
-        _environment()
-        .get_template("page.html")
-        .render(
-            build=next(iter(rows(connection, "from build")), None),
-            n_models=len(axes["models"]),
-            cut_offs=cut_off_warnings(connection),
-            not_current=not_current(connection),
-            sections=[section for section in sections if section.blocks],
-            shared=shared,
-            figures=figures,
-            libraries=vega_bundle() if figures else None,
-        )
+
+    data = {figure.id: _figure_data(figure, is_large) for figure in figures}
+    data |= {block.id: _table_data(block, is_sample) for block in blocks if isinstance(block, Table | Panels)}
+    views = [
+        (model, deflated(json.dumps(own, ensure_ascii=False).encode()))
+        for model, own in language_views(connection).items()
+    ]
+    shared = {
+        "axes": axes,
+        "config": CONFIG,
+        "themes": THEMES,
+        "layout": LAYOUT,
+        "selectors": SELECTORS,
+        "sampleNote": SAMPLE_NOTE * is_sample,
+        **_page_choices(connection),
+    }
+    return template("page.html").render(
+        build=build,
+        n_models=len(axes["models"]),
+        cut_offs=cut_off_warnings(connection),
+        not_current=not_current(connection),
+        sections=sections,
+        shared=shared,
+        data=data | {"language-view": views},
+        libraries=vega_bundle() if figures else None,
     )
 
 
-def _add_absences(connection: DuckDBPyConnection, sections: list[Section]) -> None:
-    """Those of an analysis with no section of its own go with the checks."""
-    by_analysis = {section.analysis or section.id: section for section in sections}
-    for analysis in ANALYSES:
-        by_analysis.get(analysis.name, by_analysis["checks"]).blocks[:0] = not_run(connection, analysis)
+def _page_choices(connection: DuckDBPyConnection) -> dict[str, Any]:
+    """The page opens on the model with the most results. A model's questions come before its facts."""
+    models = rows(connection, "select model, count_if(status = 'published') as n from analyses group by model")
+    query = "select model, dataset from answer_headlines order by chance_accuracy is not null, dataset"
+    datasets = grouped(rows(connection, query), "model")
+    return {
+        "models": [[row["model"], [own["dataset"] for own in datasets.get(row["model"], [])]] for row in models],
+        "firstModel": max(models, key=lambda row: row["n"])["model"] if models else None,
+    }
 
 
-def _has_content(block: Block) -> bool:
-    match block:
-        case Table() | Figure():
-            return len(block.rows) > 0
-        case Panels():
-            return bool(block.blocks)
-        case Prose():
-            return bool(block.paragraphs)
-    return True
-
-
-def _figure_data(figure: Figure) -> dict[str, Any]:
+def _figure_data(figure: Figure, is_deflated: bool) -> dict[str, Any]:
+    found = figure.source.table
     return {
         "title": figure.title,
-        "selectors": figure.selectors,
-        "charts": {name: chart.to_dict(validate=False) for name, chart in figure.charts.items()},
+        "selectors": [
+            {"name": name, "choices": offered(name, found), "preferred": preferred(name, found)}
+            for name in figure.selectors
+        ],
+        "charts": list(figure.specs.items()),
         "drawsTrees": figure.draws_trees,
-        "table": pack(figure.rows, figure.decimals),
+        "table": pack(found, figure.decimals, is_deflated),
     }
 
 
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("glottoscope.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    # Selectors and charts are listed in the order of their dicts.
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters |= {
-        "kind": lambda block: type(block).__name__,
-        "indented": lambda record: json.dumps(record, indent=1, ensure_ascii=False),
-        "with_code": _with_code,
+def _table_data(block: Table | Panels, is_sample: bool) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "files": [
+            {"name": name, "csv": as_csv(table), "tex": as_latex(table, is_sample)}
+            for name, table in named_tables(block)
+        ]
     }
-    return environment
-
-
-def _with_code(text: str) -> Markup:
-    """`Backticks` as code."""
-    parts = text.split("`")
-    if len(parts) % 2 == 0:
-        return escape(text)
-    return Markup().join(Markup("<code>%s</code>") % part if i % 2 else part for i, part in enumerate(parts))
+    if isinstance(block, Panels):
+        data["selector"] = {"name": block.selector, "choices": choices_of(block.selector, list(block.tables))}
+        data["panels"] = list(block.tables)
+    return data

@@ -3,22 +3,36 @@
 import math
 import re
 from collections import defaultdict
+from textwrap import dedent
 from typing import Any
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Row
+from glottoscope.report.blocks import Result, Row
 
 
-def arrow(connection: DuckDBPyConnection, query: str) -> pa.Table:
-    return connection.sql(query).to_arrow_table()
+def run(connection: DuckDBPyConnection, query: str) -> Result:
+    return Result(dedent(query).strip(), connection.sql(query).to_arrow_table())
+
+
+def rows_of(result: Result) -> list[Row]:
+    """Models come in natural order, and each model's rows in the query's."""
+    found = result.table.to_pylist()
+    ranks = {name: natural_order(name or "") for name in {row.get("model") for row in found}}
+    return sorted(found, key=lambda row: ranks[row.get("model")])
 
 
 def rows(connection: DuckDBPyConnection, query: str) -> list[Row]:
-    """Models come in natural order, and each model's rows in the query's."""
-    found = arrow(connection, query).to_pylist()
-    return sorted(found, key=lambda row: natural_order(row.get("model") or ""))
+    return rows_of(run(connection, query))
+
+
+def distinct(result: Result, column: str) -> list[Any]:
+    """The values of a column, in natural order."""
+    return sorted(result.table[column].unique().drop_null().to_pylist(), key=lambda value: natural_order(str(value)))
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def natural_order(name: str) -> list[Any]:

@@ -7,19 +7,25 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Row
 from glottoscope.report.queries import grouped, natural_order, rows
-from glottoscope.report.wording import ALPHA, count, interval, listed, percent, points, signed, some_models
+from glottoscope.report.wording import (
+    ALPHA,
+    MAIN_SIGNALS,
+    SIGNALS,
+    count,
+    has_lift,
+    interval,
+    listed,
+    percent,
+    points,
+    q_text,
+    signed,
+    some_models,
+)
 
 # A bootstrap over fewer gives intervals that are too narrow.
 MIN_QUESTIONS = 20
-HEADLINES = "from answer_headlines order by dataset"
-SYNTAX = "from structure_headlines where feature_set = 'syntax'"
-_SIGNALS = {
-    "word": "word vectors",
-    "sentence": "sentence vectors",
-    "probe": "probe transfer",
-    "attention_jsd_excess": "attention trees",
-    "hidden_cosine_excess": "hidden-state trees",
-}
+HEADLINES = "from answer_headlines order by model, dataset"
+SYNTAX = "from structure_headlines where feature_set = 'syntax' order by model, signal"
 Said = Iterator[tuple[Row, str]]  # a row with the model and any data set, and a sentence about it
 
 
@@ -48,20 +54,23 @@ def _answers(connection: DuckDBPyConnection) -> Said:
             continue
         if row["language_fidelity"] is not None:
             counted = f"{count(row['n_language_fidelity'])} responses that count, out of {count(row['n_prompts'])}"
-            yield row, f"Of {counted}, {_share(row, 'language_fidelity')} were in the prompt's language."
+            yield row, f"Of {counted}, {share_in_words(row, 'language_fidelity')} were in the language asked for."
             yield from ((row, line) for line in _comparison(by_model.get((row["model"], row["dataset"]), [])))
         if row["genus_fidelity"] is not None:
             counted = f"{count(row['n_genus_fidelity'])} that count for the genus"
-            yield row, f"Of {counted}, {_share(row, 'genus_fidelity')} were in the prompt's genus."
+            yield row, f"Of {counted}, {share_in_words(row, 'genus_fidelity')} were in the genus asked for."
         if row["echo_share"]:
             yield row, f"To {percent(row['echo_share'])}% of all prompts, it only gave the prompt back."
         if row["accuracy"] is not None:
-            yield row, f"Of its {count(row['n_accuracy'])} scored answers, {_share(row, 'accuracy')} were correct."
+            yield (
+                row,
+                f"Of its {count(row['n_accuracy'])} scored answers, {share_in_words(row, 'accuracy')} were correct.",
+            )
         if row["n_questions"] < MIN_QUESTIONS:
             yield row, f"There are too few questions ({row['n_questions']}) to rely on these figures."
 
 
-def _share(row: Row, column: str) -> str:
+def share_in_words(row: Row, column: str) -> str:
     return f"{percent(row[column])}% ({interval(row, column) or 'no interval'})"
 
 
@@ -91,23 +100,19 @@ def _facts(connection: DuckDBPyConnection) -> Said:
 def _genus_lift(connection: DuckDBPyConnection) -> Said:
     for row in rows(connection, HEADLINES):
         if (q := row["genus_lift_q"]) is not None:
-            test = f"lift {points(row['genus_lift'])} points, q = {q:.3f}"
-            evidence = "evidence" if q < ALPHA and row["genus_lift"] > 0 else "no clear evidence"
+            test = f"lift {points(row['genus_lift'])} points, {q_text(q)}"
+            evidence = "evidence" if has_lift(row) else "no clear evidence"
             yield row, f"There is {evidence} that correct answers carry over better within a genus ({test})."
 
 
 def _syntax(connection: DuckDBPyConnection) -> Said:
     untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
     for model, own in grouped(rows(connection, SYNTAX), "model").items():
-        by_signal = {row["signal"]: row for row in own}
-        tested = [signal for signal in _SIGNALS if signal in by_signal and by_signal[signal]["n_layers_tested"]]
-        # q allows for the layers of one signal. The claim has a chance in each signal.
-        strict = ALPHA / max(len(tested), 1)
-        groups: dict[str, list[str]] = defaultdict(list)
-        for signal, name in _SIGNALS.items():
-            if row := by_signal.get(signal):
-                groups[_evidence(row, strict)].append(f"{name} ({_r_in_words(row)})")
-        found, weak, absent, untested = (groups[name] for name in ("found", "weak", "absent", "untested"))
+        strict, groups = syntax_evidence(own)
+        n_tested = sum(len(group) for name, group in groups.items() if name != "untested")
+        found, weak, absent, untested = (
+            [f"{SIGNALS[row['signal']].lower()} ({_r_in_words(row)})" for row in group] for group in groups.values()
+        )
         if model in untrained:
             yield own[0], "Its weights are random, so its figures show what the architecture and tokenizer give."
         beyond = "beyond shared subwords and scripts"
@@ -117,11 +122,20 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
                 f"Syntactically similar languages are closer, {beyond} (q < {strict:.3g}), in {listed(found)}.",
             )
         if weak:
-            yield own[0], f"A link with syntax in {listed(weak)} could be chance, as {len(tested)} signals were tested."
+            yield own[0], f"A link with syntax in {listed(weak)} could be chance, as {n_tested} signals were tested."
         if absent:
             yield own[0], f"No layer shows a significant link with syntax, {beyond}, in {listed(absent, 'or')}."
         if untested:
             yield own[0], f"With these languages, the model cannot be told from its tokenizer in {listed(untested)}."
+
+
+def syntax_evidence(headlines: list[Row]) -> tuple[float, dict[str, list[Row]]]:
+    """The q that a claim about one model needs, and its main signals as found, weak, absent and untested."""
+    main = [row for signal in MAIN_SIGNALS for row in headlines if row["signal"] == signal]
+    # q allows for the layers of one signal. The claim has a chance in each signal.
+    strict = ALPHA / max(sum(bool(row["n_layers_tested"]) for row in main), 1)
+    names = ("found", "weak", "absent", "untested")
+    return strict, {name: [row for row in main if _evidence(row, strict) == name] for name in names}
 
 
 def _evidence(row: Row, strict: float) -> str:
@@ -134,5 +148,9 @@ def _evidence(row: Row, strict: float) -> str:
 def _r_in_words(row: Row) -> str:
     names = {"r_partial": "median partial r", "r": "raw r", "r_surface": "tokenizer alone"}
     figures = ", ".join(f"{name} {signed(row[column])}" for column, name in names.items() if row[column] is not None)
-    layers = f"{row['n_layers_significant']} of {row['n_layers']} layers; " if row["n_layers_significant"] else ""
+    layers = (
+        f"{row['n_layers_significant']} of {row['n_layers']} layers at q < {ALPHA}; "
+        if row["n_layers_significant"]
+        else ""
+    )
     return f"{layers}{figures}; {row['n_languages']} languages"

@@ -14,27 +14,35 @@ SELECTORS = {
     "threshold": "Threshold",
     "layer": "Layer",
     "genus": "Genus",
-    "prompt_genus": "Prompt genus",
+    "prompt_genus": "Genus asked for",
     "metric": "Figure",
     "signal": "Signal",
     "feature_set": "Features",
     "scope": "Scope",
     "measure": "Trees from",
     "language_name": "Language",
+    "unit": "Vectors of",
+    "behaviour": "Behaviour",
+    "outcome": "Outcome",
+    "tag": "Tag",
+    "source": "Source",
+    "chart": "Show",
 }
 MEASURES = {"attention_jsd": "Attention", "hidden_cosine": "Hidden states"}
 SIGNALS = {
-    "word": "Word vectors",
-    "word_centered": "Word vectors, centred",
     "sentence": "Sentence vectors",
-    "sentence_centered": "Sentence vectors, centred",
+    "sentence_centered": "Centred sentence vectors",
+    "word": "Word vectors",
+    "word_centered": "Centred word vectors",
     "probe": "Probe transfer",
-    "attention_jsd": "Attention trees",
-    "attention_jsd_excess": "Attention trees, less baseline",
-    "hidden_cosine": "Hidden-state trees",
-    "hidden_cosine_excess": "Hidden-state trees, less baseline",
+    "attention_jsd": "Attention trees by raw distance",
+    "attention_jsd_excess": "Attention trees less baseline",
+    "hidden_cosine": "Hidden-state trees by raw distance",
+    "hidden_cosine_excess": "Hidden-state trees less baseline",
     "rankc": "Fact rankings",
 }
+# Those that the sentences and the overview speak of.
+MAIN_SIGNALS = ("word", "sentence", "probe", "attention_jsd_excess", "hidden_cosine_excess")
 FEATURE_SETS = {
     "syntax": "Syntax",
     "phonology": "Phonology",
@@ -61,18 +69,35 @@ SWITCH_SCORES = {
     "switch_in": "Switch-In",
     "switch_out": "Switch-Out",
 }
+BEHAVIOURS = {
+    "rankc": "Ranking facts alike",
+    "carry_over": "Getting the same questions right",
+    "drift": "Answering one in the other",
+}
+# What a curve over a tag can show, beside the shares.
+CURVES = {
+    "premium": "Median token premium",
+    "information_parity": "Median information parity",
+    "mexa_max": "Median alignment",
+    **{signal: f"Partial r with syntax, {SIGNALS[signal].lower()}" for signal in MAIN_SIGNALS},
+}
 # A selector lists its values in this order, under these names.
 VALUES = {
     "signal": SIGNALS,
     "measure": MEASURES,
     "feature_set": FEATURE_SETS,
-    "metric": SHARES | SWITCH_SCORES | {"r_partial": "Partial r", "r": "Raw r"},
+    "metric": SHARES | SWITCH_SCORES | {"r_partial": "Partial r", "r": "Raw r"} | CURVES,
+    "outcome": SHARES,
+    "behaviour": BEHAVIOURS,
+    "unit": {"sentence": "Sentences", "word": "Words"},
     "scope": {"row": "Rows", "column": "Columns"},
 }
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.1f}"
+    """With more decimals where one would pass for all or none."""
+    decimals = next((digits for digits in (1, 2, 3) if round(100 * share, digits) not in (0, 100)), 1)
+    return f"{100 * share:.{decimals}f}"
 
 
 def signed(value: float, decimals: int = 2) -> str:
@@ -87,8 +112,22 @@ def count(number: int) -> str:
     return f"{number:,}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def two_decimals(value: float) -> str:
+    return signed(value).removeprefix("+")
+
+
+def q_text(q: float) -> str:
+    """With enough decimals to show on which side of ALPHA it lies."""
+    decimals = next((digits for digits in range(3, 12) if round(q, digits) != ALPHA), 3)
+    return "q < 0.001" if q < 0.0005 else f"q = {q:.{decimals}f}"
+
+
 def cell(value: float | None, style: Callable[..., str]) -> Cell | None:
-    return None if value is None else Cell(style(value))
+    return None if value is None else Cell(style(value), value=value)
 
 
 def interval(row: Row, column: str) -> str | None:
@@ -115,7 +154,11 @@ def lift_cell(row: Row) -> Cell | None:
     if row.get("genus_lift") is None:
         return None
     q = row["genus_lift_q"]
-    return Cell(points(row["genus_lift"]), "not tested" if q is None else f"q = {q:.3f}")
+    return Cell(points(row["genus_lift"]), "not tested" if q is None else q_text(q))
+
+
+def has_lift(row: Row) -> bool:
+    return bool(row["genus_lift_q"] < ALPHA and row["genus_lift"] > 0)
 
 
 def r_cell(row: Row, test: str) -> Cell:
@@ -133,3 +176,7 @@ def listed(names: Sequence[str], conjunction: str = "and") -> str:
 
 def some_models(names: Sequence[str]) -> str:
     return listed(names) if len(names) <= 3 else f"{len(names)} models"
+
+
+def few(names: Sequence[str], most: int = 3) -> str:
+    return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"])

@@ -14,7 +14,8 @@ from glottoscope.workspace.layout import FORMAT_VERSION, Workspace, move_into_pl
 
 
 def _fingerprint(warehouse_fingerprint: str) -> str:
-    code = code_digest(Path(__file__).parents[1] / "report", "**/*.py", "**/*.html", "**/*.css", "**/*.js")
+    files = [f"report/**/*.{kind}" for kind in ("py", "html", "css", "js")]
+    code = code_digest(Path(__file__).parents[1], *files, "warehouse/output.py")
     return digest([warehouse_fingerprint, code])
 
 
@@ -32,6 +33,14 @@ def is_report_current(workspace: Workspace) -> bool:
         return file.read() == expected
 
 
+def checked_build(connection: duckdb.DuckDBPyConnection) -> str:
+    """The fingerprint of a warehouse that has all the tables that the report reads."""
+    ((built, format_version),) = connection.sql("select fingerprint, format_version from build").fetchall()
+    if format_version < FORMAT_VERSION or ("language_profile",) not in connection.sql("show tables").fetchall():
+        raise GlottoscopeError("An earlier Glottoscope built this warehouse. Run the study to build it again.")
+    return str(built)
+
+
 def write_report(workspace: Workspace, connect: Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]) -> str:
     from glottoscope.report.page import render_report
 
@@ -39,10 +48,7 @@ def write_report(workspace: Workspace, connect: Callable[[], AbstractContextMana
         raise GlottoscopeError("There is no warehouse to report on yet. Materialise it first.")
     # The warehouse's lock, so that a report of an older build cannot land after that of a newer one.
     with workspace.working_on("warehouse") as scratch, connect() as connection:
-        ((built, format_version),) = connection.sql("select fingerprint, format_version from build").fetchall()
-        if format_version < FORMAT_VERSION:
-            raise GlottoscopeError("An earlier Glottoscope built this warehouse. Run the study to build it again.")
-        fingerprint = _fingerprint(built)
+        fingerprint = _fingerprint(checked_build(connection))
         draft = scratch / "report.html"
         draft.write_bytes(render_report(connection).encode() + _last_line(fingerprint))
         move_into_place(draft, workspace.report)

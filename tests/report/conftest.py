@@ -33,23 +33,25 @@ def browser():
 @pytest.fixture
 def visit(browser, tmp_path):
     """Opens a report file, or that of a connection. Any console message or request fails the test."""
-    context = browser.new_context(viewport={"width": 1280, "height": 900}, offline=True)
-    context.set_default_timeout(90_000)
-    faults = []
+    contexts, faults = [], []
 
-    def open_report(source):
+    def open_report(source, address="", width=1280, script="", **options):
         path = source
         if not hasattr(source, "as_uri"):
             path = tmp_path / "report.html"
             path.write_text(render_report(source), encoding="utf-8")
-        page = context.new_page()
+        contexts.append(browser.new_context(viewport={"width": width, "height": 900}, offline=True, **options))
+        contexts[-1].set_default_timeout(15_000)
+        page = contexts[-1].new_page()
         own = (path.as_uri(), "blob:", "data:")
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-        page.goto(path.as_uri())
+        page.add_init_script(script)
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_report
-    context.close()
+    for context in contexts:
+        context.close()
     assert faults == []

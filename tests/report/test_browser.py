@@ -1,69 +1,137 @@
+import csv
+import io
 import re
 from xml.etree import ElementTree
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.report.warehouses import replace_everywhere
+from glottoscope.report.files import as_csv, as_latex
+from glottoscope.report.sections.languages import language_section
+from tests.report.pages import drawn, marks, saved
+from tests.report.warehouses import add_conditions, enlarge, keep_only, replace_everywhere, tables
 
 CHARTS = """
-    differences fidelity-by-model fidelity-by-genus fidelity-by-language answered-in answered-in-by-model
-    switch-by-model switch-matrix fact-accuracy fact-consistency r-by-layer r-by-model r-differences
-    r-by-language probe-against-tree probe-tree-pairs word-similarity sentence-similarity probe-transfer tree-distances
-    bracket-f1 tree-example
+    differences fidelity-by-model kinds-by-language language-ranking fidelity-by-genus fidelity-by-language answered-in
+    answered-in-by-model switch-by-model switch-matrix fact-accuracy fact-consistency token-costs language-modeling
+    alignment-by-language alignment-by-layer alignment-map atlas-scatter r-lines r-by-layer r-by-model r-differences
+    r-by-language probe-against-tree probe-tree-pairs language-tree sentence-similarity word-similarity geometry-links
+    profile-correlations outcome-scatter probe-transfer tree-distances bracket-f1 tree-example
 """.split()  # noqa: SIM905
 MARKUP = "</script><img src=x onerror=console.error(1)><!-- '\"\\ {{7*7}} &amp;"
+A4_WIDTH = 688  # in CSS pixels, between the margins
 
 
-def drawn(page, name, **choices):
-    figure = page.locator(f"#{name}")
-    figure.scroll_into_view_if_needed()
-    for selector, label in choices.items():
-        figure.locator(f"select[name={selector}]").select_option(label=label)
-    page.wait_for_selector(f"#{name}:is([data-state=drawn], [data-state=failed])")
-    assert figure.get_attribute("data-state") == "drawn", figure.inner_text()
-    return figure
+@pytest.fixture
+def report(mixed_workspace):
+    return mixed_workspace / "report.html"
 
 
-def marks(figure, kind):
-    """The data behind each drawn mark."""
-    found = figure.locator(f".role-mark.mark-{kind} > *")
-    return found.evaluate_all("marks => marks.map(mark => mark.__data__.datum)")
+def test_the_first_screen_says_what_was_measured_and_found(visit, report):
+    page = visit(report)
+    measured = page.locator("#measured").inner_text()
+    for said in ("3 models, in 25 languages", "encoder ./encoder", "12 questions, 24 languages", "30 sentences, 13"):
+        assert said in measured
+    assert page.locator("#findings li").count() == 5
+    box = page.locator("#findings").bounding_box()
+    assert box["y"] + box["height"] < 900
+    for link in page.locator("#findings a").all():
+        assert page.locator(link.get_attribute("href")).count() == 1
+    defined = page.locator(".terms dt").all_text_contents()
+    assert len(defined) == len(set(defined))
+    assert {"Genus.", "q.", "Genus lift."} <= set(page.locator("#findings .terms dt").all_text_contents())
+    assert page.locator(".chart svg").count() == 0
 
 
-def tooltip(page, mark):
-    mark.hover(force=True)
-    return page.locator("#vg-tooltip-element.visible").inner_text()
-
-
-def saved(page, figure, kind):
-    figure.locator("summary").click()
-    with page.expect_download() as download:
-        figure.get_by_text(f"Save as {kind}").click()
-    assert download.value.suggested_filename == f"{figure.get_attribute('id')}.{kind.lower()}"
-    return download.value.path().read_bytes()
-
-
-def test_the_report_of_a_run_draws_every_chart_once_it_is_in_view(visit, mixed_workspace):
-    page = visit(mixed_workspace / "report.html")
+def test_every_view_of_every_chart_is_drawn(visit, report):
+    page = visit(report)
     assert page.locator(".figure").evaluate_all("figures => figures.map(figure => figure.id)") == CHARTS
-    assert page.locator("#tree-example svg").count() == 0
     for name in CHARTS:
         figure = drawn(page, name)
-        for view in figure.locator("select[name=chart] option").all_text_contents():
-            if view:
+        for index, view in enumerate(figure.locator("select[name=chart] option").all_text_contents()):
+            if index:
                 drawn(page, name, chart=view)
-            assert figure.locator(".role-mark > *").count() > 1, (name, view)
-            assert not re.search("NaN|undefined|null", figure.locator("svg.marks").text_content()), (
-                name,
-                view,
+            n_marks, text = figure.evaluate(
+                "own => [own.querySelectorAll('.role-mark > *').length, own.querySelector('svg').textContent]"
             )
-        assert "model-written sample" in figure.locator("svg.marks").text_content()
+            assert n_marks > 1 and not re.search("NaN|null", text), (name, view)
 
 
-def test_selectors_show_the_warehouses_figures(visit, warehouse):
-    page = visit(warehouse)
-    for model, layer in [("decoder", 0), ("decoder", 2), ("encoder", 2)]:
-        figure = drawn(page, "word-similarity", model=model, layer=str(layer))
+def test_printing_draws_every_chart_in_light_colours_and_cuts_nothing(visit, report):
+    page = visit(report, color_scheme="dark")
+    # By then the pages are laid out. A listener that captures runs before the report's own.
+    page.evaluate("""addEventListener("afterprint", () => {
+        window.printed = Array.from(document.querySelectorAll(".figure[data-state=drawn] svg"),
+            svg => [svg.closest("figure").id, svg.style.backgroundColor]);
+    }, true)""")
+    assert page.pdf(format="A4").startswith(b"%PDF")
+    assert page.evaluate("printed") == [[name, "rgb(255, 255, 255)"] for name in CHARTS]
+
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": A4_WIDTH, "height": 1000})
+    edges = "parts => parts.map(part => part.getBoundingClientRect().right)"
+    assert A4_WIDTH - 1 < max(page.locator("table, .chart svg").evaluate_all(edges)) < A4_WIDTH + 1
+    assert not page.locator("#bar").is_visible()
+
+
+def test_a_phone_keeps_the_text_wide_and_the_labels_in_sight(visit, report):
+    page = visit(report, width=390, has_touch=True, color_scheme="dark")
+    assert page.locator("#findings").bounding_box()["width"] > 350
+    assert page.locator("#in-words dd").first.bounding_box()["width"] > 330
+    for name in ("fidelity-by-model", "token-costs", "r-lines", "language-tree"):
+        figure = drawn(page, name)
+        boxes = figure.locator("svg text").evaluate_all("texts => texts.map(text => text.getBoundingClientRect())")
+        assert len(boxes) > 5 and all(0 <= box["left"] <= box["right"] <= 390 for box in boxes), name
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+    figure = drawn(page, "word-similarity")
+    figure.locator(".chart .mark-rect.role-mark > *").first.tap(force=True)
+    expect(figure.locator("output")).to_contain_text("Cosine: ")
+    figure.locator(".plot").evaluate("plot => plot.scrollLeft = 300")
+    assert figure.locator(".chart svg").bounding_box()["x"] < -200
+    assert 0 < figure.locator(".pinned text", has_text="Hebrew").last.bounding_box()["x"] < 100
+
+    background = "part => getComputedStyle(part).backgroundColor"
+    assert page.locator("body").evaluate(background) == "rgb(20, 24, 29)"
+    assert figure.locator(".chart svg").evaluate(background) == "rgb(20, 24, 29)"
+    page.get_by_label("Dark").uncheck()
+    assert drawn(page, "word-similarity").locator(".chart svg").evaluate(background) == "rgb(255, 255, 255)"
+
+
+def test_tab_reaches_every_chart_in_order_and_keys_read_its_values(visit, report, warehouse):
+    page = visit(report)
+    page.wait_for_selector("body[data-state=ready]")
+    # Nothing comes into view, as for a reader who is faster than the drawing.
+    page.add_style_tag(content="html, body { overflow: clip; height: 100% }")
+    page.evaluate("window.stops = []; addEventListener('focusin', event => stops.push(event.target))")
+    while not page.evaluate("stops.at(-1)?.closest('#checks')"):
+        for _ in range(40):
+            page.keyboard.press("Tab")
+    assert page.evaluate("stops.filter(stop => stop.matches('.plot')).map(stop => stop.closest('figure').id)") == CHARTS
+    assert page.evaluate("stops.filter(stop => stop.matches('td [data-language]')).length") == 1
+    assert page.evaluate("stops.some(stop => stop.matches('#tree-example select[name=layer]'))")
+
+    page.reload()
+    figure = drawn(page, "r-lines", signal="Word vectors", chart="Raw r")
+    figure.locator(".plot").focus()
+    read = set()
+    for _ in range(6):
+        page.keyboard.press("ArrowRight")
+        read.add(re.match(r"Line: (\w+).*Layer: (\d).*?Raw r: (\S+)", figure.locator("output").inner_text()).groups())
+    stored = warehouse.sql("""
+        select model, layer::varchar, replace(printf('%.3f', r), '-', '−') from typology_correlations
+        where (signal, feature_set, scope) = ('word', 'syntax', 'matrix')
+    """)
+    assert read == set(stored.fetchall())
+    figure.get_by_text("Values", exact=True).press("Enter")
+    expect(figure.locator(".values tbody tr")).to_have_count(6)
+    figure.get_by_label("Search").fill("encoder")
+    expect(figure.locator(".values tbody tr")).to_have_count(3)
+
+
+def test_the_address_keeps_the_view_and_charts_show_the_warehouses_figures(visit, report, warehouse):
+    def shows(model, layer):
+        figure = drawn(page, "word-similarity")
         stored = warehouse.execute(
             "select language_a || language_b, cosine from language_similarity "
             "where model = ? and layer = ? and unit = 'word'",
@@ -71,55 +139,112 @@ def test_selectors_show_the_warehouses_figures(visit, warehouse):
         ).fetchall()
         shown = {cell["language_a"] + cell["language_b"]: cell["cosine"] for cell in marks(figure, "rect")}
         assert shown == pytest.approx(dict(stored), abs=1e-6)
-        assert f"Layer: {layer}" in figure.locator("svg.marks").text_content()
+        assert figure.locator(".chosen").text_content() == f"Model: {model}  ·  Layer: {layer}"
 
-    for index, threshold in enumerate((1, 6)):
-        figure = drawn(page, "switch-matrix", model="imported", threshold=str(threshold))
-        stored = warehouse.execute(
-            "select source_genus || target_genus, score from switch_matrix where model = 'imported' and threshold = ?",
-            [threshold],
-        ).fetchall()
-        assert any(score is None for _, score in stored)
-        shown = {cell["source_genus"] + cell["target_genus"]: cell["score"] for cell in marks(figure, "rect")}
-        assert shown == pytest.approx(dict(stored), abs=1e-6)
+    page = visit(report)
+    shows("decoder", 1)
+    page.get_by_role("navigation").get_by_text("Similarity").click()
+    drawn(page, "word-similarity", model="encoder", layer="2")
+    shows("encoder", 2)
+    assert "Model: encoder" in page.locator("#probe-transfer .chosen").text_content()
+    page.reload()
+    expect(page.locator("#word-similarity")).to_be_in_viewport()
+    shows("encoder", 2)
+    page.get_by_role("navigation").get_by_text("Checks").click()
+    assert page.url.endswith("word-similarity.layer=2") and "at=checks" in page.url
 
-        page.locator("#switch-table select").select_option(str(threshold))
-        panels = page.locator("#switch-table .panel").all()
-        assert [panel.is_visible() for panel in panels] == [index == 0, index == 1]
+    page.goto(report.as_uri() + "#model=imported&switch-matrix.threshold=6&switch-table.threshold=6")
+    shows("decoder", 1)
+    assert page.locator("#word-similarity .stand-in").inner_text().startswith("There are no results for imported")
+    query = "select source_genus || target_genus, score from switch_matrix where model = 'imported' and threshold = 6"
+    stored = dict(warehouse.sql(query).fetchall())
+    cells = marks(drawn(page, "switch-matrix"), "rect")
+    assert None in stored.values()
+    assert {cell["source_genus"] + cell["target_genus"]: cell["score"] for cell in cells} == pytest.approx(
+        stored, abs=1e-6
+    )
+    assert [panel.is_visible() for panel in page.locator("#switch-table .panel").all()] == [False, True]
 
-
-def test_languages_are_grouped_by_genus(visit, warehouse):
-    figure = drawn(visit(warehouse), "probe-transfer")
-    names = figure.locator(".role-axis-label").last.locator("text").all_text_contents()
-    genus_of = dict(warehouse.sql("select name, genus from languages").fetchall())
-    genera = [genus_of[name] for name in names]
-    assert len(names) == 13
-    assert genera == sorted(genera, key=genera.index)
-
-
-def test_significance_is_marked_by_q_and_not_by_p(visit, warehouse):
-    warehouse.execute("update typology_correlations set p_partial = 0.001, q_partial = if(layer = 1, 0.01, 0.05)")
-    page = visit(warehouse)
-    figure = drawn(page, "r-by-layer")
-    hollow = figure.locator(".role-mark.mark-symbol > [fill=white]")
-    assert set(hollow.evaluate_all("marks => marks.map(mark => mark.__data__.datum.layer)")) == {0, 2}
-    assert re.search(r"q\s+0.050", tooltip(page, hollow.last))
-    assert {dot["layer"] for dot in marks(drawn(page, "r-by-model"), "text")} == {1}
+    page.goto(report.as_uri() + "#model=gone&word-similarity.layer=99")
+    shows("decoder", 1)
 
 
-def test_a_chart_is_saved_as_svg_and_png(visit, mixed_workspace):
-    page = visit(mixed_workspace / "report.html")
-    figure = drawn(page, "tree-distances", model="encoder")
-    assert figure.locator(".vega-actions a").all_text_contents() == ["Save as SVG", "Save as PNG"]
-    text = "".join(ElementTree.fromstring(saved(page, figure, "SVG")).itertext())
-    assert "Model: encoder" in text and "Japanese" in text
+def test_languages_sort_search_and_open(visit, report, warehouse):
+    page = visit(report, "#model=imported")
+    table, view = page.locator("#language-table"), page.locator("#language-view")
+    names = table.locator(".panel:not([hidden]) tr:not([hidden]) td button")
+    for direction in ("asc", "desc"):
+        table.get_by_role("button", name="Language fidelity (%)").click()
+        query = "select name from language_profile where model = 'imported' order by language_fidelity"
+        ordered = [name for (name,) in warehouse.sql(f"{query} {direction} nulls last, name").fetchall()]
+        assert names.all_text_contents() == ordered and ordered[-1] == "Malay"
+    table.get_by_label("Search").fill("ROMANCE")
+    page.reload()
+    expect(names).to_have_text([name for name in ordered if name in ("French", "Italian", "Portuguese", "Spanish")])
 
-    figure = drawn(page, "probe-transfer")
-    png = saved(page, figure, "PNG")
+    names.first.focus()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    name = names.nth(1).text_content()
+    expect(view.locator("h3")).to_have_text(f"{name} in imported")
+    expect(view.locator("h3")).to_be_focused()
+    every = warehouse.sql(view.locator(".responses-query").text_content()).to_arrow_table()
+    shown = view.locator(".response").all_text_contents()
+    assert len(every) == 12 and len(shown) > 3 and set(shown) <= set(every["response"].to_pylist())
+    assert sum(int(re.search(r": (\d+) ", line)[1]) for line in view.locator("summary").all_text_contents()) == 12
+
+    page.locator("#bar [name=model]").select_option("encoder")
+    expect(view.locator("h3")).to_have_text(f"{name} in encoder")
+    nearest = warehouse.execute(
+        """select b.name from language_similarity join languages a on language_a = a.language
+        join languages b on language_b = b.language where (model, unit, a.name) = ('encoder', 'sentence', ?)
+        group by b.name order by median(centered_cosine) desc limit 5""",
+        [name],
+    ).fetchall()
+    neighbours = view.locator(".neighbours p").first.get_by_role("button")
+    assert neighbours.all_text_contents() == [name for (name,) in nearest]
+    neighbours.first.click()
+    expect(view.locator("h3")).to_have_text(f"{nearest[0][0]} in encoder")
+    page.go_back()
+    expect(view.locator("h3")).to_have_text(f"{name} in encoder")
+
+
+def test_tables_and_charts_are_saved_under_names_that_say_what_they_show(visit, report, warehouse):
+    page = visit(report, "#model=encoder&theme=dark")
+    table = language_section(warehouse).blocks[0].tables["encoder"]
+    place = page.locator("#language-table")
+    assert saved(page, place, "CSV") == ("language-table_encoder.csv", as_csv(table).encode())
+    assert saved(page, place, "LaTeX") == ("language-table_encoder.tex", as_latex(table, True).encode())
+    assert place.locator(".panel:not([hidden]) .query pre").text_content() == table.source.query
+
+    figure = drawn(page, "tree-distances", layer="1")
+    name, svg = saved(page, figure, "SVG")
+    assert name == "tree-distances_encoder_attention-jsd_layer-1_tree-distance.svg"
+    text = "".join(ElementTree.fromstring(svg).itertext())
+    assert all(part in text for part in ("Model: encoder", "Layer: 1", "Japanese", "model-written sample"))
+    assert b"#14181d" not in svg
+    _, png = saved(page, figure, "PNG")
     assert png.startswith(b"\x89PNG") and int.from_bytes(png[16:20]) > 1500
 
 
-def test_a_right_to_left_tree_is_drawn_from_the_right(visit, warehouse):
+def test_planted_figures_are_drawn_as_they_are(visit, warehouse):
+    keep_only(
+        warehouse,
+        *("typology_correlations", "tree_examples", "genus_confusion", "probe_transfer", "language_profile"),
+        *("answer_headlines", "fidelity_by_model"),
+    )
+    add_conditions(warehouse)
+    warehouse.execute("""
+        update typology_correlations set r_partial = 0.5, p_partial = 0.001,
+            q_partial = if(layer = 1 and feature_set = 'syntax', 0.0496, 0.05);
+        update language_profile set premium = null where language = 'ko';
+        delete from genus_confusion;
+        insert into genus_confusion by name
+            select 'decoder' as model, 'starter' as dataset, 'Slavic' as prompt_genus, 'Rare' as response_genus,
+                9 as n_responses, 0.9 as share
+            union all select 'decoder', 'starter', 'Indic', 'Common ' || range, 100, 0.2 from range(5);
+        update answer_headlines set language_fidelity = if(model = 'decoder', 0.25, 0.75) where dataset = 'starter';
+    """)
     for language, words in {"he": ["שלום", "עולם", "גדול"], "zh": ["你好", "大", "世界"]}.items():
         tree = "(X {} (X {} {}))".format(*words)
         warehouse.execute(
@@ -127,34 +252,117 @@ def test_a_right_to_left_tree_is_drawn_from_the_right(visit, warehouse):
             [" ".join(words), tree, tree, language],
         )
     page = visit(warehouse)
+
+    # All five lines lie on each other. The significant point must be the one that is seen.
+    figure = drawn(page, "r-by-layer")
+    on_top = figure.locator(".role-mark.mark-symbol > *").evaluate_all("""marks => marks.map(mark => {
+        const { x, y, width, height } = mark.getBoundingClientRect();
+        const top = document.elementFromPoint(x + width / 2, y + height / 2);
+        return [mark.__data__.datum.layer, top.getAttribute("fill")].join();
+    })""")
+    assert set(on_top) == {"0,#ffffff", "1,#0072b2", "2,#ffffff"}
+    figure.locator(".role-mark.mark-symbol > *").last.hover(force=True)
+    assert re.search(r"q\s+0.0496", page.locator("#vg-tooltip-element.visible").inner_text())
+    assert {dot["layer"] for dot in marks(drawn(page, "r-by-model"), "text")} == {1}
+
+    figure = drawn(page, "r-lines", chart="Raw r")
+    assert figure.locator(".mark-area.role-mark path").count() == 2
+    assert figure.locator(".mark-line.role-mark path[stroke-dasharray]").count() == 2
+
+    assert drawn(page, "answered-in").locator(".mark-text.role-mark text").all_text_contents() == ["Rare"]
+    assert drawn(page, "token-costs").locator("svg text", has_text="undefined").count() == 1
+    points = marks(drawn(page, "tag-curves", chart="Logarithmic scale"), "symbol")
+    assert [(point["tag_value"], point["value"]) for point in points] == [(1e-7, 0.25), (3e-7, 0.75)]
+    assert {dot["model"] for dot in marks(drawn(page, "by-condition"), "symbol")} == {"decoder", "imported"}
+
+    names = drawn(page, "probe-transfer").locator(".role-axis-label").last.locator("text").all_text_contents()
+    genus_of = dict(warehouse.sql("select name, genus from languages").fetchall())
+    genera = [genus_of[name] for name in names]
+    assert len(names) == 13 and genera == sorted(genera, key=genera.index)
+
     for name, from_left in {"Hebrew": ["גדול", "עולם", "שלום"], "Chinese": ["你好", "大", "世界"]}.items():
         texts = sorted(marks(drawn(page, "tree-example", language_name=name), "text"), key=lambda text: text["x"])
         assert [text["text"] for text in texts if text["part"] == "word"] == from_left * 2
 
 
 def test_markup_in_names_and_responses_stays_text(visit, warehouse):
+    add_conditions(warehouse)
     warehouse.execute("update genus_confusion set model = 'decoder'")  # whose own responses have no language
-    for name in ("decoder", "starter", "Germanic", "English", "cld2"):
+    model = f"=decoder{MARKUP}"
+    replace_everywhere(warehouse, "decoder", model)
+    for name in ("starter", "Germanic", "English", "cld2", "./decoder", "Latn"):
         replace_everywhere(warehouse, name, name + MARKUP)
     replace_everywhere(warehouse, "encoder", "constructor")
-    response = f"مرحبا بالعالم 你好 {MARKUP}"
-    warehouse.execute("update responses set response = ?, prompt = ?", [f"<think>no</think>{response}", MARKUP])
+    response = f"مرحبا بالعالم\n\n你好 {MARKUP} " * 50
+    warehouse.execute("update responses set response = ?, prompt = ?", [response, MARKUP])
     warehouse.execute("update tree_examples set gold_tree = '(X </script> <img/src=x>)'")
     warehouse.execute("update provenance set details = json_object('credit', ?)", [MARKUP])
+    warehouse.execute("update models set tags = json_object($1, length(model), 'run', $1)", [MARKUP])
     warehouse.execute("update left_out set reason = ?", [MARKUP])
     warehouse.execute("update analyses set note = ?", [f"`{MARKUP}`"])
 
-    page = visit(warehouse)
-    for name in CHARTS:
-        drawn(page, name)
-    assert "decoder" + MARKUP in page.locator("#answers-table").inner_text()
-    assert "decoder" + MARKUP in page.locator("#summary").inner_text()
+    page = visit(warehouse, "#language=en")
     quote = page.locator(".response").first
     assert quote.text_content() == response
     assert quote.evaluate("quote => getComputedStyle(quote).direction") == "rtl"
-    assert "<img/src=x>" in page.locator("#tree-example svg.marks").text_content()
+    assert len(warehouse.sql(page.locator(".responses-query").text_content()).fetchall()) == 12
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator(".figure[data-state=drawn]").count() == len(CHARTS) + 2
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    for name in ("measured", "findings", "answers-table", "in-words", "conditions-table"):
+        assert model in page.locator(f"#{name}").inner_text()
+    assert "<img/src=x>" in page.locator("#tree-example svg").text_content()
 
-    figure = drawn(page, "answered-in", model="decoder" + MARKUP)
-    assert MARKUP in "".join(ElementTree.fromstring(saved(page, figure, "SVG")).itertext())
-    assert MARKUP in tooltip(page, drawn(page, "r-by-model").locator(".role-mark.mark-rect > *").last)
+    figure = drawn(page, "answered-in", model=model)
+    name, svg = saved(page, figure, "SVG")
+    assert re.fullmatch(r"answered-in_decoder-script-img[\w.-]+\.svg", name)
+    assert MARKUP in "".join(ElementTree.fromstring(svg).itertext())
+    figure.get_by_text("Values", exact=True).click()
+    _, values = saved(page, figure, "CSV")
+    assert {row["model"] for row in csv.DictReader(io.StringIO(values.decode()))} == {f"'{model}"}
+    drawn(page, "r-by-model").locator(".role-mark.mark-rect > *").last.hover(force=True)
+    assert re.search("decoder</script>|constructor", page.locator("#vg-tooltip-element.visible").inner_text())
     assert page.locator("img").count() == 0
+
+
+def test_any_figure_may_be_null(warehouse, visit):
+    columns = "select table_name, column_name from duckdb_columns() where data_type = 'DOUBLE' and not internal"
+    for table, column in warehouse.sql(columns).fetchall():
+        warehouse.execute(f'update {table} set "{column}" = null')
+    page = visit(warehouse, "#language=fr")
+    expect(page.locator("#language-view h3")).to_be_visible()
+    assert "No answers were scored for decoder and imported" in page.locator("#switching").inner_text()
+    assert not re.search(r"\b(nan|NaN|null|None%)", page.locator("main").inner_text())
+    cells = drawn(page, "switch-matrix").locator(".role-mark.mark-rect > *")
+    assert set(cells.evaluate_all("cells => cells.map(cell => cell.getAttribute('fill'))")) == {"transparent"}
+
+
+def test_an_analysis_that_did_not_run_gets_one_line(warehouse, visit):
+    for table in set(tables(warehouse)) - {"analyses", "build"}:
+        warehouse.execute(f"delete from {table}")
+    warehouse.execute("update analyses set status = 'not applicable', note = 'Add `' || analysis || '`.'")
+    page = visit(warehouse)
+    page.wait_for_selector("body[data-state=ready]")
+    lines = page.locator("#not-measured p").all_inner_texts()
+    assert "Probing did not run. Add probes." in lines and sum("did not run" in line for line in lines) == 8
+    assert page.locator("#probes, #atlas, .figure").count() == 0
+
+
+def test_ten_models_in_200_languages_fit_in_20_mb_and_the_first_screen_comes_first(warehouse, visit, tmp_path):
+    enlarge(warehouse, n_models=10)
+    when_ready = """new MutationObserver(() => window.readyAt ??= document.body?.dataset.state && performance.now())
+        .observe(document, { subtree: true, attributeFilter: ["data-state"] })"""
+    page = visit(warehouse, "#model=model-9", script=when_ready)
+    assert (tmp_path / "report.html").stat().st_size < 20_000_000
+    page.wait_for_selector("body[data-state=ready]")
+    painted_at = page.evaluate("performance.getEntriesByName('first-contentful-paint')[0].startTime")
+    assert painted_at < page.evaluate("readyAt") / 2
+    assert page.locator(".chart > *").count() == 0
+
+    figure = drawn(page, "token-costs")
+    assert figure.locator("svg text", has_text="Language ").count() == 200
+    assert figure.locator("svg").bounding_box()["height"] < 1000
+    figure = drawn(page, "sentence-similarity")
+    assert "only one layer in" in figure.inner_text()
+    figure.get_by_text("Values", exact=True).click()
+    expect(figure.locator(".values .hint")).to_contain_text("of 19,900 rows")

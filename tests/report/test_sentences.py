@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-from glottoscope.report.page import render_report
+from glottoscope.report.findings import findings
+from glottoscope.report.sections.overview import overview_section
+from glottoscope.report.sections.switching import switch_section
 from glottoscope.report.sentences import sentences
 
 
@@ -44,7 +46,7 @@ def test_a_claim_about_syntax_rests_on_the_partial_r(warehouse):
             n_layers_significant = (signal = 'word' and model = 'encoder')::int
     """)
     figures = "median partial r +0.25, raw r +0.90, tokenizer alone +0.50; 13 languages"
-    assert f"scripts (q < 0.01), in word vectors (1 of 3 layers; {figures})." in about(warehouse, "encoder")
+    assert f"scripts (q < 0.01), in word vectors (1 of 3 layers at q < 0.05; {figures})." in about(warehouse, "encoder")
     assert "closer" not in about(warehouse, "decoder")
     assert "No layer shows a significant link with syntax, beyond" in about(warehouse, "decoder")
     warehouse.execute("update structure_headlines set lowest_q_partial = 0.04")
@@ -71,6 +73,67 @@ def test_a_claim_about_the_genus_rests_on_the_lifts_q(warehouse, lift, q, is_evi
 
 
 def test_a_comparison_across_precisions_says_so(warehouse):
-    assert "different precisions" not in render_report(warehouse)
+    assert not any(isinstance(block, str) for block in overview_section(warehouse).blocks)
     warehouse.execute("update models set dtype = 'bfloat16' where model = 'decoder'")
-    assert "different precisions (decoder in bfloat16; encoder in float32)" in render_report(warehouse)
+    assert "different precisions (decoder in bfloat16; encoder in float32)" in overview_section(warehouse).blocks[2]
+
+
+def found(warehouse):
+    return {finding.topic: finding.text for finding in findings(warehouse)}
+
+
+def test_the_findings_claim_no_link_for_random_models(warehouse):
+    said = found(warehouse)
+    assert said["Grammar inside the model"].startswith("For decoder and encoder, there is no clear evidence")
+    assert said["Knowledge shared by relatives"].startswith("There is no clear evidence")
+    assert "Vectors and behaviour" not in said
+
+
+def test_a_finding_rests_on_q_and_not_on_a_raw_r(warehouse):
+    warehouse.execute("""
+        update structure_headlines set r = 0.99, r_partial = 0.25, n_layers_significant = (signal = 'probe')::int,
+            lowest_q_partial = if(model = 'encoder', 0.005, 0.04);
+        update geometry_links set r = 0.99, r_partial = 0.5, p_partial = 0.001, q_partial = 0.04;
+    """)
+    said = found(warehouse)
+    assert said["Grammar inside the model"].startswith("Inside encoder, languages with similar syntax are closer")
+    assert "probe transfer, the median partial r over layers is +0.25" in said["Grammar inside the model"]
+    assert said["Grammar inside the model"].endswith("For decoder, there is no clear evidence of that.")
+    warehouse.execute("delete from geometry_links where model != 'decoder'")
+    assert "Vectors and behaviour" not in found(warehouse)
+    warehouse.execute("update geometry_links set q_partial = 0.001 where behaviour = 'rankc' and layer = 1")
+    assert "go with ranking facts alike in decoder (3 of 3 layers" in found(warehouse)["Vectors and behaviour"]
+
+
+def test_findings_give_the_warehouses_figures_and_leave_english_out(warehouse):
+    warehouse.execute("""
+        update language_profile set premium = case when model != 'decoder' then null when language = 'en' then 1
+            when language = 'ko' then 9.5 when language = 'fr' then 2 when language = 'es' then 3 end;
+        update answer_headlines set language_fidelity = if(model = 'imported', 0.9996, null);
+    """)
+    said = found(warehouse)
+    assert "the median language needs 3.00 for decoder. Korean needs the most, 9.50." in said["What a language costs"]
+    assert "on starter, 99.96%" in said["Answering in the right language"]
+
+
+def test_a_signal_has_one_name_in_the_sentences_and_the_table(warehouse):
+    warehouse.execute("""
+        update structure_headlines set n_layers_significant = if(signal = 'attention_jsd_excess', 2, 0),
+            lowest_q_partial = 0.001
+    """)
+    table = overview_section(warehouse).blocks[1]
+    (name,) = re.findall(r"scripts \(q < 0.01\), in (.*?) \(2 of 2 layers", about(warehouse, "decoder"))
+    assert table.rows[0][table.columns.index(name.capitalize())].detail.startswith("2 of 2 layers")
+
+
+@pytest.mark.parametrize(
+    ("q", "shown"), [(0.0496, ["q = 0.0496", "Evidence"]), (0.18, ["q = 0.180", "No clear evidence"])]
+)
+def test_the_switch_section_concludes_from_q(warehouse, q, shown):
+    warehouse.execute("update switch_scores set genus_lift = 0.1, genus_lift_p = 0.03, genus_lift_q = ?", [q])
+    warehouse.execute("update answer_headlines set genus_lift = 0.1, genus_lift_q = ?", [q])
+    blocks = {getattr(block, "id", None): block for block in switch_section(warehouse).blocks}
+    *_, lift, verdict = blocks["switch-table"].tables[1].rows[0]
+    assert [lift.detail, verdict] == shown
+    ((conclusion,),) = blocks["switch-conclusion"].paragraphs.values()
+    assert conclusion.startswith(f"There is {shown[1].lower()}") and shown[0] in conclusion

@@ -13,6 +13,28 @@ def copy_of(workspace):
     return connection
 
 
+def saved(connection, folder):
+    """A workspace that holds only this warehouse."""
+    folder.mkdir()
+    connection.execute(f"attach '{folder}/warehouse.duckdb' as saved; copy from database memory to saved; detach saved")
+    return folder
+
+
+def keep_only(connection, *names):
+    for table in set(tables(connection)) - {"analyses", "build", "models", "languages", *names}:
+        connection.execute(f"delete from {table}")
+
+
+def add_conditions(connection):
+    """Makes `imported` the decoder with a system prompt, and gives both a numeric tag."""
+    connection.execute("""
+        update models set source = './decoder', revision = null, tags = '{"rate": 1e-7, "run": "a"}'
+            where model in ('decoder', 'imported');
+        update models set conditions = '{"system": "Be brief."}', tags = '{"rate": 3e-7, "run": "a"}'
+            where model = 'imported';
+    """)
+
+
 def tables(connection):
     return [table for (table,) in connection.sql("show tables").fetchall()]
 
@@ -23,7 +45,7 @@ def replace_everywhere(connection, old, new):
         connection.execute(f'update {table} set "{column}" = ? where "{column}" = ?', [new, old])
 
 
-def enlarge(connection, n_models, n_languages=137, n_word_languages=107, n_layers=31):
+def enlarge(connection, n_models, n_languages=200, n_word_languages=107, n_layers=31):
     """Every analysis at the papers' size. Figures are uniform noise, which compresses worst."""
     connection.execute(f"""
         create macro noise(key) as hash(key) % 1000003 / 1000003;
@@ -42,6 +64,14 @@ def enlarge(connection, n_models, n_languages=137, n_word_languages=107, n_layer
     """)
     keys = {
         "analyses": "m.*, analysis, 'published' as status from m, (select distinct analysis from analyses)",
+        "models": "* from m",
+        "answer_headlines": "* from m",
+        "language_profile": "m.*, language, 'Language ' || i as name, genus from m, c",
+        "english_alignment": "m.*, l.*, language from m, l, c",
+        "geometry_links": "* from m, l, (select distinct behaviour from geometry_links)",
+        "fact_accuracy": "m.*, language from m, c where i < 53",
+        "fact_consistency": "m.*, a.language as language_a, b.language as language_b from m, c a, c b "
+        "where a.i < 53 and b.i < 53 and a.i != b.i",
         "fidelity_by_model": "* from m",
         "fidelity_by_genus": "* from m, g",
         "fidelity_by_language": "m.*, language from m, c",
@@ -52,10 +82,11 @@ def enlarge(connection, n_models, n_languages=137, n_word_languages=107, n_layer
             from m a, m b, (select distinct metric, threshold from model_differences)
             where a.model != b.model""",
         "responses": """m.*, language, language as prompt_code, range::varchar as question_id,
-            'en' as response_language, repeat(md5(concat(model, i, range)), 10) as response
+            'en' as response_language, ['answer', 'echo', 'loop', 'unclear'][range % 4 + 1] as kind,
+            array_to_string([md5(concat(model, i, range, part)) for part in range(20)], ' ') as response
             from m, c, range(20)""",
         "language_similarity": f"""m.*, l.*, unit, a.language as language_a, b.language as language_b
-            from m, l, c a, c b, (values ('word', {n_word_languages}), ('sentence', 16)) units(unit, n)
+            from m, l, c a, c b, (values ('word', {n_word_languages}), ('sentence', {n_languages})) units(unit, n)
             where a.i < n and b.i < n and a.language < b.language""",
         "probe_transfer": "m.*, l.*, a.language as source_language, b.language as target_language "
         "from m, l, few a, few b",

@@ -1,39 +1,70 @@
-// Reads the tables that compression.py writes. They stay as codes; only the rows that a chart shows become objects.
+// Tables: their files, the panel that a selector shows, and searching and sorting.
 
-async function unpack({ length, columns }) {
-  const table = {};
-  for (const [name, { bytes, values, scale, offset }] of Object.entries(columns)) {
-    const planes = await inflate(bytes);
-    const width = planes.length / length;
-    const codes = width === 1 ? planes : new Float64Array(length);
-    for (let plane = 0; width > 1 && plane < width; plane++) {
-      const weight = 256 ** plane;
-      for (let row = 0; row < length; row++) codes[row] += planes[plane * length + row] * weight;
-    }
-    const decode = (code) => (code === 0 ? null : values ? values[code - 1] : (code + offset) / scale);
-    table[name] = { codes, decode };
+const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+function startTable(element) {
+  const { files, selector, panels: values } = dataOf(element.id);
+  const panels = selector ? [...element.querySelectorAll(".panel")] : [element];
+  panels.forEach((panel, index) => onSave(panel, (kind) => save(files[index].name, kind, files[index][kind])));
+  if (!selector) return;
+  const choose = chooser(element, selector);
+  const search = element.querySelector("input[type=search]");
+  const arrange = search && makeSearchable(element, search);
+  watch(() => {
+    const chosen = choose(selector.choices);
+    const panel = panels[values.indexOf(chosen.value)];
+    for (const own of panels) own.hidden = own !== panel;
+    announce(element, [chosen], search ? [arrange(panel)] : []);
+  });
+}
+
+// Returns a function that sorts and filters a panel as the address says, and tells how many rows are left.
+function makeSearchable(element, search) {
+  const [searchKey, sortKey] = ["search", "sort"].map((name) => `${element.id}.${name}`);
+  const unsorted = new Map([...element.querySelectorAll("tbody")].map((body) => [body, [...body.rows]]));
+  const arranged = new Map();
+  search.oninput = () => changeView({ [searchKey]: search.value });
+  for (const button of element.querySelectorAll("th button")) {
+    const name = button.textContent;
+    button.onclick = () => changeView({ [sortKey]: view.get(sortKey) === name ? `-${name}` : name, at: element.id });
   }
-  return table;
+  // 200 languages are one stop for the Tab key.
+  element.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step || !event.target.matches("td button")) return;
+    event.preventDefault();
+    const buttons = [...event.target.closest("tbody").querySelectorAll("tr:not([hidden]) button")];
+    const next = buttons[buttons.indexOf(event.target) + step];
+    for (const button of next ? buttons : []) button.tabIndex = button === next ? 0 : -1;
+    next?.focus();
+  });
+
+  return (panel) => {
+    const body = panel.querySelector("tbody");
+    const [words, sort] = [view.get(searchKey) ?? "", view.get(sortKey) ?? ""];
+    if (search.value !== words) search.value = words;
+    if (arranged.get(body) !== JSON.stringify([words, sort])) {
+      arranged.set(body, JSON.stringify([words, sort]));
+      const rows = sorted(unsorted.get(body), [...panel.querySelectorAll("th")], sort);
+      const labels = (row) => [...row.querySelectorAll("td:not(.number) > *")].map((part) => part.textContent).join(" ");
+      for (const row of rows) row.hidden = !matches(labels(row), words);
+      const first = rows.find((row) => !row.hidden);
+      for (const row of rows) row.querySelector("button").tabIndex = row === first ? 0 : -1;
+      body.append(...rows);
+    }
+    return `${body.querySelectorAll("tr:not([hidden])").length} of ${body.rows.length} languages`;
+  };
 }
 
-async function inflate(base64) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
-}
-
-// Each value of a column among the given rows, with its code and its number of rows.
-function distinct({ codes, decode }, rows) {
-  const counts = new Map();
-  for (const row of rows) counts.set(codes[row], (counts.get(codes[row]) ?? 0) + 1);
-  return Array.from(counts, ([code, count]) => ({ code, count, value: decode(code) }));
-}
-
-function asObjects(table, rows) {
-  const columns = Object.entries(table);
-  return Array.from(rows, (row) =>
-    Object.fromEntries(columns.map(([name, { codes, decode }]) => [name, decode(codes[row])])),
-  );
+// `sort` is a heading, with a minus in front for the highest first. Undefined figures come last either way.
+function sorted(rows, headings, sort) {
+  const sign = sort.startsWith("-") ? -1 : 1;
+  const at = headings.findIndex((heading) => heading.textContent === sort.replace(/^-/, ""));
+  headings.forEach((heading, index) => (heading.ariaSort = index !== at ? null : sign > 0 ? "ascending" : "descending"));
+  if (at < 0) return rows;
+  const isUndefined = (cell) => Number(cell.querySelector(".undefined") !== null);
+  const compare = (a, b) =>
+    isUndefined(a) - isUndefined(b) ||
+    sign * ("value" in a.dataset ? a.dataset.value - b.dataset.value : naturalOrder(a.textContent, b.textContent));
+  return [...rows].sort((a, b) => compare(a.cells[at], b.cells[at]));
 }

@@ -2,11 +2,12 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report import charts
-from glottoscope.report.blocks import Block, Cell, Figure, Panels, Section, Table
-from glottoscope.report.heatmaps import Side, heatmap, share
-from glottoscope.report.queries import arrow, grouped, rows
-from glottoscope.report.wording import SWITCH_SCORES, count, lift_cell, share_cell, some_models
+from glottoscope.report.blocks import Block, Cell, Figure, Panels, Prose, Row, Section, Table
+from glottoscope.report.charts.dots import shares_by_model
+from glottoscope.report.charts.heatmaps import Side, heatmap, share
+from glottoscope.report.findings import lift_finding
+from glottoscope.report.queries import distinct, grouped, rows, rows_of, run
+from glottoscope.report.wording import SWITCH_SCORES, count, has_lift, lift_cell, share_cell, some_models
 
 _READINGS = {
     "score": "Switch score",
@@ -18,8 +19,9 @@ _READINGS = {
 def switch_section(connection: DuckDBPyConnection) -> Section:
     blocks: list[Block] = [
         *_hints(connection),
-        _kept(connection),
+        _conclusion(connection),
         _scores(connection),
+        _kept(connection),
         _dots(connection),
         _matrix(connection),
     ]
@@ -45,8 +47,19 @@ def _hints(connection: DuckDBPyConnection) -> list[str]:
     ]
 
 
+def _conclusion(connection: DuckDBPyConnection) -> Prose:
+    return Prose(
+        "switch-conclusion",
+        "Does what a model knows in one language carry over to its relatives?",
+        "This is at the lowest threshold, as in the overview. The table below has the others. Anything that relatives "
+        "share, such as a script, counts as lift.",
+        {finding.topic: [finding.text] for finding in lift_finding(connection)},
+    )
+
+
 def _kept(connection: DuckDBPyConnection) -> Table:
-    scores = rows(connection, "from switch_scores order by dataset")
+    source = run(connection, "from switch_scores order by model, dataset, threshold")
+    scores = rows_of(source)
     thresholds = sorted({row["threshold"] for row in scores})
     body = []
     for key, own in grouped(scores, "model", "dataset").items():
@@ -59,6 +72,7 @@ def _kept(connection: DuckDBPyConnection) -> Table:
         "kept-table",
         "Correct answers, language codes and genera kept",
         "Genus paper, Table 2. A language code is kept if it has at least the threshold of correct answers.",
+        source,
         ["Model", "Data set", *(f"Threshold {threshold}" for threshold in thresholds)],
         body,
         n_text_columns=2,
@@ -66,38 +80,31 @@ def _kept(connection: DuckDBPyConnection) -> Table:
 
 
 def _scores(connection: DuckDBPyConnection) -> Panels:
-    by_threshold = grouped(rows(connection, "from switch_scores order by dataset"), "threshold")
-    columns = ["Model", "Data set", *SWITCH_SCORES.values(), "Genus lift (points)", "Genera"]
-    return Panels(
-        "switch-table",
-        "Correct answers that carry over to another language (%)",
-        "Genus paper, Table 3. The two readings of Switch-In differ because “with self”, the one to set "
-        "beside the paper's, also pairs each language with itself, which always scores 100%, while "
-        "Switch-In pairs only different languages of a genus. Genus lift is what is left of the advantage "
-        "within a genus once each language's accuracy and each question's difficulty are allowed for. Its "
-        "q is one-sided, and corrected for the number of models and data sets.",
-        "Threshold",
-        {
-            str(threshold): Table(
-                "",
-                "",
-                "",
-                columns,
-                [
-                    [
-                        row["model"],
-                        row["dataset"],
-                        *(share_cell(row, name) for name in SWITCH_SCORES),
-                        lift_cell(row),
-                        count(row["n_genera"]),
-                    ]
-                    for row in by_threshold[threshold]
-                ],
-                n_text_columns=2,
-            )
-            for threshold in sorted(by_threshold)
-        },
+    title = "Correct answers that carry over to another language (%)"
+    caption = (
+        "Genus paper, Table 3. “With self”, the one to set beside the paper's, also pairs each language with "
+        "itself, which always scores 100%. Only the genus lift can show an effect of the genus. Its q is one-sided, "
+        "and corrected for the number of models and data sets."
     )
+    columns = ["Model", "Data set", *SWITCH_SCORES.values(), "Genera", "Genus lift (points)", "Conclusion"]
+    tables = {}
+    for threshold in distinct(run(connection, "select threshold from switch_scores"), "threshold"):
+        source = run(connection, f"from switch_scores where threshold = {threshold} order by model, dataset")
+        body = [
+            [
+                *(row["model"], row["dataset"], *(share_cell(row, name) for name in SWITCH_SCORES)),
+                *(count(row["n_genera"]), lift_cell(row), _verdict(row)),
+            ]
+            for row in rows_of(source)
+        ]
+        tables[threshold] = Table("", title, caption, source, columns, body, n_text_columns=2)
+    return Panels("switch-table", title, caption, "threshold", tables)
+
+
+def _verdict(row: Row) -> str:
+    if row["genus_lift_q"] is None:
+        return "Not tested"
+    return "Evidence" if has_lift(row) else "No clear evidence"
 
 
 def _dots(connection: DuckDBPyConnection) -> Figure:
@@ -106,17 +113,18 @@ def _dots(connection: DuckDBPyConnection) -> Figure:
         "Switch scores by model",
         "Lines are 95% intervals. Each model keeps its own languages, so compare two models by their paired "
         "difference, in the overview. Whether Switch-In shows a genus effect is told by the lift, in the table above.",
-        arrow(connection, "from switch_scores where switch_in_with_self is not null order by all"),
+        run(connection, "from switch_scores where switch_in_with_self is not null order by all"),
         ["dataset", "threshold"],
-        {"": charts.shares_by_model(SWITCH_SCORES, "Correct answers that carry over")},
+        lambda: {"": shares_by_model(SWITCH_SCORES, "Answers that carry over")},
+        exported_by=(),
     )
 
 
 def _matrix(connection: DuckDBPyConnection) -> Figure:
-    found = arrow(connection, "from switch_matrix order by all")
+    found = run(connection, "from switch_matrix order by all")
     source = Side("source_genus", "genera", "Correct in (source genus)")
     target = Side("target_genus", "genera", "Asked again in (target genus)")
-    n_genera = len(found["target_genus"].unique())
+    n_genera = len(distinct(found, "target_genus"))
     return Figure(
         "switch-matrix",
         "Switch scores between genera",
@@ -124,5 +132,6 @@ def _matrix(connection: DuckDBPyConnection) -> Figure:
         "genus has one language, unless languages are paired with themselves.",
         found,
         ["model", "dataset", "threshold"],
-        {title: heatmap(source, target, share(name, title), n_genera) for name, title in _READINGS.items()},
+        lambda: {title: heatmap(source, target, share(name, title), n_genera) for name, title in _READINGS.items()},
+        exported_by=(),
     )

@@ -6,10 +6,9 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Block, Cell, Panels, Row, Section, Table
-from glottoscope.report.queries import grouped, rows
+from glottoscope.report.queries import distinct, literal, rows, rows_of, run
+from glottoscope.report.tags import conditions_in_words, pairs_in_words, tags_of
 from glottoscope.report.wording import cell, count, percent, some_models
-
-_SHARED = "Data sets"
 
 
 def checks_section(connection: DuckDBPyConnection) -> Section:
@@ -37,9 +36,11 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
                 count(*) over (partition by model, dataset, identifier, language) as n_scripts,
                 if(n_scripts > 1, concat(name, ' in ', script), name) as name
             from identifier_recall_by_script as recalls join languages using (language)
+            semi join (from fidelity_by_model where n_genus_fidelity_all > 0) using (model, dataset)
         )
-        group by all order by dataset, identifier
+        group by all order by dataset, identifier, model
     """
+    source = run(connection, query)
     # Models that were asked the same prompts share a row.
     body = [
         [
@@ -49,7 +50,7 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
             count(own[0]["n_languages"]),
             *(cell(own[0][name], percent) for name in ("language_recall", "genus_recall")),
         ]
-        for own in _alike(rows(connection, query))
+        for own in _alike(rows_of(source))
     ]
     return Table(
         "identifier-table",
@@ -57,6 +58,7 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
         "Where it gets under 80% of a language's reference sentences right, that language is left out of language "
         "fidelity and the pass rates; where it misses the genus, out of genus and family fidelity. Without "
         "reference text, it is trusted for the languages that it has a label for.",
+        source,
         [
             *("Model", "Data set", "Identifier", "Language missed", "Genus missed"),
             *("Languages", "Language right (%)", "Genus right (%)"),
@@ -75,10 +77,12 @@ def _alike(found: list[Row]) -> list[list[Row]]:
 
 
 def _judge(connection: DuckDBPyConnection) -> Table:
+    source = run(connection, "from judge_exams order by model")
     return Table(
         "judge-table",
         "The judge's exam",
         "Its verdicts on bundled, model-written answers. A verdict that cannot be read counts as a miss.",
+        source,
         ["Model judged", "Judge", "Right (%)", "Required (%)", "Answers", "Unreadable", "Languages"],
         [
             [
@@ -87,7 +91,7 @@ def _judge(connection: DuckDBPyConnection) -> Table:
                 *(cell(row[name], percent) for name in ("score", "min_score")),
                 *(cell(row[name], count) for name in ("n_items", "n_unparsed", "n_languages")),
             ]
-            for row in rows(connection, "from judge_exams")
+            for row in rows_of(source)
         ],
         n_text_columns=2,
     )
@@ -129,13 +133,15 @@ def _genus_inference(connection: DuckDBPyConnection) -> list[str]:
 
 
 def _left_out(connection: DuckDBPyConnection) -> Table | str:
-    found = rows(connection, "from left_out order by asset, reason")
+    source = run(connection, "from left_out order by model nulls first, asset, reason")
+    found = rows_of(source)
     if not found:
         return "Nothing was left out."
     return Table(
         "left-out-table",
         "What was left out",
         "",
+        source,
         ["Model", "Step", "Reason", "Items"],
         [[row["model"] or "All", row["asset"], row["reason"], count(row["n_items"])] for row in found],
         n_text_columns=3,
@@ -143,19 +149,36 @@ def _left_out(connection: DuckDBPyConnection) -> Table | str:
 
 
 def provenance_section(connection: DuckDBPyConnection) -> Section:
-    by_model = grouped(rows(connection, "from provenance order by created_at, asset"), "model")
-    columns = ["Step", "Source", "Ran on", "Made (UTC)", "Record", "Rows", "Left out", "Seconds"]
-    panels = Panels(
-        "provenance-table",
-        "What each result was made from",
-        "A record holds the settings, the hashes of the input files and the versions of the libraries.",
-        "Records of",
-        {
-            _SHARED if model is None else model: Table("", "", "", columns, list(map(_step, own)), 5)
-            for model, own in by_model.items()
-        },
-    )
-    return Section("provenance", "Provenance", [panels])
+    caption = "A record holds the settings, the hashes of the input files and the versions of the libraries."
+
+    def steps(table_id: str, title: str, whose: str) -> Table:
+        source = run(connection, f"from provenance where model {whose} order by created_at, asset")
+        columns = ["Step", "Source", "Ran on", "Made (UTC)", "Record", "Rows", "Left out", "Seconds"]
+        return Table(table_id, title, caption, source, columns, list(map(_step, rows_of(source))), n_text_columns=5)
+
+    title = "What a model's results were made from"
+    models = distinct(run(connection, "select model from provenance"), "model")
+    tables = {model: steps("", title, f"= {literal(model)}") for model in models}
+    blocks: list[Block] = [
+        _models(connection),
+        Panels("provenance-table", title, caption, "model", tables),
+        steps("corpora-table", "What the data sets were read from", "is null"),
+    ]
+    return Section("provenance", "Provenance", blocks)
+
+
+def _models(connection: DuckDBPyConnection) -> Table:
+    source = run(connection, "from models order by model")
+    body = [
+        [
+            *(row["model"], Cell(row["source"] or "", row["revision"] or "")),
+            Cell(row["kind"] or "–", f"random weights, seed {row['seed']}" if row["is_untrained"] else ""),
+            *(row["dtype"], conditions_in_words(row) or None, pairs_in_words(tags_of(row)) or None),
+        ]
+        for row in rows_of(source)
+    ]
+    columns = ["Model", "Source and revision", "Kind", "Precision", "Conditions", "Tags"]
+    return Table("models-table", "The models", "", source, columns, body, n_text_columns=len(columns))
 
 
 def _step(row: Row) -> list[Any]:

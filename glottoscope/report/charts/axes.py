@@ -14,8 +14,9 @@ Kind = Literal["languages", "genera", "models"]
 _RANK_WIDTH = 5
 _QUERIES = {
     "languages": f"""
-        select language as id, coalesce(name, language) as name, coalesce(genus, '{UNKNOWN_GENUS}') as "group"
-        from languages order by family, genus, name, language
+        select language as id, coalesce(name, language) as name, coalesce(genus, '{UNKNOWN_GENUS}') as "group",
+            coalesce(family, 'Unknown family') as family
+        from languages order by languages.family, genus, name, language
     """,
     "genera": f"""
         select coalesce(genus, '{UNKNOWN_GENUS}') as id, id as name, coalesce(min(family), '') as "group"
@@ -34,8 +35,8 @@ def axis_items(connection: DuckDBPyConnection) -> dict[str, list[Row]]:
 
 
 def look_up(chart: alt.Chart, column: str, kind: Kind) -> alt.Chart:
-    """Adds the fields COLUMN_key, COLUMN_name and COLUMN_group."""
-    fields = ["key", "name", "group"]
+    """Adds the fields COLUMN_key, COLUMN_name, COLUMN_group and, for a language, COLUMN_family."""
+    fields = ["key", "name", "group", *(["family"] if kind == "languages" else [])]
     source = alt.LookupData(alt.NamedData(kind), key="id", fields=fields)
     return chart.transform_lookup(column, from_=source, as_=[f"{column}_{name}" for name in fields])
 

@@ -3,19 +3,21 @@
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report import charts
-from glottoscope.report.blocks import Block, Figure, Section, Table
-from glottoscope.report.charts import ROWS, Correlation, p_tip, tip
-from glottoscope.report.heatmaps import MODELS, Side, correlation_heatmap
-from glottoscope.report.queries import arrow, grouped, rows, thinned
-from glottoscope.report.wording import ALPHA, FEATURE_SETS, r_cell
+from glottoscope.report.blocks import Block, Chart, Figure, Section, Table
+from glottoscope.report.charts.dots import Quantity, differences, scatter
+from glottoscope.report.charts.heatmaps import MODELS, Side, correlation_heatmap
+from glottoscope.report.charts.lines import Correlation, depth_axis, r_lines
+from glottoscope.report.charts.look import ROWS, named, p_tip, tip
+from glottoscope.report.queries import distinct, grouped, rows, rows_of, run, thinned
+from glottoscope.report.wording import ALPHA, FEATURE_SETS, q_text, r_cell
 
-_MAX_LINE_ROWS = 200_000
+_MAX_LINE_ROWS = 100_000
 _MAX_POINTS = 100_000
 _NUMBERS = ("r", "r_partial", "r_surface", "p_pearson", "q_mantel", "q_partial")
 _FIGURES = f"""{", ".join(_NUMBERS)}, n_pairs, n_languages,
-    q_mantel < {ALPHA} as r_is_significant, q_partial < {ALPHA} as r_partial_is_significant"""
-_DECIMALS = dict.fromkeys(_NUMBERS, 3)
+            q_mantel < {ALPHA} and r > 0 as r_is_significant,
+            q_partial < {ALPHA} and r_partial > 0 as r_partial_is_significant"""
+_DECIMALS = dict.fromkeys(("r", "r_partial", "r_surface", "r_low", "r_high", "r_partial_low", "r_partial_high"), 3)
 _OBSERVED = {key: name for key, name in FEATURE_SETS.items() if not key.endswith("_knn")}
 _PREDICTED = {key: name for key, name in FEATURE_SETS.items() if key.endswith("_knn")}
 
@@ -38,7 +40,7 @@ def correlation_section(connection: DuckDBPyConnection) -> Section:
 
 
 def _correlations() -> list[Correlation]:
-    surface = tip("r_surface", "Tokenizer's r", ".3f")
+    surface = tip("r_surface", "Surface baseline", ".3f")
     partial = [p_tip("q_partial", "q"), tip("r", "Raw r", ".3f"), surface]
     raw = [p_tip("q_mantel", "q (Mantel)"), p_tip("p_pearson", "p (Pearson)"), surface]
     return [
@@ -53,42 +55,71 @@ def _own_feature_sets(connection: DuckDBPyConnection) -> dict[str, str]:
 
 
 def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
-    found = arrow(
+    found = run(
         connection,
         f"""
-        select model, signal, feature_set, layer, {_FIGURES} from typology_correlations
-        where scope = 'matrix' and layer is not null
-        qualify count(r) over (partition by model, signal) > 0 order by all
+        select
+            model, signal, feature_set, layer, r_low, r_high, r_partial_low, r_partial_high,
+            layer / nullif(max(layer) over (partition by model), 0) as depth,
+            {_FIGURES}
+        from typology_correlations where scope = 'matrix' and layer is not null
+        qualify count(r) over (partition by model, signal, feature_set) > 0 order by all
         """,
     )
+    models = distinct(found, "model")
+    correlations = _correlations()
+
+    def by_model() -> dict[str, Chart]:
+        axes = {"": None, ", by depth": depth_axis()} if len(models) > 1 else {"": None}
+        return {
+            r.title + suffix: r_lines(alt.Chart(ROWS), models, r, "model", x, has_band=True)
+            for suffix, x in axes.items()
+            for r in correlations
+        }
+
     groups = {"": _OBSERVED, ", predicted features": _PREDICTED, ", your distances": _own_feature_sets(connection)}
-    lines = {
-        r.title + group: charts.r_by_layer(charts.named(alt.Chart(ROWS), "feature_set", names), [*names.values()], r)
-        for group, names in groups.items()
-        for r in _correlations()
-        if names
-    }
+
+    def by_features() -> dict[str, Chart]:
+        return {
+            r.title + group: r_lines(named(alt.Chart(ROWS), "feature_set", names), [*names.values()], r)
+            for group, names in groups.items()
+            for r in correlations
+            if names
+        }
+
     return [
         Figure(
+            "r-lines",
+            "Correlation with typological distance, by layer and model",
+            "Positive r means that typologically similar languages are closer in the model. The partial r needs "
+            "about six languages. The raw r is the structure paper's (Figures 2 to 13): set it beside the surface "
+            "baseline. q is from a one-sided test that permutes whole languages, corrected over the layers of each "
+            "line. The band is a cautious interval over languages, so it can reach below 0 at a significant point. "
+            "Models with the same weights lie on one line.",
+            found,
+            ["signal", "feature_set"],
+            by_model,
+            _DECIMALS,
+            exported_by=("signal",),
+            n_exported_charts=2,
+        ),
+        Figure(
             "r-by-layer",
-            "Correlation with typological distance, by layer",
-            "Positive r means that typologically similar languages are closer in the model. Partial r is what "
-            "remains once shared subwords, their positions and scripts are allowed for; it needs about six "
-            "languages. Raw r is the structure paper's (Figures 2 to 13), and its dashed line is the r that the "
-            "tokenizer gives with no model at all. q is from a one-sided test that permutes whole languages, "
-            "corrected over the layers of each line.",
+            "Correlation with each kind of typological distance, by layer",
+            "The same figures for one model, with a line for each set of features.",
             found,
             ["model", "signal"],
-            dict(lines),
+            by_features,
             _DECIMALS,
+            exported_by=(),
         ),
         Figure(
             "r-by-model",
             "Correlation with typological distance, across models",
-            "The same figures, with the models side by side.",
-            found if len(found["model"].unique()) > 1 else found[:0],
+            "The same figures as a heatmap, which is easier to read with many models.",
+            found if len(models) > 1 else found._replace(table=found.table[:0]),
             ["signal", "feature_set"],
-            {r.title: correlation_heatmap(MODELS, r) for r in _correlations()},
+            lambda: {r.title: correlation_heatmap(MODELS, r) for r in correlations},
             _DECIMALS,
         ),
     ]
@@ -106,9 +137,9 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
         "Paired differences in the median r over layers",
         "Each model less the one that it is compared with, on the languages that both have. Lines are 95% "
         "intervals over languages; one that crosses 0 shows no clear difference.",
-        arrow(connection, query),
+        run(connection, query),
         ["signal", "feature_set", "metric", "model_b"],
-        {"": charts.differences("Difference", ".2f", "+.2f", [tip("n_languages", "Languages", ",")])},
+        lambda: {"": differences("Difference", ".2f", "+.2f", [tip("n_languages", "Languages", ",")])},
         dict.fromkeys(("value_a", "value_b", "difference", "low", "high"), 4),
     )
 
@@ -125,16 +156,16 @@ def _rows_and_columns(connection: DuckDBPyConnection) -> Figure:
         "Row and column correlations",
         "Structure paper, Figures 14 to 21. A row fixes the language that a probe was trained on or that the "
         f"model read; a column fixes the test or gold language. Their partial r needs about 13 languages.{note}",
-        arrow(connection, f"from {source} order by model, signal, scope, feature_set, layer, language"),
+        run(connection, f"from {source} order by model, signal, scope, feature_set, layer, language"),
         ["model", "signal", "scope", "feature_set"],
-        {r.title: correlation_heatmap(side, r) for r in _correlations()},
+        lambda: {r.title: correlation_heatmap(side, r) for r in _correlations()},
         _DECIMALS,
     )
 
 
 def _probe_against_tree(connection: DuckDBPyConnection) -> Figure:
     series = ["Tree distance", "Tree distance, less baseline"]
-    found = arrow(
+    found = run(
         connection,
         f"""
         select *, p_mantel < {ALPHA} as r_is_significant from (
@@ -155,7 +186,7 @@ def _probe_against_tree(connection: DuckDBPyConnection) -> Figure:
         "little. Random weights can give a positive r too, since a test language's own tags and trees move both.",
         found,
         ["model", "measure"],
-        {"": charts.r_by_layer(alt.Chart(ROWS), series, r)},
+        lambda: {"": r_lines(alt.Chart(ROWS), series, r)},
     )
 
 
@@ -175,51 +206,36 @@ def _probe_tree_pairs(connection: DuckDBPyConnection) -> Figure:
     """
     source, note = thinned(connection, query, _MAX_POINTS)
     distances = {"distance": "Tree distance", "excess_distance": "Tree distance, less baseline"}
+    error, series = Quantity("error", "Probe error", ".1%"), ["Other pairs", "Same genus"]
+    tips = [tip("source", "From"), tip("target", "To")]
     return Figure(
         "probe-tree-pairs",
         "Probe error against tree distance, at one layer",
         f"One point per ordered pair of different languages.{note}",
-        arrow(connection, f"from {source} order by model, measure, layer, source, target"),
+        run(connection, f"from {source} order by model, measure, layer, source, target"),
         ["model", "measure", "layer"],
-        {title: _scatter(column, title) for column, title in distances.items()},
+        lambda: {
+            title: scatter(Quantity(column, title, ".3f"), error, series, tips) for column, title in distances.items()
+        },
         dict.fromkeys(("error", *distances), 3),
-    )
-
-
-def _scatter(column: str, title: str) -> alt.Chart:
-    series = ["Other pairs", "Same genus"]
-    return (
-        alt.Chart(ROWS, width=520, height=340)
-        .mark_point(filled=True, size=55, opacity=0.8)
-        .encode(
-            x=alt.X(f"{column}:Q", title=title).scale(zero=False).axis(tickCount=8),
-            y=alt.Y("error:Q", title="Probe error").scale(zero=False).axis(format="%", tickCount=8),
-            color=charts.series_colour(series),
-            shape=alt.Shape("series:N", title=None).scale(domain=series, range=["circle", "square"]),
-            tooltip=[
-                tip("source", "From"),
-                tip("target", "To"),
-                tip(column, title, ".3f"),
-                tip("error", "Probe error", ".1%"),
-            ],
-        )
     )
 
 
 def _fact_rankings(connection: DuckDBPyConnection) -> Table:
     names = _OBSERVED | _own_feature_sets(connection)
-    found = rows(connection, "from typology_correlations where signal = 'rankc' and r is not null")
+    source = run(connection, "from typology_correlations where signal = 'rankc' and r is not null order by all")
+    found = rows_of(source)
     body = []
     for model, own in grouped(found, "model").items():
         cells = {
-            row["feature_set"]: r_cell(row, "" if row["q_partial"] is None else f"q = {row['q_partial']:.3f}")
-            for row in own
+            row["feature_set"]: r_cell(row, "" if row["q_partial"] is None else q_text(row["q_partial"])) for row in own
         }
         body.append([model, *map(cells.get, names)])
     return Table(
         "r-of-facts",
         "Correlation of fact rankings with typological distance (partial r)",
         "Positive r means that typologically similar languages rank facts more alike. They have no layer.",
+        source,
         ["Model", *names.values()],
         body,
     )

@@ -1,4 +1,4 @@
-"""Structure paper, sections 3.1, 3.3 and 3.4: vectors, probes and trees, language by language."""
+"""Structure paper, sections 3.3 and 3.4: probes and trees, language by language."""
 
 import json
 import unicodedata
@@ -7,61 +7,16 @@ import altair as alt
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report import charts
 from glottoscope.report.blocks import Chart, Figure, Section
-from glottoscope.report.charts import ROWS, tip
-from glottoscope.report.heatmaps import (
-    MOST_LABELLED,
-    Side,
-    amount,
-    around_zero,
-    heatmap,
-    language_pairs,
-    share,
-)
-from glottoscope.report.queries import arrow, thinned
+from glottoscope.report.charts.dots import Quantity
+from glottoscope.report.charts.heatmaps import Side, amount, around_zero, heatmap, share
+from glottoscope.report.charts.lines import layer_lines
+from glottoscope.report.charts.look import INK, ROWS, folded, series_colour, tip
+from glottoscope.report.queries import distinct, run, thinned
 from glottoscope.trees.brackets import parse_tree
 
-# Enough for 10 models of 31 layers with word vectors in 107 languages and sentence vectors in 39.
-_MAX_PAIRS = 2_000_000
 _MAX_CELLS = 100_000
 _MAX_EXAMPLES = 8_000
-
-
-def similarity_section(connection: DuckDBPyConnection) -> Section:
-    source, note = thinned(connection, "from language_similarity where language_a < language_b", _MAX_PAIRS)
-    figures = [_similarity(connection, source, unit, note) for unit in ("word", "sentence")]
-    lines = []
-    if any(figure.rows for figure in figures):
-        lines += [
-            f"There are no {unit} vectors. Add `{unit}s` under `data` in the study."
-            for unit, figure in zip(("word", "sentence"), figures, strict=True)
-            if not figure.rows
-        ]
-    return Section("similarity", "Similarity", [*lines, *figures], "similarity")
-
-
-def _similarity(connection: DuckDBPyConnection, source: str, unit: str, note: str) -> Figure:
-    query = f"select * exclude (unit) from {source} where unit = '{unit}'"
-    found = arrow(connection, f"{query} order by model, layer, language_a, language_b")
-    shades = [
-        amount("cosine", "Cosine", ".3f"),
-        around_zero("centered_cosine", "Centred cosine", ".2f"),
-        share("retrieval", "Retrieval"),
-    ]
-    count = tip("n_items", f"{unit.capitalize()}s", ",")
-    has_labels = len(found["language_a"].unique()) < MOST_LABELLED
-    return Figure(
-        f"{unit}-similarity",
-        f"Similarity of translated {unit}s",
-        "Structure paper, section 3.1. Languages are grouped by genus, and the cosines' colours are scaled "
-        "to each layer. A few large dimensions push raw cosines towards 1, which centring removes. "
-        f"Retrieval is the share of {unit}s whose translation is nearest in both directions.{note}",
-        found,
-        ["model", "layer"],
-        {shade.title: language_pairs(found, shade, count) for shade in shades},
-        {} if has_labels else {"cosine": 4, "centered_cosine": 3, "retrieval": 3},
-    )
 
 
 def probe_section(connection: DuckDBPyConnection) -> Section:
@@ -71,7 +26,7 @@ def probe_section(connection: DuckDBPyConnection) -> Section:
         from probe_transfer
     """
     source, note = thinned(connection, query, _MAX_CELLS)
-    found = arrow(connection, f"from {source} order by model, layer, source_language, target_language")
+    found = run(connection, f"from {source} order by model, layer, source_language, target_language")
     y, x = (
         Side("source_language", "languages", "Trained on"),
         Side("target_language", "languages", "Tested on"),
@@ -88,20 +43,21 @@ def probe_section(connection: DuckDBPyConnection) -> Section:
         f"commonest label of the training language.{note}",
         found,
         ["model", "layer"],
-        {shade.title: heatmap(y, x, shade, len(found[x.column].unique()), tips) for shade in shades},
+        lambda: {shade.title: heatmap(y, x, shade, len(distinct(found, x.column)), tips) for shade in shades},
+        exported_by=(),
     )
-    return Section("probes", "Probes", [figure], "probes")
+    return Section("probes", "Probes", [figure], ("probes",))
 
 
 def tree_section(connection: DuckDBPyConnection) -> Section:
     figures = [_tree_distances(connection), _bracket_f1(connection), _examples(connection)]
-    return Section("trees", "Trees", [*figures], "trees")
+    return Section("trees", "Trees", [*figures], ("trees",))
 
 
 def _tree_distances(connection: DuckDBPyConnection) -> Figure:
     query = "select * exclude (bracket_f1, left_branching_f1, right_branching_f1) from tree_distances"
     source, note = thinned(connection, query, _MAX_CELLS)
-    found = arrow(connection, f"from {source} order by model, measure, layer, input_language, gold_language")
+    found = run(connection, f"from {source} order by model, measure, layer, input_language, gold_language")
     y, x = Side("input_language", "languages", "Read in"), Side("gold_language", "languages", "Gold trees in")
     shades = [
         amount("distance", "Tree distance", ".1f"),
@@ -116,7 +72,8 @@ def _tree_distances(connection: DuckDBPyConnection) -> Figure:
         f"length; less the baseline of random trees, a value below 0 is nearer than chance.{note}",
         found,
         ["model", "measure", "layer"],
-        {shade.title: heatmap(y, x, shade, len(found[x.column].unique()), tips) for shade in shades},
+        lambda: {shade.title: heatmap(y, x, shade, len(distinct(found, x.column)), tips) for shade in shades},
+        exported_by=(),
     )
 
 
@@ -131,24 +88,13 @@ def _bracket_f1(connection: DuckDBPyConnection) -> Figure:
         from tree_distances join languages on input_language = language
         where input_language = gold_language and bracket_f1 is not null order by all
     """
-    series = list(names.values())
-    chart = (
-        charts.named(alt.Chart(ROWS, width=640, height=280).transform_fold(list(names)), "key", names)
-        .mark_line(strokeWidth=2, point=alt.OverlayMarkDef(size=25))
-        .encode(
-            x=charts.layer_axis(),
-            y=alt.Y("value:Q", title="Bracket F1").axis(format="%", tickCount=6),
-            color=charts.series_colour(series),
-            tooltip=[tip("series", "Trees"), tip("layer", "Layer", "d"), tip("value", "F1", ".1%")],
-        )
-    )
     return Figure(
         "bracket-f1",
         "Agreement of induced trees with gold trees",
         "Unlabelled span F1 in one language, without punctuation, beside that of trees which always branch one way.",
-        arrow(connection, query),
+        run(connection, query),
         ["model", "measure", "language_name"],
-        {"": chart},
+        lambda: {"": layer_lines(folded(names), list(names.values()), Quantity("value", "Bracket F1", ".1%"))},
     )
 
 
@@ -158,7 +104,8 @@ def _examples(connection: DuckDBPyConnection) -> Figure:
         from tree_examples join languages using (language)
     """
     source, note = thinned(connection, query, _MAX_EXAMPLES)
-    found = arrow(connection, f"from {source} order by model, measure, language_name, layer")
+    result = run(connection, f"from {source} order by model, measure, language_name, layer")
+    found = result.table
     for column in ("induced_tree", "gold_tree"):
         texts = found[column].to_pylist()
         parsed = {text: json.dumps(parse_tree(text), ensure_ascii=False, separators=(",", ":")) for text in set(texts)}
@@ -169,9 +116,9 @@ def _examples(connection: DuckDBPyConnection) -> Figure:
         "An induced tree beside its gold tree",
         "Structure paper, section 3.4. The same short sentence in every language. Induced trees are "
         f"binary; a gold phrase is a word with its dependents.{note}",
-        found.drop_columns("text").append_column("is_right_to_left", directions),
+        result._replace(table=found.drop_columns("text").append_column("is_right_to_left", directions)),
         ["model", "measure", "language_name", "layer"],
-        {"": _tree_drawing()},
+        lambda: {"": _tree_drawing()},
         draws_trees=True,
     )
 
@@ -185,10 +132,12 @@ def _tree_drawing() -> Chart:
     """Draws the lines and words that trees.js places, in pixels."""
     base = alt.Chart(ROWS).encode(x=alt.X("x:Q", scale=None), y=alt.Y("y:Q", scale=None))
     lines = base.transform_filter("datum.part == 'line'").mark_rule(strokeWidth=1.5, strokeCap="square")
-    words = base.transform_filter("datum.part == 'word'").mark_text(fontSize=15, baseline="top")
-    names = base.transform_filter("datum.part == 'name'").mark_text(fontSize=13, fontWeight="bold", align="left")
+    words = base.transform_filter("datum.part == 'word'").mark_text(fontSize=15, baseline="top", color=INK)
+    names = base.transform_filter("datum.part == 'name'").mark_text(
+        fontSize=13, fontWeight="bold", align="left", color=INK
+    )
     return alt.layer(
-        lines.encode(x2="x2:Q", y2="y2:Q", color=charts.series_colour(["Induced", "Gold"]).legend(None)),
+        lines.encode(x2="x2:Q", y2="y2:Q", color=series_colour(["Induced", "Gold"]).legend(None)),
         words.encode(text="text:N"),
         names.encode(text="text:N"),
-    ).properties(width=100, height=50)
+    ).properties(width=100, height=50, usermeta={"isFixed": True})

@@ -1,14 +1,15 @@
-"""The first screen: the models side by side."""
+"""The models side by side."""
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report import charts
 from glottoscope.report.blocks import Block, Figure, Prose, Row, Section, Table
-from glottoscope.report.charts import tip
-from glottoscope.report.queries import arrow, grouped, rows
+from glottoscope.report.charts.dots import differences
+from glottoscope.report.charts.look import tip
+from glottoscope.report.queries import grouped, rows, rows_of, run
 from glottoscope.report.sentences import HEADLINES, SYNTAX, sentences
 from glottoscope.report.wording import (
     ALPHA,
+    MAIN_SIGNALS,
     SHARES,
     SIGNALS,
     SWITCH_SCORES,
@@ -21,17 +22,15 @@ from glottoscope.report.wording import (
     some_models,
 )
 
-_SIGNALS = ("word", "sentence", "probe", "attention_jsd_excess", "hidden_cosine_excess")
-
 
 def overview_section(connection: DuckDBPyConnection) -> Section:
     summary = Prose(
-        "summary",
-        "In words",
+        "in-words",
+        "Each model in words",
         "Computed from the tables. Brackets hold 95% intervals. Comparisons of models are paired, and not "
-        "corrected for their number. The lift's q corrects its p for the number of models and data sets. "
-        "Trees are judged less their random baseline. Finding no evidence does not show that there is no "
-        "effect.",
+        "corrected for their number. "
+        "A claim about syntax needs a lower q, as each signal gives it a chance. Finding no evidence does not show "
+        "that there is no effect.",
         sentences(connection),
     )
     tables = [_answers(connection), _structure(connection)]
@@ -40,17 +39,19 @@ def overview_section(connection: DuckDBPyConnection) -> Section:
 
 
 def _answers(connection: DuckDBPyConnection) -> Table:
-    found = rows(connection, HEADLINES)
+    source = run(connection, HEADLINES)
+    found = rows_of(source)
     shares, switches = ("language_fidelity", "genus_fidelity", "accuracy"), ("switch_in", "switch_out")
     threshold = next((row["threshold"] for row in found if row["threshold"] is not None), None)
     return Table(
         "answers-table",
         "Answers (%)",
-        "German answered in English is faithful to the genus, but not to the language. An echo only copies the "
-        "prompt, and is neither faithful nor right. Small print is the 95% interval, from a bootstrap over "
+        "German answered in English is faithful to the genus, but not to the language. "
+        "Small print is the 95% interval, from a bootstrap over "
         "questions, and the number of responses that count. There is no interval for the accuracy of ranked facts, "
         "or where every resample agrees, which is not certainty. A dash is undefined."
         + ("" if threshold is None else f" Switch scores and lift are at threshold {threshold}."),
+        source,
         [
             *("Model", "Data set", *map(SHARES.__getitem__, shares), "Echoes"),
             *(*map(SWITCH_SCORES.__getitem__, switches), "Genus lift (points)"),
@@ -71,8 +72,9 @@ def _answers(connection: DuckDBPyConnection) -> Table:
 
 
 def _structure(connection: DuckDBPyConnection) -> Table:
-    found = [row for row in rows(connection, SYNTAX) if row["signal"] in _SIGNALS]
-    signals = [signal for signal in _SIGNALS if any(row["signal"] == signal for row in found)]
+    source = run(connection, SYNTAX)
+    found = [row for row in rows_of(source) if row["signal"] in MAIN_SIGNALS]
+    signals = [signal for signal in MAIN_SIGNALS if any(row["signal"] == signal for row in found)]
     body = []
     for model, own in grouped(found, "model").items():
         cells = {row["signal"]: r_cell(row, _significant_layers(row)) for row in own}
@@ -80,9 +82,9 @@ def _structure(connection: DuckDBPyConnection) -> Table:
     return Table(
         "structure-table",
         "Correlation with syntactic distance (median partial r over layers)",
-        "Positive r means that syntactically similar languages are closer in the model. The partial r is what "
-        "remains once shared subwords, their positions and scripts are allowed for. Small print counts the layers "
-        f"where it has q < {ALPHA}, and gives the raw r and the r that the tokenizer gives with no model.",
+        "Positive r means that syntactically similar languages are closer in the model. Small print counts the "
+        f"layers where the partial r has q < {ALPHA}, and gives the raw r and that of the tokenizer alone.",
+        source,
         ["Model", *(SIGNALS[signal] for signal in signals)],
         body,
     )
@@ -113,8 +115,8 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
         "Paired differences between models",
         "Each model less the one that it is compared with, on the languages and questions that both keep. "
         "Lines are 95% intervals; one that crosses 0 shows no clear difference.",
-        arrow(connection, query),
+        run(connection, query),
         ["dataset", "metric", "threshold", "model_b"],
-        {"": charts.differences("Difference (percentage points)", ".1%", "+.1f", tips)},
+        lambda: {"": differences("Difference (percentage points)", ".1%", "+.1f", tips)},
         dict.fromkeys(("difference", "low", "high"), 4),
     )

@@ -1,0 +1,217 @@
+"""The study's findings across models, weightiest first. A link is claimed only on its q."""
+
+from collections.abc import Callable, Iterator
+
+from duckdb import DuckDBPyConnection
+
+from glottoscope.report.blocks import Finding, Row
+from glottoscope.report.queries import grouped, rows
+from glottoscope.report.sentences import HEADLINES, MIN_QUESTIONS, SYNTAX, syntax_evidence
+from glottoscope.report.wording import (
+    ALPHA,
+    BEHAVIOURS,
+    SIGNALS,
+    count,
+    counted,
+    few,
+    has_lift,
+    interval,
+    listed,
+    percent,
+    points,
+    q_text,
+    signed,
+    some_models,
+)
+
+# With more models than this, a finding gives the lowest and the highest.
+_MOST_NAMED = 3
+BESIDE_ENGLISH = """
+    select
+        model, count(premium) as n_premium, median(premium) as premium, max(premium) as highest_premium,
+        arg_max(name, (premium, language)) filter (premium is not null) as costliest,
+        count(information_parity) as n_information_parity, median(information_parity) as information_parity,
+        count(mexa_max) as n_mexa_max, median(mexa_max) as mexa_max,
+        count(*) filter (n_tokens is not null and premium is null) as n_without_premium
+    from language_profile where language != 'en'
+    group by model having count(premium) + count(mexa_max) > 0 order by model
+"""
+Found = Iterator[Finding]
+
+
+def findings(connection: DuckDBPyConnection) -> list[Finding]:
+    sources = (_fidelity, _syntax, _cost, _alignment, lift_finding, _links, _accuracy, _weakest, _failures)
+    return [finding for source in sources for finding in source(connection)]
+
+
+def _spread(found: list[Row], column: str, style: Callable[[Row], str]) -> str:
+    """Each model's figure, or the two ends. It makes no claim that they differ."""
+    if len(found) <= _MOST_NAMED:
+        return listed([f"{style(row)} for {row['model']}" for row in found])
+    low, *_, high = sorted(found, key=lambda row: row[column])
+    return f"between {style(low)} for {low['model']} and {style(high)} for {high['model']}, among {len(found)} models"
+
+
+def _by_dataset(found: list[Row], column: str) -> str:
+    """The largest data sets, with an interval where there is one model."""
+
+    def share(row: Row) -> str:
+        bounds = interval(row, column) if len(found) == 1 else None
+        chance = f" (chance: {percent(row['chance_accuracy'])}%)" if row["chance_accuracy"] is not None else ""
+        return f"{percent(row[column])}%{f' (95% interval {bounds})' if bounds else chance}"
+
+    groups = sorted(grouped(found, "dataset").values(), key=lambda own: -max(row["n_prompts"] for row in own))
+    parts = [f"on {own[0]['dataset']}, {_spread(own, column, share)}" for own in groups[:_MOST_NAMED]]
+    if len(groups) > _MOST_NAMED:
+        parts.append(f"the overview has {counted(len(groups) - _MOST_NAMED, 'more data set')}")
+    if (fewest := min(row["n_questions"] for row in found)) < MIN_QUESTIONS:
+        return f"{'; '.join(parts)}. With as few as {counted(fewest, 'question')}, this is only a rough figure."
+    return f"{'; '.join(parts)}."
+
+
+def _fidelity(connection: DuckDBPyConnection) -> Found:
+    if found := [row for row in rows(connection, HEADLINES) if row["language_fidelity"] is not None]:
+        shares = _by_dataset(found, "language_fidelity")
+        text = f"Of the responses that could be measured, the share in the language asked for was, {shares}"
+        if (most := max(found, key=lambda row: row["echo_share"] or 0))["echo_share"] and most["echo_share"] > 0.1:
+            echoes = f"{percent(most['echo_share'])}% of the responses of {most['model']} to {most['dataset']}"
+            text += f" Also, {echoes} only repeat the prompt, which counts as a failure."
+        yield Finding("Answering in the right language", text, "answers-table")
+
+
+def _accuracy(connection: DuckDBPyConnection) -> Found:
+    if found := [row for row in rows(connection, HEADLINES) if row["accuracy"] is not None]:
+        yield Finding("Being right", f"Accuracy was, {_by_dataset(found, 'accuracy')}", "answers-table")
+
+
+def _syntax(connection: DuckDBPyConnection) -> Found:
+    untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
+    verdicts: dict[str, list[str]] = {"found": [], "weak": [], "absent": [], "untested": []}
+    examples = []
+    for model, own in grouped(rows(connection, SYNTAX), "model").items():
+        _, groups = syntax_evidence(own)
+        if verdict := next((name for name, group in groups.items() if group), None):
+            name = f"{model} (random weights)" if model in untrained else model
+            verdicts[verdict].append(name)
+            examples += [row | {"name": name} for row in groups["found"]]
+    if not any(verdicts.values()):
+        return
+    beyond = "than shared subwords and scripts explain"
+    said = []
+    if examples:
+        best = max(examples, key=lambda row: row["r_partial"])
+        whose = f"the {SIGNALS[best['signal']].lower()}" + (f" of {best['name']}" if len(verdicts["found"]) > 1 else "")
+        said += [
+            f"Inside {few(verdicts['found'])}, languages with similar syntax are closer {beyond}.",
+            f"In {whose}, the median partial r over layers is {signed(best['r_partial'])}, and "
+            f"{best['n_layers_significant']} of {best['n_layers']} layers have q < {ALPHA}.",
+        ]
+    if unclear := verdicts["weak"] + verdicts["absent"]:
+        claim = "of that" if examples else f"that languages with similar syntax are closer {beyond}"
+        said.append(f"For {few(unclear)}, there is no clear evidence {claim}.")
+    if verdicts["untested"]:
+        said.append(f"With these languages, {few(verdicts['untested'])} cannot be told from the tokenizer alone.")
+    yield Finding("Grammar inside the model", " ".join(said), "structure-table")
+
+
+def _cost(connection: DuckDBPyConnection) -> Found:
+    if found := [row for row in rows(connection, BESIDE_ENGLISH) if row["premium"] is not None]:
+        worst = max(found, key=lambda row: row["highest_premium"])
+        medians = _spread(found, "premium", lambda row: f"{row['premium']:.2f}")
+        whose = f" in {worst['model']}" * (len(found) > 1)
+        text = (
+            f"For each subword of an English text, the median language needs {medians}. "
+            f"{worst['costliest']} needs the most, {worst['highest_premium']:.2f}{whose}."
+        )
+        if any(row["n_without_premium"] for row in found):
+            text += " Languages whose letters the tokenizer lacks are left out."
+        yield Finding("What a language costs", text, "token-costs")
+
+
+def _alignment(connection: DuckDBPyConnection) -> Found:
+    if found := [row for row in rows(connection, BESIDE_ENGLISH) if row["mexa_max"] is not None]:
+        ((fewest, most),) = connection.sql("select min(n_items), max(n_items) from english_alignment").fetchall()
+        medians = _spread(found, "mexa_max", lambda row: f"{percent(row['mexa_max'])}%")
+        text = (
+            f"Among {f'{fewest} to ' * (fewest < most)}{most} sentences, the share whose vector is nearest to that of "
+            f"its English translation is {medians}, in the median language at its best layer."
+        )
+        yield Finding("Lining up with English", text, "alignment-by-language")
+
+
+def lift_finding(connection: DuckDBPyConnection) -> Found:
+    tested = [row for row in rows(connection, HEADLINES) if row["genus_lift_q"] is not None]
+    if not tested:
+        return
+    claim = "that right answers carry over better to languages of the same genus"
+    if found := list(filter(has_lift, tested)):
+        cases = [f"{row['model']} on {row['dataset']} ({_lift(row)})" for row in found]
+        text = f"There is evidence {claim} for {few(cases)}."
+        if rest := len(tested) - len(found):
+            text += f" There is none in the other {counted(rest, 'test')}."
+    else:
+        closest = min(tested, key=lambda row: row["genus_lift_q"])
+        which = "" if len(tested) == 1 else f"the lowest q of {len(tested)} tests is for "
+        text = (
+            f"There is no clear evidence {claim} ({which}{closest['model']} on {closest['dataset']}: {_lift(closest)})."
+        )
+    yield Finding("Knowledge shared by relatives", text, "switch-table")
+
+
+def _lift(row: Row) -> str:
+    return f"lift {points(row['genus_lift'])} points, {q_text(row['genus_lift_q'])}"
+
+
+def _links(connection: DuckDBPyConnection) -> Found:
+    # q allows for the layers of one behaviour. The claim has a chance in each of a model's behaviours.
+    query = f"""
+        select model, behaviour, count(*) as n_layers, count_if(q_partial < {ALPHA} and r_partial > 0) as n_significant
+        from geometry_links where q_partial is not null group by model, behaviour
+        qualify min(q_partial) filter (r_partial > 0) < {ALPHA} / count(*) over (partition by model) order by all
+    """
+    cases = [
+        f"{BEHAVIOURS[row['behaviour']].lower()} in {row['model']} "
+        f"({row['n_significant']} of {row['n_layers']} layers have q < {ALPHA})"
+        for row in rows(connection, query)
+    ]
+    if cases:
+        text = f"Beyond shared subwords and scripts, close sentence vectors of two languages go with {few(cases)}."
+        yield Finding("Vectors and behaviour", text, "geometry-links")
+
+
+def _weakest(connection: DuckDBPyConnection) -> Found:
+    said = []
+    for column, title in (("language_fidelity", "language fidelity"), ("accuracy", "accuracy")):
+        query = f"""
+            select model, dataset, name, {column} as share, n_{column} as n, count(*) over () as n_compared,
+                count(*) over (partition by {column}) as n_tied
+            from fidelity_by_language join languages using (language)
+            where {column} is not null and n_{column} >= {MIN_QUESTIONS} order by share, model, dataset, name limit 1
+        """
+        said += [
+            f"The lowest {title} in one language is {percent(row['share'])}% of {count(row['n'])} responses, for "
+            f"{row['model']} in {row['name']} on {row['dataset']}"
+            + (f" (tied with {row['n_tied'] - 1} more)." if row["n_tied"] > 1 else ".")
+            for row in rows(connection, query)
+            if row["n_tied"] < row["n_compared"]
+        ]
+    if said:
+        text = f"{' '.join(said)} Only languages with {MIN_QUESTIONS} or more counted responses are compared."
+        yield Finding("The weakest languages", text, "language-table")
+
+
+def _failures(connection: DuckDBPyConnection) -> Found:
+    query = """
+        select model, name, count(*) as n, sum(count(*)) over (partition by model) as n_switches
+        from responses join languages on response_language = languages.language
+        where is_switch group by model, name
+        qualify row_number() over (partition by model order by n desc, name) = 1
+    """
+    parts = [
+        f"{name} for {some_models([row['model'] for row in own])} "
+        f"({count(sum(row['n'] for row in own))} of {count(int(sum(row['n_switches'] for row in own)))})"
+        for name, own in grouped(rows(connection, query), "name").items()
+    ]
+    if parts:
+        text = f"Among responses in another language than was asked for, the commonest was {few(parts)}."
+        yield Finding("The language used instead", text, "answered-in")

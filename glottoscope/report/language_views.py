@@ -1,0 +1,85 @@
+"""What a language opens in the page: its figures, its nearest neighbours and real responses."""
+
+from collections import defaultdict
+
+from duckdb import DuckDBPyConnection
+
+from glottoscope.report.blocks import Row
+from glottoscope.report.profile import FIGURES, profile_cell
+from glottoscope.report.queries import grouped, literal, rows
+from glottoscope.report.samples import MOST_PER_OUTCOME, responses_query, sampled_responses
+from glottoscope.report.templating import template
+from glottoscope.report.wording import SHARES, count, counted_cell, two_decimals
+
+_N_NEIGHBOURS = 5
+_MEASURES = {
+    "sentence": "By sentence vectors (centred cosine, median over layers)",
+    "word": "By word vectors (centred cosine, median over layers)",
+    "rankc": "By fact rankings (RankC)",
+    "syntax": "By syntax in URIEL, whatever the model (distance)",
+}
+_NEIGHBOURS = f"""
+    with pairs as (
+        select model, unit as measure, language_a, language_b, median(centered_cosine) as value
+        from language_similarity group by all
+        union all
+        select model, 'rankc', language_a, language_b, rankc from fact_consistency
+        union all
+        select a.model, 'syntax', language_a, language_b, distance from typological_distances
+        join language_profile as a on language_a = a.language
+        join language_profile as b on language_b = b.language and a.model = b.model
+        where feature_set = 'syntax'
+    ), nearest as (
+        select *, row_number() over (
+            partition by model, measure, language_a order by if(measure = 'syntax', value, -value), language_b
+        ) as rank
+        from pairs where value is not null and language_a != language_b qualify rank <= {_N_NEIGHBOURS}
+    )
+    select nearest.*, name, genus from nearest join languages on language_b = language order by rank
+"""
+
+
+def language_views(connection: DuckDBPyConnection) -> dict[str, dict[str, str]]:
+    """HTML, by model and language."""
+    neighbours = grouped(rows(connection, _NEIGHBOURS), "model", "language_a", "measure")
+    answers = grouped(rows(connection, "from fidelity_by_language order by dataset"), "model", "language")
+    samples = sampled_responses(connection)
+    profiles = rows(connection, "from language_profile order by language")
+    with_twins = {row["language"].split("-")[0] for row in profiles if "-" in row["language"]}
+    views: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in profiles:
+        model, language = row["model"], row["language"]
+        asked = language.split("-")[0]  # answers keep the plain key, whatever their script
+        views[model][language] = template("language.html").render(
+            profile=row,
+            figures=_figures(row, answers.get((model, asked), [])),
+            has_twin=asked in with_twins and (model, asked) in answers,
+            neighbours={
+                title: found
+                for measure, title in _MEASURES.items()
+                if (found := neighbours.get((model, language, measure)))
+            },
+            outcomes=grouped(samples.get((model, asked), []), "dataset"),
+            was_asked=(model, asked) in answers,
+            most_per_outcome=MOST_PER_OUTCOME,
+            figures_query=f"from language_profile where model = {literal(model)} and language = {literal(language)}",
+            responses_query=responses_query(model, asked),
+            count=count,
+            two_decimals=two_decimals,
+        )
+    return dict(views)
+
+
+def _figures(profile: Row, answers: list[Row]) -> dict[str, Row]:
+    """The defined figures, under their headings."""
+    groups = {
+        f"Answers to {row['dataset']} ({count(row['n_prompts'])} prompts)": {
+            f"{title} (%)": counted_cell(row, name) for name, title in SHARES.items()
+        }
+        for row in answers
+    }
+    groups["Other figures" if answers else "Figures"] = {
+        figure.heading: profile_cell(profile, name) for name, figure in FIGURES.items() if name not in SHARES
+    }
+    defined = {heading: {name: cell for name, cell in cells.items() if cell} for heading, cells in groups.items()}
+    return {heading: cells for heading, cells in defined.items() if cells}

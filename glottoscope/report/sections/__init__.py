@@ -1,0 +1,1 @@
+"""The sections of the report: each file turns tables of the warehouse into blocks."""

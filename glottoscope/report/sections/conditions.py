@@ -1,0 +1,145 @@
+"""One model under several conditions, and curves over the study's numeric tags."""
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from glottoscope.report.blocks import Block, Cell, Figure, Result, Row, Section, Table
+from glottoscope.report.charts.dots import shares_by_model
+from glottoscope.report.charts.lines import tag_lines
+from glottoscope.report.queries import grouped, rows, rows_of, run
+from glottoscope.report.sentences import MIN_QUESTIONS
+from glottoscope.report.tags import conditions_in_words, places_on_curves, tags_of
+from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, percent, points
+
+_COMPARED = ("language_fidelity", "accuracy")
+# Models of one source and revision that are asked in different ways. The first is the one with the least set.
+_VARIANTS = """
+    with variants as (
+        select model, source, conditions,
+            first(model) over (alike order by len(json_keys(conditions)), model) as first_model
+        from models window alike as (partition by source, revision, is_untrained, seed)
+        qualify count(distinct conditions::varchar) over alike > 1
+    )
+"""
+_FIGURES = """
+    select model, dataset, metric, value, low, high from answer_headlines unpivot ((value, low, high) for metric in (
+        (language_fidelity, language_fidelity_low, language_fidelity_high) as language_fidelity,
+        (genus_fidelity, genus_fidelity_low, genus_fidelity_high) as genus_fidelity,
+        (accuracy, accuracy_low, accuracy_high) as accuracy
+    ))
+    union all by name
+    select model, signal as metric, r_partial as value from structure_headlines where feature_set = 'syntax'
+    union all by name
+    select model, metric, median(value) as value
+    from language_profile unpivot (value for metric in (premium, information_parity, mexa_max))
+    where language != 'en' group by all
+"""
+_METRICS = SHARES | CURVES
+# A tag's value travels as text, since a learning rate of 1e-7 would not survive the rounding of numbers.
+_CURVES = pa.schema(
+    dict.fromkeys(("tag", "metric", "dataset", "figure", "model", "series", "tag_value"), pa.string())
+    | dict.fromkeys(("value", "low", "high"), pa.float64())
+)
+
+
+def conditions_section(connection: DuckDBPyConnection) -> Section:
+    blocks: list[Block] = [_table(connection), _dots(connection), _curves(connection)]
+    return Section("conditions", "Conditions", blocks)
+
+
+def _table(connection: DuckDBPyConnection) -> Table:
+    changes = ",\n".join(
+        f"        any_value({column}) filter (metric = '{name}') as {name}_{column}"
+        for name in _COMPARED
+        for column in ("difference", "difference_low", "difference_high", "n_questions", "value_a", "value_b")
+    )
+    query = f"""{_VARIANTS}, changes as (
+        select model_a as model, model_b as first_model, dataset,\n{changes}
+        from model_differences group by all
+    )
+    from variants join answer_headlines using (model) left join changes using (model, first_model, dataset)
+    where chance_accuracy is null order by source, dataset, model != first_model, model
+    """
+    source = run(connection, query)
+    body = [
+        [
+            *(Cell(row["model"], row["source"]), conditions_in_words(row) or "None", row["dataset"]),
+            *(cell for name in _COMPARED for cell in (counted_cell(row, name), _change(row, name))),
+        ]
+        for row in source.table.to_pylist()
+    ]
+    return Table(
+        "conditions-table",
+        "Conditions side by side",
+        "One model, asked in different ways. A change is in percentage points from the first of them, on the "
+        "prompts that count for both, so it can differ from the gap between their own figures. It is clear only if "
+        "its 95% interval is from "
+        f"{MIN_QUESTIONS} or more questions and does not hold 0.",
+        source,
+        [
+            "Model",
+            "Conditions",
+            "Data set",
+            *(title for name in _COMPARED for title in (f"{SHARES[name]} (%)", "Change")),
+        ],
+        body,
+        n_text_columns=3,
+    )
+
+
+def _change(row: Row, name: str) -> Cell | None:
+    column = f"{name}_difference"
+    if row[column] is None:
+        return None
+    paired = f"from {percent(row[f'{name}_value_b'])} to {percent(row[f'{name}_value_a'])}"
+    if not interval(row, column):
+        return Cell(points(row[column]), f"{paired}\nno interval")
+    low, high = row[f"{column}_low"], row[f"{column}_high"]
+    verdict = "clear" if low > 0 or high < 0 else "not clear"
+    if row[f"{name}_n_questions"] < MIN_QUESTIONS:
+        verdict = "too few questions"
+    return Cell(points(row[column]), f"{paired}\ninterval {points(low)} to {points(high)}\n{verdict}")
+
+
+def _dots(connection: DuckDBPyConnection) -> Figure:
+    query = f"""{_VARIANTS}
+    select source, fidelity_by_model.* from variants join fidelity_by_model using (model) order by all
+    """
+    names = {name: SHARES[name] for name in ("language_fidelity", "genus_fidelity", "accuracy")}
+    return Figure(
+        "by-condition",
+        "Fidelity and accuracy by condition",
+        "Lines are 95% intervals. Judge a change by its own interval, in the table above.",
+        run(connection, query),
+        ["source", "dataset"],
+        lambda: {"": shares_by_model(names, "Share of responses")},
+        exported_by=("source",),
+    )
+
+
+def _curves(connection: DuckDBPyConnection) -> Figure:
+    source = run(
+        connection, f"select figures.*, tags from ({_FIGURES}) as figures join models using (model) order by all"
+    )
+    tags = {row["model"]: tags_of(row) for row in rows(connection, "from models")}
+    places = grouped(places_on_curves(tags), "model")
+    found = [
+        place | row | {"figure": _METRICS[row["metric"]]}
+        for row in rows_of(source)
+        if row["value"] is not None and row["metric"] in _METRICS
+        for place in places.get(row["model"], [])
+    ]
+    curves = grouped(found, "tag", "metric", "dataset").values()
+    drawn = [row for curve in curves if len({row["tag_value"] for row in curve}) > 1 for row in curve]
+    return Figure(
+        "tag-curves",
+        "A figure over a numeric tag",
+        "A point for each model with the tag, such as a training step. Models whose other tags agree are joined. "
+        "Shares run from 0 to 1, and upright lines are 95% intervals. A partial r is the median over layers. "
+        "A logarithmic scale has no place for "
+        "a tag of 0 or less.",
+        Result(source.query, pa.Table.from_pylist(drawn, _CURVES)),
+        ["tag", "metric", "dataset"],
+        lambda: {"Linear scale": tag_lines(False), "Logarithmic scale": tag_lines(True)},
+        exported_by=("tag", "metric"),
+    )

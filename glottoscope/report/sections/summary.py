@@ -1,0 +1,72 @@
+"""The first screen: what was measured, and what was found."""
+
+from duckdb import DuckDBPyConnection
+
+from glottoscope.report.blocks import Prose, Row, Section, Summary
+from glottoscope.report.findings import findings
+from glottoscope.report.queries import rows
+from glottoscope.report.tags import conditions_in_words
+from glottoscope.report.wording import count, counted
+
+_N_MAIN = 5
+_KINDS = {"masked": "masked model", "endpoint": "server", "imported": "answers made elsewhere"}
+_SIZES = """
+    with asked as (
+        select model, dataset, language from fidelity_by_language
+        union all select model, dataset, language from fact_accuracy
+    ), sizes as (
+        select 1 as rank, dataset as name, if(chance_accuracy is null, 'question', 'fact') as noun, language,
+            n_questions as n, n_prompts
+        from answer_headlines join asked using (model, dataset)
+        union all select distinct 2, unit || 's', unit, language_a, n_items, null from language_similarity
+        union all select distinct 3, 'pos', 'test word', target_language, n_test, null from probe_transfer
+        union all select distinct 4, 'treebanks', 'sentence', input_language, n_sentences, null from tree_distances
+    )
+    select rank, name, noun, count(distinct language) as n_languages, min(n) as fewest, max(n) as most,
+        min(n_prompts) as fewest_prompts, max(n_prompts) as most_prompts,
+        (select min(source) from provenance where model is null and asset = name and rank > 1) as corpus
+    from sizes group by rank, name, noun order by rank, name
+"""
+_CORPORA = {"words": "Words", "sentences": "Sentences", "pos": "Parts of speech", "treebanks": "Treebanks"}
+
+
+def summary_section(connection: DuckDBPyConnection) -> Section:
+    models = {row["model"]: _model(row) for row in rows(connection, "from models")}
+    data = {_name(row): _size(row) for row in rows(connection, _SIZES)}
+    keys = [row["language"] for row in rows(connection, "select distinct language from language_profile")]
+    caption = f"{counted(len(models), 'model')}, in {counted(len(keys), 'language')}."
+    if any("-" in key for key in keys):
+        caption += " A language in two scripts counts twice."
+    found = findings(connection)
+    summary = Summary("findings", "Main findings", caption, found[:_N_MAIN], models, data)
+    further = {finding.topic: [finding.text] for finding in found[_N_MAIN:]}
+    return Section("summary", "Summary", [summary, Prose("further-findings", "Further findings", "", further)])
+
+
+def _model(row: Row) -> str:
+    about = [
+        _KINDS.get(row["kind"], row["kind"]),
+        row["revision"] and f"revision {row['revision'][:12]}",
+        row["is_untrained"] and "random weights",
+        conditions_in_words(row, is_brief=True),
+    ]
+    details = ", ".join(filter(None, about))
+    return f"{row['source']} ({details})" if details else str(row["source"])
+
+
+def _name(row: Row) -> str:
+    if row["rank"] == 1:
+        return f"{row['noun'].capitalize()}s: {row['name']}"
+    return ": ".join(filter(None, [_CORPORA[row["name"]], row["corpus"]]))
+
+
+def _size(row: Row) -> str:
+    def span(fewest: int, most: int, noun: str) -> str:
+        return f"{count(fewest)} to " * (fewest < most) + counted(most, noun)
+
+    size = f"{span(row['fewest'], row['most'], row['noun'])}, {counted(row['n_languages'], 'language')}"
+    if row["noun"] == "question":
+        size += f", {span(row['fewest_prompts'], row['most_prompts'], 'prompt')} a model"
+    if row["name"] == "crosslingual":
+        size += ". In the Language Confusion Benchmark, this task asks in English for an answer in another language."
+    return size

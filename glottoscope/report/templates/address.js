@@ -1,0 +1,37 @@
+// The view lives in the address, as in #model=smollm2&word-similarity.layer=12, so that a link or a reload keeps it.
+// `at` is the id to scroll to. A plain #id means the same.
+
+const watchers = [];
+let view = readAddress();
+
+function readAddress() {
+  const hash = location.hash.slice(1);
+  return new URLSearchParams(hash && !hash.includes("=") ? { at: hash } : hash);
+}
+
+// An empty value removes its name. A step is one that the Back button undoes.
+function changeView(changes, { isStep = false } = {}) {
+  for (const [name, value] of Object.entries(changes)) value ? view.set(name, value) : view.delete(name);
+  history[isStep ? "pushState" : "replaceState"](null, "", `#${view}`);
+  refresh();
+}
+
+// Calls `watcher` now, and after each change of the view.
+function watch(watcher) {
+  watchers.push(watcher);
+  watcher();
+}
+
+function refresh() {
+  watchers.forEach((watcher) => watcher());
+}
+
+function scrollToPlace() {
+  document.getElementById(view.get("at"))?.scrollIntoView();
+}
+
+addEventListener("hashchange", () => {
+  view = readAddress();
+  refresh();
+  scrollToPlace();
+});
