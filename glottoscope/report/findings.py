@@ -86,13 +86,13 @@ def _accuracy(connection: DuckDBPyConnection) -> Found:
 
 def _syntax(connection: DuckDBPyConnection) -> Found:
     untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
-    verdicts: dict[str, list[str]] = {"found": [], "weak": [], "absent": [], "untested": []}
+    verdicts: dict[str, list[str]] = {"found": [], "unclear": [], "untested": []}
     examples = []
     for model, own in grouped(rows(connection, SYNTAX), "model").items():
         _, groups = syntax_evidence(own)
         if verdict := next((name for name, group in groups.items() if group), None):
             name = f"{model} (random weights)" if model in untrained else model
-            verdicts[verdict].append(name)
+            verdicts.get(verdict, verdicts["unclear"]).append(name)
             examples += [row | {"name": name} for row in groups["found"]]
     if not any(verdicts.values()):
         return
@@ -106,7 +106,7 @@ def _syntax(connection: DuckDBPyConnection) -> Found:
             f"In {whose}, the median partial r over layers is {signed(best['r_partial'])}, and "
             f"{best['n_layers_significant']} of {best['n_layers']} layers have q < {ALPHA}.",
         ]
-    if unclear := verdicts["weak"] + verdicts["absent"]:
+    if unclear := verdicts["unclear"]:
         claim = "of that" if examples else f"that languages with similar syntax are closer {beyond}"
         said.append(f"For {few(unclear)}, there is no clear evidence {claim}.")
     if verdicts["untested"]:
@@ -130,10 +130,13 @@ def _cost(connection: DuckDBPyConnection) -> Found:
 
 def _alignment(connection: DuckDBPyConnection) -> Found:
     if found := [row for row in rows(connection, BESIDE_ENGLISH) if row["mexa_max"] is not None]:
-        ((fewest, most),) = connection.sql("select min(n_items), max(n_items) from english_alignment").fetchall()
+        sizes = [
+            str(row["n_items"])
+            for row in rows(connection, "select distinct n_items from english_alignment order by all")
+        ]
         medians = _spread(found, "mexa_max", lambda row: f"{percent(row['mexa_max'])}%")
         text = (
-            f"Among {f'{fewest} to ' * (fewest < most)}{most} sentences, the share whose vector is nearest to that of "
+            f"Among {listed(sizes, 'or')} sentences, the share whose vector is nearest to that of "
             f"its English translation is {medians}, in the median language at its best layer."
         )
         yield Finding("Lining up with English", text, "alignment-by-language")

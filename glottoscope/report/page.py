@@ -1,6 +1,7 @@
 """report.html, made from the published warehouse alone."""
 
 import json
+import math
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -32,10 +33,13 @@ def render_report(connection: DuckDBPyConnection) -> str:
     figures = [block for block in blocks if isinstance(block, Figure)]
     build = next(iter(rows(connection, "from build")), None)
     is_sample = bool(build and build["uses_sample_data"])
-    is_large = sum(len(own.source.table) * own.source.table.num_columns for own in figures) > _MOST_PLAIN_VALUES
+    # Figures of the same rows share one copy of them.
+    owners = {id(figure.source.table): figure for figure in figures}
+    is_large = sum(math.prod(own.source.table.shape) for own in owners.values()) > _MOST_PLAIN_VALUES
     axes = axis_items(connection)
 
-    data = {figure.id: _figure_data(figure, is_large) for figure in figures}
+    data = {figure.id: _figure_data(figure) | {"rowsOf": owners[id(figure.source.table)].id} for figure in figures}
+    data |= {f"{own.id}-rows": pack(own.source.table, own.decimals, is_large) for own in owners.values()}
     data |= {block.id: _table_data(block, is_sample) for block in blocks if isinstance(block, Table | Panels)}
     views = [
         (model, deflated(json.dumps(own, ensure_ascii=False).encode()))
@@ -73,7 +77,7 @@ def _page_choices(connection: DuckDBPyConnection) -> dict[str, Any]:
     }
 
 
-def _figure_data(figure: Figure, is_deflated: bool) -> dict[str, Any]:
+def _figure_data(figure: Figure) -> dict[str, Any]:
     found = figure.source.table
     return {
         "title": figure.title,
@@ -83,14 +87,17 @@ def _figure_data(figure: Figure, is_deflated: bool) -> dict[str, Any]:
         ],
         "charts": list(figure.specs.items()),
         "drawsTrees": figure.draws_trees,
-        "table": pack(found, figure.decimals, is_deflated),
     }
 
 
 def _table_data(block: Table | Panels, is_sample: bool) -> dict[str, Any]:
     data: dict[str, Any] = {
         "files": [
-            {"name": name, "csv": as_csv(table), "tex": as_latex(table, is_sample)}
+            {
+                "name": name,
+                "csv": deflated(as_csv(table).encode()),
+                "tex": deflated(as_latex(table, is_sample).encode()),
+            }
             for name, table in named_tables(block)
         ]
     }

@@ -6,7 +6,7 @@ from glottoscope.report.blocks import Row
 from glottoscope.report.queries import grouped, literal, rows
 
 MOST_PER_OUTCOME = 3
-MOST_BYTES = 4_000_000
+MOST_BYTES = 2_500_000
 # A response's outcome is the first of these that fits. Failures come first, and so get the room first.
 _OUTCOMES = {
     "In another language": "kind = 'answer' and not is_same_language",

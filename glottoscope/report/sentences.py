@@ -26,6 +26,8 @@ from glottoscope.report.wording import (
 MIN_QUESTIONS = 20
 HEADLINES = "from answer_headlines order by model, dataset"
 SYNTAX = "from structure_headlines where feature_set = 'syntax' order by model, signal"
+# The trees of random weights can follow syntax beyond the surface controls, so no claim rests on trees.
+_TREES = ("attention_jsd_excess", "hidden_cosine_excess")
 Said = Iterator[tuple[Row, str]]  # a row with the model and any data set, and a sentence about it
 
 
@@ -110,7 +112,7 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
     for model, own in grouped(rows(connection, SYNTAX), "model").items():
         strict, groups = syntax_evidence(own)
         n_tested = sum(len(group) for name, group in groups.items() if name != "untested")
-        found, weak, absent, untested = (
+        found, weak, trees, absent, untested = (
             [f"{SIGNALS[row['signal']].lower()} ({_r_in_words(row)})" for row in group] for group in groups.values()
         )
         if model in untrained:
@@ -123,6 +125,8 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
             )
         if weak:
             yield own[0], f"A link with syntax in {listed(weak)} could be chance, as {n_tested} signals were tested."
+        if trees:
+            yield own[0], f"Syntax goes with {listed(trees)}, but it can do so with random weights too."
         if absent:
             yield own[0], f"No layer shows a significant link with syntax, {beyond}, in {listed(absent, 'or')}."
         if untested:
@@ -130,15 +134,17 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
 
 
 def syntax_evidence(headlines: list[Row]) -> tuple[float, dict[str, list[Row]]]:
-    """The q that a claim about one model needs, and its main signals as found, weak, absent and untested."""
+    """The q that a claim about one model needs, and its main signals by the evidence that they give."""
     main = [row for signal in MAIN_SIGNALS for row in headlines if row["signal"] == signal]
     # q allows for the layers of one signal. The claim has a chance in each signal.
     strict = ALPHA / max(sum(bool(row["n_layers_tested"]) for row in main), 1)
-    names = ("found", "weak", "absent", "untested")
+    names = ("found", "weak", "trees", "absent", "untested")
     return strict, {name: [row for row in main if _evidence(row, strict) == name] for name in names}
 
 
 def _evidence(row: Row, strict: float) -> str:
+    if row["n_layers_significant"] and row["signal"] in _TREES:
+        return "trees"
     if row["n_layers_significant"]:
         q = row["lowest_q_partial"]
         return "found" if q is not None and q < strict else "weak"

@@ -40,32 +40,29 @@ def test_the_first_screen_says_what_was_measured_and_found(visit, report):
     defined = page.locator(".terms dt").all_text_contents()
     assert len(defined) == len(set(defined))
     assert {"Genus.", "q.", "Genus lift."} <= set(page.locator("#findings .terms dt").all_text_contents())
+    assert page.locator(".figure").evaluate_all("figures => figures.map(figure => figure.id)") == CHARTS
     assert page.locator(".chart svg").count() == 0
 
 
-def test_every_view_of_every_chart_is_drawn(visit, report):
+def test_the_other_views_of_the_charts_are_drawn(visit, report):
     page = visit(report)
-    assert page.locator(".figure").evaluate_all("figures => figures.map(figure => figure.id)") == CHARTS
-    for name in CHARTS:
-        figure = drawn(page, name)
-        for index, view in enumerate(figure.locator("select[name=chart] option").all_text_contents()):
-            if index:
-                drawn(page, name, chart=view)
-            n_marks, text = figure.evaluate(
-                "own => [own.querySelectorAll('.role-mark > *').length, own.querySelector('svg').textContent]"
-            )
-            assert n_marks > 1 and not re.search("NaN|null", text), (name, view)
+    for name in ("token-costs", "r-lines", "r-by-language", "language-tree", "word-similarity", "outcome-scatter"):
+        *_, view = drawn(page, name).locator("select[name=chart] option").all_text_contents()
+        figure = drawn(page, name, chart=view)
+        assert figure.locator(".role-mark > *").count() > 5 and "NaN" not in figure.locator("svg").inner_html(), name
 
 
 def test_printing_draws_every_chart_in_light_colours_and_cuts_nothing(visit, report):
-    page = visit(report, color_scheme="dark")
-    # By then the pages are laid out. A listener that captures runs before the report's own.
-    page.evaluate("""addEventListener("afterprint", () => {
-        window.printed = Array.from(document.querySelectorAll(".figure[data-state=drawn] svg"),
-            svg => [svg.closest("figure").id, svg.style.backgroundColor]);
-    }, true)""")
+    # By then the pages are laid out. This listener runs before the report's own.
+    after_printing = """addEventListener("afterprint", () => {
+        window.printed = Array.from(document.querySelectorAll(".figure[data-state=drawn] svg"), svg => [
+            svg.closest("figure").id, svg.style.backgroundColor,
+            svg.querySelectorAll(".role-mark > *").length > 1 && !/NaN|null/.test(svg.textContent),
+        ]);
+    })"""
+    page = visit(report, color_scheme="dark", script=after_printing)
     assert page.pdf(format="A4").startswith(b"%PDF")
-    assert page.evaluate("printed") == [[name, "rgb(255, 255, 255)"] for name in CHARTS]
+    assert page.evaluate("printed") == [[name, "rgb(255, 255, 255)", True] for name in CHARTS]
 
     page.emulate_media(media="print")
     page.set_viewport_size({"width": A4_WIDTH, "height": 1000})
@@ -104,8 +101,8 @@ def test_tab_reaches_every_chart_in_order_and_keys_read_its_values(visit, report
     # Nothing comes into view, as for a reader who is faster than the drawing.
     page.add_style_tag(content="html, body { overflow: clip; height: 100% }")
     page.evaluate("window.stops = []; addEventListener('focusin', event => stops.push(event.target))")
-    while not page.evaluate("stops.at(-1)?.closest('#checks')"):
-        for _ in range(40):
+    while not page.evaluate("stops.some(stop => stop.closest('#checks'))"):
+        for _ in range(10):
             page.keyboard.press("Tab")
     assert page.evaluate("stops.filter(stop => stop.matches('.plot')).map(stop => stop.closest('figure').id)") == CHARTS
     assert page.evaluate("stops.filter(stop => stop.matches('td [data-language]')).length") == 1

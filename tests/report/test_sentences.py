@@ -87,6 +87,7 @@ def test_the_findings_claim_no_link_for_random_models(warehouse):
     assert said["Grammar inside the model"].startswith("For decoder and encoder, there is no clear evidence")
     assert said["Knowledge shared by relatives"].startswith("There is no clear evidence")
     assert "Vectors and behaviour" not in said
+    assert "closer" not in about(warehouse, "decoder") + about(warehouse, "encoder")
 
 
 def test_a_finding_rests_on_q_and_not_on_a_raw_r(warehouse):
@@ -116,14 +117,15 @@ def test_findings_give_the_warehouses_figures_and_leave_english_out(warehouse):
     assert "on starter, 99.96%" in said["Answering in the right language"]
 
 
-def test_a_signal_has_one_name_in_the_sentences_and_the_table(warehouse):
+def test_significant_trees_claim_nothing_and_have_the_name_of_their_column(warehouse):
     warehouse.execute("""
         update structure_headlines set n_layers_significant = if(signal = 'attention_jsd_excess', 2, 0),
             lowest_q_partial = 0.001
     """)
-    table = overview_section(warehouse).blocks[1]
-    (name,) = re.findall(r"scripts \(q < 0.01\), in (.*?) \(2 of 2 layers", about(warehouse, "decoder"))
+    table, said = overview_section(warehouse).blocks[1], about(warehouse, "decoder")
+    (name,) = re.findall(r"Syntax goes with (.*?) \(2 of 2 layers.*?with random weights too", said)
     assert table.rows[0][table.columns.index(name.capitalize())].detail.startswith("2 of 2 layers")
+    assert "closer" not in said
 
 
 @pytest.mark.parametrize(

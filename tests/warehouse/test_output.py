@@ -76,7 +76,8 @@ def test_latex_stays_text():
 def test_latex_compiles_whatever_the_text(tmp_path):
     texts = [*LATEX, *TEXTS, "".join(map(chr, range(1, 0x180))), "你好 🙂 \u2028 \ufeff"]
     (tmp_path / "table.tex").write_text(written("latex", "select unnest(?) as t", texts), encoding="utf-8")
-    document = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}\begin{document}\input{table}\end{document}"
+    document = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}"
+    document += r"\begin{document}\input{table}\end{document}"
     subprocess.run(["pdflatex", "-halt-on-error", "-jobname=page", document], cwd=tmp_path, check=True, input=b"")
     text = subprocess.check_output(["pdftotext", "page.pdf", "-"], cwd=tmp_path, text=True)
     assert "\\input{x} 5% & $a" in text and "[U+4F60]" in text

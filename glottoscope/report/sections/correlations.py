@@ -95,7 +95,7 @@ def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
             "about six languages. The raw r is the structure paper's (Figures 2 to 13): set it beside the surface "
             "baseline. q is from a one-sided test that permutes whole languages, corrected over the layers of each "
             "line. The band is a cautious interval over languages, so it can reach below 0 at a significant point. "
-            "Models with the same weights lie on one line.",
+            "Models with the same weights lie on one line. Trees can be significant even with random weights.",
             found,
             ["signal", "feature_set"],
             by_model,

@@ -12,8 +12,9 @@ from glottoscope.report.clustering import language_trees
 from glottoscope.report.queries import distinct, grouped, rows, run, thinned
 
 _PAIRS = "from language_similarity where language_a < language_b"
-# About six layers of 10 models in 200 languages.
-_MAX_PAIRS = 1_000_000
+# Three or four layers of 10 models in 200 languages. A tree takes less room than the pairs that it is made from.
+_MAX_PAIRS = 500_000
+_MAX_TREE_PAIRS = 2_000_000
 _MAX_RELATIVES = 100_000
 # With more languages than this, the tree opens as a circle, and each genus gets a heatmap of its own.
 _MANY = 60
@@ -27,13 +28,14 @@ def similarity_section(connection: DuckDBPyConnection) -> Section:
     if len(lacking) == len(_UNITS):
         return Section("similarity", "Similarity", [], ("similarity",))
     blocks: list[Block] = [f"There are no {unit} vectors. Add `{unit}s` under `data` in the study." for unit in lacking]
-    blocks += [_tree(connection, source, note), *figures.values()]
+    blocks += [_tree(connection), *figures.values()]
     if any(len(distinct(figure.source, "language_a")) >= _MANY for figure in figures.values()):
         blocks.append(_within_genus(connection))
     return Section("similarity", "Similarity", blocks, ("similarity",))
 
 
-def _tree(connection: DuckDBPyConnection, source: str, note: str) -> Figure:
+def _tree(connection: DuckDBPyConnection) -> Figure:
+    source, note = thinned(connection, _PAIRS, _MAX_TREE_PAIRS)
     pairs = run(
         connection, f"select model, unit, layer, language_a, language_b, centered_cosine from {source} order by all"
     )

@@ -9,9 +9,16 @@ function currentTheme() {
   return isPrinting ? "light" : ["light", "dark"].includes(chosen) ? chosen : darkScheme.matches ? "dark" : "light";
 }
 
+const unpacking = new Map();
+
+function rowsOf(id) {
+  if (!unpacking.has(id)) unpacking.set(id, unpack(dataOf(`${id}-rows`)));
+  return unpacking.get(id);
+}
+
 async function startFigure(element) {
   const figure = dataOf(element.id);
-  const table = await unpack(figure.table);
+  const { length, table } = await rowsOf(figure.rowsOf);
   const choosers = figure.selectors.map((selector) => chooser(element, selector));
   const chooseChart = chooser(element, { name: "chart" });
   const charts = new Map(figure.charts);
@@ -24,7 +31,7 @@ async function startFigure(element) {
   let embedded;
 
   function select() {
-    let rows = new Uint32Array(figure.table.length).map((_, row) => row);
+    let rows = new Uint32Array(length).map((_, row) => row);
     const chosen = figure.selectors.map(({ name, choices }, index) => {
       const present = codesByValue(table[name], rows);
       const choice = choosers[index](choices.filter(([value]) => present.has(value)));

@@ -13,7 +13,7 @@ async function unpack({ length, isDeflated, columns }) {
     const decode = (code) => (code === 0 ? null : values ? values[code - 1] : (code + offset) / scale);
     table[name] = { codes, decode };
   }
-  return table;
+  return { length, table };
 }
 
 function fromBase64(base64) {

@@ -5,7 +5,7 @@ const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 function startTable(element) {
   const { files, selector, panels: values } = dataOf(element.id);
   const panels = selector ? [...element.querySelectorAll(".panel")] : [element];
-  panels.forEach((panel, index) => onSave(panel, (kind) => save(files[index].name, kind, files[index][kind])));
+  panels.forEach((panel, index) => onSave(panel, async (kind) => save(files[index].name, kind, await inflate(files[index][kind]))));
   if (!selector) return;
   const choose = chooser(element, selector);
   const search = element.querySelector("input[type=search]");
