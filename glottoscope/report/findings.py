@@ -99,10 +99,12 @@ def _syntax(connection: DuckDBPyConnection) -> Found:
     beyond = "than shared subwords and scripts explain"
     said = []
     if examples:
-        best = max(examples, key=lambda row: row["r_partial"])
+        best = max(examples, key=lambda row: (_significant_share(row), row["r_partial"]))
+        throughout = {row["model"] for row in examples if _significant_share(row) > 0.5}
+        where = "Inside" if len(throughout) == len(verdicts["found"]) else "In some layers of"
         whose = f"the {SIGNALS[best['signal']].lower()}" + (f" of {best['name']}" if len(verdicts["found"]) > 1 else "")
         said += [
-            f"Inside {few(verdicts['found'])}, languages with similar syntax are closer {beyond}.",
+            f"{where} {few(verdicts['found'])}, languages with similar syntax are closer {beyond}.",
             f"In {whose}, the median partial r over layers is {signed(best['r_partial'])}, and "
             f"{best['n_layers_significant']} of {best['n_layers']} layers have q < {ALPHA}.",
         ]
@@ -112,6 +114,10 @@ def _syntax(connection: DuckDBPyConnection) -> Found:
     if verdicts["untested"]:
         said.append(f"With these languages, {few(verdicts['untested'])} cannot be told from the tokenizer alone.")
     yield Finding("Grammar inside the model", " ".join(said), "structure-table")
+
+
+def _significant_share(row: Row) -> float:
+    return float(row["n_layers_significant"] / row["n_layers"])
 
 
 def _cost(connection: DuckDBPyConnection) -> Found:

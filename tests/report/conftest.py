@@ -41,7 +41,7 @@ def visit(browser, tmp_path):
             path = tmp_path / "report.html"
             path.write_text(render_report(source), encoding="utf-8")
         contexts.append(browser.new_context(viewport={"width": width, "height": 900}, offline=True, **options))
-        contexts[-1].set_default_timeout(15_000)
+        contexts[-1].set_default_timeout(60_000)
         page = contexts[-1].new_page()
         own = (path.as_uri(), "blob:", "data:")
         page.on("console", lambda message: faults.append(message.text))

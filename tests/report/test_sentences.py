@@ -97,9 +97,11 @@ def test_a_finding_rests_on_q_and_not_on_a_raw_r(warehouse):
         update geometry_links set r = 0.99, r_partial = 0.5, p_partial = 0.001, q_partial = 0.04;
     """)
     said = found(warehouse)
-    assert said["Grammar inside the model"].startswith("Inside encoder, languages with similar syntax are closer")
+    assert said["Grammar inside the model"].startswith("In some layers of encoder, languages with similar syntax")
     assert "probe transfer, the median partial r over layers is +0.25" in said["Grammar inside the model"]
     assert said["Grammar inside the model"].endswith("For decoder, there is no clear evidence of that.")
+    warehouse.execute("update structure_headlines set n_layers_significant = 2 where signal = 'word'")
+    assert found(warehouse)["Grammar inside the model"].startswith("Inside encoder, ")
     warehouse.execute("delete from geometry_links where model != 'decoder'")
     assert "Vectors and behaviour" not in found(warehouse)
     warehouse.execute("update geometry_links set q_partial = 0.001 where behaviour = 'rankc' and layer = 1")

@@ -45,8 +45,11 @@ def replace_everywhere(connection, old, new):
         connection.execute(f'update {table} set "{column}" = ? where "{column}" = ?', [new, old])
 
 
-def enlarge(connection, n_models, n_languages=200, n_word_languages=107, n_layers=31):
-    """Every analysis at the papers' size. Figures are uniform noise, which compresses worst."""
+def enlarge(connection, n_models, n_languages=200, n_word_languages=107, n_layers=31, n_pair_layers=7):
+    """Every analysis at the papers' size. Figures are uniform noise, which compresses worst.
+
+    The page keeps three layers of this many pairs, whether there are 7 or 31, and 7 are quicker to make.
+    """
     connection.execute(f"""
         create macro noise(key) as hash(key) % 1000003 / 1000003;
         create temp table m as select 'model-' || range as model from range({n_models});
@@ -87,7 +90,7 @@ def enlarge(connection, n_models, n_languages=200, n_word_languages=107, n_layer
             from m, c, range(20)""",
         "language_similarity": f"""m.*, l.*, unit, a.language as language_a, b.language as language_b
             from m, l, c a, c b, (values ('word', {n_word_languages}), ('sentence', {n_languages})) units(unit, n)
-            where a.i < n and b.i < n and a.language < b.language""",
+            where a.i < n and b.i < n and a.language < b.language and layer < {n_pair_layers}""",
         "probe_transfer": "m.*, l.*, a.language as source_language, b.language as target_language "
         "from m, l, few a, few b",
         "tree_distances": "m.*, l.*, t.*, a.language as input_language, b.language as gold_language "

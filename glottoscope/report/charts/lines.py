@@ -99,7 +99,8 @@ def layer_lines(base: alt.Chart, series: list[str], y: Quantity, field: str = "s
 
 def tag_lines(is_logarithmic: bool) -> Chart:
     """From the fields model, series, tag, tag_value, figure, value, low and high. A series with a tie is not joined."""
-    scale = alt.Scale(type="log" if is_logarithmic else "linear", zero=False, nice=False, padding=14)
+    kind: dict[str, Any] = {"type": "log"} if is_logarithmic else {"zero": False}
+    scale = alt.Scale(nice=False, padding=14, **kind)
     base = (
         alt.Chart(ROWS)
         .transform_calculate(tag_value="toNumber(datum.tag_value)")

@@ -14,7 +14,7 @@ from glottoscope.report.queries import distinct, grouped, rows, run, thinned
 _PAIRS = "from language_similarity where language_a < language_b"
 # Three or four layers of 10 models in 200 languages. A tree takes less room than the pairs that it is made from.
 _MAX_PAIRS = 500_000
-_MAX_TREE_PAIRS = 2_000_000
+_MAX_TREE_PAIRS = 1_000_000
 _MAX_RELATIVES = 100_000
 # With more languages than this, the tree opens as a circle, and each genus gets a heatmap of its own.
 _MANY = 60
