@@ -5,7 +5,7 @@ from collections import defaultdict
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Row
-from glottoscope.report.profile import FIGURES, profile_cell
+from glottoscope.report.profile_figures import FIGURES, profile_cell
 from glottoscope.report.queries import grouped, literal, rows
 from glottoscope.report.samples import MOST_PER_OUTCOME, responses_query, sampled_responses
 from glottoscope.report.templating import template

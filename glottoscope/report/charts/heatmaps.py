@@ -94,7 +94,7 @@ def heatmap(
     return alt.layer(*layers).properties(width={"step": width}, height={"step": height})
 
 
-def _by_family(base: alt.Chart, y: Side, x: Side, shade: Shade, tips: list[alt.Tooltip]) -> alt.LayerChart:
+def _by_family(base: alt.Chart, y: Side, x: Side, shade: Shade, tips: list[alt.Tooltip]) -> Chart:
     """Names the families that have the room for it."""
     row, column = alt.Y(f"{y.column}_key:N", axis=None), alt.X(f"{x.column}_key:N", axis=None)
     rows, columns = (_group_starts(base, side, "family").transform_filter("datum.size > 2") for side in (y, x))

@@ -11,7 +11,7 @@ from glottoscope.report.charts.dots import Quantity, scatter
 from glottoscope.report.charts.lines import layer_lines
 from glottoscope.report.charts.look import ROWS, tip
 from glottoscope.report.findings import BESIDE_ENGLISH
-from glottoscope.report.profile import FIGURES, profile_cell, quantity
+from glottoscope.report.profile_figures import FIGURES, profile_cell, quantity
 from glottoscope.report.queries import distinct, rows, rows_of, run, thinned
 from glottoscope.report.wording import cell, count, two_decimals
 

@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Cell, Panels, Section, Table
-from glottoscope.report.profile import FIGURES, profile_cell
+from glottoscope.report.profile_figures import FIGURES, profile_cell
 from glottoscope.report.queries import distinct, literal, rows_of, run
 
 _TITLE = "All languages"

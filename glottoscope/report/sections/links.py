@@ -7,7 +7,7 @@ from glottoscope.report.blocks import Block, Figure, Section
 from glottoscope.report.charts.dots import correlations
 from glottoscope.report.charts.lines import Correlation, r_lines
 from glottoscope.report.charts.look import ROWS, p_tip, tip
-from glottoscope.report.profile import FIGURES
+from glottoscope.report.profile_figures import FIGURES
 from glottoscope.report.queries import distinct, run
 from glottoscope.report.sections.atlas import profile_scatter
 from glottoscope.report.wording import ALPHA
