@@ -61,18 +61,18 @@ def _by_dataset(found: list[Row], column: str) -> str:
         return f"{percent(row[column])}%{f' (95% interval {bounds})' if bounds else chance}"
 
     groups = sorted(grouped(found, "dataset").values(), key=lambda own: -max(row["n_prompts"] for row in own))
-    parts = [f"on {own[0]['dataset']}, {_spread(own, column, share)}" for own in groups[:_MOST_NAMED]]
+    parts = [f"On {own[0]['dataset']}: {_spread(own, column, share)}." for own in groups[:_MOST_NAMED]]
     if len(groups) > _MOST_NAMED:
-        parts.append(f"the overview has {counted(len(groups) - _MOST_NAMED, 'more data set')}")
+        parts.append(f"The overview has {counted(len(groups) - _MOST_NAMED, 'more data set')}.")
     if (fewest := min(row["n_questions"] for row in found)) < MIN_QUESTIONS:
-        return f"{'; '.join(parts)}. With as few as {counted(fewest, 'question')}, this is only a rough figure."
-    return f"{'; '.join(parts)}."
+        parts.append(f"With as few as {counted(fewest, 'question')}, this is only a rough figure.")
+    return " ".join(parts)
 
 
 def _fidelity(connection: DuckDBPyConnection) -> Found:
     if found := [row for row in rows(connection, HEADLINES) if row["language_fidelity"] is not None]:
         shares = _by_dataset(found, "language_fidelity")
-        text = f"Of the responses that could be measured, the share in the language asked for was, {shares}"
+        text = f"Of the responses that could be measured, how many were in the language asked for? {shares}"
         if (most := max(found, key=lambda row: row["echo_share"] or 0))["echo_share"] and most["echo_share"] > 0.1:
             echoes = f"{percent(most['echo_share'])}% of the responses of {most['model']} to {most['dataset']}"
             text += f" Also, {echoes} only repeat the prompt, which counts as a failure."
@@ -81,7 +81,11 @@ def _fidelity(connection: DuckDBPyConnection) -> Found:
 
 def _accuracy(connection: DuckDBPyConnection) -> Found:
     if found := [row for row in rows(connection, HEADLINES) if row["accuracy"] is not None]:
-        yield Finding("Being right", f"Accuracy was, {_by_dataset(found, 'accuracy')}", "answers-table")
+        yield Finding(
+            "Being right",
+            f"Of the scored answers, how many were right? {_by_dataset(found, 'accuracy')}",
+            "answers-table",
+        )
 
 
 def _syntax(connection: DuckDBPyConnection) -> Found:

@@ -28,7 +28,7 @@ _NEIGHBOURS = f"""
         select a.model, 'syntax', language_a, language_b, distance from typological_distances
         join language_profile as a on language_a = a.language
         join language_profile as b on language_b = b.language and a.model = b.model
-        where feature_set = 'syntax'
+        where feature_set = 'syntax' and n_features >= 30  -- as in language_profile
     ), nearest as (
         select *, row_number() over (
             partition by model, measure, language_a order by if(measure = 'syntax', value, -value), language_b

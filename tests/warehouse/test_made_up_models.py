@@ -122,3 +122,9 @@ def test_every_flores_code_has_a_genus_and_no_creole_that_of_its_words(workspace
     assert len(genera) == 204 and all(genera.values())
     assert {genera[f"{code}-Latn"] for code in ("kea", "hat", "pap", "tpi")} == {"Creoles and Pidgins"}
     assert genera["fur-Latn"] == "Romance"
+
+
+def test_the_profile_gives_no_syntax_distance_from_a_dozen_features(workspace):
+    found = dict(query(workspace, "select language, syntax_distance from language_profile where model = 'every'"))
+    assert found["bem"] is None and found["hr"] is None
+    assert 0.2 < found["sv"] < found["ja"]

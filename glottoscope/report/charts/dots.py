@@ -90,7 +90,9 @@ def scatter(x: Quantity, y: Quantity, series: list[str], tips: list[alt.Tooltip]
         alt.Chart(ROWS, width=WIDTH, height=360, usermeta={"needs": [x.column, y.column]})
         .mark_point(filled=True, size=55, opacity=0.8)
         .encode(
-            x=alt.X(f"{x.column}:Q", title=x.title).scale(zero=False).axis(format=axis_format(x.number_format)),
+            x=alt.X(f"{x.column}:Q", title=x.title)
+            .scale(zero=False)
+            .axis(format=axis_format(x.number_format), tickCount=8),
             y=alt.Y(f"{y.column}:Q", title=y.title).scale(zero=False).axis(format=axis_format(y.number_format)),
             color=series_colour(series),
             shape=series_shape(series),

@@ -124,7 +124,7 @@ models:
       - name: datasets
         description: The question sets that it was asked in. Compare only languages with the same; `fidelity_by_language` has each set apart.
       - name: syntax_distance
-        description: URIEL's syntax distance from English; null unless English is in the study.
+        description: URIEL's syntax distance from English; null unless English is in the study, and with fewer than 30 features known for both.
       - name: phonology_distance
         description: URIEL's phonology distance from English; null unless English is in the study.
       - name: inventory_distance

@@ -63,7 +63,8 @@ distances as (
             min(distance) filter (where feature_set = '{{ name }}') as {{ name }}_distance{{ ',' if not loop.last }}
         {%- endfor %}
     from {{ ref('typological_distances') }}
-    where language_b = 'en'
+    -- On a dozen features of word order, Bemba is no distance at all from English.
+    where language_b = 'en' and (feature_set != 'syntax' or n_features >= 30)
     group by all
 ),
 
