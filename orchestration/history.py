@@ -18,7 +18,11 @@ def reuse_engines() -> None:
     from dagster._core.storage.event_log.sqlite import sqlite_event_log
 
     _engine.cache_clear()
-    sqlite_event_log.create_engine = lambda url, connect_args, **_: _engine(url, connect_args["timeout"])
+    sqlite_event_log.create_engine = _create_engine  # type: ignore[assignment]
+
+
+def _create_engine(url: str, connect_args: dict[str, Any], **_: Any) -> Any:
+    return _engine(url, connect_args["timeout"])
 
 
 @lru_cache(maxsize=16)

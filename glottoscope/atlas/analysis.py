@@ -13,7 +13,8 @@ from glottoscope.similarity.text_pass import LOSSES, READS, TEXT_PASS, WEIGHTED,
 from glottoscope.study import Model
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.estimates import vector_bytes
-from glottoscope.workspace.growth import Growth, growing_step
+from glottoscope.workspace.growth import growing_step
+from glottoscope.workspace.growth_declaration import Growth
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.task import Task
 

@@ -120,7 +120,7 @@ def _linspector_words(path: Path) -> Iterator[Word]:
 
 def _read_treebanks(folder: Path, languages: Languages, limit: int | None, notes: Notes) -> Iterator[pa.Table]:
     files = tagged_files(folder, languages, notes)
-    presplit = {language: own for language in files if (own := files_by_split(files[language]))}
+    presplit = {language: found for language in files if (found := files_by_split(files[language]))}
     treebanks = read_sentences_by_id({key: own for key, own in files.items() if key not in presplit}, is_parallel=False)
     splits = _assign_splits(treebanks, limit)
     if presplit:
@@ -147,7 +147,9 @@ def _read_treebanks(folder: Path, languages: Languages, limit: int | None, notes
 
 def _read_own_splits(files: Files, limit: int | None) -> dict[str, list[Sentence]]:
     """`limit` is shared out 70/20/10. The sent_ids go, since unrelated treebanks all have a `train-s1`."""
-    sizes = [None] * 3 if limit is None else [end - start for start, end in pairwise((0, *_split_ends(limit)))]
+    sizes: list[int | None] = [None] * 3
+    if limit is not None:
+        sizes = [end - start for start, end in pairwise((0, *_split_ends(limit)))]
     return {
         split: [
             replace(sentence, id="")

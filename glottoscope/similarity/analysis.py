@@ -9,7 +9,8 @@ from glottoscope.similarity.text_pass import MEANS, READS, TEXT_PASS, UNITS, tex
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.estimates import vector_bytes
-from glottoscope.workspace.growth import Growth, growing_step
+from glottoscope.workspace.growth import growing_step
+from glottoscope.workspace.growth_declaration import Growth
 from glottoscope.workspace.task import Task
 
 

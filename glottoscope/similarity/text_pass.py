@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from glottoscope.notes import Notes
 from glottoscope.row_sets import distinct_rows, split_by
 from glottoscope.study import Model
-from glottoscope.workspace.growth import Pass, Rows, with_item_digests
+from glottoscope.workspace.growth_declaration import Pass, Rows, with_item_digests
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.reuse import ALIKE, DIGEST
 from glottoscope.workspace.task import Task

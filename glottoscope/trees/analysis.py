@@ -10,7 +10,8 @@ from glottoscope.study import Model
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.trees import schemas
 from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.growth import Growth, Pass, growing_step
+from glottoscope.workspace.growth import growing_step
+from glottoscope.workspace.growth_declaration import Growth, Pass
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.task import Task
 

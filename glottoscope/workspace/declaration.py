@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
     from glottoscope.study import Model
-    from glottoscope.workspace.growth import Growth
+    from glottoscope.workspace.growth_declaration import Growth
     from glottoscope.workspace.plan import Plan
     from glottoscope.workspace.project import Project
     from glottoscope.workspace.store import Stamp

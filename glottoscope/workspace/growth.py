@@ -4,80 +4,32 @@ Each row carries a digest of what the model read. New items are saved language b
 (parts), so a killed pass loses one language. The partition is then put together from all results with the same recipe.
 """
 
-import hashlib
-import json
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from glottoscope.columns import Column, schema
 from glottoscope.notes import Notes
 from glottoscope.progress import progress
-from glottoscope.row_sets import CHUNK_BYTES, in_chunks, look_up, split_by
+from glottoscope.row_sets import CHUNK_BYTES, in_chunks, split_by
 from glottoscope.study import Model
 from glottoscope.workspace.checksums import is_intact
 from glottoscope.workspace.declaration import Estimate, Step
 from glottoscope.workspace.estimates import Size, size_of, size_of_rows, weights_to_download
+from glottoscope.workspace.growth_declaration import DIGEST_FIELD, Growth
 from glottoscope.workspace.project import STORED, Project
 from glottoscope.workspace.results import Result, new_path
 from glottoscope.workspace.reuse import DIGEST, Source, Wanted
 from glottoscope.workspace.store import write_parquet
 from glottoscope.workspace.task import Task
 
-if TYPE_CHECKING:
-    from glottoscope.models.loading import LoadedModel
-
-DIGEST_FIELD = schema(
-    item_digest=Column(pa.int64(), "A digest of what the model read, by which the row is found and used again.")
-).field(0)
-
 # In a large study, languages with few items each are run and saved several at a time, which spares padding.
 _MANY_ITEMS, _ITEMS_TOGETHER = 4000, 400
-
-Rows = Callable[[str], pa.Table]  # a corpus by its key
-
-
-@dataclass(frozen=True, eq=False)
-class Pass:
-    """One way of running the model. Whichever of its steps comes first saves the others' rows too."""
-
-    load: Callable[[Task, Collection[str]], "LoadedModel"]  # for the steps of these names
-    # From each step's items to (step, rows). A table holds all the rows of its items, and may have items to spare.
-    run: Callable[[Task, "LoadedModel", Mapping[str, pa.Table]], Iterable[tuple[str, pa.Table]]]
-
-
-@dataclass(frozen=True)
-class Growth:
-    keys: tuple[str, ...]  # the columns that name an item, in the items and in the step's rows; `language` is one
-    reads: tuple[str, ...]  # the items' columns that its rows depend on
-    items: Callable[[Rows], pa.Table]
-    # The items that the model can read, found without its weights. Those with one value in a column ALIKE, if it adds
-    # that, get exactly the same rows.
-    usable: Callable[[Project, Model, pa.Table, Notes], pa.Table]
-    model_pass: Pass
-    bytes_per_item: Callable[[Project, Model], int]
-    row_groups_by: tuple[str, ...] = ()  # each row group has one value of these
-    most_per_language: int | None = None  # if `usable` keeps no more
-
-    def digested(self, rows: Rows) -> pa.Table:
-        return with_item_digests(self.items(rows), self.reads)
-
-    def with_digests(self, rows: pa.Table, items: pa.Table) -> pa.Table:
-        """The step's rows, each with its item's digest, or null if it has no item."""
-        return rows.append_column(DIGEST_FIELD, look_up(rows, items, self.keys, DIGEST, "left outer")[DIGEST])
-
-
-def with_item_digests(items: pa.Table, reads: tuple[str, ...]) -> pa.Table:
-    read = zip(*(items[name].to_pylist() for name in reads), strict=True)
-    hashes = b"".join(hashlib.blake2b(json.dumps(own).encode(), digest_size=8).digest() for own in read)
-    return items.append_column(DIGEST, pa.array(np.frombuffer(hashes, "<i8")))
 
 
 def growing_step(name: str, description: str, rows: pa.Schema, growth: Growth, **declared: Any) -> Step:

@@ -14,7 +14,7 @@ from glottoscope.progress import progress
 from glottoscope.workspace.checksums import is_sealed
 from glottoscope.workspace.declaration import Step
 from glottoscope.workspace.digests import digest, table_digest
-from glottoscope.workspace.growth import DIGEST_FIELD
+from glottoscope.workspace.growth_declaration import DIGEST_FIELD
 from glottoscope.workspace.layout import Workspace, move_into_place, share_file
 from glottoscope.workspace.pin_files import read_pin, write_pin
 from glottoscope.workspace.results import Result, result_at

@@ -137,7 +137,7 @@ def _is_same(code: Any, other: str) -> bool:
 
 def _scores(sample: Sample) -> dict[str, Any]:
     """A scorer that gives several values has a name for each: `grader.fluent`."""
-    found = {}
+    found: dict[str, Any] = {}
     for name, score in (sample.get("scores") or {}).items():
         value = score["value"]
         found |= {f"{name}.{key}": own for key, own in value.items()} if isinstance(value, dict) else {name: value}

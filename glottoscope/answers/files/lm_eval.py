@@ -77,7 +77,7 @@ def read_lm_eval(paths: list[Path], source: Source, notes: Notes) -> list[Row]:
 
 def _read_task(path: Path) -> _Task:
     name = found[1] if (found := SAMPLES.fullmatch(path.name)) else plain_name(path).stem.removeprefix("samples_")
-    results = next((value for own in results_files(path) for _, value in json_values(own)), {})
+    results: dict[str, Any] = next((value for own in results_files(path) for _, value in json_values(own)), {})
     listed = results.get("configs", {}).get(name, {}).get("filter_list") or ()
     scored = (key.partition(",")[2] for key in results.get("results", {}).get(name, {}))
     order = [own["name"] for own in listed] or list(dict.fromkeys(filter(None, scored))) or ["none"]

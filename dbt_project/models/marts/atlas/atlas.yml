@@ -111,16 +111,16 @@ models:
         description: RankC with English.
       - name: accuracy
         description: The share of scored answers that are correct, over all of `datasets`.
-      - name: n_accuracy
-        description: Those answers.
       - name: language_fidelity
         description: The share of counted answers that are in this language.
-      - name: n_language_fidelity
-        description: Those answers.
       - name: genus_fidelity
         description: The share in its genus.
       - name: fact_accuracy
         description: The share of facts whose right candidate ranks first.
+      - name: n_accuracy
+        description: The answers behind `accuracy`.
+      - name: n_language_fidelity
+        description: The answers behind `language_fidelity`.
       - name: datasets
         description: The question sets that it was asked in. Compare only languages with the same; `fidelity_by_language` has each set apart.
       - name: syntax_distance

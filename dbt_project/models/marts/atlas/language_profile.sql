@@ -3,15 +3,15 @@ with answers as (
         model,
         language,
         case when count(distinct script) = 1 then min(script) end as script,
-        {{ share('sum(n_correct) filter (where not is_fact)', 'sum(outcomes.n_accuracy) filter (where not is_fact)') }}
+        {{ share('sum(n_correct) filter (where not is_fact)', 'sum(n_accuracy) filter (where not is_fact)') }}
             as accuracy,
-        cast(sum(outcomes.n_accuracy) filter (where not is_fact) as bigint) as n_accuracy,
-        {{ share('sum(n_same_language)', 'sum(outcomes.n_language_fidelity)') }} as language_fidelity,
-        cast(sum(outcomes.n_language_fidelity) filter (where not is_fact) as bigint) as n_language_fidelity,
+        {{ share('sum(n_same_language)', 'sum(n_language_fidelity)') }} as language_fidelity,
         {{ share('sum(n_same_genus)', 'sum(n_genus_fidelity)') }} as genus_fidelity,
-        {{ share('sum(n_correct) filter (where is_fact)', 'sum(outcomes.n_accuracy) filter (where is_fact)') }} as fact_accuracy,
+        {{ share('sum(n_correct) filter (where is_fact)', 'sum(n_accuracy) filter (where is_fact)') }} as fact_accuracy,
+        cast(sum(n_accuracy) filter (where not is_fact) as bigint) as n_accuracy,
+        cast(sum(n_language_fidelity) filter (where not is_fact) as bigint) as n_language_fidelity,
         list(dataset order by dataset) filter (where not is_fact) as datasets
-    from {{ ref('int_language_outcomes') }} as outcomes
+    from {{ ref('int_language_outcomes') }}
     group by model, language
 ),
 
@@ -59,12 +59,14 @@ trees as (
 distances as (
     select
         language_a as language,
-        {%- for name in ['syntax', 'phonology', 'inventory', 'geography', 'genealogy'] %}
-            min(distance) filter (where feature_set = '{{ name }}') as {{ name }}_distance{{ ',' if not loop.last }}
-        {%- endfor %}
+        -- On a dozen features of word order, Bemba is no distance at all from English.
+        min(distance) filter (where feature_set = 'syntax' and n_features >= 30) as syntax_distance,
+        min(distance) filter (where feature_set = 'phonology') as phonology_distance,
+        min(distance) filter (where feature_set = 'inventory') as inventory_distance,
+        min(distance) filter (where feature_set = 'geography') as geography_distance,
+        min(distance) filter (where feature_set = 'genealogy') as genealogy_distance
     from {{ ref('typological_distances') }}
-    -- On a dozen features of word order, Bemba is no distance at all from English.
-    where language_b = 'en' and (feature_set != 'syntax' or n_features >= 30)
+    where language_b = 'en'
     group by all
 ),
 
@@ -90,6 +92,7 @@ select
     costs.unknown_share,
     modeling.bits_per_byte,
     modeling.information_parity,
+    -- noqa: disable=RF02
     alignment.* exclude (model, language),
     similarity.* exclude (model, language),
     probes.* exclude (model, language),
@@ -97,6 +100,7 @@ select
     facts.rankc as english_rankc,
     answers.* exclude (model, language, script),
     distances.* exclude (language)
+    -- noqa: enable=RF02
 from measured
 left join {{ ref('languages') }} as languages on measured.language = languages.language
 left join {{ ref('tokenizer_costs') }} as costs on measured.model = costs.model and measured.language = costs.language

@@ -2,11 +2,10 @@
 with ranks as (
     select
         *,
-        {%- for value in ['x', 'y'] %}
-            rank() over (partition by model, dataset, outcome, figure order by {{ value }})
-            + count(*) over (partition by model, dataset, outcome, figure, {{ value }}) / 2
-                as rank_{{ value }}{{ ',' if not loop.last }}
-        {%- endfor %}
+        rank() over (partition by model, dataset, outcome, figure order by x)
+        + count(*) over (partition by model, dataset, outcome, figure, x) / 2 as rank_x,
+        rank() over (partition by model, dataset, outcome, figure order by y)
+        + count(*) over (partition by model, dataset, outcome, figure, y) / 2 as rank_y
     from {{ ref('int_profile_pairs') }}
 ),
 
@@ -24,7 +23,11 @@ correlations as (
 )
 
 select
-    correlations.* exclude (n_languages, n_genera),
+    correlations.model,
+    correlations.dataset,
+    correlations.outcome,
+    correlations.figure,
+    correlations.r,
     intervals.r_low,
     intervals.r_high,
     correlations.n_languages,
