@@ -3,6 +3,7 @@
 import csv
 import os
 import random
+import re
 import shutil
 import socket
 import subprocess
@@ -22,11 +23,21 @@ COMMAND = str(Path(sys.executable).with_name("glottoscope"))
 
 def cli(*arguments, cwd, succeeds=True, env=None):
     result = subprocess.run(
-        [COMMAND, *map(str, arguments)], cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True
+        [COMMAND, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=True,
+        timeout=600,
     )
     assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
     assert "Traceback" not in result.stderr, result.stderr
     return result
+
+
+def messages(result):
+    """The lines of stderr, less those that say what was read."""
+    return re.sub(r"(?m)^Read .*\n(  .*\n)*", "", result.stderr).splitlines()
 
 
 def query(workspace, sql, *parameters):

@@ -19,6 +19,8 @@ from glottoscope.study import Endpoint
 from tests.answers.rows import generations, questions
 from tests.models.tiny import SMOLLM2
 
+SAMPLING = {"generation_config": '{"do_sample": true}'}
+
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
@@ -55,13 +57,15 @@ def test_a_served_model_follows_its_conditions_as_it_does_locally(served, journa
 
 
 def test_a_served_model_samples_by_its_seed_and_takes_options(served):
-    def reply(**settings):
-        [(_, found)] = EndpointGenerator(served, 5, 0, Conditions(**settings)).answer(["Name an animal."])
+    def reply(temperature=1.8, seed=1, **options):
+        # This server takes no temperature from a request unless the checkpoint, or this option, turns sampling on.
+        conditions = Conditions(temperature=temperature, seed=seed, options=options | SAMPLING)
+        [(_, found)] = EndpointGenerator(served, 5, 0, conditions).answer(["Name an animal."])
         return found.text
 
-    sampled = reply(temperature=1.8, seed=1)
-    assert sampled == reply(temperature=1.8, seed=1) != reply(temperature=1.8, seed=2)
-    assert reply(temperature=1.8, seed=1, options={"top_p": 1e-6}) == reply() != sampled
+    sampled = reply()
+    assert sampled == reply() != reply(seed=2)
+    assert reply(top_p=1e-6) == reply(temperature=0) != sampled
 
 
 def test_a_served_judge_sits_a_short_exam_and_judges(served, journal, notes, monkeypatch):

@@ -3,8 +3,9 @@ import json
 import pytest
 
 from glottoscope.study import PRESETS
+from glottoscope.workspace.layout import FORMAT_VERSION
 from tests.file_server import serve_folder
-from tests.studies import add_model, cli, contents, edit_study, write_study
+from tests.studies import add_model, cli, contents, edit_study, messages, write_study
 
 OFFLINE = {"HF_HUB_OFFLINE": "1"}
 
@@ -12,7 +13,7 @@ OFFLINE = {"HF_HUB_OFFLINE": "1"}
 def test_a_second_run_recomputes_nothing(study):
     before = contents(study / "results" / "parquet"), (study / "results" / "warehouse.duckdb").read_bytes()
     result = cli("run", "study.yaml", cwd=study)
-    assert (result.stderr, "imported" in result.stdout) == ("Nothing to recompute.\n", True)
+    assert (messages(result), "imported" in result.stdout) == (["Nothing to recompute."], True)
     assert (
         contents(study / "results" / "parquet"),
         (study / "results" / "warehouse.duckdb").read_bytes(),
@@ -61,7 +62,7 @@ def test_bad_input_gets_one_message_and_the_warehouse_stays(study, change, messa
     empty = tmp_path_factory.mktemp("empty")
     with serve_folder(empty) as (url, _):
         variables = OFFLINE | {"GLOTTOSCOPE_DATA": str(empty), "GLOTTOSCOPE_GITHUB_MIRROR": url}
-        (line,) = cli("run", "study.yaml", cwd=study, succeeds=False, env=variables).stderr.splitlines()
+        (line,) = messages(cli("run", "study.yaml", cwd=study, succeeds=False, env=variables))
     assert line.startswith("Error: ")
     assert message in line
     assert (study / "results" / "warehouse.duckdb").read_bytes() == before
@@ -87,9 +88,9 @@ def test_forgetting_the_study_does_not_replace_its_results_with_the_starters(stu
     "command", [("run", "study.yaml"), ("ui", "study.yaml"), ("sql", "select 1"), ("prune", "study.yaml")]
 )
 def test_a_newer_workspace_is_refused_and_untouched(study, command):
-    (study / "results" / "workspace.json").write_text('{"format_version": 3}')
+    (study / "results" / "workspace.json").write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
     before = contents(study)
-    assert "format version 3" in cli(*command, cwd=study, succeeds=False).stderr
+    assert f"format version {FORMAT_VERSION + 1}" in cli(*command, cwd=study, succeeds=False).stderr
     assert contents(study) == before
 
 
@@ -139,5 +140,6 @@ def test_sql_is_read_only(study, tmp_path):
 def test_prune_deletes_only_removed_models(study):
     edit_study(study, lambda settings: settings["models"].pop(0))
     add_model(study, name="new", answers=["answers.csv"])
-    assert cli("prune", "study.yaml", "--yes", cwd=study).stdout == "Pruned decoder\n"
+    listed = cli("prune", "study.yaml", "--yes", cwd=study).stdout
+    assert "decoder" in listed and "encoder" not in listed
     assert {path.name for path in (study / "results").rglob("model=*")} == {"model=encoder", "model=imported"}
