@@ -90,7 +90,7 @@ def _kinds_by_language(connection: DuckDBPyConnection) -> Figure:
     kinds = {
         "right_language": ("Right language", COLOURS[0], "kind = 'answer' and is_same_language"),
         "other_language": ("Another language", COLOURS[1], "kind = 'answer' and not is_same_language"),
-        "not_measured": ("Language not measured", COLOURS[4], "kind = 'answer' and is_same_language is null"),
+        "not_measured": ("Not measured", COLOURS[4], "kind = 'answer' and is_same_language is null"),
         "echo": ("Echo", COLOURS[3], "kind = 'echo'"),
         "loop": ("Loop", COLOURS[5], "kind = 'loop'"),
         "empty": ("Empty", COLOURS[6], "kind = 'empty'"),
