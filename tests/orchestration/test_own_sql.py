@@ -7,7 +7,7 @@ from glottoscope import GlottoscopeError, load_study
 from glottoscope.warehouse.dbt_files import dbt_files
 from glottoscope.workspace.opening import open_project
 from orchestration.definitions import build_definitions
-from tests.studies import cli, edit_study, query, write_study
+from tests.studies import cli, edit_study, messages, query, write_study
 
 FILES = {
     "best.sql": "select model, max(accuracy) as accuracy from {{ ref('fidelity_by_language') }} group by all",
@@ -75,7 +75,7 @@ def test_own_models_are_published_and_can_be_built_alone(study):
 def test_a_mistake_in_them_is_named_before_any_model_runs(study, name, text, message):
     write_sql(study, {name: text})
     edit_study(study, lambda settings: settings.update(max_new_tokens=7))
-    (line,) = cli("run", "study.yaml", cwd=study, succeeds=False).stderr.splitlines()
+    (line,) = messages(cli("run", "study.yaml", cwd=study, succeeds=False))
     assert message in line
 
 
