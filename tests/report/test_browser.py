@@ -74,7 +74,7 @@ def test_printing_draws_every_chart_in_light_colours_and_cuts_nothing(visit, rep
 def test_a_phone_keeps_the_text_wide_and_the_labels_in_sight(visit, report):
     page = visit(report, width=390, has_touch=True, color_scheme="dark")
     assert page.locator("#findings").bounding_box()["width"] > 350
-    assert page.locator("#in-words dd").first.bounding_box()["width"] > 330
+    assert page.locator("#in-words .paragraphs dd").first.bounding_box()["width"] > 330
     for name in ("fidelity-by-model", "token-costs", "r-lines", "language-tree"):
         figure = drawn(page, name)
         boxes = figure.locator("svg text").evaluate_all("texts => texts.map(text => text.getBoundingClientRect())")

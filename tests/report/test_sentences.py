@@ -116,7 +116,7 @@ def test_findings_give_the_warehouses_figures_and_leave_english_out(warehouse):
     """)
     said = found(warehouse)
     assert "the median language needs 3.00 for decoder. Korean needs the most, 9.50." in said["What a language costs"]
-    assert "on starter, 99.96%" in said["Answering in the right language"]
+    assert "On starter: 99.96%" in said["Answering in the right language"]
 
 
 def test_significant_trees_claim_nothing_and_have_the_name_of_their_column(warehouse):

@@ -27,7 +27,7 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
     query = """
         select
             model, dataset, identifier, count(*) as n_languages,
-            avg(language_recall) as language_recall, avg(genus_recall) as genus_recall,
+            avg(language_recall order by name) as language_recall, avg(genus_recall order by name) as genus_recall,
             string_agg(name, ', ' order by name) filter (not is_language_recognised) as missed_languages,
             string_agg(name, ', ' order by name) filter (not is_genus_recognised) as missed_genera
         from (
