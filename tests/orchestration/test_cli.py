@@ -121,7 +121,8 @@ def test_a_dry_run_sizes_what_is_not_downloaded_yet(tmp_path, tiny_model):
         "run", "study.yaml", "--dry-run", cwd=tmp_path, env={"GLOTTOSCOPE_DATA": str(tmp_path / "data")}
     ).stdout
     assert "Downloads: ted (336.0 MB)" in output
-    assert f"about {2 * 2000 * 3 * 32 * 4 / 1e6:.1f} MB" in output
+    [vectors] = (line for line in output.splitlines() if " embeddings " in line)
+    assert vectors.endswith(f" {2 * 2000 * 3 * 32 * 4 / 1e6:.1f} MB")
     assert [path.name for path in tmp_path.iterdir()] == ["study.yaml"]
 
 
