@@ -22,7 +22,8 @@ from glottoscope.workspace.layout import Workspace, move_into_place, write_text
 from glottoscope.workspace.making import require_intact
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
-from orchestration.dbt import dbt_log, run_dbt, write_project
+from orchestration.dbt import build_with_dbt, dbt_log, write_project
+from orchestration.dbt_build import RESULTS
 
 _KEPT = "The last good warehouse was left as it was."
 _NOT_PUBLISHED = ("raw", "main_work")
@@ -65,14 +66,12 @@ class WarehouseBuilder:
 
     def _build_draft(self, plan: Plan) -> tuple[dict[str, Any], str | None]:
         """dbt's result for each node, and why the draft must not be published."""
-        draft, report = self.workspace.draft, self.workspace.draft.with_name("target") / "run_results.json"
+        draft, report = self.workspace.draft, self.workspace.draft.parent / RESULTS
         for old in (draft, draft.with_name(f"{draft.name}.wal"), report):
             old.unlink(missing_ok=True)
         write_project(plan.project.study, draft.parent, self.workspace)
         _verify_what_dbt_reads(plan)
-        write_raw(plan, draft)
-        # Unit tests check the SQL, not the data: they belong to the project's own test suite.
-        passed = run_dbt(["build", "--exclude-resource-type", "unit_test"], draft.parent, self.workspace)
+        passed = build_with_dbt(draft.parent, self.workspace, lambda: write_raw(plan, draft))
         try:
             results = {result["unique_id"]: result for result in json.loads(report.read_bytes())["results"]}
         except (FileNotFoundError, ValueError):

@@ -4,12 +4,14 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from subprocess import Popen
 from typing import IO, Any
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from glottoscope.errors import GlottoscopeError
@@ -19,6 +21,7 @@ from glottoscope.warehouse.raw import raw_tables
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, move_into_place, write_bytes
 from orchestration import child
+from orchestration.dbt_build import DRAFT_LOCK
 
 _NAMING_MACROS = ("generate_schema_name", "generate_alias_name", "generate_database_name")
 _PARSED = "partial_parse.msgpack"  # with it, dbt reads again only the files that have changed
@@ -26,10 +29,25 @@ _PARSED = "partial_parse.msgpack"  # with it, dbt reads again only the files tha
 
 def call_dbt(arguments: Sequence[str], folder: Path, log: IO[bytes] | None = None) -> int:
     """Returns dbt's exit code. Without `log`, its output goes to ours."""
-    # The user's settings for their own dbt projects must not steer this one.
-    inherited = [name for name in os.environ if name.startswith("DBT_")]
-    with child.start("dbt.cli.main:cli", arguments, folder, log, without=inherited) as process:
+    with _start("dbt.cli.main:cli", arguments, folder, log) as process:
         return process.wait()
+
+
+def build_with_dbt(folder: Path, workspace: Workspace, write_draft: Callable[[], None]) -> bool:
+    """Says whether every model was built and every test passed. dbt starts first, and waits for `write_draft`."""
+    with (
+        dbt_log(workspace).open("wb") as log,
+        FileLock(folder / DRAFT_LOCK) as lock,
+        _start("orchestration.dbt_build:main", [], folder, log) as process,
+    ):
+        write_draft()
+        lock.release()
+        return process.wait() == 0
+
+
+def _start(entry: str, arguments: Sequence[str], folder: Path, log: IO[bytes] | None) -> Popen[bytes]:
+    # The user's settings for their own dbt projects must not steer this one.
+    return child.start(entry, arguments, folder, log, without=[name for name in os.environ if name.startswith("DBT_")])
 
 
 def run_dbt(arguments: Sequence[str], folder: Path, workspace: Workspace) -> bool:
