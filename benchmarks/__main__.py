@@ -14,7 +14,7 @@ from typing import Any
 
 from orchestration.logs import quieten_libraries
 
-PARTS = ("tree_edit", "extraction", "similarity", "generation", "probes", "facts", "growth", "commands", "atlas", "gpu")
+PARTS = ("facts", "growth", "atlas", "commands", "tree_edit", "extraction", "similarity", "generation", "probes", "gpu")
 RESULTS = Path(__file__).with_name("results.json")
 ROUNDS = 3
 

@@ -10,11 +10,12 @@ import torch
 import yaml
 
 from benchmarks.commands import run_study
+from benchmarks.stock import stock_copy
 from benchmarks.timing import fastest, require
 from glottoscope import read_table
 from glottoscope.models.batching import pad_right
 from glottoscope.models.checkpoint import Checkpoint
-from glottoscope.models.loading import load_model
+from glottoscope.models.loading import LoadedModel, load_model
 from glottoscope.study import PRESETS
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.store import read_parquet
@@ -40,26 +41,31 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         return batches
 
     @torch.inference_mode()
-    def bare(batches: list[dict[str, torch.Tensor]]) -> None:
+    def bare(own: LoadedModel, batches: list[dict[str, torch.Tensor]]) -> float:
+        start = perf_counter()
         for inputs in batches:
-            model.network(**inputs)
+            own.network(**inputs)
+        return perf_counter() - start
 
+    stock = stock_copy(model)
     middle = sequences[len(texts) // 2 :][:160]
     trials = {
-        budget: partial(bare, [pad_right(model, middle[at : at + size]) for at in range(0, len(middle), size)])
+        budget: partial(bare, stock, [pad_right(model, middle[at : at + size]) for at in range(0, len(middle), size)])
         for budget, size in ((budget, budget // len(middle[0])) for budget in (512, 1024, 2048))
     }
-    bare(ready(1024)[:2])  # to warm up
+    bare(stock, ready(1024)[:2])  # to warm up
     batches = ready(budget := fastest(trials))
-    start = perf_counter()
-    bare(batches)
-    seconds = perf_counter() - start
+    seconds = bare(stock, batches)
+    # Estimated from every fourth batch, to save time.
+    same_kernel = bare(model, batches[::4]) * len(batches) / len(batches[::4])
     details = {
         "n_languages": len(profile),
         "tokens": sum(map(len, sequences)),
         "bare_budget": budget,
         "bare_seconds": seconds,
+        "same_kernel_seconds": same_kernel,
         "run": ours,
         "step_seconds": dict(zip(steps["asset"], steps["seconds"], strict=True)),
     }
-    return {"ratios": {"atlas_vs_bare_forward": seconds / ours["seconds"]}, "details": details}
+    ratios = {"atlas_vs_bare_forward": seconds / ours["seconds"], "atlas_vs_same_kernel": same_kernel / ours["seconds"]}
+    return {"ratios": ratios, "details": details}

@@ -11,6 +11,7 @@ import torch
 import yaml
 from minicons import cwe
 
+from benchmarks.stock import stock_copy
 from benchmarks.timing import fastest, require, speedup, time_rounds
 from glottoscope.corpora.parallel import read_sentences
 from glottoscope.models.batching import pad_right, run_batches
@@ -45,9 +46,9 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         ]
 
     @torch.inference_mode()
-    def bare(batches: list[dict[str, torch.Tensor]]) -> None:
+    def bare(own: LoadedModel, batches: list[dict[str, torch.Tensor]]) -> None:
         for inputs in batches:
-            model.network(**inputs)
+            own.network(**inputs)
 
     @torch.inference_mode()
     def with_minicons(size: int) -> np.ndarray:
@@ -99,12 +100,15 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
             found = np.stack(list(stored[layer].loc[keys]))
             require(np.allclose(found, expected, atol=1e-4), f"layer {layer} differs from minicons")
 
-        bares = {budget: partial(bare, ready(budget)) for budget in (512, 1024, 2048)}
+        stock = stock_copy(model)
+        bares = {budget: partial(bare, stock, ready(budget)) for budget in (512, 1024, 2048)}
         peers = {size: partial(with_minicons, size) for size in (16, 32)}
         budget, size = fastest(bares), fastest(peers)
-        seconds = time_rounds({"ours": ours, "bare": bares[budget], "minicons": peers[size]}, rounds)
+        others = {"bare": bares[budget], "same_kernel": partial(bare, model, ready(budget)), "minicons": peers[size]}
+        seconds = time_rounds({"ours": ours, **others}, rounds)
     ratios = {
         "extraction_vs_bare_forward": speedup(seconds, "ours", "bare"),
+        "extraction_vs_same_kernel": speedup(seconds, "ours", "same_kernel"),
         "extraction_vs_minicons": speedup(seconds, "ours", "minicons"),
     }
     settings = {

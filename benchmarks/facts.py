@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import torch
 
+from benchmarks.stock import stock_copy
 from benchmarks.timing import require, speedup, time_rounds
 from glottoscope.corpora.facts import read_facts
 from glottoscope.facts.ranking import rank_facts
@@ -33,7 +34,7 @@ def one_pass_per_candidate(model: LoadedModel, facts: pa.Table) -> list[float]:
     for fact in facts.to_pylist():
         sentences = [fact["prompt"].replace("<mask>", candidate) for candidate in fact["candidates"]]
         for sentence in model.tokenizer(sentences)["input_ids"]:
-            ids = torch.tensor(sentence, device=model.device)
+            ids = torch.tensor([*model.start_ids, *sentence], device=model.device)
             logits = model.network(input_ids=ids[None, :-1], use_cache=False).logits[0]
             scores.append(-torch.nn.functional.cross_entropy(logits, ids[1:]).item())
     return scores
@@ -41,14 +42,15 @@ def one_pass_per_candidate(model: LoadedModel, facts: pa.Table) -> list[float]:
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
     model, facts = load_model(MODEL, "causal"), spread_of_facts(corpora)
+    stock = stock_copy(model)
 
     def ours() -> pa.Table:
         return pa.concat_tables(rank_facts(model, facts, False, Notes()))
 
     scores = np.concatenate(ours()["scores"].to_pylist())
-    difference = float(np.abs(scores - one_pass_per_candidate(model, facts)).max())
+    difference = float(np.abs(scores - one_pass_per_candidate(stock, facts)).max())
     require(difference < 1e-4, f"Candidates' scores differ from the loop's by up to {difference}.")
-    seconds = time_rounds({"ours": ours, "loop": lambda: one_pass_per_candidate(model, facts)}, rounds)
+    seconds = time_rounds({"ours": ours, "loop": lambda: one_pass_per_candidate(stock, facts)}, rounds)
     return {
         "ratios": {"facts_vs_loop": speedup(seconds, "ours", "loop")},
         "details": {

@@ -14,6 +14,7 @@ import torch
 import transformers
 
 from benchmarks import llama_cpp
+from benchmarks.stock import stock_copy
 from benchmarks.timing import require, speedup, time_rounds
 from glottoscope.answers.chat import encode_prompt
 from glottoscope.answers.local import answer_prompts
@@ -32,6 +33,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
     with next((corpora / "multiq").glob("*.csv")).open(encoding="utf-8", newline="") as file:
         prompts = random.Random(0).sample([row["prompt"] for row in csv.DictReader(file)], N_PROMPTS)
     model = load_model(MODEL, "causal")
+    stock = stock_copy(model)
     sequences = [encode_prompt(model.tokenizer, prompt) for prompt in prompts]
 
     def ours() -> list[str]:
@@ -48,13 +50,13 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         require(not different, f"{different} of {name}'s answers differ from ours")
         return seconds
 
-    static = {size: partial(_static_batches, model, sequences, size) for size in BATCH_SIZES}
+    static = {size: partial(_static_batches, stock, sequences, size) for size in BATCH_SIZES}
     by_size = {size: checked_seconds("generate", peer) for size, peer in static.items()}
     best = min(by_size, key=by_size.__getitem__)
     seconds = time_rounds({"ours": ours, "transformers": static[best]}, rounds)
     ratios = {"generation_vs_transformers": speedup(seconds, "ours", "transformers")}
 
-    once = {"continuous_batching": checked_seconds("generate_batch", partial(_continuous, model, sequences))}
+    once = {"continuous_batching": checked_seconds("generate_batch", partial(_continuous, stock, sequences))}
     has_llama_cpp = shutil.which("llama-server") is not None
     if has_llama_cpp:
         with llama_cpp.serve(model, sequences, MAX_NEW_TOKENS) as generate:

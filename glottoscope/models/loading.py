@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.adapters import adapter_weights, apply_adapter, trained_class
 from glottoscope.models.checkpoint import Checkpoint
+from glottoscope.models.cpu_kernel import use_onednn
 from glottoscope.models.devices import LOADED
 from glottoscope.models.kinds import Head, auto_class, reading_layers, without_weights
 from glottoscope.models.quantization import stays_quantized, unquantized
@@ -127,6 +128,8 @@ def load_model(checkpoint: Checkpoint, head: Head = "base", eager: bool = False)
         network = reading_layers(network)
     if device == "mps":
         network = network.to(device)
+    if device == "cpu":
+        use_onednn(network)
     network.name_or_path = (checkpoint.adapter or checkpoint.files).location
     LOADED[network] = checkpoint.gpus
     model = LoadedModel(network.eval().requires_grad_(False), tokenizer, config)

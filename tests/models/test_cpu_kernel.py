@@ -1,0 +1,34 @@
+import pytest
+import torch
+
+from glottoscope.models.cpu_kernel import OneDnnLinear, use_onednn
+
+pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+
+
+@pytest.mark.parametrize("has_bias", [True, False])
+@pytest.mark.parametrize("shape", [(), (0,), (1,), (7,), (3, 5), (2, 3, 4)])
+def test_it_gives_the_float64_product_for_any_shape_and_layout(shape, has_bias):
+    torch.manual_seed(0)
+    layer = OneDnnLinear(300, 257, has_bias).requires_grad_(False)
+    for inputs in (torch.randn(*shape, 300), torch.randn(*shape, 600)[..., ::2]):
+        for weight in (layer.weight, layer.weight.T.contiguous().T):
+            layer.weight = torch.nn.Parameter(weight, requires_grad=False)
+            expected = inputs.double() @ weight.double().T + (layer.bias if has_bias else 0)
+            with torch.inference_mode():
+                torch.testing.assert_close(layer(inputs), expected.float())
+
+
+def test_other_precisions_and_training_take_the_usual_way():
+    layer = OneDnnLinear(4, 2)
+    layer(torch.ones(3, 4)).sum().backward()
+    assert layer.weight.grad.eq(3).all()
+    with torch.inference_mode():
+        assert layer.double()(torch.ones(3, 4).double()).dtype == torch.float64
+
+
+@pytest.mark.parametrize(("capability", "expected"), [("AVX512", [True, False]), ("AVX2", [False, False])])
+def test_only_large_layers_get_it_and_only_with_avx512(monkeypatch, capability, expected):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+    use_onednn(network := torch.nn.Sequential(torch.nn.Linear(256, 256), torch.nn.Linear(256, 8)))
+    assert [isinstance(layer, OneDnnLinear) for layer in network] == expected
