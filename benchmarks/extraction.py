@@ -104,8 +104,10 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         bares = {budget: partial(bare, stock, ready(budget)) for budget in (512, 1024, 2048)}
         peers = {size: partial(with_minicons, size) for size in (16, 32)}
         budget, size = fastest(bares), fastest(peers)
-        others = {"bare": bares[budget], "same_kernel": partial(bare, model, ready(budget)), "minicons": peers[size]}
-        seconds = time_rounds({"ours": ours, **others}, rounds)
+        same_kernel = partial(bare, model, ready(budget))
+        seconds = time_rounds(
+            {"ours": ours, "bare": bares[budget], "same_kernel": same_kernel, "minicons": peers[size]}, rounds
+        )
     ratios = {
         "extraction_vs_bare_forward": speedup(seconds, "ours", "bare"),
         "extraction_vs_same_kernel": speedup(seconds, "ours", "same_kernel"),

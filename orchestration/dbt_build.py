@@ -1,6 +1,7 @@
 """The process that builds the draft. dbt takes seconds to load and parse, which it does while `raw` is written."""
 
 import sys
+from typing import Any
 
 from filelock import FileLock
 
@@ -12,12 +13,12 @@ _OPTIONS = ["--log-level-file", "none", "--no-write-json"]
 def main() -> None:
     from dbt.cli.main import dbtRunner
 
-    parsed = dbtRunner().invoke(["parse", *_OPTIONS])
+    parsed: Any = dbtRunner().invoke(["parse", *_OPTIONS])
     if not parsed.success:
         sys.exit(str(parsed.exception))
     with FileLock(DRAFT_LOCK):
         # Unit tests check the SQL, not the data: they belong to the project's own test suite.
-        built = dbtRunner(parsed.result).invoke(["build", "--exclude-resource-type", "unit_test", *_OPTIONS])
+        built: Any = dbtRunner(parsed.result).invoke(["build", "--exclude-resource-type", "unit_test", *_OPTIONS])
     if built.exception:
         sys.exit(str(built.exception))
     built.result.write(RESULTS)

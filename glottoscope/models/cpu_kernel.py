@@ -1,6 +1,6 @@
-"""Linear layers through oneDNN, which comes with torch.
+"""Matrix products through oneDNN, which comes with torch.
 
-torch multiplies float32 matrices with MKL, which leaves AVX-512 unused on AMD's processors and takes twice as long.
+torch's default for float32 is MKL, which takes twice as long on an AMD processor with AVX-512, at the same precision.
 """
 
 import torch
@@ -9,19 +9,23 @@ import torch
 _MIN_WEIGHTS = 2**16
 
 
+def linear(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
+    """As torch's own function, which serves where this kernel cannot, or where its gain was not measured."""
+    is_plain = all(own.is_cpu and own.dtype == torch.float32 and not own.requires_grad for own in (inputs, weight))
+    has_avx512 = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+    if is_plain and has_avx512 and inputs.ndim > 1 and inputs.numel():
+        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+    return torch.nn.functional.linear(inputs, weight, bias)
+
+
 class OneDnnLinear(torch.nn.Linear):
     def forward(self, input: torch.Tensor) -> torch.Tensor:
-        is_plain = all(own.is_cpu and own.dtype == torch.float32 for own in (input, self.weight))
-        if not is_plain or torch.is_grad_enabled() or input.ndim < 2 or not input.numel():
-            return super().forward(input)
-        return torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, "none", [], "")
+        return linear(input, self.weight, self.bias)
 
 
 def use_onednn(network: torch.nn.Module) -> None:
-    """Only with AVX-512, where the gain was measured. The weights stay as they are, and so does the precision."""
-    if torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512":
-        for layer in network.modules():
-            # A quantised layer or weight has a class of its own.
-            is_plain = type(layer) is torch.nn.Linear and type(layer.weight) is torch.nn.Parameter
-            if is_plain and layer.weight.numel() >= _MIN_WEIGHTS:
-                layer.__class__ = OneDnnLinear
+    for layer in network.modules():
+        # A quantised layer or weight has a class of its own.
+        is_plain = type(layer) is torch.nn.Linear and type(layer.weight) is torch.nn.Parameter
+        if is_plain and layer.get_parameter("weight").numel() >= _MIN_WEIGHTS:
+            layer.__class__ = OneDnnLinear

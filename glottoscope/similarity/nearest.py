@@ -5,6 +5,8 @@ from math import isqrt
 import numpy as np
 import torch
 
+from glottoscope.models.cpu_kernel import linear
+
 # Identical vectors can leave a matrix product with different last bits. This much is a tie.
 _TIE = 2e-6
 _FAR = -1e30
@@ -41,7 +43,7 @@ class Points:
         step = max(isqrt(self._block_values) // 2, self._block_values // n_items)
         for start in range(0, n_items, step):
             rows = slice(start, start + step)
-            near = (right[:, rows].flatten(0, 1) @ left.T).unflatten(0, (n_others, -1))
+            near = linear(right[:, rows].flatten(0, 1), left).unflatten(0, (n_others, -1))
             near.add_(right_part[:, rows, None]).add_(left_part[:, None])
             own[:, rows] = (diagonal := near.diagonal(start, 1, 2))
             diagonal.fill_(-torch.inf)
