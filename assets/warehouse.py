@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import dagster as dg
-from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, build_dbt_asset_specs
 from dagster_duckdb import DuckDBResource
 from pydantic import Field
 
@@ -23,19 +22,27 @@ class Publishing(dg.Config):
     )
 
 
-class _Translator(DagsterDbtTranslator):
-    def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
-        if dbt_resource_props["resource_type"] == "source":
-            return super().get_asset_key(dbt_resource_props)
-        return dg.AssetKey(dbt_resource_props["name"])
+def _asset_specs(manifest: Manifest) -> list[dg.AssetSpec]:
+    # It imports all of dbt, which a run of a model does not need.
+    from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, build_dbt_asset_specs
 
-    def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
-        return "warehouse"
+    class Translator(DagsterDbtTranslator):
+        def get_asset_key(self, dbt_resource_props: Mapping[str, Any]) -> dg.AssetKey:
+            if dbt_resource_props["resource_type"] == "source":
+                return super().get_asset_key(dbt_resource_props)
+            return dg.AssetKey(dbt_resource_props["name"])
 
-    def get_metadata(self, dbt_resource_props: Mapping[str, Any]) -> Mapping[str, Any]:
-        # dbt knows its tables by the name of the draft file.
-        metadata = super().get_metadata(dbt_resource_props)
-        return {key: value for key, value in metadata.items() if key != "dagster/table_name"}
+        def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
+            return "warehouse"
+
+        def get_metadata(self, dbt_resource_props: Mapping[str, Any]) -> Mapping[str, Any]:
+            # dbt knows its tables by the name of the draft file.
+            metadata = super().get_metadata(dbt_resource_props)
+            return {key: value for key, value in metadata.items() if key != "dagster/table_name"}
+
+    translator = Translator(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True))
+    specs = build_dbt_asset_specs(manifest=dict(manifest), dagster_dbt_translator=translator)
+    return [spec.replace_attributes(skippable=False) for spec in specs]
 
 
 def published_tables(manifest: Manifest) -> list[str]:
@@ -57,12 +64,8 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
     for number, (name, check) in enumerate(sorted(checks.items())):
         if n_named[check.key] > 1:
             checks[name] = check._replace(name=f"{check.name}_{number}")
-    translator = _Translator(DagsterDbtTranslatorSettings(enable_duplicate_source_asset_keys=True))
-    specs = build_dbt_asset_specs(manifest=dict(manifest), dagster_dbt_translator=translator)
 
-    @dg.multi_asset(
-        specs=[spec.replace_attributes(skippable=False) for spec in specs], check_specs=list(checks.values())
-    )
+    @dg.multi_asset(specs=_asset_specs(manifest), check_specs=list(checks.values()))
     def warehouse(
         context: dg.AssetExecutionContext,
         config: Publishing,

@@ -1,6 +1,7 @@
 # Glottoscope copies this project into the workspace, and adds the sources that the analyses declare.
 name: glottoscope
 profile: glottoscope
+query-comment: null
 
 flags:
   send_anonymous_usage_stats: false

@@ -4,11 +4,12 @@ import json
 import re
 import shlex
 import shutil
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
+from threading import Event, Thread
 from typing import Any
 
 import duckdb
@@ -22,7 +23,7 @@ from glottoscope.workspace.layout import Workspace, move_into_place, write_text
 from glottoscope.workspace.making import require_intact
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
-from orchestration.dbt import build_with_dbt, dbt_log, write_project
+from orchestration.dbt import dbt_log, dbt_waiting, write_project
 from orchestration.dbt_build import RESULTS
 
 _KEPT = "The last good warehouse was left as it was."
@@ -46,7 +47,8 @@ class WarehouseBuilder:
     study: Path
     workspace: Workspace
 
-    def build(self, leave_out_stale: bool) -> Build:
+    def build(self, leave_out_stale: bool, on_handover: Callable[[], None] = lambda: None) -> Build:
+        """`on_handover` is called once dbt has its input, and this process has only to wait."""
         workspace = self.workspace
         with workspace.working_on("warehouse") as scratch:
             # Read under the lock: a build that had to wait must not publish an older view of the study.
@@ -54,7 +56,7 @@ class WarehouseBuilder:
             _refuse_to_lose_results(plan, leave_out_stale)
             write_text(_marker(workspace), plan.fingerprint)
             try:
-                results, failure = self._build_draft(plan)
+                results, failure = self._build_draft(plan, on_handover)
                 if not failure:
                     if plan.is_replaced():
                         raise GlottoscopeError(f"The data or a partition changed during the build. Run again. {_KEPT}")
@@ -64,14 +66,17 @@ class WarehouseBuilder:
             _marker(workspace).unlink()
         return Build(results, plan.fingerprint, failure, [f"{own.model} ({own.analysis})" for own in plan.lagging])
 
-    def _build_draft(self, plan: Plan) -> tuple[dict[str, Any], str | None]:
+    def _build_draft(self, plan: Plan, on_handover: Callable[[], None]) -> tuple[dict[str, Any], str | None]:
         """dbt's result for each node, and why the draft must not be published."""
         draft, report = self.workspace.draft, self.workspace.draft.parent / RESULTS
         for old in (draft, draft.with_name(f"{draft.name}.wal"), report):
             old.unlink(missing_ok=True)
         write_project(plan.project.study, draft.parent, self.workspace)
         _verify_what_dbt_reads(plan)
-        passed = build_with_dbt(draft.parent, self.workspace, lambda: write_raw(plan, draft))
+        with dbt_waiting(draft.parent, self.workspace) as finish:
+            write_raw(plan, draft)
+            on_handover()
+            passed = finish()
         try:
             results = {result["unique_id"]: result for result in json.loads(report.read_bytes())["results"]}
         except (FileNotFoundError, ValueError):
@@ -97,11 +102,15 @@ class BegunBuild:
 
     def __init__(self, builder: WarehouseBuilder) -> None:
         self._outcome: Future[Build] = Future()
-        Thread(target=self._build, args=(builder,), daemon=True).start()  # so that Ctrl-C does not wait for it
+        is_idle = Event()
+        self._outcome.add_done_callback(lambda _: is_idle.set())
+        # A daemon, so that Ctrl-C does not wait for it.
+        Thread(target=self._build, args=(builder, is_idle), daemon=True).start()
+        is_idle.wait()  # until then, loading Dagster would only hold up dbt's input
 
-    def _build(self, builder: WarehouseBuilder) -> None:
+    def _build(self, builder: WarehouseBuilder, is_idle: Event) -> None:
         try:
-            self._outcome.set_result(builder.build(leave_out_stale=True))
+            self._outcome.set_result(builder.build(leave_out_stale=True, on_handover=is_idle.set))
         except BaseException as error:
             self._outcome.set_exception(error)
 

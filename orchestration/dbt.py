@@ -4,8 +4,8 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from subprocess import Popen
@@ -33,16 +33,20 @@ def call_dbt(arguments: Sequence[str], folder: Path, log: IO[bytes] | None = Non
         return process.wait()
 
 
-def build_with_dbt(folder: Path, workspace: Workspace, write_draft: Callable[[], None]) -> bool:
-    """Says whether every model was built and every test passed. dbt starts first, and waits for `write_draft`."""
+@contextmanager
+def dbt_waiting(folder: Path, workspace: Workspace) -> Iterator[Callable[[], bool]]:
+    """dbt loads while the draft is written. Then call what this yields: it builds, and says whether all passed."""
     with (
         dbt_log(workspace).open("wb") as log,
         FileLock(folder / DRAFT_LOCK) as lock,
         _start("orchestration.dbt_build:main", [], folder, log) as process,
     ):
-        write_draft()
-        lock.release()
-        return process.wait() == 0
+
+        def finish() -> bool:
+            lock.release()
+            return process.wait() == 0
+
+        yield finish
 
 
 def _start(entry: str, arguments: Sequence[str], folder: Path, log: IO[bytes] | None) -> Popen[bytes]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,12 @@ import dagster as dg
 
 from glottoscope.analyses import ANALYSES
 from glottoscope.warehouse.builds import Builder
-from glottoscope.warehouse.dbt_files import dbt_digest
 from glottoscope.workspace.opening import open_project
 from orchestration.automation import AS_PLANNED
-from orchestration.definitions import build_definitions
+from orchestration.definitions import build_definitions, model_definitions
 from orchestration.instance import COMMAND_TAG, open_instance, sync_partitions
+
+_LOGGER = logging.getLogger("runs")
 
 
 class Runner:
@@ -25,34 +26,27 @@ class Runner:
         self._instance = open_instance(project.workspace)
         sync_partitions(self._instance, project.study)
         self._project = project
-        self._load()
 
-    def _load(self) -> None:
-        self._sql = dbt_digest(self._project.study)
-        self._definitions = build_definitions(self._project, logging.getLogger("runs"))
+    @cached_property
+    def _models(self) -> dg.JobDefinition:
+        return model_definitions(self._project, _LOGGER).resolve_job_def("models")
 
     def measure(self, model: str, steps: Sequence[str], is_forced: bool) -> list[str]:
         analyses = [own.name for own in ANALYSES if any(step.name in steps for step in own.steps)]
         config = {"ops": {name: {"config": {"force": is_forced}} for name in analyses}}
         try:
-            return self._run(self._part_of("models", steps), config, model)
+            return self._run(_part_of(self._models, steps), config, model)
         except dg.DagsterUnknownPartitionError:
             return [f"It was taken out of {self._project.study.path} during this run."]
 
     def publish(self, build: Builder | None) -> list[str]:
         """Without a build, only the report."""
         # The user may have gone on with their SQL while the models ran.
-        self._project = open_project(self._project.study.path, self._project.workspace.root)
-        if dbt_digest(self._project.study) != self._sql:
-            self._load()
+        project = open_project(self._project.study.path, self._project.workspace.root)
+        job = build_definitions(project, _LOGGER).resolve_job_def("publish")
         if build is None:
-            return self._run(self._part_of("publish", ["report"]), {})
-        return self._run(self._definitions.resolve_job_def("publish"), AS_PLANNED, resources={"builder": build})
-
-    def _part_of(self, job: str, assets: Sequence[str]) -> dg.JobDefinition:
-        """Without the check `is_current`, which a sensor keeps up to date."""
-        whole = self._definitions.resolve_job_def(job)
-        return whole.get_subset(asset_selection=set(map(dg.AssetKey, assets)), asset_check_selection=set())
+            return self._run(_part_of(job, ["report"]), {})
+        return self._run(job, AS_PLANNED, resources={"builder": build})
 
     def _run(
         self, job: dg.JobDefinition, config: dict[str, Any], model: str | None = None, **options: Any
@@ -66,6 +60,11 @@ class Runner:
         if "KeyboardInterrupt" in messages or result.dagster_run.status == dg.DagsterRunStatus.CANCELED:
             raise KeyboardInterrupt
         return list(dict.fromkeys(filter(None, messages))) or ([] if result.success else ["The run failed."])
+
+
+def _part_of(job: dg.JobDefinition, assets: Sequence[str]) -> dg.JobDefinition:
+    """Without the check `is_current`, which a sensor keeps up to date."""
+    return job.get_subset(asset_selection=set(map(dg.AssetKey, assets)), asset_check_selection=set())
 
 
 def _message(event: dg.DagsterEvent) -> str | None:

@@ -212,7 +212,7 @@ def test_an_interrupted_build_is_taken_up_after_a_restart(study, dagster, monkey
         raise dg.DagsterExecutionInterruptedError
 
     edit_study(study, lambda settings: settings.update(thresholds=[2]))
-    monkeypatch.setattr("orchestration.building.build_with_dbt", interrupt)
+    monkeypatch.setattr("orchestration.building.dbt_waiting", interrupt)
     assert not dagster.materialize("publish").success
     dagster.sense()
     before = dagster.run_keys
