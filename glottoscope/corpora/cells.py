@@ -3,11 +3,11 @@
 import ast
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from glottoscope.answers.spelling import answer_key
-from glottoscope.corpora.tables import Table
+from glottoscope.corpora.tables import GAPS, Table
 from glottoscope.corpora.text import whole_characters
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, language_key, tidy_code
@@ -17,9 +17,12 @@ LANGUAGE = ("prompt_code", "language", "lang")
 PROMPT = ("prompt", "question")
 GOLD = ("gold_answers", "gold_answer", "gold", "answers", "answer")
 # How R, pandas, databases and spreadsheets write that there is no value. `na` and `nan` are languages.
-MISSING = {"NA", "N/A", "n/a", "#N/A", "#NV", "<NA>", "NaN", "None", "none", "null", "NULL", "-"}
+MISSING = {*GAPS, "NA", "N/A", "n/a", "NaN", "None", "none", "null", "NULL", "-"}
 _NO_COMMA = re.compile(r"""(['"}])\s+(?=['"{])""")
-_NUMPY = re.compile(r"\barray\((?=\[)|(?<=\]),\s+dtype=[^()]+\)")
+_NUMPY = re.compile(r"\barray(?=\(\[)|\bnp\.\w+(?=\()|(?<=\]),\s+dtype=[^()]+(?=\))")
+_LIST = re.compile(r"""\[.*\]|\{.*\}|\(['"].*['"],?\)""", re.DOTALL)
+# SQuAD's object, or a list whose items have no quotes, as DuckDB and numpy write it.
+_SEVERAL = re.compile(r"""\[?\{\s*['"](text|answer_start)['"]\s*:|\[[^|\]]*[,\s][^|\]]*\]$""")
 
 
 def id_key(name: str) -> str:
@@ -27,7 +30,9 @@ def id_key(name: str) -> str:
     return re.sub(r"^(-?\d+)[.,]00?$", r"\1", name) if name.endswith("0") else name
 
 
-def row_code(table: Table, line: int, cells: list[str], column: int) -> str:
+def row_code(table: Table, line: int, cells: list[str], column: int | None, default: str | None = None) -> str:
+    if column is None or (default and not cells[column].strip()):
+        return str(default)
     code = table.filled(line, cells, column)
     if code in MISSING:
         raise GlottoscopeError(
@@ -50,11 +55,30 @@ def language_column(table: Table, default: str | None) -> int | None:
     return column
 
 
+def refuse_gaps(items: Iterable[str], place: str) -> None:
+    """Takes the items whose text is NA. One may be a word, but several are how R writes gaps."""
+    if len(found := list(dict.fromkeys(items))) > 1:
+        raise GlottoscopeError(
+            f"{place}: {found[0]} and {found[1]} are both NA, which stands for a missing value. Empty such cells. "
+            'Where NA is the right answer, write ["NA"].'
+        )
+
+
+def gold_column(table: Table, names: Sequence[str], id_column: int) -> int | None:
+    column = table.find(*names, is_list=True)
+    if column is not None:
+        items = (cells[id_column] for _, cells in table.rows() if cells[column].strip() == "NA")
+        refuse_gaps(items, f"{table.path}, {table.header[column]}")
+    return column
+
+
 def listed_answers(cell: str, place: str) -> list[str]:
     """`Paris|Parigi`; a list as JSON, Python or numpy write it; or SQuAD's object, whose `text` holds the answers."""
     cell = cell.strip()
-    value = _literal(cell) if cell[:1] + cell[-1:] in ("[]", "{}") else None
-    if value is None and re.match(r"""\[?\{\s*['"](text|answer_start)['"]\s*:""", cell):
+    if cell in GAPS:
+        return []
+    value = _literal(cell) if _LIST.fullmatch(cell) else None
+    if value is None and _SEVERAL.match(cell):
         raise GlottoscopeError(f"{place}: cannot read the answers {cell[:80]!r}. Write them with | between them.")
     found = cell.split("|") if value is None else _texts(value, place)
     answers = [whole_characters(answer).strip() for answer in found if answer.strip()]
@@ -63,13 +87,13 @@ def listed_answers(cell: str, place: str) -> list[str]:
 
 
 def _literal(cell: str) -> list[Any] | dict[Any, Any] | None:
-    as_python = _NO_COMMA.sub(r"\1, ", _NUMPY.sub(lambda found: "(" if found[0] == "array(" else ")", cell))
+    as_python = _NO_COMMA.sub(r"\1, ", _NUMPY.sub("", cell))
     for parse, text in ((json.loads, cell), (ast.literal_eval, as_python)):
         try:
             value = parse(text)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
-        return value if isinstance(value, list | dict) else None
+        return list(value) if isinstance(value, tuple) else value if isinstance(value, list | dict) else None
     return None
 
 

@@ -1,7 +1,7 @@
 """Folders of CoNLL-U: one's own, or a release of Universal Dependencies, which has a subfolder for each treebank."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -35,15 +35,17 @@ def files_by_split(files: list[Path]) -> Files | None:
 
 
 def parallel_files(folder: Path, languages: Languages, notes: Notes) -> Files:
-    """Of a release, the treebank that most of the languages have, which is PUD."""
+    """Of a release, PUD. Its other treebanks are no translations, though some share ids such as test-s1."""
 
     def shared(files: Files) -> Files:
-        if all(path.parent == folder for own in files.values() for path in own):
-            return files
-        wanted = {find_language(code) for code in languages or files}
-        counts = Counter(name for code in files if find_language(code) in wanted for name in _treebanks(files[code]))
-        name = max(counts, key=lambda name: (name == "pud" and counts[name] > 1, counts[name]), default="pud")
-        return {code: own for code in files if (own := _treebanks(files[code]).get(name))}
+        by_name = {code: _treebanks(own) for code, own in files.items()}
+        kept = {code: found for code, own in by_name.items() if (found := own.get("pud", []) + own.get("", []))}
+        if not kept:
+            raise GlottoscopeError(
+                f"{folder} has treebanks of Universal Dependencies, but not PUD, whose sentences are translations of "
+                "each other. If these are too, put them in one folder under names such as de.conllu."
+            )
+        return kept
 
     return _chosen(folder, languages, notes, shared)
 

@@ -3,10 +3,12 @@
 import datetime
 import json
 import math
+import re
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,6 +45,8 @@ def cell_text(value: Any) -> str:
         return Nested(json.dumps(value, default=str))
     if isinstance(value, bytes):
         return Lost("binary data")
+    if isinstance(value, float) and 0 < abs(value) < 1:
+        return f"{Decimal(repr(value)):f}"  # not 1e-05
     return str(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value)
 
 
@@ -99,11 +103,17 @@ def _parquet_grid(path: Path) -> Grid:
         with open_bytes(path) as content, pq.ParquetFile(content) as file:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             check_size(path, sum(group.total_byte_size for group in groups))
-            values = (row for batch in file.iter_batches(1000) for row in batch.to_pylist())
+            values = (row for batch in file.iter_batches(1000) for row in _as_written(batch).to_pylist())
             rows = ([cell_text(value) for value in row.values()] for row in values)
             return Grid("row", [(0, file.schema_arrow.names), *_numbered(path, rows)])
     except (pa.ArrowException, OSError, ValueError) as error:
         raise GlottoscopeError(f"{path} cannot be read as Parquet ({error}). Write or copy it again.") from None
+
+
+def _as_written(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Python would widen the 32-bit number 3.14 to 3.140000104904175."""
+    columns = [own.cast(pa.string()).cast(pa.float64()) if own.type == pa.float32() else own for own in batch.columns]
+    return pa.record_batch(columns, names=batch.schema.names)
 
 
 def _numbered(path: Path, rows: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
@@ -152,4 +162,5 @@ def _sheet_cell(cell: Any, is_formula: bool) -> str:
         return Lost("a date or a time, which can be written in many ways")
     if isinstance(value, str):
         return whole_characters(unescape(value)).replace("\r\n", "\n")
-    return f"{value * 100:.12g}%" if "%" in (cell.number_format or "") else cell_text(value)
+    is_share = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")  # a quoted % is only shown
+    return f"{value * 100:.12g}%" if is_share else cell_text(value)

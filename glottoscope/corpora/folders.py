@@ -5,7 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from glottoscope.corpora.names import is_doubtful, is_other_word, leading_language, trailing_language
+from glottoscope.corpora.names import (
+    is_doubtful,
+    is_other_word,
+    leading_language,
+    trailing_language,
+    with_capital_regions,
+)
 from glottoscope.corpora.selection import Languages
 from glottoscope.corpora.tables import TABLE_ENDINGS, note_names
 from glottoscope.corpora.text import ending, plain_name
@@ -62,14 +68,16 @@ def files_by_code(files: list[Path], languages: Languages) -> dict[str, list[Pat
 
     It is the end that tells more of the files apart. A file without a language there is left out.
     """
+    stems = dict(zip(files, with_capital_regions([_stem(path) for path in files]), strict=True))
     leading, trailing = (
-        {path: code for path in files if (code := find(_stem(path))) and not is_other_word(code, languages or ())}
+        {path: code for path in files if (code := find(stems[path])) and not is_other_word(code, languages or ())}
         for find in (_leading_code, _trailing_code)
     )
-    codes = _without_needless_regions(leading)
-    if len(set(trailing.values())) > len(set(leading.values())):
+    codes = leading
+    if _distinctness(trailing) > _distinctness(leading):
         # Of equally full variants the first is used, which should be NTREX's `eng` and not its `eng-GB`.
         codes = dict(sorted(trailing.items(), key=lambda item: variant(item[1])[1] is not None))
+    codes = _without_needless_regions(codes)
     found = defaultdict(list)
     for path in files:
         if path not in codes and re.fullmatch("[a-z]{2}(-[A-Z]{2})?", _stem(path)):
@@ -82,6 +90,11 @@ def files_by_code(files: list[Path], languages: Languages) -> dict[str, list[Pat
             )
         found[code].append(path)
     return dict(found)
+
+
+def _distinctness(codes: dict[Path, str]) -> tuple[int, int]:
+    """Languages count before variants: `en-de.csv` beside `en-fr.csv` is not the English of Germany."""
+    return len(set(map(find_language, codes.values()))), len(set(codes.values()))
 
 
 def require_files(found: dict[str, list[Path]], folder: Path, example: str) -> dict[str, list[Path]]:
@@ -105,7 +118,7 @@ def tables_in(path: Path, language: str | None, languages: Languages, notes: Not
         codes = {file: code for file in files if (code := _whole_name_code(file))}
     if not path.is_dir():
         return [(path, language or codes.get(path))]
-    files = list(codes) or files
+    files = list(codes) if len(found) > 1 else files
     if not files:
         require_files({}, path, "de.csv")
     note_unread(path, files, notes)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from babel.languages import get_official_languages
+
 from glottoscope.languages import find_language, is_widely_known, tidy_code
 
 # Most words of three letters are some language's ISO 639-3 code. Both lists are model-written.
@@ -20,7 +22,10 @@ _EVERYDAY_WORDS = re.compile(
     "|msg|neg|ner|net|new|nli|not|obj|off|one|opt|org|ori|pre|pro|qid|qty|res|rev|sex|sid|sim|std|str|sum|syn|sys|the"
     "|top|tot|try|two|typ|use|usr|utt|web|who|why|win|yes"
 )
-_CODE = re.compile(r"[a-zA-Z]{2,3}([-_][a-zA-Z]{4})?([-_]([A-Z]{2}|419|(?<=zh.|pt.)[a-z]{2}))?")
+# In small letters, most regions are languages too.
+REGION = r"[A-Z]{2}|(?:(?<=es.)|(?<=spa.))419|(?<=zh.)(?:cn|tw|hk|mo|sg)|(?<=pt.)(?:br|pt)"
+_CODE = re.compile(rf"[a-zA-Z]{{2,3}}([-_][a-zA-Z]{{4}})?([-_]({REGION}))?")
+_PAIRS = tuple(map(re.compile, (r"^([a-z]{2,3})[-_]([a-z]{2})(?![^\W_])", r"(?<![^\W_])([a-z]{2,3})[-_]([a-z]{2})$")))
 _FLORES_101 = {"zho_simpl": "zho-Hans", "zho_trad": "zho-Hant"}
 _WORD = re.compile(r"[^\W_]+")
 _MAX_WORDS = 3  # language, script, region
@@ -54,40 +59,67 @@ def _as_code(text: str) -> str | None:
     return tidy_code(text) if key and (_CODE.fullmatch(text) or is_widely_known(key)) else None
 
 
-def _mentions(name: str) -> Iterator[tuple[int, int, Mention]]:
+def _mentions(name: str, may_be_whole: bool = True) -> Iterator[tuple[int, int, Mention]]:
     """From left to right, each as long as it can be, with where it starts and ends."""
     words, end = list(_WORD.finditer(name)), 0
     for at, first in enumerate(words):
         for last in reversed(words[at : at + _MAX_WORDS]) if first.start() >= end else ():
-            if code := _as_code(name[first.start() : last.end()]):
+            if (code := _as_code(text := name[first.start() : last.end()])) and (may_be_whole or text != name):
                 start, end = first.start(), last.end()
                 before, after = name[:start], name[end:]
                 yield start, end, Mention(code, before[:-1] + after if before else after[1:])
                 break
 
 
-def leading_language(name: str) -> Mention | None:
-    return next((mention for start, _, mention in _mentions(name) if start == 0), None)
+def leading_language(name: str, may_be_whole: bool = True) -> Mention | None:
+    return next((mention for start, _, mention in _mentions(name, may_be_whole) if start == 0), None)
 
 
-def trailing_language(name: str) -> Mention | None:
-    return next((mention for _, end, mention in _mentions(name) if end == len(name)), None)
+def trailing_language(name: str, may_be_whole: bool = True) -> Mention | None:
+    return next((mention for _, end, mention in _mentions(name, may_be_whole) if end == len(name)), None)
+
+
+def with_capital_regions(names: Sequence[str]) -> list[str]:
+    """`ko_kr` is Korean and `en_de` a pair. At either end of the names, they are all what half or more are."""
+    names = list(names)
+    for pair in _PAIRS:
+        found = {at: own for at, name in enumerate(names) if (own := pair.search(name)) and _is_likely_code(own[1])}
+        kinds = {own.groups() for own in found.values()}
+        if kinds and 2 * sum(_is_official(*kind) for kind in kinds) >= len(kinds):
+            for at, own in found.items():
+                names[at] = own.string[: own.start(2)] + own[2].upper() + own.string[own.end(2) :]
+    return names
+
+
+def _is_official(code: str, region: str) -> bool:
+    official = get_official_languages(region, regional=True, de_facto=True)
+    return find_language(code) in map(find_language, official)
+
+
+def _is_likely_code(code: str) -> bool:
+    key = find_language(code)
+    return key is not None and is_widely_known(key) and not is_other_word(code) and not is_doubtful(code, ())
 
 
 def languages_in(name: str, passed_over: re.Pattern[str]) -> list[Mention]:
     """The likely languages anywhere in a task's name: `de` in `arc_de_mc1`, though `arc` is a code too."""
     found = [own for start, _, own in _mentions(name) if not passed_over.match(name, start)]
-    found = [own for own in found if not is_other_word(own.code) and not is_doubtful(own.code, ())]
-    sure = [own for own in found if len(own.code) != 3]
-    return sure or [own for own in found if is_widely_known(str(find_language(own.code)))]
+    return [own for own in found if _is_likely_code(own.code) or (len(own.code) > 3 and not is_other_word(own.code))]
 
 
-def split_ids(names: Sequence[str]) -> list[Mention] | None:
-    """Ids such as `de-17` or `q17_de`, if all have their language at one end, and only at that end."""
-    readings = []
+def split_ids(names: Sequence[str], stated: str | None) -> list[Mention] | None:
+    """Ids such as `de-17` or `q17_de`, if all have their language at one end, and only at that end.
+
+    `stated` is the source's `language`. Beside it, `geo_1` and `cat_1` are only ids.
+    """
+    readings, names = [], with_capital_regions(names)
     for find in (leading_language, trailing_language):
-        found = [own for own in map(find, names) if own and own.rest and not is_other_word(own.code)]
-        if len(found) == len(names) and any(is_widely_known(str(find_language(own.code))) for own in found):
+        found = [own for name in names if (own := find(name, False)) and own.rest and not is_other_word(own.code)]
+        codes = {own.code for own in found}
+        has_language = any(_is_likely_code(code) and code not in ("id", "no") for code in codes)
+        if len(found) == len(names) and (
+            find_language(stated) in map(find_language, codes) if stated else has_language
+        ):
             readings.append(found)
     if len(readings) > 1:  # in `my-17-de` and `my-17-fr`, the language is what varies
         readings = [found for found in readings if len({own.code for own in found}) > 1]

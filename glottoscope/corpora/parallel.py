@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from glottoscope.corpora.cells import id_key, row_code
+from glottoscope.corpora.cells import id_key, refuse_gaps, row_code
 from glottoscope.corpora.conllu_folders import conllu_files, read_conllu_folder, shared_ids
 from glottoscope.corpora.folders import (
     files_by_code,
@@ -18,7 +18,7 @@ from glottoscope.corpora.folders import (
 )
 from glottoscope.corpora.schemas import PARALLEL_TEXTS
 from glottoscope.corpora.selection import Languages, one_code_per_language
-from glottoscope.corpora.tables import NO_COLUMNS, Columns, Table, open_table
+from glottoscope.corpora.tables import GAPS, NO_COLUMNS, Columns, Table, column_name, open_table
 from glottoscope.corpora.text import read_lines
 from glottoscope.corpora.wide import ID_COLUMNS, is_wide_column, read_wide
 from glottoscope.errors import GlottoscopeError
@@ -87,8 +87,14 @@ def _read(path: Path, languages: Languages, notes: Notes, columns: Columns) -> t
         items, texts = _read_long(table, notes)
     else:
         items, texts = read_wide([table], languages, notes)
+    texts = {code: _without_gaps(own, f"{path}, {code}") for code, own in texts.items()}
     chosen = one_code_per_language(texts, languages, lambda code: len(texts[code]), path, notes)
     return items, {language: texts[code] for language, code in chosen.items()}
+
+
+def _without_gaps(texts: dict[str, str], place: str) -> dict[str, str]:
+    refuse_gaps((item for item, text in texts.items() if text == "NA"), place)
+    return {item: text for item, text in texts.items() if text not in GAPS}
 
 
 def _open(path: Path, columns: Columns) -> Table:
@@ -101,17 +107,21 @@ def _open(path: Path, columns: Columns) -> Table:
 
 
 def _read_long(table: Table, notes: Notes) -> tuple[list[str], Texts]:
-    """A row for each text, as in NorthEuraLex. Of several for one item, the first is used."""
+    """A row for each text, as in NorthEuraLex. Only that may have several for one item, and the first is used."""
     pairs = zip(_NORTHEURALEX, ("language", "id", "text"), strict=True)
     language_column, item_column, text_column = (table.require(*names) for names in pairs)
     table.note_ignored(notes)
     items: dict[str, None] = {}
     texts: Texts = {}
     for line, cells in table.rows():
-        code, item = row_code(table, line, cells, language_column), table.filled(line, cells, item_column)
+        code, item = row_code(table, line, cells, language_column), id_key(table.filled(line, cells, item_column))
         items[item] = None
-        if text := cells[text_column].strip():
-            texts.setdefault(code, {}).setdefault(item, text)
+        text = cells[text_column].strip()
+        if text and texts.setdefault(code, {}).setdefault(item, text) != text and "word_form" not in table.header:
+            raise GlottoscopeError(
+                f"{table.place(line)}: an earlier row also has the id {item} in {code}, with other text. "
+                "Remove one, or give it another id or language."
+            )
     return list(items), texts
 
 
@@ -130,8 +140,15 @@ def _read_folder(folder: Path, languages: Languages, notes: Notes, columns: Colu
     note_unread(folder, files.values(), notes)
     wanted = {find_language(code) for code in languages or files}
     read = {code: path for code, path in files.items() if find_language(code) in wanted} or files
-    items, texts = _read_text_files(read) if plain else _read_tables(read, notes, columns)
+    is_plain = plain and not any(map(_has_header, read.values()))
+    items, texts = _read_text_files(read) if is_plain else _read_tables(read, notes, columns)
     return items, {code: {} for code in files} | texts
+
+
+def _has_header(path: Path) -> bool:
+    """A spreadsheet saves a table as .txt too."""
+    names = set(map(column_name, re.split("[\t,;]", next(iter(read_lines(path)), "").replace('"', ""))))
+    return bool(names & {"id", *ID_COLUMNS} and names & set(_TEXT))
 
 
 def _read_tables(files: dict[str, Path], notes: Notes, columns: Columns) -> tuple[list[str], Texts]:

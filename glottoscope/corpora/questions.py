@@ -13,6 +13,7 @@ from glottoscope.corpora.cells import (
     LANGUAGE,
     PROMPT,
     check_choices,
+    gold_column,
     id_key,
     language_column,
     listed_answers,
@@ -71,11 +72,11 @@ def _read_file(
     id_column, code_column = table.require(*ID), language_column(table, language)
     prompt_column = table.require(*PROMPT)
     dataset_column = None if source.dataset else table.find("dataset")
-    lists = table.find(*GOLD, is_list=True), table.find("choices", is_list=True)
+    lists = gold_column(table, GOLD, id_column), table.find("choices", is_list=True)
     table.note_ignored(notes)
     for line, cells in table.rows():
         place, name = table.place(line), table.filled(line, cells, id_column)
-        code = str(language) if code_column is None else row_code(table, line, cells, code_column)
+        code = row_code(table, line, cells, code_column, language)
         gold, choices = ([] if column is None else listed_answers(cells[column], place) for column in lists)
         question = _Question(table.filled(line, cells, prompt_column), gold, choices or list(source.choices))
         check_choices(gold, question.choices, place)

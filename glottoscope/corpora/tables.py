@@ -17,6 +17,8 @@ from glottoscope.notes import Notes
 TABLE_ENDINGS = (".tsv", ".csv", ".tab", *JSON_ENDINGS, ".parquet", ".xlsx", ".xlsm", ".txt")
 MAX_FIELD_CHARACTERS = 1_000_000
 _HEADER_WITHIN_LINES = 20
+GAPS = ("#N/A", "#NV", "<NA>")  # how spreadsheets and pandas show that there is no value
+_TITLE = re.compile(":_|_.+_")  # a colon, or three words
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
 
 Columns = Mapping[str, str]  # a source's `columns`: our name -> the file's
@@ -86,8 +88,10 @@ class Table:
     def filled(self, line: int, cells: list[str], column: int) -> str:
         """A cell that must not be empty, stripped."""
         value = cells[column].strip()
-        if not value:
-            raise GlottoscopeError(f"{self.place(line)}: {self.header[column]} is empty. Fill it in or remove the row.")
+        if not value or value in GAPS:
+            raise GlottoscopeError(
+                f"{self.place(line)}: {self.header[column]} is {value or 'empty'}. Fill it in or remove the row."
+            )
         return value
 
     def rows(self, never_quoted: bool = False) -> Iterator[tuple[int, list[str]]]:
@@ -207,11 +211,14 @@ def _named_column(table: Table, name: str, column: str) -> int:
 def _best(rows: Iterable[list[Table]], count: Callable[[Table], int]) -> Table | None:
     best, most = None, 0
     for readings in islice(rows, _HEADER_WITHIN_LINES):
-        for table in readings:
-            if count(table) > most:
-                best, most = table, count(table)
-        if most >= 2:
-            break
+        table = max(readings, key=count)
+        if best and most >= 2:  # it may be a title, such as "Words in English, German, French"
+            if n_cells := max(sum(map(bool, own.header)) for own in readings):
+                return table if count(table) == n_cells >= most else best
+        elif count(table) > most:
+            best, most = table, count(table)
+            if most >= 2 and not _TITLE.search(table.header[0]):
+                break
     return best
 
 

@@ -46,6 +46,8 @@ def read_wide(
         for line, cells in table.rows(never_quoted=table.header[0] == "talk_name" and table.delimiter == "\t"):
             item = str(len(rows) + 1) if id_column is None else table.filled(line, cells, id_column)
             row = {code: cells[column].strip() for code, column in read.items()}
+            if not rows and len(row) > 1 and all(find_language(row[code]) == find_language(code) for code in row):
+                continue  # the codes, under a header of names
             notes.leave_out("repeated row", item in rows)
             if rows.setdefault(item, hash(tuple(row.values()))) != hash(tuple(row.values())):
                 raise GlottoscopeError(

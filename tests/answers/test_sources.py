@@ -218,6 +218,8 @@ def test_an_unknown_word_for_yes_does_not_give_accuracy_0(tmp_path, cells, word)
         json.dumps({"text": ["Rome", "𠮷"], "answer_start": [3, 9]}),
         json.dumps([{"text": "Rome", "answer_start": 3}, {"text": "𠮷", "answer_start": 9}]),
         json.dumps(["Rome", "𠮷", None]),
+        "('Rome', '𠮷')",
+        "[np.str_('Rome'), np.str_('𠮷')]",
         "['Rome', '\\ud842\\udfb7']",
         "{'text': ['Rome', '𠮷'], 'answer_start': [3, 9]}",
         "{'text': array(['Rome', '𠮷'],\n      dtype=object), 'answer_start': array([3, 9], dtype=int32)}",
@@ -228,11 +230,42 @@ def test_gold_as_squad_and_json_write_it(cell):
 
 
 def test_gold_that_only_looks_like_an_object(tmp_path):
-    assert listed_answers("{1, 2}", "here") == ["{1, 2}"]
+    for cell in ("{1, 2}", "(1, 2)", "[ʃ]", "[a] or [b]"):
+        assert listed_answers(cell, "here") == [cell]
     assert listed_answers('["a\\ud83d"]', "here") == ["a\ufffd"]
-    for cell in ('{"value": "Rome"}', "{'text': ['Rome'], 'answer_start': [...}"):
+    for cell in ('{"value": "Rome"}', "{'text': ['Rome'], 'answer_start': [...}", "[Rom, Rome]", "[1492 1493]"):
         with pytest.raises(GlottoscopeError, match=r"here: .* with \| between them"):
             listed_answers(cell, "here")
+
+
+def test_a_gap_is_no_gold_answer_prompt_or_response(tmp_path):
+    def scored(rows):
+        return verdicts(write_files(tmp_path, {"a.csv": "id,language,response,gold\n" + rows}), "a.csv")
+
+    assert scored("1,de,Rom,Rom\n2,de,Bonn,#N/A\n3,de,NA,NA\n") == [True, None, True]
+    with pytest.raises(GlottoscopeError, match="gold: 1 and 2 are both NA"):
+        scored("1,de,Rom,NA\n2,de,Bonn,NA\n")
+    with pytest.raises(GlottoscopeError, match="line 2: the response is #N/A"):
+        scored("1,de,#N/A,Rom\n")
+    write_files(tmp_path, {"q.csv": "id,language,prompt\n1,de,#N/A\n"})
+    with pytest.raises(GlottoscopeError, match="line 2: prompt is #N/A"):
+        imported(tmp_path, "a.csv", "response", data={"questions": "q.csv"})
+
+
+def test_a_number_as_gold_keeps_its_spelling(tmp_path):
+    table = pd.DataFrame({"id": [1, 2], "language": "de", "response": "x", "gold": [3.14, 0.00001]})
+    table.astype({"gold": "float32"}).to_parquet(tmp_path / "a.parquet")
+    assert imported(tmp_path, "a.parquet", "gold_answers") == [(["3.14"],), (["0.00001"],)]
+    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="openpyxl") as book:
+        table.assign(gold=[50, 0.5]).to_excel(book, index=False)
+        book.book.active["D2"].number_format, book.book.active["D3"].number_format = '0"%"', "0%"
+    assert imported(tmp_path, "a.xlsx", "gold_answers") == [(["50"],), (["50%"],)]
+
+
+def test_no_table_with_its_own_languages_is_lost_and_the_sources_language_fills_gaps(tmp_path):
+    header = "id,language,response\n"
+    write_files(tmp_path, {"a/en.csv": header + "1,en,a\n", "a/others.csv": header + "1,de,b\n1,,c\n"})
+    assert imported(tmp_path, {"path": "a", "language": "fr"}, "prompt_code") == [("en",), ("de",), ("fr",)]
 
 
 def test_a_path_that_starts_with_a_tilde(tmp_path):

@@ -4,6 +4,7 @@ import gzip
 import json
 import shutil
 from collections import defaultdict
+from itertools import cycle
 from pathlib import Path
 from statistics import mean
 
@@ -91,7 +92,8 @@ def test_the_study_must_name_a_filter(tmp_path, harness, source, message):
 def test_another_metric_can_be_named_unless_it_is_graded(tmp_path, harness):
     rewrite(harness, "samples_pick_en*", lambda own: own | {"acc_norm": own["doc_id"] % 2, "f1": 0.5})
     path, notes = str(next(harness.glob("samples_pick_en*"))), Notes()
-    assert accuracies(tmp_path, {"path": path, "metric": "acc_norm"}, notes) == {("pick_mc1", "en"): 0.5}
+    source = {"path": path, "metric": "acc_norm", "language": "en"}
+    assert accuracies(tmp_path, source, notes) == {("pick_mc1", "en"): 0.5}
     assert "gives acc_norm 0.5000, but its results file 1.0000" in notes.details["warnings"][0]
     with pytest.raises(GlottoscopeError, match="f1 is not always 1 or 0"):
         accuracies(tmp_path, {"path": path, "metric": "f1"})
@@ -127,6 +129,47 @@ def test_rows_in_another_order_are_not_taken_for_translations(tmp_path, harness)
     assert {name for (name,) in named} == {f"{task}:{at}" for task in ("capitals", "pick_mc1") for at in range(4)}
 
 
+def write_tasks(folder, targets):
+    """Takes each task's targets, a character each."""
+    for task, own in targets.items():
+        samples = [{"doc_id": at, "target": it, "resps": [[["-1", "False"]]], "acc": 1} for at, it in enumerate(own)]
+        write_files(folder, {f"out/samples_{task}_2025-01-01T00-00-00.jsonl": json_lines(samples)})
+
+
+def paired_with_english(folder, notes=None, **source):
+    rows = imported(folder, {"path": "out", **source}, "prompt_code question_id", notes)
+    return {code for code, name in rows if ("en", name) in rows}
+
+
+@pytest.mark.parametrize("odd", ["ar", "ja"])
+def test_one_language_in_another_order_is_kept_apart(tmp_path, odd):
+    codes, notes = {"ar", "de", "en", "es", "fr", "it", "ja", "ko"}, Notes()
+    write_tasks(tmp_path, {f"quiz_{code}": "BCDABCDA" if code == odd else "ABCDABCD" for code in codes})
+    assert paired_with_english(tmp_path, notes) == codes - {odd}
+    assert f"do not show that {odd} have the questions of" in notes.details["warnings"][0]
+
+
+@pytest.mark.parametrize(("english", "german"), [("0000", "0000"), ("000000000001", "100000000000"), ("klmn", "wxyz")])
+def test_targets_that_show_nothing_pair_nothing_unless_the_study_says_so(tmp_path, english, german):
+    write_tasks(tmp_path, {"pairs_en": english, "pairs_de": german})
+    assert paired_with_english(tmp_path) == {"en"}
+    assert paired_with_english(tmp_path, columns={"id": "doc_id"}) == {"en", "de"}
+
+
+@pytest.mark.parametrize(
+    ("task", "message"),
+    [
+        ("kbl_bar_exam", "bar in the name kbl_bar_exam could be Bavarian"),
+        ("mafand_en-amh_prompt_1", "could be in en or amh"),
+        ("mlqa_zh_ar", "could be in zh or ar"),
+    ],
+)
+def test_a_doubtful_language_in_a_tasks_name(tmp_path, task, message):
+    write_tasks(tmp_path, {task: "AB"})
+    with pytest.raises(GlottoscopeError, match=message):
+        imported(tmp_path, "out", "prompt_code")
+
+
 @pytest.mark.parametrize(
     ("task", "settings", "expected"),
     [
@@ -140,6 +183,10 @@ def test_rows_in_another_order_are_not_taken_for_translations(tmp_path, harness)
         ("afrimgsm_ewe_prompt_1", {}, ("afrimgsm_prompt_1", "ewe")),
         ("global_mmlu_full_de_international_law", {}, ("global_mmlu_full_international_law", "de")),
         ("include_base_44_german_stem", {}, ("include_base_44_stem", "german")),
+        ("afrixnli_en_direct_amh", {}, ("afrixnli_en_direct", "amh")),
+        ("global_mmlu_full_pt_us_foreign_policy", {}, ("global_mmlu_full_us_foreign_policy", "pt")),
+        ("mmmlu_ko_kr_anatomy", {}, ("mmmlu_anatomy", "ko")),
+        ("my_eval", {}, ("my_eval", None)),
         ("gsm8k", {}, ("gsm8k", None)),
         ("arc_easy", {}, ("arc_easy", None)),
         ("mlqa_ar_en", {"pattern": "mlqa_*_{language}"}, ("mlqa", "en")),
@@ -186,6 +233,23 @@ def test_where_inspect_can_have_the_language_and_the_id(tmp_path, log):
         keys()
     log["eval"]["task"] = "evals/capitals_fr"
     assert keys() == ("fr", "0")
+
+
+@pytest.mark.parametrize("starts", ["id", "no", "ts", "geo cat"])
+def test_the_start_of_an_id_does_not_beat_the_stated_language(tmp_path, log, starts):
+    def keys(**source):
+        rows = imported(tmp_path, {"path": save(tmp_path, log), "scorer": "match", **source}, "prompt_code question_id")
+        return sorted(rows)
+
+    for number, (sample, start) in enumerate(zip(log["samples"], cycle(starts.split()))):
+        sample |= {"id": f"{start}_{number}", "metadata": {}}
+    log["eval"]["task"] = "quiz_de"
+    assert keys(language="de") == sorted(("de", sample["id"]) for sample in log["samples"])
+    if starts == "ts":
+        with pytest.raises(GlottoscopeError, match="seems to be in de, but ids such as ts_0 in ts"):
+            keys()
+    elif starts in ("id", "no"):
+        assert keys() == keys(language="de")
 
 
 def test_what_inspect_scores_in_other_ways(tmp_path, log):
@@ -261,6 +325,19 @@ def test_batch_output_is_joined_by_custom_id(tmp_path, spelling, settings):
         ("starter", "q03", "de", "Rom", False),
     ]
     assert notes.left_out["request that failed or was filtered"] == 3
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("de-418 de-419 es-419", [("de", "418"), ("de", "419"), ("es", "419")]),
+        ("q1-ko-kr q1-es-la q1-hi-in", [("es-LA", "q1"), ("hi-IN", "q1"), ("ko-KR", "q1")]),
+        ("fr_ca_1 fr_ca_2", [("fr-CA", "1"), ("fr-CA", "2")]),
+    ],
+)
+def test_regions_in_custom_ids(tmp_path, names, expected):
+    write_files(tmp_path, {"b.jsonl": json_lines(reply(name, chat("Rom")) for name in names.split())})
+    assert imported(tmp_path, "b.jsonl", "prompt_code question_id") == expected
 
 
 def test_a_batchs_input_gives_the_prompts(tmp_path):

@@ -27,11 +27,37 @@ def read(folder, names, languages=None):
         ("en.tok.txt", "de.tok.txt"),
         ("ted.en.txt", "ted.de.txt"),
         ("en-de.en.txt", "en-de.de.txt"),
+        ("news_en_us.txt", "news_de_at.txt"),
+        ("news_fr_en.txt", "news_fr_de.txt"),
+        ("fr-en.txt", "fr-de.txt"),
         ("my_news_en.txt", "my_news_de.txt"),
     ],
 )
 def test_a_file_is_named_after_its_language(tmp_path, english, german):
     assert read(tmp_path, f"{english} {german}") == ({"de": german, "en": english}, [])
+
+
+@pytest.mark.parametrize(
+    ("names", "languages"),
+    [("x_ko_kr x_sv_se x_fr_ca x_hi_in x_es_la", "ko sv fr hi es"), ("en-de en-fr en-gu", "de fr gu")],
+)
+def test_a_region_is_no_language_and_a_language_no_region(tmp_path, names, languages):
+    files = [f"{name}.txt" for name in names.split()]
+    assert read(tmp_path, " ".join(files)) == (dict(zip(languages.split(), files, strict=True)), [])
+
+
+def test_tables_saved_as_unicode_text_are_paired_by_id(tmp_path):
+    (tmp_path / "en.txt").write_text("id\ttext\n1\tdog\n2\tcat\n", encoding="utf-16")
+    (tmp_path / "de.txt").write_text("ID\tText\n2\tKatze\n1\tHund\n", encoding="utf-16")
+    rows = read_sentences(tmp_path, None, None, Notes()).to_pylist()
+    assert [row["text"] for row in rows] == ["Katze", "Hund", "cat", "dog"]
+
+
+@pytest.mark.parametrize("place", ["UD_{0}/{0}", "{0}"])
+def test_treebanks_that_only_share_ids_are_no_translations(tmp_path, place):
+    write_files(tmp_path, {f"{place.format(name)}-ud-test.conllu": plain("test-s1") for name in ("de_gsd", "id_gsd")})
+    with pytest.raises(GlottoscopeError, match="but not PUD"):
+        read_treebanks(tmp_path, None, None, Notes())
 
 
 def test_ntrex(tmp_path):

@@ -174,3 +174,30 @@ def test_a_table_with_a_row_for_each_text(tmp_path):
     path = write(tmp_path / "t.csv", "key,code,line\n1,en,a\n2,de,c\n1,de,b\n")
     table = read_sentences(path, None, None, Notes(), {"id": "key", "language": "code", "text": "line"})
     assert texts(table) == {"de": ["b"], "en": ["a"]}
+
+
+def test_two_texts_for_one_id_are_not_chosen_between(tmp_path):
+    def read(rows):
+        return read_sentences(
+            write(tmp_path / "a.csv", "id,language,text\n" + rows), None, None, Notes(), {"text": "text"}
+        )
+
+    assert texts(read("1,en,dog\n1.0,de,Hund\n1,de,Hund\n")) == {"en": ["dog"], "de": ["Hund"]}
+    with pytest.raises(GlottoscopeError, match="line 4: an earlier row also has the id 1 in de"):
+        read("1,en,dog\n1,de,Regen\n1,de,Hund\n")
+
+
+@pytest.mark.parametrize(
+    "above", ["Word list: English, German, French\n\n", "Words in English, German, French\n", "German,English,French\n"]
+)
+def test_languages_named_above_the_header(tmp_path, above):
+    table = read_words(write(tmp_path / "a.csv", above + "de,en,fr\nHund,dog,chien\n"), None, None, Notes())
+    assert texts(table) == {"de": ["Hund"], "en": ["dog"], "fr": ["chien"]}
+
+
+def test_a_gap_is_no_word(tmp_path):
+    notes = Notes()
+    table = read_words(write(tmp_path / "a.csv", "de,en\nHund,dog\n#N/A,#N/A\n"), None, None, notes)
+    assert (texts(table), notes.left_out) == ({"de": ["Hund"], "en": ["dog"]}, {"concept without a word": 2})
+    with pytest.raises(GlottoscopeError, match="de: 1 and 2 are both NA"):
+        read_words(write(tmp_path / "a.csv", "de,en\nNA,dog\nNA,cat\n"), None, None, notes)

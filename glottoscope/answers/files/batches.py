@@ -52,10 +52,8 @@ def read_batches(paths: list[Path], source: Source, notes: Notes) -> list[Row]:
 def _names(ids: list[tuple[str, str]], source: Source) -> list[Name]:
     if source.pattern:
         return [require_pattern(source.pattern, name, place) for place, name in ids]
-    if split := split_ids([name for _, name in ids]):
-        codes = {own.code for own in split}
-        if not source.language or len(codes) > 1 or codes == {source.language}:
-            return [Name(None, own.code, own.rest) for own in split]
+    if split := split_ids([name for _, name in ids], source.language):
+        return [Name(None, own.code, own.rest) for own in split]
     if source.language:
         return [Name()] * len(ids)
     raise GlottoscopeError(

@@ -115,16 +115,28 @@ def _names(path: Path, task: dict[str, Any], samples: list[Sample], source: Sour
         for sample in samples
     ]
     fitting = [by_pattern(source.pattern, own) for own in ids] if source.pattern else [None]
-    split = None if source.pattern else split_ids(ids)
+    split = None if source.pattern else split_ids(ids, source.language)
     if all(fitting):
         found = [Name(own.dataset or name, own.language, own.id) for own in fitting if own]
     elif split and all(not code or _is_same(code, own.code) for code, own in zip(given, split, strict=True)):
+        if len({own.code for own in split}) == 1 and not (source.language or any(given)):
+            _require_one_language(path, name, ids[0], split[0].code, source)
         found = [Name(name, own.code, own.rest) for own in split]
     else:
         found = [read_task_name(name, source, str(path))] * len(ids)
     for sample, whole, code, own in zip(samples, ids, given, found, strict=True):
         named = named_field(sample.get("metadata") or {}, source, "id", f"{path}, sample {whole}")
         yield Name(own.dataset, code or own.language, (own.id or whole) if named is None else cell_text(named))
+
+
+def _require_one_language(path: Path, task: str, sample: str, code: str, source: Source) -> None:
+    """The ids' common start may be any abbreviation."""
+    named = read_task_name(task, source, str(path)).language
+    if named and not _is_same(named, code):
+        raise GlottoscopeError(
+            f"{path}: the task {task} seems to be in {named}, but ids such as {sample} in {code}. "
+            "Give the source's `language`."
+        )
 
 
 def _language_field(values: dict[str, Any]) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from glottoscope.answers.files.pairing import kept_apart_unless_parallel
 from glottoscope.answers.files.rows import (
     Row,
     as_written_by,
@@ -17,9 +18,11 @@ from glottoscope.answers.files.rows import (
 )
 from glottoscope.corpora.containers import cell_text
 from glottoscope.corpora.json_files import json_records, json_values
+from glottoscope.corpora.names import leading_language, trailing_language
 from glottoscope.corpora.tables import note_names
 from glottoscope.corpora.text import plain_name
 from glottoscope.errors import GlottoscopeError
+from glottoscope.languages import language_key, language_name
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source
 
@@ -27,7 +30,6 @@ SAMPLES = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.:-]+)\.jsonl(\.gz)?")
 RESULTS = re.compile(r"results_\d{4}-\d\d-\d\dT[\d.:-]+\.json")
 _TOOL = "lm-evaluation-harness"
 _USUAL_METRICS = ("acc", "exact_match")
-_MAX_OTHER_TARGETS = 0.2  # a translated task has a few mistakes
 
 Sample = dict[str, Any]
 
@@ -71,8 +73,10 @@ def read_lm_eval(paths: list[Path], source: Source, notes: Notes) -> list[Row]:
             rows += _task_rows(task, source, notes)
     if source.filter:
         choose("filter", source.filter, list(filters), str(paths[0].parent))
-    has_own_ids = "id" in dict(source.columns)
-    return _pooled([row for row, _ in rows] if has_own_ids else _kept_apart_unless_parallel(rows), source)
+    named = dict(source.columns)
+    if not (source.language or source.pattern or "language" in named):
+        _require_sure_languages(names, source)
+    return _pooled([row for row, _ in rows] if "id" in named else kept_apart_unless_parallel(rows, notes), source)
 
 
 def _read_task(path: Path) -> _Task:
@@ -120,7 +124,7 @@ def _task_rows(task: _Task, source: Source, notes: Notes) -> Iterator[tuple[Row,
             raise GlottoscopeError(f"{place}: the task has neither responses nor a metric of 1 or 0. Leave it out.")
         own = named_field(doc, source, "language", place) or language
         code = require_code(own, source, place, "or a `pattern` for the tasks' names")
-        name = named_field(doc, source, "id", place)
+        name = named_field(doc | {"doc_id": sample["doc_id"]}, source, "id", place)
         name = _question_id(sample, doc) if name is None else cell_text(name)
         yield Row(task.path, place, dataset, code, name, fields), str(sample.get("target"))
 
@@ -161,15 +165,17 @@ def _texts(sample: Sample, question: Any) -> dict[str, Any]:
     return fields
 
 
-def _kept_apart_unless_parallel(rows: list[tuple[Row, str]]) -> list[Row]:
-    """`doc_id` is only a position. Where targets are numbers or letters, they show if it means one question."""
-    targets, n_shared, n_other = dict[tuple[str | None, str], str](), Counter[Any](), Counter[Any]()
-    for row, target in rows:
-        if re.fullmatch(r"[0-9]+|[A-J]", target):
-            n_shared[row.dataset] += (row.dataset, row.id) in targets
-            n_other[row.dataset] += targets.setdefault((row.dataset, row.id), target) != target
-    apart = {dataset for dataset in n_shared if n_other[dataset] > _MAX_OTHER_TARGETS * n_shared[dataset]}
-    return [row._replace(id=f"{row.code}:{row.id}") if row.dataset in apart else row for row, _ in rows]
+def _require_sure_languages(tasks: dict[str, Path], source: Source) -> None:
+    """`to` in the middle of a name is Tongan only if the task is there in another language too."""
+    names = {task: read_task_name(task, source, str(path)) for task, path in tasks.items()}
+    n_languages = Counter(name.dataset for name in set(names.values()))
+    for task, (dataset, code, _) in names.items():
+        ends = (own.code for own in (leading_language(task), trailing_language(task)) if own)
+        if code and len(code) <= 3 and code not in ends and n_languages[dataset] == 1:
+            raise GlottoscopeError(
+                f"{tasks[task]}: {code} in the name {task} could be {language_name(language_key(code, task))}, or "
+                'something else. Give the source\'s `language`, or a `pattern` such as "task_{language}_{dataset}".'
+            )
 
 
 def _pooled(rows: list[Row], source: Source) -> list[Row]:

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from glottoscope.corpora.containers import cell_text
-from glottoscope.corpora.names import languages_in
+from glottoscope.corpora.names import REGION, languages_in
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, language_key, tidy_code
 from glottoscope.study.data import Source
 
 CONTENT = frozenset({"response", "imported_label", "imported_verdict"})  # a row with none of these is no answer
-_LANGUAGE = r"[A-Za-z]+(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|419|(?<=zh.|pt.)[a-z]{2}))?"
+_LANGUAGE = rf"[A-Za-z]+(?:[-_][A-Z][a-z]{{3}})?(?:[-_](?:{REGION}))?"
 # Parts of well-known tasks' names: mgsm_en_cot_de reasons in English, lambada_openai_mt_de is machine-translated.
-_NOT_THE_LANGUAGE = re.compile("(?<=_)en(?=_cot_)|(?<=_openai_)mt(?=_)")
+_NOT_THE_LANGUAGE = re.compile("(?<=_)en(?=_cot_|_direct_)|(?<=_openai_)mt(?=_)|(?<!.)my(?=[-_])")
+_MMMLU_REGION = re.compile("(?<=^mmmlu_..)_[a-z]{2}(?=_|$)")
 
 
 class Row(NamedTuple):
@@ -59,7 +60,7 @@ def read_task_name(task: str, source: Source, place: str) -> Name:
         found = require_pattern(source.pattern, task, place)
         rest = "_".join(filter(None, source.pattern.replace("{language}", "").replace("*", "").split("_")))
         return Name(found.dataset or rest or task, found.language)
-    mentions = languages_in(task, _NOT_THE_LANGUAGE)
+    mentions = languages_in(_MMMLU_REGION.sub("", task), _NOT_THE_LANGUAGE)
     codes = dict.fromkeys([*(own.code for own in mentions), *filter(None, [source.language])])
     if len(set(map(find_language, codes))) > 1:
         raise GlottoscopeError(

@@ -6,8 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from glottoscope.answers.files.rows import Row, refuse_other_settings
-from glottoscope.corpora.cells import GOLD, ID, LANGUAGE, MISSING, PROMPT, language_column, listed_answers, row_code
-from glottoscope.corpora.tables import Table, open_table
+from glottoscope.corpora.cells import (
+    GOLD,
+    ID,
+    LANGUAGE,
+    MISSING,
+    PROMPT,
+    gold_column,
+    language_column,
+    listed_answers,
+    row_code,
+)
+from glottoscope.corpora.tables import GAPS, Table, open_table
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source
@@ -41,7 +51,7 @@ def _rows(table: Table, language: str | None, source: Source) -> Iterator[Row]:
     id_column, code_column = table.require(*ID), language_column(table, language)
     table.require(*_CONTENT_NAMES)
     texts = {field: table.find(*names) for field, names in (_CONTENT | {"prompt": PROMPT}).items()}
-    lists = {"gold_answers": table.find(*_GOLD, is_list=True), "choices": table.find("choices", is_list=True)}
+    lists = {"gold_answers": gold_column(table, _GOLD, id_column), "choices": table.find("choices", is_list=True)}
     is_confusion_benchmark = {"task", "source", "completion"} <= set(table.header)
     prefix_column = table.require("source") if is_confusion_benchmark else None
     dataset_column = table.find(*["task"] * is_confusion_benchmark, "dataset") if source.dataset is None else None
@@ -56,13 +66,15 @@ def _rows(table: Table, language: str | None, source: Source) -> Iterator[Row]:
             if column is not None
         }
         fields |= {field: listed_answers(cells[column], place) for field, column in lists.items() if column is not None}
+        if fields.get("response") in GAPS:
+            raise GlottoscopeError(f"{place}: the response is {fields['response']}. Fill it in or remove the row.")
         if has_filled_gaps and fields.get("response") == "Unknown":
             fields["response"] = ""
         yield Row(
             table.path,
             place,
             None if dataset_column is None else table.filled(line, cells, dataset_column),
-            str(language) if code_column is None else row_code(table, line, cells, code_column),
+            row_code(table, line, cells, code_column, language),
             name if prefix_column is None else f"{table.filled(line, cells, prefix_column)}:{name}",
             fields,
         )
