@@ -43,9 +43,12 @@ def test_numbers_and_booleans_keep_their_types_under_options_and_tags(tmp_path):
 
 
 def test_a_template_fills_in_only_its_own_two_places():
-    questions = pa.table({"language": ["de"], "prompt": ["Was ist {language}?"]})
+    questions = pa.table({"prompt_code": ["de", "zh-TW"], "prompt": ["Was ist {language}?", "誰？"]})
     asked = in_template(questions, 'Reply in {language} as {"answer": ...}. {prompt}')["prompt"]
-    assert asked.to_pylist() == ['Reply in German as {"answer": ...}. Was ist {language}?']
+    assert asked.to_pylist() == [
+        'Reply in German as {"answer": ...}. Was ist {language}?',
+        'Reply in Chinese (Traditional) as {"answer": ...}. 誰？',
+    ]
 
 
 def test_limit_is_one_number_or_one_per_data_set(tmp_path):

@@ -4,7 +4,7 @@ import re
 
 import pyarrow as pa
 
-from glottoscope.languages import language_name
+from glottoscope.languages import language_name, script_key
 
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 
@@ -14,9 +14,10 @@ def in_template(questions: pa.Table, template: str | None) -> pa.Table:
     if template is None:
         return questions
     parts = PLACEHOLDER.split(template)  # text and names by turns
-    names = {key: language_name(key) for key in questions["language"].unique().to_pylist()}
+    codes = questions["prompt_code"].to_pylist()
+    names = {code: language_name(script_key(code)) for code in set(codes)}
     asked = []
-    for prompt, language in zip(questions["prompt"].to_pylist(), questions["language"].to_pylist(), strict=True):
-        values = {"prompt": prompt, "language": names[language]}
+    for prompt, code in zip(questions["prompt"].to_pylist(), codes, strict=True):
+        values = {"prompt": prompt, "language": names[code]}
         asked.append("".join(values[part] if at % 2 else part for at, part in enumerate(parts)))
     return questions.set_column(questions.schema.get_field_index("prompt"), "prompt", pa.array(asked, pa.string()))

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from glottoscope.columns import ANSWER_KEY, TEXT, Column, schema
-from glottoscope.languages import code_script, script_key
+from glottoscope.languages import code_script, language_name, script_key
 from glottoscope.scripts import letters_script
 from glottoscope.workspace.declaration import Lookup
 
@@ -17,6 +17,7 @@ def _prompt_codes(_plan: object, connection: "DuckDBPyConnection") -> list[dict[
         {
             "prompt_code": code,
             "script_key": script_key(code),
+            "name": language_name(script_key(code)),
             "script": (own := code_script(code)) and letters_script(own),
         }
         for (code,) in connection.sql(query).fetchall()
@@ -29,6 +30,7 @@ PROMPT_CODES = Lookup(
     schema(
         prompt_code=ANSWER_KEY["prompt_code"],
         script_key=Column(TEXT, "Its language's key, with its script if that is not the usual one."),
+        name=Column(TEXT, "The English name of that."),
         script=Column(TEXT, "The script that it names or implies."),
     ),
     _prompt_codes,

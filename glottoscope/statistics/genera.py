@@ -8,6 +8,8 @@ from glottoscope.statistics.bootstrap import interval, question_weights
 from glottoscope.statistics.grids import as_table
 
 MIN_GENERA = 8
+# With three genera outside the Latin script, one interval in seven would exclude a true r of 0.
+MIN_UNUSUAL_GENERA = 6
 _KEY = ["model", "dataset", "outcome", "figure"]
 _SCHEMA = pa.schema(dict.fromkeys(_KEY, pa.string()) | dict.fromkeys(("r_low", "r_high"), pa.float64()))
 
@@ -22,18 +24,21 @@ def genus_intervals(rows: pd.DataFrame) -> pa.Table:
 
 
 def spearman_interval(x: np.ndarray, y: np.ndarray, genera: np.ndarray) -> tuple[float, float]:
-    """The 95% percentile interval of Spearman's r. It is NaN where a tenth of the resamples have no r."""
+    """The 95% percentile interval of Spearman's r. It is NaN if it would rest on too few genera."""
     distinct, genus_of = np.unique(genera, return_inverse=True)
-    if len(distinct) < MIN_GENERA:
+    if len(distinct) < MIN_GENERA or min(_count_unusual(own, genera) for own in (x, y)) < MIN_UNUSUAL_GENERA:
         return np.nan, np.nan
     copies = question_weights(len(distinct))[:, genus_of].astype(np.float64)
     rank_x, rank_y = (_centered_ranks(values, copies) for values in (x, y))
     with np.errstate(invalid="ignore"):
         r = (copies * rank_x * rank_y).sum(1) / np.sqrt((copies * rank_x**2).sum(1) * (copies * rank_y**2).sum(1))
-    if np.isnan(r).mean() > 0.1:
-        return np.nan, np.nan
     low, high = interval(r.clip(-1, 1).round(10)[:, None], len(distinct))
     return float(low[0]), float(high[0])
+
+
+def _count_unusual(values: np.ndarray, genera: np.ndarray) -> int:
+    """The fewest genera whose values would have to change for all to be the same."""
+    return min(len(set(genera[values != value])) for value in np.unique(values))
 
 
 def _centered_ranks(values: np.ndarray, copies: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ def with_link_tests(correlations: pd.DataFrame, pairs: pd.DataFrame) -> pa.Table
         return as_table([], _LINKS)
     tests = []
     for (model, behaviour), own in pairs.groupby(["model", "behaviour"]):
-        for complete in _as_pairs(own).complete():
+        for complete in _as_pairs(own, behaviour == "drift").complete():
             r_partial, p = partial_r_and_p(complete)
             key = {"model": model, "behaviour": behaviour, "layer": complete.layers}
             figures = {"r_partial": r_partial.round(10), "p_partial": p, "n_languages": complete.count_languages()}
@@ -54,7 +54,7 @@ def with_link_tests(correlations: pd.DataFrame, pairs: pd.DataFrame) -> pa.Table
     return as_table(table, _LINKS)
 
 
-def _as_pairs(rows: pd.DataFrame) -> Pairs:
+def _as_pairs(rows: pd.DataFrame, is_drift: bool) -> Pairs:
     """The behaviour takes the place of typology, with its sign turned, so that it too is a distance."""
     by_layer = rows.pivot(index=_PAIR, columns="layer", values="distance")
     of_pair = rows.groupby(_PAIR)[["value", *CONTROLS]].first().loc[by_layer.index]
@@ -63,4 +63,7 @@ def _as_pairs(rows: pd.DataFrame) -> Pairs:
     reference = np.full((len(languages), len(languages)), np.nan)
     reference[a, b] = -of_pair["value"].to_numpy(float)
     controls = of_pair[CONTROLS].to_numpy(float)
-    return Pairs(languages, a, b, reference, by_layer.to_numpy(float), controls, by_layer.columns.to_numpy())
+    # As a target, English is like no other language, so no permutation puts another in its place.
+    fixed = languages.tolist().index("en") if is_drift and "en" in languages else None
+    distances, layers = by_layer.to_numpy(float), by_layer.columns.to_numpy()
+    return Pairs(languages, a, b, reference, distances, controls, layers, fixed=fixed)

@@ -27,6 +27,7 @@ class Text(NamedTuple):
     language: str
     item: str  # the same in its translations
     text: str
+    group: str | None = None  # of items that are ranked against each other, so that only their differences count
 
 
 class _Block(NamedTuple):
@@ -80,8 +81,8 @@ def _main_scripts(texts: Sequence[Text], languages: list[str]) -> np.ndarray:
 def _blocks(texts: Sequence[Text], languages: list[str], encode: Encode) -> Iterator[_Block]:
     by_item = defaultdict(list)
     for text in texts:
-        by_item[text.item].append(text)
-    items, step = sorted(by_item), max(1, _TEXTS_AT_ONCE // len(languages))
+        by_item[text.group or text.item].append(text)
+    items, step = sorted(by_item), max(1, _TEXTS_AT_ONCE // max(map(len, by_item.values())))
     for start in range(0, len(items), step):
         own = [text for item in items[start : start + step] for text in by_item[item]]
         encoded = encode([text.text for text in own])
@@ -93,11 +94,21 @@ def _blocks(texts: Sequence[Text], languages: list[str], encode: Encode) -> Iter
             sparse.csr_array((1 / lengths[rows], (rows, columns)), shape=(len(own), _N_COLUMNS))
             for columns in (ids, _N_IDS + positions)
         )
+        if own[0].group:
+            subwords, places = (_less_group_means(vectors, own) for vectors in (subwords, places))
         yield _Block(
             np.searchsorted(languages, [text.language for text in own]),
             np.unique([text.item for text in own], return_inverse=True)[1],
             {"subwords": subwords, "positions": subwords + places},
         )
+
+
+def _less_group_means(vectors: sparse.csr_array, texts: Sequence[Text]) -> sparse.csr_array:
+    _, groups, sizes = np.unique(
+        [f"{own.language} {own.group}" for own in texts], return_inverse=True, return_counts=True
+    )
+    members = sparse.csr_array((np.ones(len(texts)), (groups, np.arange(len(texts)))))
+    return vectors - members.T @ (sparse.diags_array(1 / sizes) @ members @ vectors)
 
 
 def _mean_vectors(blocks: Iterable[_Block], n_languages: int) -> _Block:

@@ -39,10 +39,10 @@ def tree_controls(treebanks: pa.Table, induced: Path, encode: Encode) -> Iterato
 
 
 def fact_controls(facts: pa.Table, rankings: Path, encode: Encode) -> Iterator[pa.Table]:
-    """Each prompt filled with each of its candidates is an item."""
+    """Each prompt filled with each of its candidates is an item. What they all share cannot change their order."""
     measured = _keys(rankings, ["language", "question_id"])
     texts = [
-        Text(fact["language"], f"{fact['question_id']}:{candidate}", text)
+        Text(fact["language"], f"{fact['question_id']}:{candidate}", text, fact["question_id"])
         for fact in facts.to_pylist()
         if (fact["language"], fact["question_id"]) in measured
         for candidate, text in enumerate(filled_prompts(fact))

@@ -50,6 +50,25 @@ def test_a_planted_link_is_found_and_one_through_spelling_alone_is_not(pairs):
     assert all(link(seed, 1.5, pairs)["q_partial"] < 0.01 for seed in range(5))
 
 
+def drift(seed, effect):
+    """All drift goes to English, which lies far from the rest. With `effect`, more comes from nearer languages."""
+    draw, names = np.random.default_rng(seed), ["en", *LANGUAGES]
+    places = draw.normal(size=(17, 3)) + np.eye(17, 3) * [3, 0, 0]
+    distances = cdist(places, places)
+    rows = pd.DataFrame(
+        {"language_a": names[a], "language_b": names[b], "distance": distances[a, b]}
+        | {"value": 0 if b else 0.7 - 0.1 * effect * distances[a, b] + draw.normal(0, 0.05)}
+        for a, b in permutations(range(17), 2)
+    ).assign(model="m", behaviour="drift", layer=0, subwords=0.0, positions=0.0, script=0.0)
+    rows[["value", "distance"]] -= rows.groupby("language_b")[["value", "distance"]].transform("mean")
+    return with_link_tests(rows[["model", "behaviour", "layer"]][:1], rows)["p_partial"][0].as_py()
+
+
+def test_drift_to_english_alone_is_tested_rightly():
+    assert np.mean([drift(seed, 0) < 0.05 for seed in range(200)]) <= 0.1
+    assert all(drift(seed, 1) < 0.01 for seed in range(5))
+
+
 def test_carry_over_is_highest_for_the_pair_that_shares_its_knowledge():
     draw = np.random.default_rng(0)
     knowledge = draw.normal(0, 2, (8, 400))
@@ -79,6 +98,13 @@ def test_the_interval_equals_scipy_on_each_resample_of_whole_genera():
     found = sorted(stats.spearmanr(x[own], y[own]).statistic for own in drawn)
     assert spearman_interval(x, y, genera) == pytest.approx((found[24], found[975]))
     assert np.isnan(spearman_interval(x, y, genera % 7)).all()
+
+
+def test_a_figure_that_few_genera_differ_in_has_no_interval():
+    _, y, genera = genera_of(0)
+    assert np.isnan(spearman_interval(1.0 * (genera < 5), y, genera)).all()
+    assert np.isnan(spearman_interval(y, np.where(genera < 5, y, 1), genera)).all()
+    assert np.isfinite(spearman_interval(1.0 * (genera < 6), y, genera)).all()
 
 
 def test_the_interval_covers_where_one_over_languages_would_not():

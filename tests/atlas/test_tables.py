@@ -44,9 +44,12 @@ def test_profile_correlations_are_spearmans(table):
     found = table("profile_correlations", "imported")
     assert set(found["figure"]) == {"is_latin_script", "syntax_distance", "genealogy_distance"}
     for row in found.itertuples():
-        both = profile[[row.figure, row.outcome]].dropna()
+        own = profile.query("genus != 'Germanic'") if row.outcome == "genus_fidelity" else profile
+        both = own[[row.figure, row.outcome]].dropna()
         assert (row.r, row.n_languages) == pytest.approx((stats.spearmanr(both).statistic, len(both)))
-        assert row.r_low < row.r < row.r_high
+    with_interval = found.dropna(subset="r_low")
+    assert set(with_interval["figure"]) == {"syntax_distance"}, "few genera differ in the other figures"
+    assert with_interval.eval("r_low < r < r_high").all()
 
 
 def test_links_correlate_nearness_with_rankc(table):

@@ -66,6 +66,13 @@ def test_a_worked_example_and_a_pair_with_no_item_in_common():
     assert table["positions"].to_pylist() == [pytest.approx(0.25), None, None]
 
 
+def test_ranked_texts_are_compared_by_what_tells_them_apart():
+    filled = {"de": ["xxxa", "xxxb"], "en": ["yyya", "yyyb"], "fr": ["xxxc", "xxxd"], "nl": ["xxxb", "xxxa"]}
+    texts = [Text(language, str(at), text, "fact") for language, own in filled.items() for at, text in enumerate(own)]
+    [table] = surface_distances("fact", texts, BYTES)
+    assert table["subwords"].to_pylist()[:3] == pytest.approx([0, 1, 2]), "de beside en, fr and nl"
+
+
 @pytest.mark.parametrize(("ids", "expected"), [("1212", 1), ("1234", 0), ([None] * 4, 0)])
 def test_probed_sentences_are_compared_one_by_one_only_if_they_are_translations(ids, expected):
     rows = zip(["de", "de", "en", "en"], ids, "abba", strict=True)

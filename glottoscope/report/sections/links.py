@@ -58,7 +58,8 @@ def _profile(connection: DuckDBPyConnection) -> Figure:
         "Which languages are answered well?",
         "The rank correlation of each figure with the outcome, over the languages other than English. Lines are 95% "
         "intervals over whole genera, not corrected for their number. A dot shows no link if its line reaches 0, or "
-        "if it has none, which means fewer than eight genera. The figures go together, so none is shown to be a cause.",
+        "if it has none, which means that too few genera differ. Genus fidelity leaves out the Germanic languages, for "
+        "which an English answer counts. The figures go together, so none is shown to be a cause.",
         run(connection, query),
         ["model", "dataset", "outcome"],
         lambda: {

@@ -1,4 +1,6 @@
 models:
+  - name: int_prompt_keys
+    description: "One row per prompt code: its language's key in the profile and the links, which tells scripts apart."
   - name: int_language_outcomes
     description: "One row per model, data set and language: the counts behind its accuracy and fidelity."
   - name: int_profile_pairs

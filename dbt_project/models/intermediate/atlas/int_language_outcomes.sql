@@ -1,10 +1,9 @@
--- How each language is answered. Where the sentences have a language in two scripts, the answers are split likewise.
+-- How each language is answered. Answers in a second script are kept apart, as its sentences are.
 with outcomes as (
     select
         model,
         dataset,
         prompt_code,
-        language,
         false as is_fact,
         is_correct,
         is_same_language,
@@ -17,7 +16,6 @@ with outcomes as (
         model,
         dataset,
         prompt_code,
-        language,
         true as is_fact,
         is_correct
     from {{ source('raw', 'fact_rankings') }}
@@ -26,8 +24,9 @@ with outcomes as (
 select
     outcomes.model,
     outcomes.dataset,
-    coalesce(twins.language, outcomes.language) as language,
+    codes.language,
     outcomes.is_fact,
+    min(codes.name) as name,
     case when count(distinct codes.script) = 1 then min(codes.script) end as script,
     count(outcomes.is_correct) as n_accuracy,
     count(*) filter (where outcomes.is_correct) as n_correct,
@@ -36,6 +35,5 @@ select
     count(outcomes.is_same_genus) as n_genus_fidelity,
     count(*) filter (where outcomes.is_same_genus) as n_same_genus
 from outcomes
-left join {{ source('raw', 'prompt_codes') }} as codes on outcomes.prompt_code = codes.prompt_code
-left join {{ source('raw', 'language_codes') }} as twins on codes.script_key = twins.language and twins.is_studied
+inner join {{ ref('int_prompt_keys') }} as codes on outcomes.prompt_code = codes.prompt_code
 group by all

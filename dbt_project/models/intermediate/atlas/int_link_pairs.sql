@@ -6,11 +6,12 @@ with distances as (
 
 counted as (
     select
-        responses.* exclude (language),
-        coalesce(twins.language, responses.language) as language
+        responses.model,
+        responses.response_language,
+        responses.is_switch,
+        codes.language
     from {{ ref('responses') }} as responses
-    left join {{ source('raw', 'prompt_codes') }} as codes on responses.prompt_code = codes.prompt_code
-    left join {{ source('raw', 'language_codes') }} as twins on codes.script_key = twins.language and twins.is_studied
+    inner join {{ ref('int_prompt_keys') }} as codes on responses.prompt_code = codes.prompt_code
     where responses.is_same_language is not null and responses.model in (select distances.model from distances)
 ),
 
@@ -78,19 +79,39 @@ behaviours as (
             asked.model = switches.model
             and asked.language = switches.language
             and targets.language = switches.response_language
+),
+
+pairs as (
+    select
+        behaviours.*,
+        distances.layer,
+        distances.distance,
+        distances.subwords,
+        distances.positions,
+        distances.script
+    from behaviours
+    inner join distances
+        on
+            behaviours.model = distances.model
+            and least(behaviours.language_a, behaviours.language_b) = distances.language_a
+            and greatest(behaviours.language_a, behaviours.language_b) = distances.language_b
+    where
+        behaviours.value is not null and distances.distance is not null
+        and {{ base_language('behaviours.language_a') }} != {{ base_language('behaviours.language_b') }}
 )
 
+-- Most drift goes to English, wherever that lies. So each figure of a pair is taken less the mean for its target.
 select
-    behaviours.*,
-    distances.layer,
-    distances.distance,
-    distances.subwords,
-    distances.positions,
-    distances.script
-from behaviours
-inner join distances
-    on
-        behaviours.model = distances.model
-        and least(behaviours.language_a, behaviours.language_b) = distances.language_a
-        and greatest(behaviours.language_a, behaviours.language_b) = distances.language_b
-where behaviours.value is not null
+    model,
+    behaviour,
+    language_a,
+    language_b,
+    layer,
+    {%- for name in ['value', 'distance', 'subwords', 'positions', 'script'] %}
+        case
+            when behaviour = 'drift' then round({{ name }} - avg({{ name }} order by language_a) over by_target, 12)
+            else {{ name }}
+        end as {{ name }}{% if not loop.last %},{% endif %}
+    {%- endfor %}
+from pairs
+window by_target as (partition by model, behaviour, layer, language_b)

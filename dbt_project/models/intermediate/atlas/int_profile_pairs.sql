@@ -17,6 +17,7 @@ figures as (
     select
         model,
         language,
+        coalesce(genus = 'Germanic', false) as is_like_english,
         coalesce(genus, {{ base_language('language') }}) as cluster,
         unnest([
             'premium', 'information_parity', 'mexa_max', 'is_latin_script', 'syntax_distance', 'genealogy_distance'
@@ -35,4 +36,7 @@ select
     figures.x
 from outcomes
 inner join figures on outcomes.model = figures.model and outcomes.language = figures.language
-where outcomes.y is not null and figures.x is not null
+where
+    outcomes.y is not null and figures.x is not null
+    -- A model that knows only English would be faithful to that genus, and the more so the nearer to English.
+    and not (outcomes.outcome = 'genus_fidelity' and figures.is_like_english)

@@ -147,13 +147,13 @@ models:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: dataset, description: "{{ doc('dataset') }}"}
       - name: outcome
-        description: "`accuracy`, `language_fidelity` or `genus_fidelity`."
+        description: "`accuracy`, `language_fidelity` or `genus_fidelity`, which leaves out the Germanic languages."
       - name: figure
         description: "`premium`, `information_parity`, `mexa_max`, `is_latin_script`, `syntax_distance` or `genealogy_distance`."
       - name: r
         description: Spearman's r. The figures go with each other too, so it does not show a cause.
       - name: r_low
-        description: Lower end of the 95% interval, from a bootstrap over whole genera; null with fewer than eight.
+        description: Lower end of the 95% interval, from a bootstrap over whole genera; null with fewer than eight, or if all but five or fewer share one value of the figure or the outcome.
       - name: r_high
         description: Upper end of that interval.
       - name: n_languages
@@ -176,7 +176,7 @@ models:
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - name: behaviour
-        description: "`rankc`; `carry_over`, the pair's excess behind genus_lift; or `drift`, the share of answers to one language given in the other."
+        description: "`rankc`; `carry_over`, the pair's excess behind genus_lift; or `drift`, the share of answers to one language given in the other, compared within each target."
       - {name: layer, description: "{{ doc('layer') }}"}
       - name: r
         description: "Pearson's r with the centred sentence distance. The sign is turned: positive means that nearer languages share more."

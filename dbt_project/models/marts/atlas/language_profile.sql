@@ -2,6 +2,7 @@ with answers as (
     select
         model,
         language,
+        min(name) as name,
         case when count(distinct script) = 1 then min(script) end as script,
         {{ share('sum(n_correct) filter (where not is_fact)', 'sum(n_accuracy) filter (where not is_fact)') }}
             as accuracy,
@@ -83,7 +84,7 @@ measured as (
 select
     measured.model,
     measured.language,
-    languages.name,
+    case when measured.language = languages.language then languages.name else answers.name end as name,
     languages.genus,
     languages.family,
     coalesce(costs.script, answers.script) as script,
@@ -98,11 +99,14 @@ select
     probes.* exclude (model, language),
     trees.* exclude (model, language),
     facts.rankc as english_rankc,
-    answers.* exclude (model, language, script),
+    answers.* exclude (model, language, name, script),
     distances.* exclude (language)
     -- noqa: enable=RF02
 from measured
-left join {{ ref('languages') }} as languages on measured.language = languages.language
+-- A script that only answers have takes its language's genus and distances.
+left join {{ ref('languages') }} as own on measured.language = own.language
+left join {{ ref('languages') }} as languages
+    on coalesce(own.language, {{ base_language('measured.language') }}) = languages.language
 left join {{ ref('tokenizer_costs') }} as costs on measured.model = costs.model and measured.language = costs.language
 left join {{ ref('language_modeling') }} as modeling
     on measured.model = modeling.model and measured.language = modeling.language
@@ -111,5 +115,5 @@ left join {{ ref('language_modeling') }} as modeling
 {%- endfor %}
 left join {{ ref('fact_consistency') }} as facts
     on measured.model = facts.model and measured.language = facts.language_a and facts.language_b = 'en'
-left join distances on measured.language = distances.language
+left join distances on languages.language = distances.language
 order by measured.model, measured.language

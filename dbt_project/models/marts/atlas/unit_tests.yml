@@ -15,60 +15,77 @@ unit_tests:
         - {model: m, language: sat, premium: null, unknown_share: 0.12}
         - {model: n, language: de, premium: null, unknown_share: 0}
 
-  - name: drift_is_the_share_of_counted_answers_in_a_language_that_can_be_named
+  - name: drift_is_the_share_of_counted_answers_in_a_language_that_can_be_named_less_its_mean
     model: int_link_pairs
     given:
       - input: ref('int_signals')
         rows:
           - {model: m, signal: sentence_centered, layer: 0, language_a: de, language_b: nl, distance: 0.1}
           - {model: m, signal: sentence_centered, layer: 0, language_a: de, language_b: en, distance: 0.2}
+          - {model: m, signal: sentence_centered, layer: 0, language_a: en, language_b: nl, distance: 0.6}
           - {model: m, signal: sentence_centered, layer: 0, language_a: de, language_b: lb, distance: 0.3}
           - {model: m, signal: sentence, layer: 0, language_a: de, language_b: nl, distance: 0.9}
       - input: ref('responses')
         rows:
-          - {model: m, language: nl, response_language: de, is_same_language: false, is_switch: true}
-          - {model: m, language: nl, response_language: en, is_same_language: false, is_switch: true}
-          - {model: m, language: nl, response_language: null, is_same_language: null, is_switch: false}
-          - {model: m, language: de, response_language: de, is_same_language: true, is_switch: false}
-          - {model: m, language: lb, response_language: de, is_same_language: null, is_switch: false}
-      - input: source('raw', 'prompt_codes')
-        rows: []
-      - input: source('raw', 'language_codes')
-        rows: []
+          - {model: m, prompt_code: nl, response_language: de, is_same_language: false, is_switch: true}
+          - {model: m, prompt_code: nl, response_language: en, is_same_language: false, is_switch: true}
+          - {model: m, prompt_code: nl, response_language: null, is_same_language: null, is_switch: false}
+          - {model: m, prompt_code: de, response_language: de, is_same_language: true, is_switch: false}
+          - {model: m, prompt_code: lb, response_language: de, is_same_language: null, is_switch: false}
+      - input: ref('int_prompt_keys')
+        rows:
+          - {prompt_code: de, language: de}
+          - {prompt_code: lb, language: lb}
+          - {prompt_code: nl, language: nl}
       - input: ref('fact_consistency')
         rows: []
       - input: ref('int_pair_excess')
         rows: []
     expect:
       rows:
-        - {behaviour: drift, language_a: nl, language_b: de, value: 0.5, distance: 0.1}
-        - {behaviour: drift, language_a: de, language_b: nl, value: 0, distance: 0.1}
-        - {behaviour: drift, language_a: de, language_b: en, value: 0, distance: 0.2}
+        - {behaviour: drift, language_a: nl, language_b: de, value: 0, distance: 0}
+        - {behaviour: drift, language_a: de, language_b: nl, value: 0, distance: 0}
+        - {behaviour: drift, language_a: de, language_b: en, value: -0.25, distance: -0.2}
+        - {behaviour: drift, language_a: nl, language_b: en, value: 0.25, distance: 0.2}
 
-  - name: answers_in_a_second_script_go_with_its_sentences
-    model: int_language_outcomes
+  - name: answers_go_only_with_sentences_of_their_script
+    model: int_prompt_keys
     given:
-      - input: ref('int_outcomes')
-        rows:
-          - {model: m, dataset: d, prompt_code: arb-Arab, language: ar, is_correct: true}
-          - {model: m, dataset: d, prompt_code: arb-Latn, language: ar, is_correct: false}
-          - {model: m, dataset: d, prompt_code: zh-CN, language: zh, is_correct: true}
-          - {model: m, dataset: d, prompt_code: zh-TW, language: zh, is_correct: false}
-      - input: source('raw', 'fact_rankings')
-        rows: []
       - input: source('raw', 'prompt_codes')
         rows:
-          - {prompt_code: arb-Arab, script_key: ar, script: Arab}
           - {prompt_code: arb-Latn, script_key: ar-Latn, script: Latn}
           - {prompt_code: zh-CN, script_key: zh, script: Hani}
           - {prompt_code: zh-TW, script_key: zh-Hant, script: Hani}
+          - {prompt_code: mni-Mtei, script_key: mni-Mtei, script: Mtei}
+          - {prompt_code: sr-Latn, script_key: sr-Latn, script: Latn}
+      - input: source('raw', 'subword_counts')
+        rows:
+          - {language: zh, script: Hani}
+          - {language: mni, script: Beng}
+          - {language: sr, script: Latn}
       - input: source('raw', 'language_codes')
         rows:
-          - {language: ar, is_studied: true}
           - {language: ar-Latn, is_studied: true}
-          - {language: zh, is_studied: true}
     expect:
       rows:
-        - {language: ar, script: Arab, n_correct: 1, n_accuracy: 1}
-        - {language: ar-Latn, script: Latn, n_correct: 0, n_accuracy: 1}
-        - {language: zh, script: Hani, n_correct: 1, n_accuracy: 2}
+        - {prompt_code: arb-Latn, language: ar-Latn}
+        - {prompt_code: zh-CN, language: zh}
+        - {prompt_code: zh-TW, language: zh-Hant}
+        - {prompt_code: mni-Mtei, language: mni-Mtei}
+        - {prompt_code: sr-Latn, language: sr}
+
+  - name: english_answers_do_not_make_genus_fidelity_follow_the_distance_from_english
+    model: int_profile_pairs
+    given:
+      - input: ref('int_language_outcomes')
+        rows:
+          - {model: m, language: de, n_same_genus: 5, n_genus_fidelity: 5, n_correct: 1, n_accuracy: 5}
+          - {model: m, language: fi, n_same_genus: 0, n_genus_fidelity: 5}
+      - input: ref('language_profile')
+        rows:
+          - {model: m, language: de, genus: Germanic, genealogy_distance: 0.5}
+          - {model: m, language: fi, genus: Finnic, genealogy_distance: 1}
+    expect:
+      rows:
+        - {language: de, outcome: accuracy}
+        - {language: fi, outcome: genus_fidelity}
