@@ -108,19 +108,20 @@ def languages_in(name: str, passed_over: re.Pattern[str]) -> list[Mention]:
 
 
 def split_ids(names: Sequence[str], stated: str | None) -> list[Mention] | None:
-    """Ids such as `de-17` or `q17_de`, if all have their language at one end, and only at that end.
-
-    `stated` is the source's `language`. Beside it, `geo_1` and `cat_1` are only ids.
-    """
+    """Ids such as `de-17` or `q17_de`, if all have their language at one end, and only at that end."""
     readings, names = [], with_capital_regions(names)
     for find in (leading_language, trailing_language):
         found = [own for name in names if (own := find(name, False)) and own.rest and not is_other_word(own.code)]
-        codes = {own.code for own in found}
-        has_language = any(_is_likely_code(code) and code not in ("id", "no") for code in codes)
-        if len(found) == len(names) and (
-            find_language(stated) in map(find_language, codes) if stated else has_language
-        ):
+        if len(found) == len(names) and _are_languages({own.code for own in found}, stated):
             readings.append(found)
     if len(readings) > 1:  # in `my-17-de` and `my-17-fr`, the language is what varies
         readings = [found for found in readings if len({own.code for own in found}) > 1]
     return readings[0] if len(readings) == 1 else None
+
+
+def _are_languages(codes: set[str], stated: str | None) -> bool:
+    """`stated` is the source's `language`. Beside it, `geo_1` and `cat_1` are only ids, but not `de_1` and `en_1`."""
+    likely = [code for code in codes if _is_likely_code(code) and code not in ("id", "no")]
+    if stated is None:
+        return bool(likely)
+    return find_language(stated) in map(find_language, codes) or sum(len(code) != 3 for code in likely) > 1

@@ -340,6 +340,11 @@ def test_regions_in_custom_ids(tmp_path, names, expected):
     assert imported(tmp_path, "b.jsonl", "prompt_code question_id") == expected
 
 
+def test_ids_in_several_languages_keep_them_beside_the_sources(tmp_path):
+    write_files(tmp_path, {"b.jsonl": json_lines(reply(name, chat("Rom")) for name in ("q1-de", "q1-en"))})
+    assert imported(tmp_path, {"path": "b.jsonl", "language": "fr"}, "prompt_code") == [("de",), ("en",)]
+
+
 def test_a_batchs_input_gives_the_prompts(tmp_path):
     messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "Wo?"}]
     request = {
