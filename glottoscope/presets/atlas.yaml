@@ -1,7 +1,7 @@
 # An atlas of one model in the 204 codes of FLORES-200: what each language costs, how well it is aligned with English,
 # and, for a decoder, how well it is modelled. See the tables language_profile, tokenizer_costs and english_alignment.
 #
-# It downloads the model (0.5 GB) and FLORES (25 MB), and stores 0.5 GB. It takes 3 to 5 minutes on 2 cores.
+# It downloads the model (0.5 GB) and FLORES (25 MB), and stores 0.5 GB. It takes 2 to 5 minutes on 2 cores.
 models:
   - {name: minilm, hub: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2}
   # - {name: smollm2, hub: HuggingFaceTB/SmolLM2-135M-Instruct}
