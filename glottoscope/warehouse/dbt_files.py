@@ -32,13 +32,20 @@ def dbt_files(study: Study | None) -> dict[str, bytes]:
         paths |= {
             path.relative_to(OURS).as_posix(): path for path in (OURS / part).rglob("*") if path.suffix in suffixes
         }
+    files = {name: path.read_bytes() for name, path in paths.items()}
+    # dbt's partial parse keeps unit tests that were removed. When this file changes, it parses everything anew.
+    files["dbt_project.yml"] += f"# {_digest(files)}\n".encode()
     if study and study.sql:
-        paths |= dict(_own_files(study, study.locate(study.sql)))
-    return {name: path.read_bytes() for name, path in paths.items()} | {"models/staging/sources.yml": _sources()}
+        files |= {name: path.read_bytes() for name, path in _own_files(study, study.locate(study.sql))}
+    return files | {"models/staging/sources.yml": _sources()}
 
 
 def dbt_digest(study: Study | None) -> str:
-    return digest({name: hashlib.sha256(content).hexdigest() for name, content in dbt_files(study).items()})
+    return _digest(dbt_files(study))
+
+
+def _digest(files: dict[str, bytes]) -> str:
+    return digest({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
 
 
 def write_dbt_files(study: Study | None, folder: Path) -> None:
