@@ -86,14 +86,14 @@ def listed_answers(cell: str, place: str) -> list[str]:
     return answers + [answer.removesuffix(".0") for answer in answers if re.fullmatch(r"-?\d+\.0", answer)]
 
 
-def _literal(cell: str) -> list[Any] | dict[Any, Any] | None:
+def _literal(cell: str) -> Sequence[Any] | dict[Any, Any] | None:
     as_python = _NO_COMMA.sub(r"\1, ", _NUMPY.sub("", cell))
     for parse, text in ((json.loads, cell), (ast.literal_eval, as_python)):
         try:
             value = parse(text)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
-        return list(value) if isinstance(value, tuple) else value if isinstance(value, list | dict) else None
+        return value if isinstance(value, list | tuple | dict) else None
     return None
 
 
@@ -104,7 +104,7 @@ def _texts(value: Any, place: str) -> Iterator[str]:
                 f"{place}: the answers are an object without `text`. Write them as a list, or with | between them."
             )
         yield from _texts(value.get("text"), place)
-    elif isinstance(value, list):
+    elif isinstance(value, list | tuple):
         yield from (text for item in value for text in _texts(item, place))
     elif value is not None:
         yield str(value)

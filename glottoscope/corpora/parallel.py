@@ -18,7 +18,7 @@ from glottoscope.corpora.folders import (
 )
 from glottoscope.corpora.schemas import PARALLEL_TEXTS
 from glottoscope.corpora.selection import Languages, one_code_per_language
-from glottoscope.corpora.tables import GAPS, NO_COLUMNS, Columns, Table, column_name, open_table
+from glottoscope.corpora.tables import GAPS, NO_COLUMNS, Columns, Table, delimited_headers, open_table
 from glottoscope.corpora.text import read_lines
 from glottoscope.corpora.wide import ID_COLUMNS, is_wide_column, read_wide
 from glottoscope.errors import GlottoscopeError
@@ -147,8 +147,8 @@ def _read_folder(folder: Path, languages: Languages, notes: Notes, columns: Colu
 
 def _has_header(path: Path) -> bool:
     """A spreadsheet saves a table as .txt too."""
-    names = set(map(column_name, re.split("[\t,;]", next(iter(read_lines(path)), "").replace('"', ""))))
-    return bool(names & {"id", *ID_COLUMNS} and names & set(_TEXT))
+    headers = (set(table.header) for table in next(delimited_headers(path), []))
+    return any(names & {"id", *ID_COLUMNS} and names & set(_TEXT) for names in headers)
 
 
 def _read_tables(files: dict[str, Path], notes: Notes, columns: Columns) -> tuple[list[str], Texts]:

@@ -182,7 +182,7 @@ def open_table(path: Path, is_known: Callable[[str], object], expected: str, col
         return sum(bool(name in own or is_known(name)) for name in set(table.header))
 
     grids = read_grids(path)
-    sheets = [_delimited_headers(path)] if grids is None else [_grid_headers(path, grid) for grid in grids]
+    sheets = [delimited_headers(path)] if grids is None else [_grid_headers(path, grid) for grid in grids]
     found = sorted(filter(None, (_best(headers, count) for headers in sheets)), key=count, reverse=True)
     if not found:
         raise GlottoscopeError(
@@ -222,7 +222,7 @@ def _best(rows: Iterable[list[Table]], count: Callable[[Table], int]) -> Table |
     return best
 
 
-def _delimited_headers(path: Path) -> Iterator[list[Table]]:
+def delimited_headers(path: Path) -> Iterator[list[Table]]:
     """Each line as a header, split at commas, at tabs and at semicolons."""
     csv.field_size_limit(MAX_FIELD_CHARACTERS)
     for number, line in enumerate(read_lines(path), 1):

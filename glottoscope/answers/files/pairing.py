@@ -38,7 +38,7 @@ def _parallel_groups(by_code: dict[str, Targets]) -> list[list[str]]:
         for codes, known in groups:
             if _is_parallel(known, own):
                 codes.append(code)
-                known |= own | known
+                known.update({name: own[name] for name in own.keys() - known.keys()})
                 break
         else:
             groups.append(([code], dict(own)))

@@ -1,4 +1,5 @@
 -- Each behaviour of a pair of languages, beside their centred sentence distance at each layer.
+{%- set figures = ['value', 'distance', 'subwords', 'positions', 'script'] %}
 with distances as (
     select * from {{ ref('int_signals') }}
     where signal = 'sentence_centered'
@@ -98,20 +99,37 @@ pairs as (
     where
         behaviours.value is not null and distances.distance is not null
         and {{ base_language('behaviours.language_a') }} != {{ base_language('behaviours.language_b') }}
-)
+),
 
 -- Most drift goes to English, wherever that lies. So each figure of a pair is taken less the mean for its target.
+means as (
+    select
+        model,
+        behaviour,
+        layer,
+        language_b,
+        {%- for name in figures %}
+            {{ exact_mean(name) }} as {{ name }}{% if not loop.last %},{% endif %}
+        {%- endfor %}
+    from pairs
+    where behaviour = 'drift'
+    group by all
+)
+
 select
-    model,
-    behaviour,
-    language_a,
-    language_b,
-    layer,
-    {%- for name in ['value', 'distance', 'subwords', 'positions', 'script'] %}
-        case
-            when behaviour = 'drift' then round({{ name }} - avg({{ name }} order by language_a) over by_target, 12)
-            else {{ name }}
-        end as {{ name }}{% if not loop.last %},{% endif %}
+    pairs.model,
+    pairs.behaviour,
+    pairs.language_a,
+    pairs.language_b,
+    pairs.layer,
+    {%- for name in figures %}
+        coalesce(round(pairs.{{ name }} - means.{{ name }}, 12), pairs.{{ name }})
+            as {{ name }}{% if not loop.last %},{% endif %}
     {%- endfor %}
 from pairs
-window by_target as (partition by model, behaviour, layer, language_b)
+left join means
+    on
+        pairs.model = means.model
+        and pairs.behaviour = means.behaviour
+        and pairs.layer = means.layer
+        and pairs.language_b = means.language_b
