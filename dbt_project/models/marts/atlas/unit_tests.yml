@@ -31,10 +31,12 @@ unit_tests:
           - {model: m, prompt_code: nl, response_language: en, is_same_language: false, is_switch: true}
           - {model: m, prompt_code: nl, response_language: null, is_same_language: null, is_switch: false}
           - {model: m, prompt_code: de, response_language: de, is_same_language: true, is_switch: false}
+          - {model: m, prompt_code: en, response_language: en, is_same_language: true, is_switch: false}
           - {model: m, prompt_code: lb, response_language: de, is_same_language: null, is_switch: false}
       - input: ref('int_prompt_keys')
         rows:
           - {prompt_code: de, language: de}
+          - {prompt_code: en, language: en}
           - {prompt_code: lb, language: lb}
           - {prompt_code: nl, language: nl}
       - input: ref('fact_consistency')
@@ -43,8 +45,10 @@ unit_tests:
         rows: []
     expect:
       rows:
-        - {behaviour: drift, language_a: nl, language_b: de, value: 0, distance: 0}
-        - {behaviour: drift, language_a: de, language_b: nl, value: 0, distance: 0}
+        - {behaviour: drift, language_a: nl, language_b: de, value: 0.25, distance: -0.05}
+        - {behaviour: drift, language_a: en, language_b: de, value: -0.25, distance: 0.05}
+        - {behaviour: drift, language_a: de, language_b: nl, value: 0, distance: -0.25}
+        - {behaviour: drift, language_a: en, language_b: nl, value: 0, distance: 0.25}
         - {behaviour: drift, language_a: de, language_b: en, value: -0.25, distance: -0.2}
         - {behaviour: drift, language_a: nl, language_b: en, value: 0.25, distance: 0.2}
 
@@ -73,6 +77,29 @@ unit_tests:
         - {prompt_code: zh-TW, language: zh-Hant}
         - {prompt_code: mni-Mtei, language: mni-Mtei}
         - {prompt_code: sr-Latn, language: sr}
+
+  - name: answers_are_counted_under_their_codes_keys
+    model: int_language_outcomes
+    given:
+      - input: ref('int_outcomes')
+        rows:
+          - {model: m, dataset: d, prompt_code: arb-Arab, language: ar, is_correct: true}
+          - {model: m, dataset: d, prompt_code: arb-Latn, language: ar, is_correct: false}
+          - {model: m, dataset: d, prompt_code: zh-CN, language: zh, is_correct: true}
+          - {model: m, dataset: d, prompt_code: zh-SG, language: zh, is_correct: false}
+      - input: source('raw', 'fact_rankings')
+        rows: []
+      - input: ref('int_prompt_keys')
+        rows:
+          - {prompt_code: arb-Arab, language: ar, script: Arab}
+          - {prompt_code: arb-Latn, language: ar-Latn, script: Latn}
+          - {prompt_code: zh-CN, language: zh, script: Hani}
+          - {prompt_code: zh-SG, language: zh, script: Hani}
+    expect:
+      rows:
+        - {language: ar, script: Arab, n_correct: 1, n_accuracy: 1}
+        - {language: ar-Latn, script: Latn, n_correct: 0, n_accuracy: 1}
+        - {language: zh, script: Hani, n_correct: 1, n_accuracy: 2}
 
   - name: english_answers_do_not_make_genus_fidelity_follow_the_distance_from_english
     model: int_profile_pairs
