@@ -1,5 +1,13 @@
 """What a reader does with the report in a browser."""
 
+CHARTS = """
+    differences fidelity-by-model kinds-by-language language-ranking fidelity-by-genus fidelity-by-language answered-in
+    answered-in-by-model switch-by-model switch-matrix fact-accuracy fact-consistency token-costs language-modeling
+    alignment-by-language alignment-by-layer alignment-map atlas-scatter r-lines r-by-layer r-by-model r-differences
+    r-by-language probe-against-tree probe-tree-pairs language-tree sentence-similarity word-similarity geometry-links
+    profile-correlations outcome-scatter probe-transfer tree-distances bracket-f1 tree-example
+""".split()  # noqa: SIM905
+
 
 def drawn(page, name, **choices):
     """The figure, once it shows these choices."""
