@@ -28,7 +28,7 @@ RESPONSE_LANGUAGES: Step = Step(
     code=("glottoscope.answers.steps.identifying",),
     settings=identifying.settings,
     corpora=("questions",),
-    columns=_PROMPTS,
+    columns=(*_PROMPTS, "context", "instruction"),
     upstream=(GENERATIONS,),
     estimate=identifying.estimate,
 )

@@ -45,6 +45,7 @@ def identify(
         "prompt_script": _for_each_value(generations["prompt_code"], prompt_script),
         "is_prompt_checked": pc.fill_null(columns["is_prompt_checked"], False),
     }
+    columns["is_same_script"] = pc.equal(columns["response_script"], columns["prompt_script"])
     for name in ("candidate_languages", "line_languages"):
         columns[name] = pc.fill_null(columns[name], pa.scalar([], columns[name].type))
     return pa.table(columns, schema=RESPONSE_LANGUAGES)

@@ -25,6 +25,7 @@ RESPONSE_LANGUAGES = schema(
     candidate_languages=Column(pa.list_(TEXT), "What an unclear response may be in; empty if any language.", "named"),
     prompt_script=Column(TEXT, "The script that the prompt's code names or implies."),
     response_script=Column(TEXT, "The script of most of the response's letters."),
+    is_same_script=Column(BOOL, "Whether that is the script that was asked in; null if either is unknown."),
     line_identifier=Column(TEXT, "The identifier that read its lines; null without a response."),
     line_languages=Column(pa.list_(pa.list_(TEXT)), "For each long line, the languages that it may be in.", "named"),
     has_english_word=Column(BOOL, "Whether it has one in lower case, of four or more letters."),
@@ -39,4 +40,7 @@ VERDICTS = schema(
     verdict_source=Column(TEXT, "`imported`, `gold` or `judge`."),
     reply=Column(TEXT, "The judge's or the answer file's own words."),
     is_scorable=Column(BOOL, "Whether it has a verdict, or is cut off and would have had one."),
+    stated_answer=Column(TEXT, "The number, choice or words that were read as the response's answer; null if none."),
+    own_verdict=Column(BOOL, "The verdict by the gold answers, also where an imported verdict or a judge decides."),
+    is_unfinished=Column(BOOL, "Whether the token limit stopped the response before it had stated an answer."),
 )

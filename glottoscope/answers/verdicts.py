@@ -84,6 +84,9 @@ def judge_answers(
     columns: dict[str, Any] = {name: generations[name] for name in _KEY}
     columns |= {name: [getattr(verdict, name) for verdict in verdicts] for name in _Verdict._fields}
     columns["is_scorable"] = [v.is_correct is not None or i in scorable_cut_offs for i, v in enumerate(verdicts)]
+    columns["stated_answer"] = [None] * len(rows)
+    columns["own_verdict"] = [v.is_correct if v.verdict_source == "gold" else None for v in verdicts]
+    columns["is_unfinished"] = [row["kind"] == "cut_off" for row in rows]
     return pa.table(columns, schema=VERDICTS)
 
 

@@ -22,7 +22,7 @@ from glottoscope.notes import Notes
 from glottoscope.study.data import Source
 
 # Raise this when a reader gives other rows for the same file. Models rerun only where rows do change.
-READERS_VERSION = 3
+READERS_VERSION = 4
 
 
 class Reading(NamedTuple):

@@ -13,10 +13,16 @@ PARALLEL_TEXTS = schema(
 QUESTIONS = schema(
     **ANSWER_KEY,
     language=language(),
-    prompt=Column(TEXT, "The question."),
+    prompt=Column(TEXT, "The question, after its passage if it has one."),
     english_prompt=Column(TEXT, "The same question in English, if the file has it."),
     gold_answers=Column(pa.list_(TEXT), "The accepted answers; empty if the file gives none."),
     choices=Column(pa.list_(TEXT), "A closed set of answers; empty if the question is open."),
+    context=Column(TEXT, "The passage that the question is about, if any."),
+    instruction=Column(TEXT, "What is asked, with `{prompt}` for the prompt; null if the prompt is asked alone."),
+    max_new_tokens=Column(INT, "The longest answer; null for the study's."),
+    answer_pattern=Column(TEXT, "A regular expression that finds the answer in a response, if the source has one."),
+    grade=Column(TEXT, "`judge` if the judge decides although there are gold answers."),
+    rescore=Column(BOOL, "Whether our verdict replaces an imported one."),
 )
 
 POS_ROWS = schema(
