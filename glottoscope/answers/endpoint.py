@@ -48,14 +48,14 @@ class EndpointGenerator:
         self.conditions = conditions
         self.label = label
 
-    def settings(self) -> dict[str, Any]:
-        return {"max_new_tokens": self.max_new_tokens, "temperature": 0} | self.conditions.settings()
+    def settings(self, max_new_tokens: int | None = None) -> dict[str, Any]:
+        return {"max_new_tokens": max_new_tokens or self.max_new_tokens, "temperature": 0} | self.conditions.settings()
 
     def describe(self) -> dict[str, Any]:
         return {}
 
-    def answer(self, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
-        chat = _Chat(self.endpoint, self.max_new_tokens, self.max_reasoning_tokens, self.conditions)
+    def answer(self, prompts: list[str], max_new_tokens: int | None = None) -> Iterator[tuple[str, Reply]]:
+        chat = _Chat(self.endpoint, max_new_tokens or self.max_new_tokens, self.max_reasoning_tokens, self.conditions)
         with chat.client, progress(self.label, len(prompts), "prompts") as bar:
             for pair in concurrently(chat.ask, prompts, self.endpoint.concurrency, chat.on_silence):
                 yield pair

@@ -56,7 +56,8 @@ def continue_greedily(
                 raise
             if rows == 1:
                 raise GlottoscopeError(
-                    f"Generating: out of memory on one text of {width} tokens. Lower `max_new_tokens`, "
+                    f"Generating: out of memory on one text of {width} tokens. Lower `max_new_tokens` (the source's "
+                    "under `questions` if it has one, or else the study's) or `max_reasoning_tokens`, "
                     "set `dtype: bfloat16`, or use a device with more memory."
                 ) from None
             budget = rows // 2 * width

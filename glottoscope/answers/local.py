@@ -1,6 +1,7 @@
 """Answers from a transformers decoder or encoder-decoder on this machine."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from glottoscope.answers.agreement import check_rolling
@@ -31,9 +32,13 @@ class LocalGenerator:
         self.max_reasoning_tokens = max_reasoning_tokens
         self.max_new_tokens = max_new_tokens
 
-    def settings(self) -> dict[str, Any]:
+    @cached_property
+    def _model(self) -> LoadedModel:
+        return load_model(self.checkpoint, "causal")
+
+    def settings(self, max_new_tokens: int | None = None) -> dict[str, Any]:
         return {
-            "max_new_tokens": self.max_new_tokens,
+            "max_new_tokens": max_new_tokens or self.max_new_tokens,
             "dtype": actual_dtype(self.checkpoint.dtype),
             "template_date": TEMPLATE_DATE.date().isoformat(),
         } | self.conditions.settings()
@@ -41,10 +46,9 @@ class LocalGenerator:
     def describe(self) -> dict[str, Any]:
         return {"device": best_device(), "dtype": actual_dtype(self.checkpoint.dtype)}
 
-    def answer(self, prompts: list[str]) -> Iterator[tuple[str, Reply]]:
-        model = load_model(self.checkpoint, "causal")
-        budgets = self.max_new_tokens, self.max_reasoning_tokens
-        return answer_prompts(model, prompts, *budgets, self.conditions, self.languages, is_checked=True)
+    def answer(self, prompts: list[str], max_new_tokens: int | None = None) -> Iterator[tuple[str, Reply]]:
+        budgets = max_new_tokens or self.max_new_tokens, self.max_reasoning_tokens
+        return answer_prompts(self._model, prompts, *budgets, self.conditions, self.languages, is_checked=True)
 
 
 def check_conditions(checkpoint: Checkpoint, conditions: Conditions) -> None:
@@ -61,7 +65,7 @@ def answer_prompts(
     languages: Mapping[str, str] | None = None,
     is_checked: bool = False,
 ) -> Iterator[tuple[str, Reply]]:
-    """Replies as they finish. A prompt is left out unless it fits with the longest answer.
+    """Yields the replies as they finish. A prompt is left out unless it fits with the longest answer.
 
     With `is_checked`, a few tokens of our own decoding are first compared with those of `generate`.
     """

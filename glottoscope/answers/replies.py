@@ -53,7 +53,8 @@ def fail_if_most_are_refused(replies: list[Reply]) -> None:
         raise GlottoscopeError(
             f"The server refused {len(refused)} of {len(replies)} prompts, as with: {refused[0].text}\n"
             "So few answers would not measure the model. Mend what it names: its filter, its context length or "
-            "`max_new_tokens`. The replies so far are saved."
+            "`max_new_tokens` (the source's under `questions` if it has one, or else the study's). "
+            "The replies so far are saved."
         )
 
 

@@ -1,4 +1,4 @@
-"""A study's `template`, which wraps each prompt."""
+"""A question's `instruction` and a model's `template`, which wrap each prompt in that order."""
 
 import re
 
@@ -9,8 +9,15 @@ from glottoscope.languages import language_name, script_key
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 
 
+def asked_prompts(questions: pa.Table, template: str | None) -> list[str]:
+    """Returns the text that the model is asked for each row of QUESTIONS."""
+    pairs = zip(questions["prompt"].to_pylist(), questions["instruction"].to_pylist(), strict=True)
+    instructed = [instruction.replace("{prompt}", prompt) if instruction else prompt for prompt, instruction in pairs]
+    return in_template(_with_prompts(questions, instructed), template)["prompt"].to_pylist()
+
+
 def in_template(questions: pa.Table, template: str | None) -> pa.Table:
-    """Other braces, such as those of a JSON example, stay as they are, and so do any in the prompt."""
+    """Puts each prompt into the template. Other braces, such as those of a JSON example or of a prompt, stay."""
     if template is None:
         return questions
     parts = PLACEHOLDER.split(template)  # text and names by turns
@@ -20,4 +27,8 @@ def in_template(questions: pa.Table, template: str | None) -> pa.Table:
     for prompt, code in zip(questions["prompt"].to_pylist(), codes, strict=True):
         values = {"prompt": prompt, "language": names[code]}
         asked.append("".join(values[part] if at % 2 else part for at, part in enumerate(parts)))
-    return questions.set_column(questions.schema.get_field_index("prompt"), "prompt", pa.array(asked, pa.string()))
+    return _with_prompts(questions, asked)
+
+
+def _with_prompts(questions: pa.Table, prompts: list[str]) -> pa.Table:
+    return questions.set_column(questions.schema.get_field_index("prompt"), "prompt", pa.array(prompts, pa.string()))

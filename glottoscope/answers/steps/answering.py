@@ -7,12 +7,12 @@ from typing import Any
 import pyarrow as pa
 
 from glottoscope.answers.endpoint import EndpointGenerator
-from glottoscope.answers.generation import Generator, generate
+from glottoscope.answers.generation import Generator, Request, generate, requests_for, saved_replies
 from glottoscope.answers.keys import read_key
 from glottoscope.answers.replies import is_cut_off
 from glottoscope.answers.steps import importing
 from glottoscope.answers.steps.journals import is_known_by_name, journal_of, open_journal
-from glottoscope.answers.templates import in_template
+from glottoscope.answers.templates import asked_prompts
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.study import Model
 from glottoscope.workspace.declaration import Estimate
@@ -45,11 +45,14 @@ def estimate(project: Project, model: Model) -> Estimate:
         return Estimate()
     if project.corpora["questions"].files.missing:
         size = size_of(project, model, "questions")
+        own_length = project.corpora["questions"].files.source.settings.get("max_new_tokens")
+        written = size.items * (own_length or project.study.max_new_tokens)
     else:
         beside = "".join(f"{message['content']} " for message in model.conditions.messages("")[:-1])
-        asked = pa.table({"prompt": pa.array([beside + prompt for prompt in _unsaved(project, model)], pa.string())})
+        unsaved = _unsaved(project, model)
+        asked = pa.table({"prompt": pa.array([beside + request.prompt for request in unsaved], pa.string())})
         size = size_of_rows(project, model, "questions", asked)
-    written = size.items * project.study.max_new_tokens
+        written = sum(request.max_new_tokens for request in unsaved)
     disk_bytes = round(2 * written * BYTES_PER_TOKEN)  # in the journal and in the partition
     return Estimate(size.tokens, written, disk_bytes, downloads=weights_to_download(project, model) if written else {})
 
@@ -72,8 +75,7 @@ def compute(task: Task) -> Iterator[pa.Table]:
         yield importing.compute(task)
         return
     generator = _generator(project, model, task.claim(model) if model.hub else None)
-    questions = in_template(task.rows("questions"), model.template)
-    yield generate(generator, questions, open_journal(task, model), task.notes)
+    yield generate(generator, task.rows("questions"), open_journal(task, model), task.notes, model.template)
 
 
 def _generator(project: Project, model: Model, checkpoint: Checkpoint | None) -> Generator:
@@ -82,15 +84,16 @@ def _generator(project: Project, model: Model, checkpoint: Checkpoint | None) ->
         return EndpointGenerator(model.endpoint, *budgets, model.conditions)
     from glottoscope.answers.local import LocalGenerator
 
-    questions = in_template(project.rows("questions"), model.template)
-    languages = dict(zip(questions["prompt"].to_pylist(), questions["prompt_code"].to_pylist(), strict=True))
+    questions = project.rows("questions")
+    languages = dict(zip(asked_prompts(questions, model.template), questions["prompt_code"].to_pylist(), strict=True))
     return LocalGenerator(checkpoint or project.pin(model).checkpoint, *budgets, model.conditions, languages)
 
 
-def _unsaved(project: Project, model: Model) -> list[str]:
-    prompts = in_template(project.rows("questions"), model.template)["prompt"].unique().to_pylist()
+def _unsaved(project: Project, model: Model) -> list[Request]:
+    questions = project.rows("questions")
+    requests = list(dict.fromkeys(requests_for(questions, model.template, project.study.max_new_tokens)))
     if model.name in project.forced:
-        return prompts
+        return requests
     journal, own = journal_of(project, "generations", model, model), _generator(project, model, None)
-    saved = journal.saved(prompts, own.settings(), own.max_reasoning_tokens)
-    return [prompt for prompt in prompts if prompt not in saved]
+    saved = saved_replies(own, requests, journal)
+    return [request for request in requests if request not in saved]
