@@ -8,14 +8,7 @@ from pathlib import Path
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Files
 from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, weight_file_bytes
-from glottoscope.models.kinds import (
-    SHIFTED_STATES,
-    auto_class,
-    is_wrapped_decoder,
-    model_kind,
-    reading_layers,
-    without_weights,
-)
+from glottoscope.models.kinds import SHIFTED_STATES, auto_class, model_kind, reading_layers, without_weights
 from glottoscope.models.mistral import defaults_to_mistral_common, is_mended
 from glottoscope.models.quantization import quantization_of
 
@@ -28,9 +21,8 @@ class ModelFacts:
     stored_bytes: int
     n_layers: int  # of an encoder-decoder, the encoder's
     width: int
-    is_quantized: bool = False
-    is_wrapped: bool = False  # a decoder beside a vision tower
-    mended: str | None = None  # tokens or layers, where ours are not those that transformers gives
+    is_quantized: bool
+    mended: str | None  # tokens or layers, where ours are not those that transformers gives
 
 
 def resolve_commit(hub: str, revision: str | None, names: Sequence[str] = (CONFIG, ADAPTER_CONFIG)) -> str:
@@ -58,10 +50,7 @@ def resolve_commit(hub: str, revision: str | None, names: Sequence[str] = (CONFI
         ) from None
 
 
-def inspect_model(
-    location: str, commit: str | None, revision: str, trust_remote_code: bool, has_old_results: bool = False
-) -> ModelFacts:
-    """`has_old_results` if a release that left the choice of tokenizer to transformers may have run the model."""
+def inspect_model(location: str, commit: str | None, revision: str, trust_remote_code: bool) -> ModelFacts:
     import torch
     import transformers
 
@@ -72,7 +61,7 @@ def inspect_model(
         network = without_weights(auto_class(config, "base" if kind == "masked" else None), config, trust_remote_code)
         size, text = network.num_parameters(), reading_layers(network).config.get_text_config()
         quantized_bytes = weight_file_bytes(files) if quantization_of(config) else None
-        has_other_tokens = is_mended(config, files) or (has_old_results and defaults_to_mistral_common(config, files))
+        has_other_tokens = is_mended(config, files) or defaults_to_mistral_common(config, files)
         return ModelFacts(
             revision,
             kind,
@@ -81,7 +70,6 @@ def inspect_model(
             text.num_hidden_layers,
             text.hidden_size,
             is_quantized=bool(quantization_of(config)),
-            is_wrapped=is_wrapped_decoder(config),
             mended="tokens" if has_other_tokens else "layers" if config.model_type in SHIFTED_STATES else None,
         )
     except GlottoscopeError:

@@ -19,8 +19,8 @@ from glottoscope.models.cpu_kernel import use_onednn
 from glottoscope.models.devices import LOADED
 from glottoscope.models.kinds import Head, auto_class, reading_layers, without_weights
 from glottoscope.models.quantization import stays_quantized, unquantized
+from glottoscope.models.start_token import start_ids
 from glottoscope.models.tokenizer_files import read_tokenizer
-from glottoscope.models.tokens import start_ids
 
 logger = logging.getLogger(__name__)
 
@@ -71,7 +71,11 @@ class LoadedModel:
         return self.tokenizer.pad_token_id or 0
 
     def describe(self) -> dict[str, str]:
-        return {"device": self.device.type, "dtype": str(self.network.dtype).removeprefix("torch.")}
+        """Returns what provenance records of a pass: its device, its precision and the start token that we add."""
+        about = {"device": self.device.type, "dtype": str(self.network.dtype).removeprefix("torch.")}
+        if self.start_ids:
+            about["start_token"] = self.tokenizer.convert_ids_to_tokens(self.start_ids[0])
+        return about
 
 
 def best_device() -> str:
@@ -93,8 +97,8 @@ def load_config(checkpoint: Checkpoint) -> Any:
         raise GlottoscopeError(f"Could not load the config of {checkpoint.location}: {error}") from error
 
 
-def load_tokenizer(checkpoint: Checkpoint) -> Any:
-    return read_tokenizer(checkpoint, load_config(checkpoint))
+def load_tokenizer(checkpoint: Checkpoint, as_rebuilt: bool = False) -> Any:
+    return read_tokenizer(checkpoint, load_config(checkpoint), as_rebuilt)
 
 
 def load_outline(checkpoint: Checkpoint) -> LoadedModel:

@@ -9,17 +9,19 @@ from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import CONFIG, TOKENIZER_FILES, find_file, read_json
 from glottoscope.models.kinds import is_wrapped_decoder
 from glottoscope.models.mistral import mend_tokenizer
+from glottoscope.models.rebuilt_tokenizers import follow_tokenizer_json
 
 
 def tokenizer_files(checkpoint: Checkpoint) -> Files:
-    """Those that the study names, or else those saved with the adapter, or else with the weights."""
+    """Returns where the tokenizer lies: where the study says, or else with the adapter, or else with the weights."""
     adapter = checkpoint.adapter
     if checkpoint.tokenizer:
         return checkpoint.tokenizer
     return adapter if adapter and any(find_file(adapter, name) for name in TOKENIZER_FILES) else checkpoint.files
 
 
-def read_tokenizer(checkpoint: Checkpoint, config: Any) -> Any:
+def read_tokenizer(checkpoint: Checkpoint, config: Any, as_rebuilt: bool = False) -> Any:
+    """Loads the tokenizer. With `as_rebuilt`, it is not held to its tokenizer.json, which serves only to compare."""
     files = tokenizer_files(checkpoint)
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
@@ -49,5 +51,7 @@ def read_tokenizer(checkpoint: Checkpoint, config: Any) -> Any:
     if is_wrapped_decoder(config) and not tokenizer.chat_template:
         # Such a model may keep its template with its image processor's files.
         tokenizer.chat_template = (read_json(files, "chat_template.json") or {}).get("chat_template")
+    if not as_rebuilt:
+        follow_tokenizer_json(tokenizer, files)
     mend_tokenizer(config, files, tokenizer)
     return tokenizer

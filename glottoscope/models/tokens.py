@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from glottoscope.errors import GlottoscopeError
-from glottoscope.models.kinds import has_separate_encoder, is_wrapped_decoder
 from glottoscope.models.source_languages import by_language
 
 _TOKENISED_AT_ONCE = 1000
@@ -18,42 +16,10 @@ class Encoded(NamedTuple):
 Encode = Callable[[Sequence[str]], list[Encoded]]
 
 
-def start_ids(config: Any, tokenizer: Any) -> tuple[int, ...]:
-    """The start token that we must add for this model, or nothing.
-
-    A causal model parks a huge activation on its first position, which would drown the subword that sat there.
-    So where its tokenizer puts nothing first, we put its BOS, or else its EOS.
-    """
-    if not _is_causal(config) or tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"][0]:
-        return ()
-    for owner in (tokenizer, config.get_text_config()):
-        for name in ("bos_token_id", "eos_token_id"):
-            if isinstance(found := getattr(owner, name, None), int):
-                return (found,)
-    raise GlottoscopeError(
-        f"The tokenizer of {tokenizer.name_or_path} has no token to start a text with. "
-        "Set its bos_token or eos_token in a local copy of the model."
-    )
-
-
-def _is_causal(config: Any) -> bool:
-    """Also for a decoder that was saved without its head."""
-    from transformers.models.auto import modeling_auto as auto
-
-    if has_separate_encoder(config):
-        return False
-    if is_wrapped_decoder(config):
-        return True
-    family = config.get_text_config().model_type
-    is_decoder_family = family in auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
-    is_saved_as_decoder = (config.architectures or [""])[0].endswith(("ForCausalLM", "LMHeadModel"))
-    return (is_decoder_family and family not in auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES) or is_saved_as_decoder
-
-
 def encode(
     tokenizer: Any, texts: Sequence[str], start: tuple[int, ...] = (), languages: Sequence[str] | None = None
 ) -> list[Encoded]:
-    """With the tokenizer's usual special tokens, after `start`. A translation model needs each text's language."""
+    """Tokenises each text with the usual special tokens, after `start`. A translation model needs `languages`."""
 
     def tokenize(rows: Sequence[int]) -> list[Encoded]:
         encoded = []

@@ -100,7 +100,7 @@ def _grow(task: Task, growth: Growth) -> Iterator[pa.Table]:
             _run_missing(replace(task, held=held), wanted)
     elif wanted.sources:
         details = wanted.sources[0].result.stamp.details
-        task.notes.details |= {name: details[name] for name in ("device", "dtype") if name in details}
+        task.notes.details |= {name: details[name] for name in ("device", "dtype", "start_token") if name in details}
     task.held.push(partial(_remove_used_parts, wanted.sources))
     for rows in in_chunks(wanted.rows()):
         yield from split_by(rows, growth.row_groups_by)

@@ -6,7 +6,7 @@ An adapter's base and a separate tokenizer are pinned in the same way.
 """
 
 from collections.abc import Sequence
-from dataclasses import MISSING, asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from glottoscope.models.adapters import TASKS_WITHOUT_WORDS, check_adapter
 from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, TOKENIZER_FILES, WEIGHT_FILES, read_json
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
+from glottoscope.models.rebuilt_tokenizers import Difference, difference
 from glottoscope.study import Model, Runnable, Study
 from glottoscope.workspace.digests import digest, files_digests
 from glottoscope.workspace.layout import Workspace
@@ -23,7 +24,6 @@ from glottoscope.workspace.pin_files import commit_in_use, read_pin, write_pin
 _TOKENIZER_SUFFIXES = {".json", ".model", ".spm", ".txt", ".jinja", ".py", ".tiktoken"}
 _MODEL_SUFFIXES = _TOKENIZER_SUFFIXES | {".safetensors", ".bin"}
 _FACTS = {field.name for field in fields(ModelFacts)}
-_FIRST_FACTS = {field.name for field in fields(ModelFacts) if field.default is MISSING}  # all that old records hold
 
 
 class Version(NamedTuple):
@@ -42,6 +42,24 @@ class Version(NamedTuple):
         return {"hub": self.hub, "revision": self.revision}
 
 
+class Tokenization(NamedTuple):
+    """What a fingerprint must say about a model's ids, beyond naming its files."""
+
+    start_token: int | None  # the id that we put before each text
+    differs_on: Difference | None  # where its tokenizer.json gives other ids than transformers' class for it
+
+    @property
+    def text_settings(self) -> dict[str, Any]:
+        """The settings of a step that reads words or sentences."""
+        start = {} if self.start_token is None else {"start token": self.start_token}
+        return start | (self.prompt_settings if self.differs_on == "texts" else {})
+
+    @property
+    def prompt_settings(self) -> dict[str, Any]:
+        """The settings of a step that asks the model."""
+        return {"token ids": "tokenizer.json"} if self.differs_on else {}
+
+
 @dataclass(frozen=True)
 class Pin:
     checkpoint: Checkpoint
@@ -51,7 +69,7 @@ class Pin:
 
     @property
     def is_folder(self) -> bool:
-        """Whether the full weights are in one: for an adapter, those of its base."""
+        """Whether the full weights lie in a folder. For an adapter, they are those of its base."""
         return self.checkpoint.revision is None
 
     @property
@@ -103,13 +121,13 @@ def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
 def _pin_weights(
     hub: str, revision: str | None, folder: Path, trust_remote_code: bool, workspace: Workspace
 ) -> tuple[Version, ModelFacts | dict[str, Any]]:
-    """With a whole model's facts, or with an adapter's settings."""
+    """Returns the pinned version, and either a whole model's facts or an adapter's settings."""
     is_folder = _is_folder(hub, folder, (CONFIG, ADAPTER_CONFIG))
     if is_folder and revision:
         raise GlottoscopeError(f"{folder} is a folder, which has no revisions. Remove `revision`.")
     name = _folder_digest(folder, _MODEL_SUFFIXES, workspace) if is_folder else digest([hub, revision])
     record = read_pin(workspace, name)
-    if not isinstance(record, dict) or not (record.keys() >= _FIRST_FACTS or record.keys() == {"revision", "adapter"}):
+    if not isinstance(record, dict):
         record = {}
     if is_folder:
         version = Version(None, name, str(folder))
@@ -118,24 +136,19 @@ def _pin_weights(
         version = Version(hub, known or resolve_commit(hub, revision), hub)
 
     if "adapter" not in record and not record.keys() >= _FACTS:
-        try:
-            record = _inspect(version, trust_remote_code, has_old_results=bool(record))
-            write_pin(workspace, name, record)
-        except GlottoscopeError:
-            # An old record can have the wrong kind or size, but it still serves where the config cannot be had.
-            if not record:
-                raise
+        record = _inspect(version, trust_remote_code)
+        write_pin(workspace, name, record)
     if "adapter" in record:
         return version, record["adapter"]
-    return version, ModelFacts(**{key: record[key] for key in _FACTS & record.keys()})
+    return version, ModelFacts(**{key: record[key] for key in _FACTS})
 
 
-def _inspect(version: Version, trust_remote_code: bool, has_old_results: bool) -> dict[str, Any]:
+def _inspect(version: Version, trust_remote_code: bool) -> dict[str, Any]:
     # To a folder's own full weights, transformers itself applies an adapter that lies beside them.
     is_whole = not version.hub and any(Path(version.location, name).is_file() for name in WEIGHT_FILES)
     if not is_whole and (settings := read_json(version.files, ADAPTER_CONFIG)) is not None:
         return {"revision": version.revision, "adapter": settings}
-    return asdict(inspect_model(*version.files, version.revision, trust_remote_code, has_old_results))
+    return asdict(inspect_model(*version.files, version.revision, trust_remote_code))
 
 
 def _pin_base(
@@ -184,7 +197,7 @@ def _commit_in_use(hub: str, workspace: Workspace) -> str | None:
 
 
 def _is_folder(hub: str, folder: Path, names: Sequence[str]) -> bool:
-    """Otherwise it is a hub id."""
+    """Says whether `hub` names a folder that holds one of these files. If it does not, it is a hub id."""
     if any((folder / name).is_file() for name in names):
         return True
     if hub.startswith((".", "/", "~")):
@@ -200,19 +213,21 @@ def _folder_digest(folder: Path, suffixes: set[str], workspace: Workspace) -> st
     return digest(files_digests(files, folder, workspace))
 
 
-def added_start_token(pin: Pin, workspace: Workspace) -> int | None:
-    """The id that we put before each text for this model, if any. Finding out takes seconds, so it is remembered."""
-    if pin.facts.kind in ("masked", "encoder-decoder"):
-        return None
+def tokenization(pin: Pin, workspace: Workspace) -> Tokenization:
+    """Returns how the model's texts become ids. Finding out takes seconds and torch, so the answer is remembered."""
     key = [pin.identity["hub"], pin.facts.revision, *(part.identity for part in (pin.base, pin.tokenizer) if part)]
-    # What was remembered of such a model while it passed for an encoder can be wrong.
-    name = f"{digest([*key, 'wrapped'] if pin.facts.is_wrapped else key)}.start"
-    token = read_pin(workspace, name, default="unknown")
-    if token is None or isinstance(token, int):
-        return token
+    name = f"{digest(key)}.tokenization"
+    record = read_pin(workspace, name)
+    if isinstance(record, dict) and record.keys() == set(Tokenization._fields):
+        return Tokenization(**record)
     from glottoscope.models.loading import load_config, load_tokenizer
-    from glottoscope.models.tokens import start_ids
+    from glottoscope.models.start_token import start_ids
 
-    token = next(iter(start_ids(load_config(pin.checkpoint), load_tokenizer(pin.checkpoint))), None)
-    write_pin(workspace, name, token)
-    return token
+    ours, rebuilt = load_tokenizer(pin.checkpoint), load_tokenizer(pin.checkpoint, as_rebuilt=True)
+    found = Tokenization(next(iter(start_ids(load_config(pin.checkpoint), ours)), None), difference(ours, rebuilt))
+    write_pin(workspace, name, found._asdict())
+    return found
+
+
+def added_start_token(pin: Pin, workspace: Workspace) -> int | None:
+    return tokenization(pin, workspace).start_token

@@ -2,7 +2,6 @@ import json
 import shutil
 import sys
 from base64 import b64encode
-from dataclasses import asdict
 
 import pytest
 import torch
@@ -18,10 +17,10 @@ from glottoscope.models.loading import load_model, load_outline
 from glottoscope.models.mistral import TEKKEN_PATTERN
 from glottoscope.workspace import pins
 from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.pin_files import write_pin
 from tests.models.tiny import CHAT_TEMPLATE, SMOLLM2, byte_tokenizer
 from tests.studies import write_study
 
-OLD_FIELDS = ("revision", "kind", "n_parameters", "stored_bytes", "n_layers", "width")
 LLAMA_PATTERN = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+"
 )
@@ -55,11 +54,6 @@ def write_adapter(folder, base, **settings):
     folder.mkdir(parents=True, exist_ok=True)
     settings = {"peft_type": "LORA", "base_model_name_or_path": base} | settings
     (folder / "adapter_config.json").write_text(json.dumps(settings))
-
-
-def make_old(workspace, **changes):
-    [path] = (workspace.root / "pins").iterdir()
-    path.write_text(json.dumps({name: json.loads(path.read_text())["value"][name] for name in OLD_FIELDS} | changes))
 
 
 def test_an_adapter_is_known_by_its_files_its_base_and_the_tokenizer(pin, copy, tmp_path):
@@ -120,28 +114,13 @@ def test_an_adapter_its_base_and_a_tokenizer_on_the_hub_stay_at_their_commits(pi
 
 
 @pytest.mark.downloads
-def test_an_old_pin_keeps_its_commit_and_serves_where_the_config_cannot_be_had(pin, workspace, monkeypatch):
-    def offline(*_):
-        raise GlottoscopeError("offline")
-
+def test_a_pin_that_lacks_facts_keeps_its_commit_and_learns_them_again(pin, workspace, monkeypatch):
     first = pin(SMOLLM2.location)
     assert first.identity == {"hub": SMOLLM2.location, "revision": first.facts.revision, "trust_remote_code": False}
     monkeypatch.setattr(pins, "resolve_commit", lambda *_: "a later commit")
-    make_old(workspace, kind="encoder", stored_bytes=1)
+    [path] = (workspace.root / "pins").iterdir()
+    write_pin(workspace, path.stem, {"revision": first.facts.revision, "kind": "encoder"})
     assert pin(SMOLLM2.location) == first
-    make_old(workspace)
-    monkeypatch.setattr(pins, "inspect_model", offline)
-    assert pin(SMOLLM2.location) == first
-
-
-def test_an_old_pin_that_took_a_decoder_for_an_encoder_is_mended_with_the_same_identity(pin, copy, workspace):
-    copy("m", "qwen3_5")
-    first = pin("m")
-    make_old(workspace, kind="encoder")
-    assert pin("m") == first
-    assert set(first.identity) == {"hub", "revision", "trust_remote_code"}
-    next((workspace.root / "pins").iterdir()).write_text('{"kind": "encoder"}')
-    assert asdict(pin("m").facts) == asdict(first.facts)
 
 
 def test_a_quantised_checkpoint_claims_its_real_size_or_names_its_library(pin, copy, monkeypatch):

@@ -1,8 +1,10 @@
 import pytest
 import transformers
+from tokenizers import Tokenizer, models
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.models.tokens import Encoded, encode, start_ids
+from glottoscope.models.start_token import start_ids
+from glottoscope.models.tokens import Encoded, encode
 from tests.models.tiny import byte_tokenizer
 
 
@@ -22,7 +24,34 @@ def test_a_decoder_starts_with_its_bos_or_else_its_eos():
     assert start_ids(config("qwen2"), bare_tokenizer()) == (0,)
     assert start_ids(config("qwen2"), bare_tokenizer(bos_token=None)) == (2,)
     with pytest.raises(GlottoscopeError, match="no token to start a text with"):
-        start_ids(config("qwen2"), bare_tokenizer(bos_token=None, eos_token=None))
+        plain = transformers.PreTrainedTokenizerFast(tokenizer_object=Tokenizer(models.BPE({"a": 0}, [])))
+        start_ids(config("qwen2"), plain)
+
+
+QWEN = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
+LLAMA_3 = ["<|begin_of_text|>", "<|end_of_text|>", "<|eot_id|>", "<|im_start|>", "<|im_end|>"]
+
+
+@pytest.mark.parametrize(
+    ("specials", "base", "tuned", "expected"),
+    [
+        (QWEN, ("<|endoftext|>", "<|endoftext|>"), ("<|im_start|>", "<|im_end|>"), "<|endoftext|>"),
+        (QWEN, (None, "<|endoftext|>"), (None, "<|im_end|>"), "<|endoftext|>"),
+        (LLAMA_3, (None, "<|end_of_text|>"), (None, "<|im_end|>"), "<|end_of_text|>"),
+        (LLAMA_3, ("<|begin_of_text|>", "<|end_of_text|>"), ("<|im_start|>", "<|eot_id|>"), "<|begin_of_text|>"),
+        (["<s>", "<|endoftext|>", "<|end|>"], ("<s>", "<|endoftext|>"), ("<s>", "<|end|>"), "<s>"),
+        (["<bos>", "<eos>", "<end_of_turn>"], ("<bos>", "<eos>"), ("<bos>", "<end_of_turn>"), "<bos>"),
+        (QWEN, (None, "<|endoftext|>"), ("<|endoftext|>", "<|im_end|>"), "<|endoftext|>"),
+        (["<eod>", "<|im_start|>"], (None, "<eod>"), ("<|im_start|>", "<eod>"), "<eod>"),
+    ],
+    ids=["SmolLM2", "Qwen", "SmolLM3", "Llama 3 tuned with ChatML", "Phi-3", "Gemma", "OLMo", "a name of its own"],
+)
+def test_a_base_model_and_its_tuned_twin_start_with_the_separator_of_documents(specials, base, tuned, expected):
+    for bos, eos in (base, tuned):
+        backend = Tokenizer(models.BPE({"a": 0}, []))
+        backend.add_special_tokens(specials)
+        tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, bos_token=bos, eos_token=eos)
+        assert tokenizer.convert_ids_to_tokens(start_ids(config("llama"), tokenizer)) == [expected]
 
 
 def test_nothing_is_added_to_an_encoder_or_to_a_tokenizers_own_start():

@@ -9,7 +9,7 @@ from glottoscope.models.checkpoint import Checkpoint
 SMOLLM2 = Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
 MINILM = Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")
 GPT2 = Checkpoint("openai-community/gpt2", dtype="float32")
-START_TOKENS = {SMOLLM2.location: "<|im_start|>", GPT2.location: "<|endoftext|>"}  # their tokenizers add none
+START_TOKENS = {SMOLLM2.location: "<|endoftext|>", GPT2.location: "<|endoftext|>"}  # their tokenizers add none
 DECODERS = ["gemma2", "cohere", "llama", "mistral", "mixtral", "qwen2", "apertus", "gpt2"]
 ENCODERS = ["bert", "xlm-roberta"]
 WRAPPED = ["qwen3_5", "llama4", "mistral3"]  # decoders saved beside a vision tower
