@@ -11,18 +11,25 @@ from glottoscope.answers.files.formats import read_source
 from glottoscope.answers.files.rows import CONTENT, Row
 from glottoscope.answers.files.verdicts import check_verdicts
 from glottoscope.answers.question_sets import QuestionSet, count_other_prompts, find_set, question_sets
-from glottoscope.answers.schemas import IMPORTED
-from glottoscope.corpora.cells import check_choices, id_key
-from glottoscope.corpora.selection import Languages, select_codes, within_limit
+from glottoscope.answers.schemas import GENERATIONS
+from glottoscope.columns import TEXT
+from glottoscope.corpora.cells import check_choices, id_key, is_among
+from glottoscope.corpora.schemas import QUESTIONS
+from glottoscope.corpora.selection import Languages, select_codes, stratified, within_limit
 from glottoscope.corpora.tables import note_names
+from glottoscope.corpora.text import within_limits
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source
 
-READER_VERSION = 2  # raise it when the same files would give other rows
+READER_VERSION = 3  # raise it when the same files would give other rows
 OWN_DATASET = "answers"  # the data set of answers that name none and match no question file
 _IN_MESSAGES = {"imported_label": "detected_language", "imported_verdict": "verdict", "gold_answers": "gold answer"}
+_SETTINGS = ("answer_pattern", "grade", "rescore")
+# What answer files add to the study's questions. It is not stored with the generations: the verdicts read it again.
+FOR_GRADING = ("gold_answers", "choices", "context", *_SETTINGS)
+IMPORTED = pa.schema([*GENERATIONS, *map(QUESTIONS.field, FOR_GRADING), pa.field("options", TEXT)])
 
 Key = tuple[str, str]  # prompt_code, `id_key`
 
@@ -30,16 +37,17 @@ Key = tuple[str, str]  # prompt_code, `id_key`
 def read_answers(
     sources: Sequence[tuple[Path, Source]], questions: pa.Table, languages: Languages, limit: int | None, notes: Notes
 ) -> pa.Table:
-    """`IMPORTED`. Rows are joined on data set, id and language, and take what they lack from `questions`."""
+    """Returns `IMPORTED`. Rows are joined on data set, id and language, and take what they lack from `questions`."""
     sets = question_sets(questions)
     parts = [_read_part(path, source, languages, notes) for path, source in sources]
     check_verdicts(row for rows in parts for row in rows)
     _refuse_unnamed_responses(parts, notes)
     named = _in_data_sets(parts, sets)
     _check_joinable([path for path, _ in sources], parts, named)
-    by_dataset = defaultdict(list)
+    by_dataset, to_stratify = defaultdict(list), set[str]()
     for (_, source), rows in zip(sources, named, strict=True):
         note_names(notes, "without_fidelity", () if source.fidelity else {str(row.dataset) for row in rows})
+        to_stratify |= {str(row.dataset) for row in rows if source.stratify}
         for row in rows:
             by_dataset[str(row.dataset)].append(row)
 
@@ -49,20 +57,58 @@ def read_answers(
         own = sets.get(dataset) or QuestionSet(dataset)
         if n_other := count_other_prompts(rows, own):
             notes.details["n_prompts_unlike_the_questions"] = n_other
-        answers = list(_answers(_joined(rows, notes), own, codes, limit, notes))
+        joined = _joined(rows, notes)
+        answers = list(_answers(_in_proportion(joined) if dataset in to_stratify else joined, own, codes, limit, notes))
         _warn_of_unused_rows(answers, rows, own, sets, notes)
         found += answers
     if not found:
         raise GlottoscopeError(f"{sources[0][0]} has no reply, only prompts or failed requests. Add the job's output.")
+    _require_gold_to_rescore(sources, named, sets)
     notes.details["n_with_own_gold"] = sum(bool(row.get("gold_answers")) for row in found)
+    notes.details["adds_to_questions"] = any(
+        row.fields.get(name) for rows in parts for row in rows for name in FOR_GRADING
+    )
     return pa.Table.from_pylist(found, IMPORTED)
 
 
 def _read_part(path: Path, source: Source, languages: Languages, notes: Notes) -> list[Row]:
-    rows = read_source(path, source, languages, notes)
-    for row in rows if source.choices else ():
-        row.fields["choices"] = row.fields.get("choices") or list(source.choices)
+    with within_limits(path):
+        rows = read_source(path, source, languages, notes)
+    settings = {name: value for name in _SETTINGS if (value := getattr(source, name))}
+    for row in rows:
+        row.fields.update(settings)
+        if source.choices and not row.fields.get("choices"):
+            row.fields["choices"] = list(source.choices)
     return [row._replace(dataset=source.dataset) for row in rows] if source.dataset else rows
+
+
+def _require_gold_to_rescore(
+    sources: Sequence[tuple[Path, Source]], parts: list[list[Row]], sets: dict[str, QuestionSet]
+) -> None:
+    """The response and the gold answer may each come from another of the model's files, or the gold from the study."""
+
+    def keys(field: str) -> set[tuple[str | None, str, str]]:
+        return {(row.dataset, row.code, id_key(row.id)) for rows in parts for row in rows if row.fields.get(field)}
+
+    if not any(source.rescore for _, source in sources):
+        return
+    responses, golds = keys("response"), keys("gold_answers")
+    for name, own in sets.items():
+        pairs = own.pairs([row for rows in parts for row in rows if row.dataset == name])
+        golds |= {(name, row.code, id_key(row.id)) for row, question in pairs if question["gold_answers"]}
+    gradable = responses & golds
+    for (path, source), rows in zip(sources, parts, strict=True):
+        if source.rescore and gradable.isdisjoint((row.dataset, row.code, id_key(row.id)) for row in rows):
+            raise GlottoscopeError(
+                f"{path} has `rescore`, but no response of it has a gold answer. Name the gold answers' column under "
+                "`columns`, add the `questions` that it answers to the study, or remove `rescore`."
+            )
+
+
+def _in_proportion(joined: dict[Key, Row]) -> dict[Key, Row]:
+    """Returns the rows in the order that `stratify` gives to questions."""
+    ranks = stratified((name, row.fields.get("gold_answers", ())) for (_, name), row in joined.items())
+    return dict(sorted(joined.items(), key=lambda item: (item[0][0], ranks[item[0][1]])))
 
 
 def _refuse_unnamed_responses(parts: list[list[Row]], notes: Notes) -> None:
@@ -157,7 +203,7 @@ def _spaced(value: Any) -> Any:
 def _answers(
     joined: dict[Key, Row], own: QuestionSet, codes: set[str], limit: int | None, notes: Notes
 ) -> Iterator[dict[str, Any]]:
-    """One data set's rows, with the questions' spelling of codes and ids."""
+    """Yields one data set's rows, with the questions' spelling of codes and ids."""
     spelling = own.spelling({code for code, _ in joined})
     notes.details.setdefault("prompt_languages", {})[own.name] = sorted({str(find_language(c)) for c in spelling})
     selected = {(spelling[code], name): row for (code, name), row in joined.items() if code in codes}
@@ -167,7 +213,8 @@ def _answers(
         sum((code, name) not in selected for code, questions in own.by_code.items() for name in questions),
     )
     for (code, name), row in selected.items():
-        if (code, name) in kept and not CONTENT & row.fields.keys():
+        has_failed = row.fields.get("has_failed") and not row.fields.get("response")  # and no retry has mended it
+        if (code, name) in kept and (has_failed or not CONTENT & row.fields.keys()):
             notes.leave_out("request that failed or was filtered")
         elif (code, name) in kept:
             key = {"dataset": own.name, "prompt_code": code, "question_id": own.ids.get(name, name)}
@@ -179,6 +226,14 @@ def _completed(row: Row, question: dict[str, Any]) -> dict[str, Any]:
     meaningful = {"response", "is_truncated"} if "response" in row.fields else {"imported_label"}
     fields = {field: value for field, value in row.fields.items() if value or field in meaningful}
     fields["prompt"] = fields.get("prompt") or question.get("prompt")
+    if "response" not in fields:
+        fields.pop("rescore", None)  # its verdict is all there is
+    if (
+        fields.get("options")
+        and question.get("gold_answers")
+        and not is_among(question["gold_answers"], fields["choices"])
+    ):
+        del fields["choices"], fields["options"]  # the study names the answers in another way
     # The study's own gold answers and choices come first. They are kept here only if the file adds to them.
     lists = {name: question.get(name) or fields.get(name, []) for name in ("gold_answers", "choices")}
     if all(lists[name] == question.get(name, []) for name in lists):
@@ -190,7 +245,7 @@ def _completed(row: Row, question: dict[str, Any]) -> dict[str, Any]:
 def _warn_of_unused_rows(
     answers: list[dict[str, Any]], rows: list[Row], own: QuestionSet, sets: dict[str, QuestionSet], notes: Notes
 ) -> None:
-    """Of what is read rightly, but gives fewer figures than the user may expect."""
+    """Warns of what is read rightly, but gives fewer figures than the user may expect."""
     warnings = []
     is_scored = any(answer.get("imported_verdict") or answer.get("gold_answers") for answer in answers)
     codes, ids = ({answer[name] for answer in answers} for name in ("prompt_code", "question_id"))

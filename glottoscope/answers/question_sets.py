@@ -35,18 +35,24 @@ class QuestionSet:
         return found
 
     def pairs(self, rows: Sequence[Row]) -> list[tuple[Row, Question]]:
-        """The rows that have a question's id and language."""
+        """Returns the rows that have a question's id and language."""
         spelling = self.spelling({row.code for row in rows})
         found = ((row, self.by_code.get(spelling[row.code], {}).get(id_key(row.id))) for row in rows)
         return [(row, question) for row, question in found if question]
 
     def held_by(self, row: Row, question: Question) -> Question | None:
-        """The question that the row's prompt holds, template and all: the one with its id, if possible."""
+        """Returns the question that the row's prompt holds, template and all: the one with its id, if possible."""
         prompt = row.fields.get("prompt")
-        if not prompt or question["prompt"] in prompt:
+        if not prompt or _bare(question) in prompt:
             return question
         options = (question, *self.by_code[question["prompt_code"]].values())
-        return next((own for own in options if _squeezed(own["prompt"]) in _squeezed(prompt)), None)
+        return next((own for own in options if _squeezed(_bare(own)) in _squeezed(prompt)), None)
+
+
+def _bare(question: Question) -> str:
+    """Returns a question without the passage and the options around it, which a file may lay out otherwise."""
+    prompt: str = question["prompt"].removeprefix(f"{question['context']}\n\n" if question["context"] else "")
+    return (prompt.rpartition(f"\nA. {question['choices'][0]}\n")[0] if question["choices"] else "") or prompt
 
 
 def _are_in_two_scripts(code: str, other: str) -> bool:
@@ -68,7 +74,7 @@ def question_sets(questions: pa.Table) -> dict[str, QuestionSet]:
 
 
 def find_set(rows: Sequence[Row], sets: Iterable[QuestionSet]) -> QuestionSet | None:
-    """The set that these answers are to. Ids such as 1, 2, 3 match by accident, but a file's own prompts tell."""
+    """Returns the set that these rows answer. Ids such as 1, 2, 3 match by accident, but a file's own prompts tell."""
     fitting = []
     for own in sets:
         pairs = own.pairs(rows)

@@ -9,6 +9,7 @@ import tarfile
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 import yaml
 from filelock import FileLock
@@ -33,7 +34,8 @@ class RemoteFile(Settings):
 
     @property
     def address(self) -> str:
-        return self.url or f"{os.environ.get('GLOTTOSCOPE_GITHUB_MIRROR', _GITHUB).rstrip('/')}/{self.github}"
+        """The address has no user name or password, so it can be shown and logged."""
+        return self.url or f"{_mirror()[0]}/{self.github}"
 
     @property
     def paths(self) -> list[Path]:
@@ -42,12 +44,12 @@ class RemoteFile(Settings):
 
     @property
     def language(self) -> str | None:
-        """In a data set with files per language, the one that starts this file's name or folder."""
+        """Returns the language that starts this file's name or folder, in a data set with files per language."""
         return find_language(re.split(r"[/_.]", self.file.partition("/")[2])[0])
 
 
 class Extent(Settings):
-    """Roughly how much text there is, for a dry run before the download."""
+    """An extent says roughly how much text a data set has, for a dry run before the download."""
 
     languages: int
     items: int  # per language
@@ -60,6 +62,7 @@ class DataSet(Settings):
     credit: str
     licence: str
     folder: str | None = None  # set if it has a file or a subfolder per language, or is an archive
+    layout: str | None = None  # the files' names in the folder, with `{language}`
     settings: dict[str, Any] = Field(default_factory=dict)  # of its source, as a study would give them
     extent: Extent | None = None
     files: tuple[RemoteFile, ...]
@@ -81,18 +84,31 @@ def catalogue() -> dict[str, DataSet]:
     return {name: DataSet(**record) for name, record in records.items()}
 
 
-def _listed_files(folder: str, file: str, github: str, is_hashed: bool = True) -> list[dict[str, str]]:
+def _listed_files(folder: str, file: str, github: str) -> list[dict[str, str | None]]:
     """Hundreds of files in one folder of a repository are a table in listings/, and not entries in the record."""
     with (Path(__file__).with_name("listings") / file).open(encoding="utf-8") as rows:
         return [
-            {"file": f"{folder}/{name}", "github": f"{github}/{name}"}
-            | ({"sha256": sha256, "size": size} if is_hashed else {})
+            {"file": f"{folder}/{name}", "github": f"{github}/{name}", "sha256": sha256, "size": size or None}
             for name, sha256, size in list(csv.reader(rows))[1:]
         ]
 
 
 def data_folder() -> Path:
     return Path(os.environ.get("GLOTTOSCOPE_DATA") or user_cache_path("glottoscope")).expanduser().absolute()
+
+
+def _mirror() -> tuple[str, tuple[bytes, bytes] | None]:
+    """Returns the address that stands for GitHub's, and apart from it any user name and password that it had."""
+    value = os.environ.get("GLOTTOSCOPE_GITHUB_MIRROR", "").strip() or _GITHUB
+    found = re.fullmatch(r"(https?://)(?:([^/]*)@)?([^@]+)", value, re.IGNORECASE)
+    if found is None:
+        raise GlottoscopeError(
+            "GLOTTOSCOPE_GITHUB_MIRROR is not an address such as https://USER:PASSWORD@host/path. "
+            "In a password, write / as %2F; in the path, write @ as %40."
+        )
+    user, _, password = (found[2] or "").partition(":")
+    login = (unquote_to_bytes(user), unquote_to_bytes(password)) if found[2] else None
+    return found[1] + found[3].rstrip("/"), login
 
 
 def download(file: RemoteFile) -> None:
@@ -108,7 +124,8 @@ def download(file: RemoteFile) -> None:
         with FileLock(data_folder() / ".download.lock"):
             if all(path.exists() for path in file.paths):
                 return
-            downloader = pooch.HTTPDownloader(progressbar=DownloadBar(file.file), chunk_size=2**16, timeout=60)
+            bar, login = DownloadBar(file.file), None if file.url else _mirror()[1]
+            downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=60, auth=login)
             pooch.retrieve(file.address, file.sha256, target.name, target.parent, downloader=downloader)
             if file.unpacks:
                 _unpack(target, file.unpacks)

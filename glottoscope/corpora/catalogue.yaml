@@ -611,6 +611,7 @@ sib200-gpt-4:
   settings:
     dataset: sib200
     fidelity: false  # the model was asked in English
+    stratify: true
     columns: {id: index_id, prompt: text, response: gpt-4, gold: category}
     choices: [science/technology, travel, politics, sports, health, entertainment, geography]
   listing:
@@ -625,9 +626,57 @@ sib200-gpt-3.5:
   settings:
     dataset: sib200
     fidelity: false  # the model was asked in English
+    stratify: true
     columns: {id: index_id, prompt: text, response: gpt-3, gold: category}
     choices: [science/technology, travel, politics, sports, health, entertainment, geography]
   listing:
-    file: sib200-gpt-4.csv
+    file: sib200-gpt-3.5.csv
     github: dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/llm-results/output_gpt3.5
-    is_hashed: false  # the same file names, with other content
+sib200:
+  keys:
+  - questions
+  credit: Adelani et al. 2024, on FLORES-200's sentences
+  licence: Apache 2.0; the sentences CC BY-SA 4.0
+  folder: sib200
+  layout: "{language}/test.tsv"
+  extent: {languages: 205, items: 204, bytes_per_item: 200}
+  settings:
+    fidelity: false  # the instruction is in English
+    stratify: true  # the files are sorted by topic
+    columns: {id: index_id, prompt: text, gold: category}
+    choices: [science/technology, travel, politics, sports, health, entertainment, geography]
+    instruction: |-
+      Text: {prompt}
+
+      Which topic is this text about: science/technology, travel, politics, sports, health, entertainment or geography? Reply in English, with that one topic only.
+    max_new_tokens: 64
+  listing:
+    file: sib200.csv
+    github: dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/data/annotated
+# MGSM and XQuAD have no instruction: one in English would draw the answers into English.
+mgsm:
+  keys:
+  - questions
+  credit: Shi et al. 2022, from GSM8K
+  licence: CC BY 4.0
+  folder: mgsm
+  layout: mgsm_{language}.tsv
+  extent: {languages: 11, items: 250, bytes_per_item: 387}
+  settings:
+    max_new_tokens: 1024  # a worked solution, also in a script that takes several tokens a letter
+  listing:
+    file: mgsm.csv
+    github: google-research/url-nlp/452a21ad3dae5668c06ceeac21ff073e1e40f9be/mgsm
+xquad:
+  keys:
+  - questions
+  credit: Artetxe, Ruder and Yogatama 2020
+  licence: CC BY-SA 4.0
+  folder: xquad
+  layout: xquad.{language}.json
+  extent: {languages: 12, items: 1190, bytes_per_item: 1336}
+  settings:
+    max_new_tokens: 256  # a sentence or two, in any script
+  listing:
+    file: xquad.csv
+    github: google-deepmind/xquad/7d30520c717524000f0d9d2f9c10a069acd9d285

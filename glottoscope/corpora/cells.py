@@ -18,6 +18,7 @@ PROMPT = ("prompt", "question")
 GOLD = ("gold_answers", "gold_answer", "gold", "answers", "answer")
 # How R, pandas, databases and spreadsheets write that there is no value. `na` and `nan` are languages.
 MISSING = {*GAPS, "NA", "N/A", "n/a", "NaN", "None", "none", "null", "NULL", "-"}
+_MAX_DEPTH = 20  # of lists in lists; SQuAD's answers need 2
 _NO_COMMA = re.compile(r"""(['"}])\s+(?=['"{])""")
 _NUMPY = re.compile(r"\barray(?=\(\[)|\bnp\.\w+(?=\()|(?<=\]),\s+dtype=[^()]+(?=\))")
 _LIST = re.compile(r"""\[.*\]|\{.*\}|\(['"].*['"],?\)""", re.DOTALL)
@@ -64,58 +65,71 @@ def refuse_gaps(items: Iterable[str], place: str) -> None:
         )
 
 
-def gold_column(table: Table, names: Sequence[str], id_column: int) -> int | None:
-    column = table.find(*names, is_list=True)
-    if column is not None:
-        items = (cells[id_column] for _, cells in table.rows() if cells[column].strip() == "NA")
-        refuse_gaps(items, f"{table.path}, {table.header[column]}")
-    return column
+def listed_texts(cell: str, place: str) -> list[str]:
+    """Reads `Paris|Parigi`; a list as JSON, Python or numpy write it; or SQuAD's object, with its `text`.
 
-
-def listed_answers(cell: str, place: str) -> list[str]:
-    """`Paris|Parigi`; a list as JSON, Python or numpy write it; or SQuAD's object, whose `text` holds the answers."""
+    An empty item keeps its position.
+    """
     cell = cell.strip()
     if cell in GAPS:
         return []
-    value = _literal(cell) if _LIST.fullmatch(cell) else None
+    value = _literal(cell, place) if _LIST.fullmatch(cell) else None
     if value is None and _SEVERAL.match(cell):
         raise GlottoscopeError(f"{place}: cannot read the answers {cell[:80]!r}. Write them with | between them.")
-    found = cell.split("|") if value is None else _texts(value, place)
-    answers = [whole_characters(answer).strip() for answer in found if answer.strip()]
+    return [whole_characters(text).strip() for text in (cell.split("|") if value is None else _texts(value, place))]
+
+
+def listed_answers(cell: str, place: str) -> list[str]:
+    answers = list(filter(None, listed_texts(cell, place)))
     # A column of numbers with gaps comes out of pandas as 4.0.
     return answers + [answer.removesuffix(".0") for answer in answers if re.fullmatch(r"-?\d+\.0", answer)]
 
 
-def _literal(cell: str) -> Sequence[Any] | dict[Any, Any] | None:
+def _literal(cell: str, place: str) -> Sequence[Any] | dict[Any, Any] | None:
     as_python = _NO_COMMA.sub(r"\1, ", _NUMPY.sub("", cell))
     for parse, text in ((json.loads, cell), (ast.literal_eval, as_python)):
         try:
             value = parse(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        except (RecursionError, MemoryError):
+            raise _too_deep(place) from None
+        except (ValueError, SyntaxError, TypeError) as error:
+            if "too many nested" in str(error):
+                raise _too_deep(place) from None
             continue
         return value if isinstance(value, list | tuple | dict) else None
     return None
 
 
-def _texts(value: Any, place: str) -> Iterator[str]:
+def _too_deep(place: str) -> GlottoscopeError:
+    return GlottoscopeError(f"{place}: the answers are nested too deeply. Write them as one list of texts.")
+
+
+def _texts(value: Any, place: str, depth: int = 0) -> Iterator[str]:
+    if depth > _MAX_DEPTH:
+        raise _too_deep(place)
     if isinstance(value, dict):
         if value and "text" not in value:
             raise GlottoscopeError(
                 f"{place}: the answers are an object without `text`. Write them as a list, or with | between them."
             )
-        yield from _texts(value.get("text"), place)
+        yield from _texts(value.get("text"), place, depth + 1)
     elif isinstance(value, list | tuple):
-        yield from (text for item in value for text in _texts(item, place))
-    elif value is not None:
-        yield str(value)
+        yield from (text for item in value for text in _texts(item, place, depth + 1))
+    else:
+        yield "" if value is None else str(value)
+
+
+def is_among(gold: Sequence[str], choices: Sequence[str]) -> bool:
+    """Says whether one of the gold answers is a choice."""
+    is_exact = any(answer in choices for answer in gold)
+    return is_exact or not set(map(answer_key, gold)).isdisjoint(map(answer_key, choices))
 
 
 def check_choices(gold: Sequence[str], choices: Sequence[str], place: str) -> None:
     """One gold answer must be a choice. The others may be more ways to name it, as in `B|Paris`."""
-    if not gold or not choices or any(answer in choices for answer in gold):
-        return
-    if not {answer_key(answer) for answer in gold} & {answer_key(answer) for answer in choices}:
+    if gold and choices and not is_among(gold, choices):
         raise GlottoscopeError(
             f"{place}: the gold answer {'|'.join(gold)[:80]!r} is not among the choices {'|'.join(choices)[:200]!r}. "
-            "Write it as it is in choices, or add it there. Put | between choices."
+            "Write it as it is in choices, or add it there. Put | between choices. If it is a choice's position, "
+            "name its column under `columns` as gold_index (from 0) or gold_number (from 1)."
         )

@@ -7,8 +7,9 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,10 +17,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from glottoscope.corpora.json_files import JSON_ENDINGS, json_values
-from glottoscope.corpora.text import check_size, ending, open_bytes, whole_characters
+from glottoscope.corpora.text import check_size, ending, open_bytes, whole_characters, within_limits
 from glottoscope.errors import GlottoscopeError
 
-Rows = list[tuple[int, list[str]]]  # each with its number in the file
+Rows = Iterable[tuple[int, list[str]]]  # each with its number in the file
 
 
 class Grid(NamedTuple):
@@ -28,15 +29,15 @@ class Grid(NamedTuple):
 
 
 class Nested(str):
-    """A list or an object, as JSON. Only gold answers and choices can be one."""
+    """This cell is a list or an object, as JSON. Only gold answers and choices can be one."""
 
 
 class Lost(str):
-    """In place of a cell whose text the file no longer has: what it is instead."""
+    """This stands for a cell whose text the file no longer has, and says what the cell is instead."""
 
 
 def cell_text(value: Any) -> str:
-    """As a CSV file would have it. A null is an empty cell."""
+    """Returns a value as a CSV file would have it. A null is an empty cell."""
     if isinstance(value, str):
         return whole_characters(value)
     if value is None or (isinstance(value, float) and math.isnan(value)):
@@ -51,7 +52,7 @@ def cell_text(value: Any) -> str:
 
 
 def read_grids(path: Path) -> list[Grid] | None:
-    """One grid, or one for each sheet. None for delimited text."""
+    """Returns one grid, or one for each sheet; or None for delimited text."""
     if ending(path) in JSON_ENDINGS:
         return [_json_grid(path)]
     if ending(path) == ".parquet":
@@ -64,26 +65,44 @@ def read_grids(path: Path) -> list[Grid] | None:
 
 
 def _json_grid(path: Path) -> Grid:
-    unit, records = "line", list(json_values(path))
-    if len(records) == 1 and (listed := _listed_records(records[0][1], ending(path) == ".json")) is not None:
-        unit, records = "record", list(enumerate(listed, 1))
-    for number, record in records:
-        if not isinstance(record, dict):
-            raise GlottoscopeError(f'{path}, {unit} {number}: not an object. Write each row as {{"id": 1, ...}}.')
-    # Keys that differ only in case or in spaces are one column, as a header's would be.
-    spellings = {key: key.strip().lower() for _, record in records for key in record}
-    header = list(dict.fromkeys(spellings.values()))
-    rows: Rows = [(0, list(map(cell_text, header)))]
-    for number, record in records:
-        cells = {spellings[key]: value for key, value in record.items()}
-        if len(cells) < len(record):
-            raise GlottoscopeError(f"{path}, {unit} {number}: two keys differ only in case or spaces. Rename one.")
-        rows.append((number, [cell_text(cells.get(name)) for name in header]))
-    return Grid(unit, rows)
+    """JSON Lines are read anew each time that the rows are needed, so that the file is never in memory whole."""
+    first = [value for _, value in islice(json_values(path), 2)]
+    listed = _listed_records(first[0], ending(path) == ".json") if len(first) == 1 else None
+    if listed is None:
+        return Grid("line", _JsonRows(path, "line", lambda: json_values(path)))
+    is_squad = listed and isinstance(listed[0], dict) and listed[0].keys() - {"title"} == {"paragraphs"}
+    unit, records = ("question", _squad_rows(path, listed)) if is_squad else ("record", listed)
+    return Grid(unit, _JsonRows(path, unit, lambda: enumerate(records, 1)))
+
+
+class _JsonRows:
+    """The rows of JSON objects follow a header of all their keys. They can be gone through several times."""
+
+    def __init__(self, path: Path, unit: str, records: Callable[[], Iterable[tuple[int, Any]]]) -> None:
+        self._place, self._records = f"{path}, {unit}", records
+        keys: dict[str, None] = {}
+        for number, record in records():
+            if not isinstance(record, dict):
+                raise GlottoscopeError(f'{self._place} {number}: not an object. Write each row as {{"id": 1, ...}}.')
+            keys |= dict.fromkeys(record)
+        # Keys that differ only in case or in spaces are one column, as a header's would be.
+        self._spellings = {key: key.strip().lower() for key in keys}
+
+    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+        header = list(dict.fromkeys(self._spellings.values()))
+        yield 0, list(map(cell_text, header))
+        for number, record in self._records():
+            # A key is unknown only if the file has changed since, which its reader then reports.
+            cells = {self._spellings.get(key, key): value for key, value in record.items()}
+            if len(cells) < len(record):
+                raise GlottoscopeError(f"{self._place} {number}: two keys differ only in case or spaces. Rename one.")
+            with within_limits(f"{self._place} {number}"):
+                texts = [cell_text(cells.get(name)) for name in header]
+            yield number, texts
 
 
 def _listed_records(value: Any, may_be_wrapped: bool) -> list[Any] | None:
-    """The rows in a file's only value: a list, an object around one list, or columns as pandas writes them."""
+    """Returns the rows in a file's only value: a list, an object around one list, or columns as pandas writes them."""
     if isinstance(value, list):
         return value
     if not may_be_wrapped or not isinstance(value, dict):
@@ -96,6 +115,18 @@ def _listed_records(value: Any, may_be_wrapped: bool) -> list[Any] | None:
         return [dict(zip(value, cells, strict=True)) for cells in zip(*lists, strict=True)]
     tables = [own for own in lists if own and isinstance(own[0], dict)]
     return tables[0] if len(tables) == 1 else None
+
+
+def _squad_rows(path: Path, articles: list[Any]) -> list[Any]:
+    """Returns a row for each question of SQuAD's JSON, which has articles of paragraphs with questions."""
+    try:
+        paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
+        return [{"context": paragraph["context"]} | own for paragraph in paragraphs for own in paragraph["qas"]]
+    except (KeyError, TypeError):
+        raise GlottoscopeError(
+            f"{path} starts like SQuAD's JSON, but not all its `paragraphs` have a `context` and a list of `qas`. "
+            "Mend it, or write a row for each question."
+        ) from None
 
 
 def _parquet_grid(path: Path) -> Grid:

@@ -104,7 +104,8 @@ def require_files(found: dict[str, list[Path]], folder: Path, example: str) -> d
         inside = ", ".join(path.name + "/" * path.is_dir() for path in visible(folder))[:200] or "nothing"
         raise GlottoscopeError(
             f"{folder} has no file that is named after its language, such as {example}. It has {inside}. "
-            "Rename the files, or give the folder that holds them."
+            "Rename the files, or give the folder that holds them. The path of questions can also show where the "
+            "language is, as in data/{language}/test.tsv."
         )
     return found
 

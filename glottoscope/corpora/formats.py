@@ -10,6 +10,7 @@ import pyarrow as pa
 from glottoscope.corpora import schemas
 from glottoscope.corpora.distances import read_distances
 from glottoscope.corpora.facts import read_facts
+from glottoscope.corpora.layouts import LanguageFiles
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.corpora.pos import read_pos
 from glottoscope.corpora.questions import read_questions
@@ -22,7 +23,7 @@ from glottoscope.notes import Notes
 from glottoscope.study.data import Source
 
 # Raise this when a reader gives other rows for the same file. Models rerun only where rows do change.
-READERS_VERSION = 4
+READERS_VERSION = 5
 
 
 class Reading(NamedTuple):
@@ -32,10 +33,11 @@ class Reading(NamedTuple):
     limit: int | None
     notes: Notes
     source: Source
+    by_language: LanguageFiles | None = None  # if the path has `{language}`
 
     @property
     def columns(self) -> Columns:
-        return dict(self.source.columns)
+        return self.source.single_columns
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Format:
     starter: str | None  # the bundled sample's file or folder
     texts: Callable[[pa.Table], list[str]] = lambda rows: rows["text"].unique().to_pylist()  # that a model reads
     is_lookup: bool = False  # it describes languages, and is not cut to the study's `languages` and `limit`
+    takes_layout: bool = False  # its path may have `{language}`
     shares_tables_with: str | None = None  # the key whose data set's name it must not take
 
 
@@ -77,9 +80,12 @@ FORMATS = {
     "questions": Format(
         "The same questions in many languages, with any gold answers.",
         schemas.QUESTIONS,
-        lambda own: read_questions(*own),
+        lambda own: read_questions(
+            own.by_language or own.path, own.dataset, own.languages, own.limit, own.notes, own.source
+        ),
         "questions.csv",
         texts=lambda rows: rows["prompt"].unique().to_pylist(),
+        takes_layout=True,
     ),
     "facts": Format(
         "The same facts in many languages, each with candidate answers.",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from glottoscope.corpora.text import MAX_FILE_BYTES, read_lines
+from glottoscope.corpora.text import MAX_FILE_BYTES, read_lines, within_limits
 from glottoscope.errors import GlottoscopeError
 
 JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
@@ -15,24 +15,43 @@ _START = re.compile(r"[^\s\ufeff]")
 
 
 def json_values(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each value with the line that it starts on."""
-    text = "".join(read_lines(path, max_line=MAX_FILE_BYTES))
+    """Yields each value with the line that it starts on. Little more than one value is in memory at a time."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
-    line, counted, end = 1, 0, 0
-    while found := _START.search(text, end):
-        line, counted = line + text.count("\n", counted, found.start()), found.start()
-        try:
-            value, end = decoder.raw_decode(text, found.start())
-        except (ValueError, RecursionError) as error:
-            raise GlottoscopeError(
-                f"{path}, line {getattr(error, 'lineno', line)}: this is not valid JSON "
-                f"({str(getattr(error, 'msg', error))[:100]}). Mend it, or write the file again."
-            ) from None
-        yield line, value
+    lines = read_lines(path, max_line=MAX_FILE_BYTES)
+    line = 1  # of the position `counted` in `text`
+    for text in lines:
+        counted = end = 0
+        while found := _START.search(text, end):
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            try:
+                with within_limits(f"{path}, line {line}"):
+                    value, end = decoder.raw_decode(text, counted)
+            except ValueError as error:
+                at = getattr(error, "pos", counted)
+                # A value that goes on over more lines is tried again with twice the text, which keeps the time linear.
+                if at == len(text) and (more := _take(lines, len(text) - counted)):
+                    text, counted, end = text[counted:] + more, 0, 0
+                    continue
+                line += text.count("\n", counted, at)
+                raise GlottoscopeError(
+                    f"{path}, line {line}: this is not valid JSON ({str(getattr(error, 'msg', error))[:100]}). "
+                    "Mend it, or write the file again."
+                ) from None
+            yield line, value
+        line += text.count("\n", counted)
+
+
+def _take(lines: Iterator[str], n_characters: int) -> str:
+    """Returns the next lines, up to the one that reaches this many characters."""
+    taken = []
+    while n_characters > 0 and (line := next(lines, "")):
+        taken.append(line)
+        n_characters -= len(line)
+    return "".join(taken)
 
 
 def json_records(path: Path) -> Iterator[tuple[int, Any]]:
-    """The same, with a list's items in place of the list."""
+    """Yields what `json_values` does, with a list's items in place of the list."""
     return ((line, own) for line, value in json_values(path) for own in (value if isinstance(value, list) else [value]))
 
 

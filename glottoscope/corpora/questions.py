@@ -1,54 +1,77 @@
-"""Question files: MultiQ, or any table with id, language, prompt and optionally gold answers and choices."""
+"""Question files: any table with id, language and prompt, and the layouts of MultiQ, MGSM and SQuAD."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 
-from glottoscope.corpora.cells import (
-    GOLD,
-    ID,
-    LANGUAGE,
-    PROMPT,
-    check_choices,
-    gold_column,
-    id_key,
-    language_column,
-    listed_answers,
-    row_code,
-)
+from glottoscope.corpora.cells import GOLD, ID, LANGUAGE, PROMPT, check_choices, id_key, language_column, row_code
+from glottoscope.corpora.containers import Grid
 from glottoscope.corpora.folders import tables_in
+from glottoscope.corpora.layouts import LanguageFiles
+from glottoscope.corpora.question_columns import Question, QuestionColumns, open_source_table
 from glottoscope.corpora.schemas import QUESTIONS
-from glottoscope.corpora.selection import Languages, select_codes, within_limit
-from glottoscope.corpora.tables import note_names, open_table
+from glottoscope.corpora.selection import Languages, select_codes, stratified, within_limit
+from glottoscope.corpora.tables import Table, note_names
+from glottoscope.corpora.text import ending, read_lines
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
 from glottoscope.notes import Notes
 from glottoscope.study.data import PLAIN, Source
 
 _KNOWN = {*ID, *LANGUAGE, *PROMPT, *GOLD, "choices"}
-
-
-class _Question(NamedTuple):
-    prompt: str
-    gold_answers: list[str]
-    choices: list[str]
-
+_WORD_PROBLEM = re.compile(r"[^\t]+\t-?\d[\d.,]*\s*")
 
 Key = tuple[str, str]  # prompt_code, question_id
 
 
 def read_questions(
-    path: Path, dataset: str, languages: Languages, limit: int | None, notes: Notes, source: Source = PLAIN
+    files: Path | LanguageFiles,
+    dataset: str,
+    languages: Languages,
+    limit: int | None,
+    notes: Notes,
+    source: Source = PLAIN,
+    lists_options: bool = True,
 ) -> pa.Table:
-    """A file, or a folder with a table per language. `dataset` is the name of rows that do not give their own."""
-    sets: dict[str, dict[Key, _Question]] = defaultdict(dict)
+    """Reads a file, a folder with a table per language, or the files of a path with `{language}`.
+
+    `dataset` is the name of rows that do not give their own. With `lists_options`, a prompt that does not show its
+    options is followed by them, each after its letter; a model that ranks the options has no need of that.
+    """
+    if isinstance(files, Path):
+        path, other_codes, tables = files, (), tables_in(files, source.language, languages, notes)
+    else:
+        path, other_codes, tables = files.paths[0], files.codes, [(file, code) for code, file in files.chosen.items()]
+        note_names(notes, "files_ignored", files.ignored)
+    sets = _question_sets(tables, dataset, source, notes)
+    codes = set(select_codes((code for own in sets.values() for code, _ in own), languages, path, notes))
+    note_names(notes, "without_fidelity", () if source.fidelity else sets)
+    rows = []
+    for name, questions in sets.items():
+        asked = {*other_codes, *(code for code, _ in questions)}
+        notes.details.setdefault("prompt_languages", {})[name] = sorted({str(find_language(code)) for code in asked})
+        ordered = _in_proportion(questions) if source.stratify else questions
+        settings = source.model_dump(include={"instruction", "max_new_tokens", "answer_pattern", "grade"})
+        rows += [{"dataset": name} | settings | row for row in _rows(ordered, codes, limit, notes, lists_options)]
+    return pa.Table.from_pylist(rows, QUESTIONS)
+
+
+def _question_sets(
+    files: list[tuple[Path, str | None]], dataset: str, source: Source, notes: Notes
+) -> dict[str, dict[Key, Question]]:
+    sets: dict[str, dict[Key, Question]] = defaultdict(dict)
     ids: dict[tuple[str, str], str] = {}
     places: dict[tuple[str, Key], str] = {}
-    for file, default in tables_in(path, source.language, languages, notes):
-        for place, own, (code, name), question in _read_file(file, default, source, notes):
+    lengths: dict[int, Path] = {}  # of the files that are aligned by line
+    for file, default in files:
+        table = _word_problems(file, lengths) or open_source_table(
+            file, _KNOWN, "the columns id, language and prompt", source
+        )
+        for place, own, (code, name), question in _read_table(table, default, source, notes):
             own = own or dataset
             key = (code, ids.setdefault((own, id_key(name)), name))
             if sets[own].setdefault(key, question) != question:
@@ -57,41 +80,62 @@ def read_questions(
                     "Remove one, or give it another id or `dataset`."
                 )
             notes.leave_out("repeated row", places.setdefault((own, key), place) != place)
-
-    codes = set(select_codes((code for own in sets.values() for code, _ in own), languages, path, notes))
-    note_names(notes, "without_fidelity", () if source.fidelity else sets)
-    rows = [row for name, own in sets.items() for row in _rows(name, own, codes, limit, notes)]
-    return pa.Table.from_pylist(rows, QUESTIONS)
+    return sets
 
 
-def _read_file(
-    path: Path, language: str | None, source: Source, notes: Notes
-) -> Iterator[tuple[str, str | None, Key, _Question]]:
-    """Each row's place, data set, key and content."""
-    table = open_table(path, _KNOWN.__contains__, "the columns id, language and prompt", dict(source.columns))
-    id_column, code_column = table.require(*ID), language_column(table, language)
-    prompt_column = table.require(*PROMPT)
+def _word_problems(path: Path, lengths: dict[int, Path]) -> Table | None:
+    """Reads MGSM's layout: no header, and on each line a question, a tab and a number. It returns None for any other.
+
+    The id is the question's position from 0, as in lm-evaluation-harness, so all files must be equally long.
+    """
+    rows: list[tuple[int, list[str]]] = []
+    for number, line in enumerate(read_lines(path), 1) if ending(path) == ".tsv" else ():
+        if _WORD_PROBLEM.fullmatch(line):
+            question, gold = line.split("\t")[:2]
+            quoted = re.fullmatch(r'"((?:[^"]|"")*)"', question)  # as a spreadsheet saves it
+            rows.append((number, [str(len(rows)), quoted[1].replace('""', '"') if quoted else question, gold]))
+        elif line.strip():
+            return None
+    if not rows:
+        return None
+    lengths.setdefault(len(rows), path)
+    if len(lengths) > 1:
+        counts = " and ".join(f"{own} has {length}" for length, own in lengths.items())
+        raise GlottoscopeError(f"Questions without ids are aligned by line, but {counts}. Mend the shorter file.")
+    return Table(path, ["id", "prompt", "gold"], 0, grid=Grid("line", rows))
+
+
+def _read_table(
+    table: Table, language: str | None, source: Source, notes: Notes
+) -> Iterator[tuple[str, str | None, Key, Question]]:
+    """Yields each row's place, data set, key and content."""
+    columns, code_column = QuestionColumns(table, source, GOLD, is_asked=True), language_column(table, language)
     dataset_column = None if source.dataset else table.find("dataset")
-    lists = gold_column(table, GOLD, id_column), table.find("choices", is_list=True)
     table.note_ignored(notes)
-    for line, cells in table.rows():
-        place, name = table.place(line), table.filled(line, cells, id_column)
-        code = row_code(table, line, cells, code_column, language)
-        gold, choices = ([] if column is None else listed_answers(cells[column], place) for column in lists)
-        question = _Question(table.filled(line, cells, prompt_column), gold, choices or list(source.choices))
-        check_choices(gold, question.choices, place)
+    for number, (line, cells) in enumerate(table.rows()):
+        place, name = table.place(line), columns.id(line, cells)
+        code, question = row_code(table, line, cells, code_column, language), columns.read(line, cells)
+        if number == 0:
+            columns.refuse_lost_parts(line, cells, question)
+        check_choices(question.gold_answers, question.choices, place)
         dataset = None if dataset_column is None else table.filled(line, cells, dataset_column)
         yield place, dataset, (code, name), question
 
 
+def _in_proportion(questions: dict[Key, Question]) -> dict[Key, Question]:
+    ranks = stratified((name, own.gold_answers) for (_, name), own in questions.items())
+    return dict(sorted(questions.items(), key=lambda item: (item[0][0], ranks[item[0][1]])))
+
+
 def _rows(
-    dataset: str, questions: dict[Key, _Question], codes: set[str], limit: int | None, notes: Notes
+    questions: dict[Key, Question], codes: set[str], limit: int | None, notes: Notes, lists_options: bool
 ) -> Iterator[dict[str, Any]]:
+    def asked(question: Question) -> str:
+        return f"{question.prompt}\n{question.options}" if lists_options and question.options else question.prompt
+
     kept = within_limit((key for key in questions if key[0] in codes), limit, notes)
-    asked = sorted({str(find_language(code)) for code, _ in questions})
-    notes.details.setdefault("prompt_languages", {})[dataset] = asked
-    english = {name: own.prompt for (code, name), own in questions.items() if find_language(code) == "en"}
+    english = {name: asked(own) for (code, name), own in questions.items() if find_language(code) == "en"}
     for (code, name), question in questions.items():
         if (code, name) in kept:
-            key = {"dataset": dataset, "prompt_code": code, "question_id": name}
-            yield key | {"language": find_language(code), "english_prompt": english.get(name)} | question._asdict()
+            key = {"prompt_code": code, "question_id": name, "language": find_language(code)}
+            yield key | question._asdict() | {"prompt": asked(question), "english_prompt": english.get(name)}

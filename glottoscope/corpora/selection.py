@@ -1,7 +1,7 @@
 """Choosing the study's languages among a data set's codes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, is_selected, language_key, member, script_key, variant
@@ -11,7 +11,7 @@ Languages = tuple[str, ...] | None  # a study's `languages`; None is all
 
 
 def select_codes(codes: Iterable[str], languages: Languages, place: object, notes: Notes) -> list[str]:
-    """The data set's codes that the study asks for. Languages that it lacks are noted."""
+    """Returns the data set's codes that the study asks for. Languages that it lacks are noted."""
     codes = list(dict.fromkeys(codes))
     serving = {choice: _serving(choice, codes) for choice in languages or ()}
     selected = {code for own in serving.values() for code in own}
@@ -41,9 +41,9 @@ def _serving(choice: str, codes: list[str]) -> list[str]:
 def one_code_per_language(
     codes: Iterable[str], languages: Languages, size: Callable[[str], int], place: object, notes: Notes
 ) -> dict[str, str]:
-    """key -> code. A language that the data set has in two scripts has two keys, such as `ar` and `ar-Latn`.
+    """Maps keys to codes. A language that the data set has in two scripts has two keys, such as `ar` and `ar-Latn`.
 
-    Of several variants in one script (`pt`, `pt-BR`), the one the study names, or else the fullest.
+    Of several variants in one script (`pt`, `pt-BR`), it takes the one that the study names, or else the fullest.
     """
     codes = list(codes)
     scripts = defaultdict(set)
@@ -74,14 +74,29 @@ def one_code_per_language(
 
 
 def _naming(code: str, languages: Languages) -> list[str]:
-    """The study's languages that ask for this code by its script or region."""
+    """Returns the study's languages that ask for this code by its script or region."""
     return [choice for choice in languages or () if any(variant(choice)) and is_selected(code, choice)]
+
+
+def stratified(items: Iterable[tuple[str, Sequence[str]]]) -> dict[str, int]:
+    """Takes (id, gold answers) in file order, and ranks the ids so that any first n have the golds in proportion.
+
+    Of m questions with one gold answer, number k stands at (k + 1/2) / m, as in Sainte-Laguë's apportionment.
+    """
+    golds: dict[str, tuple[str, ...]] = {}
+    for name, gold in items:
+        golds[name] = golds.get(name) or tuple(gold)
+    groups = defaultdict(list)
+    for name, gold in golds.items():
+        groups[gold].append(name)
+    places = {name: (at + 0.5) / len(names) for names in groups.values() for at, name in enumerate(names)}
+    return {name: rank for rank, name in enumerate(sorted(places, key=places.__getitem__))}
 
 
 def within_limit(
     keys: Iterable[tuple[str, str]], limit: int | None, notes: Notes, first: Iterable[str] = ()
 ) -> set[tuple[str, str]]:
-    """Of (code, id) in file order, those with the first `limit` ids, counting `first` before the file's own.
+    """Takes (code, id) in file order, and returns those with the first `limit` ids, counting `first` before them.
 
     A code with none of those ids is not parallel to the others. It keeps its own first ones, and does not vanish.
     """

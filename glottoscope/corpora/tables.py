@@ -54,7 +54,7 @@ class Table:
         return f"{self.path}, {self.unit} {line}" if line else str(self.path)
 
     def find(self, *names: str, is_list: bool = False) -> int | None:
-        """The position of the column that goes by one of these names: the source's own, then the earlier names."""
+        """Returns the position of the column with one of these names: the source's own, then the earlier names."""
         positions = [self.named[name] for name in names if name in self.named] or self.positions(names)
         for position in positions:
             self.used[position] = is_list
@@ -70,6 +70,23 @@ class Table:
             )
         return position
 
+    def position(self, column: str, asked_by: str) -> int:
+        """Returns the position of a column that the study names. `asked_by` starts the error if there is none."""
+        name = column_name(column)
+        if self.header.count(name) != 1:
+            problem = "two columns have that name" if name in self.header else "there is no such column"
+            raise GlottoscopeError(
+                f"{self.place(self.header_line)}: {asked_by}, but {problem}. "
+                f"There are {', '.join(filter(None, self.header))[:300]}."
+            )
+        return self.header.index(name)
+
+    def use(self, column: str, asked_by: str) -> int:
+        """Returns a column's `position`, and counts it as read."""
+        position = self.position(column, asked_by)
+        self.used[position] = False
+        return position
+
     def positions(self, names: Iterable[str]) -> Iterator[int]:
         for name in names:
             if self.header.count(name) > 1:
@@ -79,14 +96,14 @@ class Table:
 
     @property
     def ignored(self) -> list[str]:
-        """The columns that have not been looked for."""
+        """Returns the columns that have not been looked for."""
         return [name for position, name in enumerate(self.header) if name and position not in self.used]
 
     def note_ignored(self, notes: Notes) -> None:
         note_names(notes, "columns_ignored", self.ignored)
 
     def filled(self, line: int, cells: list[str], column: int) -> str:
-        """A cell that must not be empty, stripped."""
+        """Returns a cell, stripped. It is an error if the cell is empty."""
         value = cells[column].strip()
         if not value or value in GAPS:
             raise GlottoscopeError(
@@ -95,7 +112,7 @@ class Table:
         return value
 
     def rows(self, never_quoted: bool = False) -> Iterator[tuple[int, list[str]]]:
-        """(line number, one unstripped cell per column), without empty rows and repeats of the header."""
+        """Yields each row's line and unstripped cells, without empty rows and repeats of the header."""
         return self._grid_rows(self.grid) if self.grid else self._delimited_rows(never_quoted)
 
     def _grid_rows(self, grid: Grid) -> Iterator[tuple[int, list[str]]]:
@@ -194,18 +211,8 @@ def open_table(path: Path, is_known: Callable[[str], object], expected: str, col
             f"{table.place(table.header_line)}: there is another table in {others[0].place(others[0].header_line)}. "
             "Keep one table in the workbook, or save each sheet as a file."
         )
-    table.named = {name: _named_column(table, name, column) for name, column in columns.items()}
+    table.named = {name: table.position(own, f"`columns` gives {own[:60]} for {name}") for name, own in columns.items()}
     return table
-
-
-def _named_column(table: Table, name: str, column: str) -> int:
-    position = next(table.positions([column_name(column)]), None)
-    if position is None:
-        raise GlottoscopeError(
-            f"{table.place(table.header_line)}: `columns` gives {column[:60]} for {name}, but there is no such "
-            f"column. There are {', '.join(filter(None, table.header))[:300]}."
-        )
-    return position
 
 
 def _best(rows: Iterable[list[Table]], count: Callable[[Table], int]) -> Table | None:
@@ -223,7 +230,7 @@ def _best(rows: Iterable[list[Table]], count: Callable[[Table], int]) -> Table |
 
 
 def delimited_headers(path: Path) -> Iterator[list[Table]]:
-    """Each line as a header, split at commas, at tabs and at semicolons."""
+    """Yields each line as a header, split at commas, at tabs and at semicolons."""
     csv.field_size_limit(MAX_FIELD_CHARACTERS)
     for number, line in enumerate(read_lines(path), 1):
         splits = {own: next(csv.reader([line[:100_000]], delimiter=own, skipinitialspace=True), []) for own in ",\t;"}

@@ -5,6 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -15,12 +16,12 @@ MAX_LINE_CHARACTERS = 4_000_000
 
 
 def plain_name(path: Path) -> Path:
-    """The file's name without any `.gz`."""
+    """Returns the file's name without any `.gz`."""
     return Path(path.stem if path.suffix.lower() == ".gz" else path.name)
 
 
 def ending(path: Path) -> str:
-    """`.csv` for both `a.CSV` and `a.csv.gz`."""
+    """Returns `.csv` for both `a.CSV` and `a.csv.gz`."""
     return plain_name(path).suffix.lower()
 
 
@@ -32,8 +33,21 @@ def check_size(path: Path, n_bytes: int, max_bytes: int = MAX_FILE_BYTES) -> Non
         )
 
 
+@contextmanager
+def within_limits(place: object) -> Iterator[None]:
+    """Reports content that is too deeply nested for Python, or too large for the memory, as a fault of `place`."""
+    try:
+        yield
+    except RecursionError:
+        raise GlottoscopeError(
+            f"{place}: something here is nested too deeply. Check that this is the right file."
+        ) from None
+    except MemoryError:
+        raise GlottoscopeError(f"{place}: there is not enough memory to read this. Use a part of it.") from None
+
+
 def open_bytes(path: Path, max_bytes: int = MAX_FILE_BYTES) -> BinaryIO:
-    """The file's content, unpacked if its name ends in `.gz`."""
+    """Opens the file's content, unpacked if its name ends in `.gz`."""
     if not path.is_file():
         problem = "is a folder, not a file" if path.is_dir() else "does not exist"
         raise GlottoscopeError(f"{path} {problem}. Check the path; in a study it is relative to the study file.")
@@ -49,7 +63,7 @@ def open_bytes(path: Path, max_bytes: int = MAX_FILE_BYTES) -> BinaryIO:
 
 
 def read_lines(path: Path, max_bytes: int = MAX_FILE_BYTES, max_line: int = MAX_LINE_CHARACTERS) -> Iterator[str]:
-    """UTF-8, or UTF-16 with its mark. Lines come without the mark, each ending in "\\n" whatever the file uses."""
+    """Reads UTF-8, or UTF-16 with its mark. Lines come without the mark, and end in "\\n" whatever the file uses."""
     with open_bytes(path, max_bytes) as content:
         is_utf16 = content.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         content.seek(0)

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from glottoscope.corpora.formats import FORMATS, READERS_VERSION, Format, Reading
+from glottoscope.corpora.text import within_limits
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.study import Study
@@ -20,7 +21,7 @@ from glottoscope.workspace.store import Stamp, read_parquet, read_stamp, write_p
 
 @dataclass
 class Corpus:
-    """One key of the study's `data`. It is looked at once: make a new one to see a changed file."""
+    """A corpus is one key of the study's `data`. It is looked at once: make a new one to see a changed file."""
 
     key: str
     study: Study
@@ -30,7 +31,7 @@ class Corpus:
 
     @property
     def files(self) -> DataFiles:
-        """The source that a plan must know of: one that is still to be downloaded, or else the starter's."""
+        """Returns the source that a plan must know of: one that is still to be downloaded, or else the starter's."""
         return min(self.sources, key=lambda own: (not own.missing, own.origin != "starter"))
 
     @property
@@ -49,7 +50,7 @@ class Corpus:
         name, rival = files.source.dataset or files.name, self.format.shares_tables_with
         if rival is None:
             return name
-        rivals = (locate(self.study, rival, entry) for entry in self.study.data.entries(rival))
+        rivals = (locate(self.study, rival, entry, self.workspace) for entry in self.study.data.entries(rival))
         return (
             f"{name}-{self.key}" if name in ("starter", *(own.source.dataset or own.name for own in rivals)) else name
         )
@@ -67,7 +68,7 @@ class Corpus:
         return inputs if self.format.is_lookup else inputs | selection
 
     def stamp(self) -> Stamp | None:
-        """The stored file's stamp, if that file is current."""
+        """Returns the stored file's stamp, if that file is current."""
         stamp = read_stamp(self.workspace.corpus(self.key))
         return stamp if stamp and stamp.fingerprint == digest(self.inputs) else None
 
@@ -75,20 +76,22 @@ class Corpus:
         return self._contents[0]
 
     def local_rows(self) -> pa.Table:
-        """Those that can be had with no download."""
+        """Returns the rows that can be had with no download."""
         return self._local[0] if self.files.missing else self.rows()
 
     def details(self) -> dict[str, Any]:
-        """What reading noted, of the files that can be had with no download."""
+        """Returns what reading noted, of the files that can be had with no download."""
         if self.files.missing:
             return self._local[1].details
         return stamp.details if (stamp := self.stamp()) else self._contents[1].details
 
     def rows_digest(self, columns: tuple[str, ...] = ()) -> str:
-        """What models depend on: a file saved again with the same rows makes nothing stale."""
+        """Models depend on this digest, so a file saved again with the same rows makes nothing stale."""
         if columns not in self._digests:
             stamp = None if columns else self.stamp()
-            rows = None if stamp else self.rows().select(columns or self.format.schema.names)
+            # A named column that no row fills is left out, so that a new column makes no stored result stale.
+            filled = [name for name in columns if self.rows()[name].null_count < len(self.rows())]
+            rows = None if stamp else self.rows().select(filled or self.format.schema.names)
             self._digests[columns] = stamp.details["rows_digest"] if stamp else table_digest(rows)
         return self._digests[columns]
 
@@ -107,7 +110,7 @@ class Corpus:
 
     @cached_property
     def _contents(self) -> tuple[pa.Table, Notes]:
-        """Always the rows that `inputs` stand for, though a sensor or another run can store newer ones at any time."""
+        """Returns the rows that `inputs` stand for, though a sensor or another run can store newer ones at any time."""
         if stamp := self.stamp():
             rows = read_parquet(self.workspace.corpus(self.key))
             if self.stamp() == stamp:
@@ -129,9 +132,9 @@ class Corpus:
         tables, read = [], dict[str, list[str]]()
         for own in sources:
             name = self._name(own)
-            tables.append(
-                self.format.read(Reading(own.paths[0], name, self.study.languages, self.limit, notes, own.source))
-            )
+            reading = Reading(own.paths[0], name, self.study.languages, self.limit, notes, own.source, own.by_language)
+            with within_limits(own.paths[0]):
+                tables.append(self.format.read(reading))
             codes = {} if self.format.is_lookup else codes_by_dataset(tables[-1], name)
             if taken := codes.keys() & read.keys():
                 raise GlottoscopeError(
@@ -144,7 +147,7 @@ class Corpus:
 
 
 def codes_by_dataset(rows: pa.Table, default: str) -> dict[str, list[str]]:
-    """The languages that were read, as their files write them if the rows say so."""
+    """Returns the languages that were read, as their files write them if the rows say so."""
     if "dataset" not in rows.column_names:
         return {default: sorted(rows["language"].unique().to_pylist())}
     groups = rows.group_by("dataset", use_threads=False).aggregate([("prompt_code", "distinct")]).to_pylist()
@@ -153,6 +156,6 @@ def codes_by_dataset(rows: pa.Table, default: str) -> dict[str, list[str]]:
 
 def study_corpora(study: Study, workspace: Workspace) -> dict[str, Corpus]:
     """The user's own files come first, so that a mistake in them is found before any download."""
-    sources = {key: tuple(locate(study, key, entry) for entry in study.data.entries(key)) for key in FORMATS}
+    sources = {key: tuple(locate(study, key, entry, workspace) for entry in study.data.entries(key)) for key in FORMATS}
     keys = sorted(filter(sources.get, sources), key=lambda key: any(own.remote for own in sources[key]))
     return {key: Corpus(key, study, workspace, sources[key]) for key in keys}

@@ -1,7 +1,10 @@
+import base64
 import hashlib
+import logging
 import re
 import tarfile
 from collections import Counter
+from http.server import SimpleHTTPRequestHandler
 
 import pytest
 
@@ -36,7 +39,7 @@ def test_every_record_is_pinned_and_matches_the_real_files(name, corpora):
     assert record.extent or record.keys in (("wals",), ("answers",))
     for file in record.files:
         assert file.url or re.fullmatch(r"[\w.-]+/[\w.-]+/[0-9a-f]{40}/.+", file.github)
-        if file.sha256:
+        if file.sha256 and name != "sib200-gpt-3.5":  # of which there is no copy to test with
             content = (corpora / file.file).read_bytes()
             assert (hashlib.sha256(content).hexdigest(), len(content)) == (file.sha256, file.size)
 
@@ -109,17 +112,43 @@ def test_structure_paper_takes_its_sentences_from_flores(server, tmp_path, corpo
     assert len(server[1]) == 15, "with the second scripts of Arabic and Chinese"
 
 
-@pytest.mark.parametrize(("name", "column"), [("sib200-gpt-4", b"gpt-4"), ("sib200-gpt-3.5", b"gpt-3")])
-def test_sib200_comes_with_its_settings(server, tmp_path, corpora, name, column):
-    """GPT-3.5's files are not available to test with. GPT-4's stand in, with that column's name."""
-    own = load_study(write_study(tmp_path, models=[{"name": "a", "answers": name}], languages=["de", "zh"]))
+def test_sib200_comes_with_its_settings(server, tmp_path, corpora):
+    own = load_study(write_study(tmp_path, models=[{"name": "a", "answers": "sib200-gpt-4"}], languages=["de", "zh"]))
     project = Project(own, Workspace.at(tmp_path))
     (files,) = project.answer_files(own.models[0])
-    real = corpora / "sib200-gpt-4"
-    publish(
-        files.remote, tmp_path / "site", lambda file: (real / file.paths[0].name).read_bytes().replace(b"gpt-4", column)
-    )
+    publish(files.remote, tmp_path / "site", lambda file: (corpora / file.file).read_bytes())
     files.digests(project.workspace)
     details = importing.details(project, own.models[0])
     assert details["languages_read"] == {"sib200": ["deu-Latn", "zho-Hans", "zho-Hant"]}
     assert (details["without_fidelity"], details["n_with_own_gold"]) == (["sib200"], 3 * 204)
+
+
+def test_a_file_that_is_not_gpt_35s_is_refused(server, tmp_path, corpora):
+    files = locate(study(tmp_path, languages=["de"]), "answers", "sib200-gpt-3.5")
+    publish(files.remote, tmp_path / "site", lambda file: (corpora / "sib200-gpt-4" / file.paths[0].name).read_bytes())
+    with pytest.raises(GlottoscopeError, match="SHA-256 is wrong"):
+        files.digests(Workspace.at(tmp_path))
+
+
+@pytest.mark.parametrize("name", ["absent", "other"])
+@pytest.mark.parametrize(
+    "mirror", ["http://me:s3cr%40t@HOST", "http://s3cr@HOST", "http://me:s3cr/t@HOST", "me:s3cr@HOST"]
+)
+def test_a_mirrors_password_is_never_shown(server, tmp_path, monkeypatch, caplog, capfd, name, mirror):
+    (tmp_path / "site" / "other").write_text("something else")
+    monkeypatch.setenv("GLOTTOSCOPE_GITHUB_MIRROR", mirror.replace("HOST", server[0].removeprefix("http://")))
+    caplog.set_level(logging.DEBUG)
+    with pytest.raises(GlottoscopeError) as raised:
+        download(RemoteFile(file="set/file.csv", github=name, sha256="0" * 64))
+    assert "s3cr" not in f"{raised.value} {raised.value.__context__} {caplog.text} {capfd.readouterr()}"
+
+
+def test_a_mirror_is_sent_its_password(server, tmp_path, monkeypatch):
+    (tmp_path / "site" / "file").write_text("text")
+    monkeypatch.setenv("GLOTTOSCOPE_GITHUB_MIRROR", server[0].replace("//", "//me:s3cr%40t@"))
+    sent, serve = [], SimpleHTTPRequestHandler.do_GET
+    monkeypatch.setattr(
+        SimpleHTTPRequestHandler, "do_GET", lambda own: (sent.append(own.headers["Authorization"]), serve(own))
+    )
+    download(RemoteFile(file="set/file.csv", github="file"))
+    assert sent == [f"Basic {base64.b64encode(b'me:s3cr@t').decode()}"]

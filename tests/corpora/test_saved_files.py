@@ -229,7 +229,7 @@ ROW = b'{"id": 1, "language": "en", "prompt": "Why?"}\n'
         ("q.jsonl", ROW.replace(b'"Why?"', b'[{"role": "user"}]'), "line 1: prompt is a list or an object"),
         ("q.jsonl", ROW + ROW.replace(b'"en"', b"null"), "line 2: language is empty"),
         pytest.param("q.jsonl", ROW.replace(b"Why?", b"a" * 1_000_001), "prompt is longer than the limit", id="cell"),
-        pytest.param("q.json", b"[" * 100_000, "not valid JSON", id="deep"),
+        pytest.param("q.json", b"[" * 100_000, "nested too deeply", id="deep"),
         ("q.json", b"[]", "found no header row"),
         ("q.json", '[{"prompt": "é"}]'.encode("cp1252"), "line 1: this is not UTF-8"),
         ("q.csv.gz", gzip.compress(ROW, mtime=0)[:-9], "cannot be unpacked"),

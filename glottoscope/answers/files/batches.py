@@ -69,7 +69,7 @@ def _prompt(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def _reply(response: dict[str, Any]) -> dict[str, Any]:
-    """Of /v1/chat/completions, /v1/completions or /v1/responses. Empty if the request failed or was filtered."""
+    """Reads /v1/chat/completions, /v1/completions or /v1/responses. A failed or filtered request has no fields."""
     body = response.get("body")
     if not body or body.get("error") or cell_text(response.get("status_code", 200)) != "200":
         return {}

@@ -21,7 +21,7 @@ _TOOLS = ((is_sample, read_lm_eval), (is_log, read_inspect), (is_request, read_b
 
 
 def answer_files(path: Path) -> list[Path]:
-    """Every file that reading this one, or this folder, may open."""
+    """Returns every file that reading this one, or this folder, may open."""
     files = [*files_of_kind(path, is_table), *_nested_logs(path)] if path.is_dir() else [path]
     return list(dict.fromkeys([*files, *(own for file in files for own in results_files(file))]))
 
@@ -59,7 +59,7 @@ def _nested_logs(folder: Path) -> list[Path]:
 
 
 def _tool_reader(path: Path) -> ToolReader | None:
-    """By the file's first record. None for a table."""
+    """Returns the reader that the file's first record calls for, or None for a table."""
     if ending(path) == ".eval":
         return read_inspect
     if ending(path) not in JSON_ENDINGS:

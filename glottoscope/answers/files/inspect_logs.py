@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from glottoscope.answers.files.rows import (
+    FAILED,
+    TOKEN_LIMITS,
     Name,
     Row,
     as_written_by,
@@ -18,6 +20,7 @@ from glottoscope.answers.files.rows import (
     refuse_other_settings,
     require_code,
 )
+from glottoscope.answers.files.targets import options_in, passage_in, target_fields
 from glottoscope.corpora.containers import cell_text
 from glottoscope.corpora.json_files import json_values
 from glottoscope.corpora.names import split_ids
@@ -29,7 +32,7 @@ from glottoscope.notes import Notes
 from glottoscope.study.data import Source
 
 _VALUES = dict.fromkeys(("c", "yes", "true", "1", "1.0"), 1) | dict.fromkeys(("i", "n", "no", "false", "0", "0.0"), 0)
-_USED = ("id", "epoch", "input", "output", "scores", "metadata", "error")
+_USED = ("id", "epoch", "input", "output", "scores", "metadata", "error", "target", "choices")
 
 Sample = dict[str, Any]
 
@@ -81,20 +84,29 @@ def _log_rows(path: Path, log: dict[str, Any], source: Source, notes: Notes) -> 
     options = list(dict.fromkeys(name for sample in samples for name in _scores(sample)))
     scorer = choose("scorer", source.scorer, options, f"{path}: the log") if options or source.scorer else None
     note_names(notes, "scored_by", [scorer] if scorer else [])
+    has_gold = source.rescore or not str(scorer).startswith("model_graded")  # a grader's target may be a criterion
     for sample, name in zip(samples, _names(path, log["eval"], samples, source), strict=True):
         place = f"{path}, sample {sample['id']}"
         fields: dict[str, Any] = {"prompt": _prompt(sample["input"])}
         if choices := (sample.get("output") or {}).get("choices"):
             fields["response"] = _text(choices[0]["message"]["content"])
-            fields["is_truncated"] = choices[0].get("stop_reason") in ("max_tokens", "model_length")
-        if scorer and (choices or scorer in _scores(sample)):
+            fields["is_truncated"] = choices[0].get("stop_reason") in TOKEN_LIMITS
+        if has_gold:
+            fields |= target_fields(sample.get("target"), options_in(sample), place)
+        if context := passage_in(sample.get("metadata") or {}, fields["prompt"]):
+            fields["context"] = context
+        if sample.get("error") and not fields.get("response"):
+            fields = {
+                field: value for field, value in fields.items() if field not in ("response", "is_truncated")
+            } | FAILED
+        elif scorer and (choices or scorer in _scores(sample)):
             fields["imported_verdict"] = _verdict(_scores(sample).get(scorer), scorer, place)
         code = require_code(name.language, source, place, "or the field of its metadata under `columns`")
         yield Row(path, place, name.dataset, code, str(name.id), fields)
 
 
 def _one_epoch(path: Path, log: dict[str, Any], source: Source) -> list[Sample]:
-    """In the data set's order."""
+    """Returns the samples of one epoch, in the data set's order."""
     samples = log.get("samples")
     if not samples:
         raise GlottoscopeError(f"{path} has no samples. Run the task again without --no-log-samples.")
@@ -170,12 +182,12 @@ def _verdict(value: Any, scorer: str, place: str) -> str:
 
 
 def _prompt(value: Any) -> str:
-    """Text, or of a list of messages the user's last."""
+    """Returns the text, or the user's last message of a list."""
     said = [value] if isinstance(value, str) else [own["content"] for own in value if own["role"] == "user"]
     return _text(said[-1]).strip() if said else ""
 
 
 def _text(content: Any) -> str:
-    """Without reasoning and images."""
+    """Returns a message's text, without reasoning and images."""
     parts = [content] if isinstance(content, str) else [own["text"] for own in content if own["type"] == "text"]
     return cell_text("\n".join(parts))

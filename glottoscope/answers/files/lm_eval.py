@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from glottoscope.answers.files.pairing import kept_apart_unless_parallel
@@ -16,9 +16,11 @@ from glottoscope.answers.files.rows import (
     refuse_other_settings,
     require_code,
 )
+from glottoscope.answers.files.targets import options_in, passage_in, target_fields
 from glottoscope.corpora.containers import cell_text
 from glottoscope.corpora.json_files import json_records, json_values
 from glottoscope.corpora.names import leading_language, trailing_language
+from glottoscope.corpora.options import after_passage, letter_position
 from glottoscope.corpora.tables import note_names
 from glottoscope.corpora.text import plain_name
 from glottoscope.errors import GlottoscopeError
@@ -30,6 +32,8 @@ SAMPLES = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.:-]+)\.jsonl(\.gz)?")
 RESULTS = re.compile(r"results_\d{4}-\d\d-\d\dT[\d.:-]+\.json")
 _TOOL = "lm-evaluation-harness"
 _USUAL_METRICS = ("acc", "exact_match")
+# Under other metrics, such as BLEU or pass@1, the target is a translation or a test, and no gold answer.
+_MATCHES_THE_TARGET = re.compile(r"(acc|em|exact|math_verify)(_\w+)?")
 
 Sample = dict[str, Any]
 
@@ -38,7 +42,7 @@ class _Task(NamedTuple):
     path: Path
     name: str
     results: dict[str, Any]  # the whole results file; empty if there is none
-    by_filter: dict[str, list[tuple[int, Sample]]]  # each sample with its line
+    by_filter: dict[str, dict[int, Sample]]  # by position in the file; only the numbers, since a log can be huge
 
 
 def is_sample(record: dict[str, Any]) -> bool:
@@ -46,7 +50,7 @@ def is_sample(record: dict[str, Any]) -> bool:
 
 
 def results_files(path: Path) -> list[Path]:
-    """The results of a samples file's run, if they lie beside it."""
+    """Returns the results of a samples file's run, if they lie beside it."""
     found = SAMPLES.fullmatch(path.name)
     options = [path.with_name(f"results_{found[2]}.json{packed}") for packed in ("", ".gz")] if found else []
     return [own for own in options if own.is_file()][:1]
@@ -55,7 +59,7 @@ def results_files(path: Path) -> list[Path]:
 def read_lm_eval(paths: list[Path], source: Source, notes: Notes) -> list[Row]:
     """The verdicts are the tool's own. A task that ranks choices gives no response."""
     keys = ["filter", "metric", "pattern"]
-    refuse_other_settings(source, keys, ["id", "language", "prompt"], f"{paths[0]} is from {_TOOL}")
+    refuse_other_settings(source, keys, ["id", "language", "prompt", "context", "gold"], f"{paths[0]} is from {_TOOL}")
     rows: list[tuple[Row, str]] = []
     names: dict[str, Path] = {}
     filters: dict[str, None] = {}
@@ -85,39 +89,44 @@ def _read_task(path: Path) -> _Task:
     listed = results.get("configs", {}).get(name, {}).get("filter_list") or ()
     scored = (key.partition(",")[2] for key in results.get("results", {}).get(name, {}))
     order = [own["name"] for own in listed] or list(dict.fromkeys(filter(None, scored))) or ["none"]
-    by_filter, seen = defaultdict(list), Counter[Any]()
-    for line, sample in json_records(path):
+    by_filter, seen = defaultdict[str, dict[int, Sample]](dict), Counter[Any]()
+    for position, (line, sample) in enumerate(json_records(path)):
         # In older logs a sample does not name its filter. It is repeated for each, in their order.
         if "filter" not in sample and seen[sample["doc_id"]] >= len(order):
             raise GlottoscopeError(
                 f"{path}, line {line}: question {sample['doc_id']} is repeated, and the file does not say for "
                 "which filter. Put its run's results_TIME.json beside it."
             )
-        by_filter[sample.get("filter") or order[seen[sample["doc_id"]]]].append((line, sample))
+        numbers = {key: value if isinstance(value, float | int) else None for key, value in sample.items()}
+        by_filter[sample.get("filter") or order[seen[sample["doc_id"]]]][position] = numbers
         seen[sample["doc_id"]] += 1
     if not by_filter:
         raise GlottoscopeError(f"{path} has no samples. Run the task again, or remove the file.")
     return _Task(path, name, results, dict(by_filter))
 
 
-def _task_rows(task: _Task, source: Source, notes: Notes) -> Iterator[tuple[Row, str]]:
-    """Each with its target."""
+def _task_rows(task: _Task, source: Source, notes: Notes) -> list[tuple[Row, str]]:
+    """Returns each row with its target, in the order of `doc_id`."""
     options = list(task.by_filter)
     chosen = choose("filter", source.filter if len(options) > 1 else None, options, f"{task.path}: the task")
-    samples = sorted(task.by_filter[chosen], key=lambda item: item[1]["doc_id"])
-    metric = _metric(task, [sample for _, sample in samples], source)
+    scores = task.by_filter[chosen]
+    metric = _metric(task, list(scores.values()), source)
     dataset, language, _ = read_task_name(task.name, source, str(task.path))
     note_names(notes, "scored_by", [f"{metric}, filter {chosen}"] if metric else [])
     reported = task.results.get("results", {}).get(task.name, {}).get(f"{metric},{chosen}")
     if metric and isinstance(reported, float | int):
-        mean = sum(sample[metric] for _, sample in samples) / len(samples)
+        mean = sum(own[metric] for own in scores.values()) / len(scores)
         if abs(mean - reported) > 1e-6:
             warning = f"{task.path.name} gives {metric} {mean:.4f}, but its results file {reported:.4f}. Is it whole?"
             note_names(notes, "warnings", [warning])
 
-    for line, sample in samples:
+    has_gold = source.rescore or "gold" in source.single_columns or _MATCHES_THE_TARGET.fullmatch(metric or "")
+    rows = []
+    for line, sample in (record for position, record in enumerate(json_records(task.path)) if position in scores):
         place, doc = f"{task.path}, line {line}", sample.get("doc") or {}
-        fields = _texts(sample, named_field(doc, source, "prompt", place))
+        fields = _texts(sample, source, place)
+        if has_gold and "response" in fields:
+            fields |= _gold(task, sample, source, place)
         if metric:
             fields["imported_verdict"] = cell_text(sample[metric])
         elif "response" not in fields:
@@ -126,11 +135,36 @@ def _task_rows(task: _Task, source: Source, notes: Notes) -> Iterator[tuple[Row,
         code = require_code(own, source, place, "or a `pattern` for the tasks' names")
         name = named_field(doc | {"doc_id": sample["doc_id"]}, source, "id", place)
         name = _question_id(sample, doc) if name is None else cell_text(name)
-        yield Row(task.path, place, dataset, code, name, fields), str(sample.get("target"))
+        rows.append((sample["doc_id"], Row(task.path, place, dataset, code, name, fields), str(sample.get("target"))))
+    _close_lettered_answers([row for _, row, _ in rows])
+    return [(row, target) for _, row, target in sorted(rows, key=lambda own: own[0])]
+
+
+def _gold(task: _Task, sample: Sample, source: Source, place: str) -> dict[str, Any]:
+    doc, target = sample.get("doc") or {}, sample.get("target")
+    choices = task.results.get("configs", {}).get(task.name, {}).get("doc_to_choice")
+    if (named := named_field(doc, source, "gold", place)) is not None:
+        target = named
+    elif choices and str(target).isdecimal():  # a position among the task's own choices
+        own = choices if isinstance(choices, list) else doc.get(choices)
+        target = own[int(str(target))] if isinstance(own, list) else None
+    elif isinstance(answers := doc.get("answers"), dict) and target in answers.get("text", ()):
+        target = answers  # SQuAD's target is only the first of its answers
+    return target_fields(target, options_in(doc), place)
+
+
+def _close_lettered_answers(rows: list[Row]) -> None:
+    """Where all targets are letters and the records do not give the options, the letters are the choices."""
+    golds = [row.fields.get("gold_answers", [""])[0] for row in rows]
+    positions = [at for gold in golds if (at := letter_position(gold)) is not None]
+    if len(positions) == len(rows) and not any("choices" in row.fields for row in rows):
+        letters = list(ascii_uppercase[: max(4, max(positions) + 1)])
+        for row, at in zip(rows, positions, strict=True):
+            row.fields.update(gold_answers=[letters[at]], choices=letters)
 
 
 def _metric(task: _Task, samples: list[Sample], source: Source) -> str | None:
-    """The one that says right or wrong. None if there is only a graded score, such as BLEU."""
+    """Returns the metric that says right or wrong, or None if there is only a graded score, such as BLEU."""
     numbers = [key for key, value in samples[0].items() if isinstance(value, float | int) and key != "doc_id"]
     usual = [key for key in _USUAL_METRICS if key in samples[0]]
     binary = [key for key in numbers if all(sample.get(key) in (0, 1) for sample in samples)]
@@ -149,7 +183,7 @@ def _question_id(sample: Sample, doc: dict[str, Any]) -> str:
     return f"{doc['link']} {doc['question_number']}" if is_belebele else cell_text(sample["doc_id"])
 
 
-def _texts(sample: Sample, question: Any) -> dict[str, Any]:
+def _texts(sample: Sample, source: Source, place: str) -> dict[str, Any]:
     """The logged prompt has the chat template and any examples around it, and would hide an echo of the question."""
     requests = sample.get("arguments") or [["", {}]]
     first = (
@@ -157,8 +191,12 @@ def _texts(sample: Sample, question: Any) -> dict[str, Any]:
     )
     doc = sample.get("doc") or {}
     asked = {key: text for key, text in doc.items() if isinstance(text, str) and text.strip() and text in first[0]}
-    prompt = question or asked.get("question") or asked.get("prompt") or max(asked.values(), key=len, default=first[0])
-    fields = {"prompt": cell_text(prompt).strip()}
+    question = named_field(doc, source, "prompt", place) or asked.get("question") or asked.get("prompt")
+    context = cell_text(named_field(doc, source, "context", place)).strip() or passage_in(doc, first[0])
+    question = cell_text(question or max(asked.values(), key=len, default=first[0])).strip()
+    fields: dict[str, Any] = {"prompt": after_passage(question, context)}
+    if context and context != question:
+        fields["context"] = context
     # A ranked choice has a pair of figures here, and a perplexity has one figure and no second argument.
     if isinstance(response := sample["resps"][0][0], str) and len(first) > 1:
         fields["response"] = cell_text(response)

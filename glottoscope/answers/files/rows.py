@@ -13,6 +13,9 @@ from glottoscope.languages import find_language, language_key, tidy_code
 from glottoscope.study.data import Source
 
 CONTENT = frozenset({"response", "imported_label", "imported_verdict"})  # a row with none of these is no answer
+FAILED = {"has_failed": True}  # the fields of a request that failed, for which no other file's verdict counts
+TOKEN_LIMITS = ("length", "max_tokens", "max_output_tokens", "model_length")  # as servers name that reason to stop
+_FOR_ANY_FILE = ("dataset", "language", "fidelity", "columns", "stratify", "answer_pattern", "grade", "rescore")
 _LANGUAGE = rf"[A-Za-z]+(?:[-_][A-Z][a-z]{{3}})?(?:[-_](?:{REGION}))?"
 # Parts of well-known tasks' names: mgsm_en_cot_de reasons in English, lambada_openai_mt_de is machine-translated.
 _NOT_THE_LANGUAGE = re.compile("(?<=_)en(?=_cot_|_direct_)|(?<=_openai_)mt(?=_)|(?<!.)my(?=[-_])")
@@ -29,7 +32,7 @@ class Row(NamedTuple):
 
 
 class Name(NamedTuple):
-    """What a task's name or a request's id says."""
+    """These are the parts of a task's name or a request's id."""
 
     dataset: str | None = None
     language: str | None = None
@@ -37,7 +40,7 @@ class Name(NamedTuple):
 
 
 def by_pattern(pattern: str, name: str) -> Name | None:
-    """`{id}-{language}` on `q1-de`. A `*` stands for any text."""
+    """Splits a name such as `q1-de` by a pattern such as `{id}-{language}`. A `*` stands for any text."""
     parts = {"{dataset}": "(?P<dataset>.+?)", "{language}": f"(?P<language>{_LANGUAGE})", "{id}": "(?P<id>.+?)"}
     pieces = re.split(r"(\{\w+\}|\*)", pattern)
     found = re.fullmatch("".join(".*?" if own == "*" else parts.get(own, re.escape(own)) for own in pieces), name)
@@ -71,7 +74,7 @@ def read_task_name(task: str, source: Source, place: str) -> Name:
 
 
 def require_code(code: Any, source: Source, place: str, advice: str) -> str:
-    """The row's own language, or else the source's."""
+    """Returns the row's own language, or else the source's."""
     text = cell_text(code).strip() or source.language
     if not text:
         raise GlottoscopeError(f"{place}: nothing says which language this is. Give the source's `language`, {advice}.")
@@ -80,18 +83,19 @@ def require_code(code: Any, source: Source, place: str, advice: str) -> str:
 
 
 def named_field(values: dict[str, Any], source: Source, name: str, place: str) -> Any:
-    """The field that the source's `columns` gives for `name`; None if it gives none."""
-    key = dict(source.columns).get(name)
-    if key is not None and values.get(key) in (None, ""):
-        raise GlottoscopeError(
-            f"{place}: `columns` gives {key} for {name}, but there is no such field. "
-            f"There are {', '.join(values)[:300] or 'none'}."
-        )
-    return None if key is None else values[key]
+    """Returns the field that the source's `columns` gives for `name`, or None. Several are joined with spaces."""
+    keys = source.several_columns(name) or [own for ours, own in source.single_columns.items() if ours == name]
+    for key in keys:
+        if values.get(key) in (None, ""):
+            raise GlottoscopeError(
+                f"{place}: `columns` gives {key} for {name}, but there is no such field. "
+                f"There are {', '.join(values)[:300] or 'none'}."
+            )
+    return " ".join(cell_text(values[key]) for key in keys) if len(keys) > 1 else values[keys[0]] if keys else None
 
 
 def choose(key: str, wanted: str | None, options: Sequence[str], place: str) -> str:
-    """The only option, or the one that the source names under `key`."""
+    """Returns the only option, or the one that the source names under `key`."""
     if wanted in options or (wanted is None and len(options) == 1):
         return wanted or options[0]
     problem = f"has no {key} named {wanted}" if wanted else f"has several {key}s, which give different accuracies"
@@ -103,7 +107,7 @@ def choose(key: str, wanted: str | None, options: Sequence[str], place: str) -> 
 
 def refuse_other_settings(source: Source, keys: Collection[str], columns: Collection[str] | None, what: str) -> None:
     """A setting that would do nothing is a misunderstanding. With `columns` None, any can be named."""
-    unused = [f"`{key}`" for key in source.settings if key not in (*keys, "dataset", "language", "fidelity", "columns")]
+    unused = [f"`{key}`" for key in source.settings if key not in (*keys, *_FOR_ANY_FILE)]
     unused += [f"`{name}` under `columns`" for name, _ in source.columns if columns is not None and name not in columns]
     if unused:
         own = f" Its own settings are {', '.join(keys)}." if keys else ""

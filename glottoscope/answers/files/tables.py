@@ -5,19 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from glottoscope.answers.files.rows import Row, refuse_other_settings
-from glottoscope.corpora.cells import (
-    GOLD,
-    ID,
-    LANGUAGE,
-    MISSING,
-    PROMPT,
-    gold_column,
-    language_column,
-    listed_answers,
-    row_code,
-)
-from glottoscope.corpora.tables import GAPS, Table, open_table
+from glottoscope.answers.files.rows import FAILED, TOKEN_LIMITS, Row, refuse_other_settings
+from glottoscope.answers.verdict_words import read_verdict
+from glottoscope.corpora.cells import GOLD, ID, LANGUAGE, MISSING, PROMPT, language_column, row_code
+from glottoscope.corpora.question_columns import QuestionColumns, open_source_table
+from glottoscope.corpora.tables import GAPS, Table
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source
@@ -30,13 +22,15 @@ _CONTENT = {
 _CONTENT_NAMES = [name for names in _CONTENT.values() for name in names]
 _KNOWN = {*ID, *LANGUAGE, *PROMPT, *_CONTENT_NAMES}
 _GOLD = [name for name in GOLD if name != "answer"]  # beside responses, an `answer` may be the model's
+_BLANK = {"", "nan", *MISSING}
+_NO_ERROR = {*_BLANK, "0", "False", "false", "FALSE", "{}", "[]"}
 _LIKE_A_RESPONSE = re.compile(r"(.*_)?(output|response|completion|generation|generated_text|prediction|reply|answer)s?")
 
 
 def read_table(path: Path, language: str | None, source: Source, notes: Notes) -> list[Row]:
     """`language` is that of all rows, if the table has no column for it."""
-    refuse_other_settings(source, ["choices"], None, f"{path} is a table")
-    table = open_table(path, _KNOWN.__contains__, "the columns id, language and response", dict(source.columns))
+    refuse_other_settings(source, ["choices", "prompt"], None, f"{path} is a table")
+    table = open_source_table(path, _KNOWN, "the columns id, language and response", source)
     rows = list(_rows(table, language, source))
     if not rows:
         raise GlottoscopeError(f"{path} has no rows under its header. Fill it or remove it from the study.")
@@ -48,36 +42,55 @@ def read_table(path: Path, language: str | None, source: Source, notes: Notes) -
 
 
 def _rows(table: Table, language: str | None, source: Source) -> Iterator[Row]:
-    id_column, code_column = table.require(*ID), language_column(table, language)
-    table.require(*_CONTENT_NAMES)
-    texts = {field: table.find(*names) for field, names in (_CONTENT | {"prompt": PROMPT}).items()}
-    lists = {"gold_answers": gold_column(table, _GOLD, id_column), "choices": table.find("choices", is_list=True)}
+    questions, code_column = QuestionColumns(table, source, _GOLD, is_asked=False), language_column(table, language)
+    texts = {field: column for field, names in _CONTENT.items() if (column := table.find(*names)) is not None}
+    # Beside verdicts alone, `error` may say what was wrong with an answer. With no content, every request failed.
+    error_column = table.find("error", is_list=True) if "response" in texts or not texts else None
+    if error_column is None:
+        table.require(*_CONTENT_NAMES)
+    reason_column, flag_column = table.find("finish_reason", "stop_reason"), table.find("is_truncated", "truncated")
     is_confusion_benchmark = {"task", "source", "completion"} <= set(table.header)
     prefix_column = table.require("source") if is_confusion_benchmark else None
     dataset_column = table.find(*["task"] * is_confusion_benchmark, "dataset") if source.dataset is None else None
     # MultiQ's authors filled every gap in their files of labels, that of an empty response too.
     has_filled_gaps = {"model_completion", "detected_language"} <= set(table.header)
+    question_fields = questions.fields
 
     for line, cells in table.rows():
-        place, name = table.place(line), table.filled(line, cells, id_column)
+        place, name, question = table.place(line), questions.id(line, cells), questions.read(line, cells)
         fields: dict[str, Any] = {
-            field: cells[column] if field == "response" else cells[column].strip()
-            for field, column in texts.items()
-            if column is not None
+            field: cells[column] if field == "response" else cells[column].strip() for field, column in texts.items()
         }
-        fields |= {field: listed_answers(cells[column], place) for field, column in lists.items() if column is not None}
-        if fields.get("response") in GAPS:
+        error, reason, flag = (
+            "" if at is None else cells[at].strip() for at in (error_column, reason_column, flag_column)
+        )
+        if error not in _NO_ERROR and fields.get("response", "").strip() in _BLANK:
+            fields = dict(FAILED)
+        elif not texts:
+            table.require(*_CONTENT_NAMES)
+        elif fields.get("response") in GAPS:
             raise GlottoscopeError(f"{place}: the response is {fields['response']}. Fill it in or remove the row.")
-        if has_filled_gaps and fields.get("response") == "Unknown":
+        elif has_filled_gaps and fields.get("response") == "Unknown":
             fields["response"] = ""
+        if "response" in fields:
+            fields |= _truncation(reason, flag, place)
         yield Row(
             table.path,
             place,
             None if dataset_column is None else table.filled(line, cells, dataset_column),
             row_code(table, line, cells, code_column, language),
             name if prefix_column is None else f"{table.filled(line, cells, prefix_column)}:{name}",
-            fields,
+            fields | {field: getattr(question, field) for field in question_fields},
         )
+
+
+def _truncation(reason: str, flag: str, place: str) -> dict[str, bool]:
+    """Returns the field `is_truncated`, if the row has a finish reason or a flag."""
+    if flag in _BLANK:
+        return {} if reason in _BLANK else {"is_truncated": reason.lower() in TOKEN_LIMITS}
+    if (is_truncated := read_verdict(flag)) is None:
+        raise GlottoscopeError(f"{place}: cannot tell whether {flag[:40]!r} means truncated. Write true or false.")
+    return {"is_truncated": is_truncated}
 
 
 def _blank_missing_labels(rows: list[Row]) -> None:

@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 
-from glottoscope.answers.imported import READER_VERSION, read_answers
+from glottoscope.answers.imported import FOR_GRADING, READER_VERSION, read_answers
 from glottoscope.answers.schemas import GENERATIONS
 from glottoscope.columns import ANSWER_KEY
 from glottoscope.corpora.schemas import QUESTIONS
+from glottoscope.corpora.text import within_limits
 from glottoscope.notes import Notes
 from glottoscope.study import Model
 from glottoscope.workspace.corpora import codes_by_dataset
@@ -45,7 +46,7 @@ def check(project: Project, model: Model) -> None:
 
 
 def details(project: Project, model: Model) -> dict[str, Any]:
-    """What reading the files notes, with no download: of those that are here, with the questions that are here."""
+    """Returns what reading notes of the files that are here, with the questions that are here. It downloads nothing."""
     if model.name in _noted.get(project, {}):
         return _noted[project][model.name].details
     notes = Notes()
@@ -67,15 +68,22 @@ def compute(task: Task) -> pa.Table:
 
 
 def questions_with_gold(task: Task, generations: Path) -> pa.Table:
-    """The study's questions, with the gold answers and choices that the model's answer files add to them."""
+    """Returns the study's questions, with what the model's answer files and their settings add for grading.
+
+    The study's gold answers, choices and passage come first, but the answers' own `answer_pattern` and `grade` do.
+    """
     questions, stamp = task.rows("questions"), read_stamp(generations)
-    if stamp is None or not stamp.details.get("n_with_own_gold"):
+    if stamp is None or not stamp.details.get("adds_to_questions"):
         return questions
     by_key = {tuple(row[name] for name in ANSWER_KEY): row for row in questions.to_pylist()}
-    for row in _read_answer_files(task.project, task.model, Notes()).to_pylist():
-        if row["gold_answers"]:
-            question = by_key.setdefault(tuple(row[name] for name in ANSWER_KEY), row | {"prompt": row["prompt"] or ""})
-            question |= {"gold_answers": row["gold_answers"], "choices": row["choices"]}
+    for row in _read_answer_files(task.project, task.model, Notes()).drop_columns("response").to_pylist():
+        blank = row | {"prompt": row["prompt"] or "", "gold_answers": [], "choices": []}
+        question = by_key.setdefault(tuple(row[name] for name in ANSWER_KEY), blank)
+        # The grader reads the options' letters out of the prompt.
+        if row["options"] and not question["choices"] and row["options"] not in question["prompt"]:
+            question["prompt"] += f"\n{row['options']}"
+        row["context"] = question["context"] or row["context"]
+        question |= {name: row[name] for name in FOR_GRADING if row[name]}
     return pa.Table.from_pylist(list(by_key.values()), QUESTIONS)
 
 
@@ -89,10 +97,11 @@ def _checked(project: Project, model: Model) -> Path:
 
 
 def _read_answer_files(project: Project, model: Model, notes: Notes) -> pa.Table:
-    """It downloads nothing. In a run, taking the digests has done that."""
+    """Reading downloads nothing. In a run, taking the digests has done that."""
     sources = [(path, own.source) for own in project.answer_files(model) if not own.missing for path in own.paths]
     study, corpus = project.study, project.corpora.get("questions")
     questions = corpus.local_rows() if corpus else QUESTIONS.empty_table()
-    rows = read_answers(sources, questions, study.languages, study.limit.questions, notes)
+    with within_limits(f"The answers of {model.name}"):
+        rows = read_answers(sources, questions, study.languages, study.limit.questions, notes)
     notes.details["languages_read"] = codes_by_dataset(rows, "")
     return rows
