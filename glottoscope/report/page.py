@@ -20,7 +20,7 @@ from glottoscope.report.queries import grouped, rows
 from glottoscope.report.templating import template
 from glottoscope.report.terms import define_terms
 from glottoscope.report.wording import SELECTORS
-from glottoscope.warehouse.cut_offs import cut_off_warnings
+from glottoscope.warehouse.notices import answer_warnings
 
 # A browser inflates only in the background, and does not wait for that to print. So a small page is not deflated.
 _MOST_PLAIN_VALUES = 3_000_000
@@ -57,7 +57,7 @@ def render_report(connection: DuckDBPyConnection) -> str:
     return template("page.html").render(
         build=build,
         n_models=len(axes["models"]),
-        cut_offs=cut_off_warnings(connection),
+        warnings=answer_warnings(connection),
         not_current=not_current(connection),
         sections=sections,
         shared=shared,

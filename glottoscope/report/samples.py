@@ -9,12 +9,14 @@ MOST_PER_OUTCOME = 3
 MOST_BYTES = 2_500_000
 # A response's outcome is the first of these that fits. Failures come first, and so get the room first.
 _OUTCOMES = {
+    "The imported verdict differs from Glottoscope's own": "verdict_source = 'imported' and is_correct != own_verdict",
     "In another language": "kind = 'answer' and not is_same_language",
     "With a line in another language": "kind = 'answer' and not is_line_pass",
     "Echo: only the prompt again": "kind = 'echo'",
     "Loop: a few words over and over": "kind = 'loop'",
     "Empty": "kind = 'empty'",
     "Cut off before any answer": "kind = 'cut_off'",
+    "Truncated before it stated an answer": "is_unfinished",
     "Unclear: its language cannot be told": "kind = 'unclear'",
     "A wrong answer": "not is_correct",
     "A correct answer": "is_correct",
@@ -35,14 +37,15 @@ _SAMPLE = f"""
             order by turn, outcome >= {len(_OUTCOMES) - 3}, n_bytes, model, dataset, prompt_code, question_id
         ) <= {{most_bytes}}
     )
-    select kept.*, prompt, response, response_language, is_correct, is_truncated, answered.name as answered_name
+    select kept.*, prompt, response, response_language, is_correct, is_truncated, stated_answer, own_verdict,
+        answered.name as answered_name
     from kept join responses using (model, dataset, prompt_code, question_id)
     left join languages as answered on response_language = answered.language order by turn
 """
 
 
 def sampled_responses(connection: DuckDBPyConnection) -> dict[tuple[str, str], list[Row]]:
-    """By model and language, a row for each data set and outcome, with its title, its count n and its responses."""
+    """Returns, by model and language, a row for each data set and outcome with its title, count n and responses."""
     sample = grouped(rows(connection, _SAMPLE.format(most_bytes=MOST_BYTES)), "model", "dataset", "language", "outcome")
     outcomes = rows(connection, f"select {_KEYS}, count(*) as n from {_SORTED} group by all order by all")
     titles = list(_OUTCOMES)
@@ -55,6 +58,6 @@ def sampled_responses(connection: DuckDBPyConnection) -> dict[tuple[str, str], l
 def responses_query(model: str, language: str) -> str:
     return (
         "select dataset, prompt_code, question_id, kind, response_language, is_same_language, is_line_pass,\n"
-        "    is_correct, prompt, response\n"
+        "    is_correct, own_verdict, stated_answer, prompt, response\n"
         f"from responses where model = {literal(model)} and language = {literal(language)}"
     )

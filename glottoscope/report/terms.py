@@ -36,6 +36,11 @@ _TERMS = [
     ),
     ("Accuracy", "accuracy", "The share of scored answers that are correct."),
     (
+        "Faithful accuracy",
+        "faithful accuracy",
+        "The share of scored answers that are correct and not in another language. A bare number is in no language.",
+    ),
+    (
         "Ranked facts",
         "facts?",
         "Sentences with a gap. A fact is right if the model ranks the true candidate above all the others.",

@@ -41,7 +41,7 @@ SIGNALS = {
     "hidden_cosine_excess": "Hidden-state trees less baseline",
     "rankc": "Fact rankings",
 }
-# Those that the sentences and the overview speak of.
+# These are the signals that the sentences and the overview speak of.
 MAIN_SIGNALS = ("word", "sentence", "probe", "attention_jsd_excess", "hidden_cosine_excess")
 FEATURE_SETS = {
     "syntax": "Syntax",
@@ -63,6 +63,7 @@ SHARES = {
     "word_pass_rate": "Word pass rate",
     "accuracy": "Accuracy",
     "accuracy_all": "Accuracy, cut-offs wrong",
+    "faithful_accuracy": "Faithful accuracy",
 }
 SWITCH_SCORES = {
     "switch_in_with_self": "Switch-In, with self",
@@ -95,7 +96,7 @@ VALUES = {
 
 
 def percent(share: float) -> str:
-    """With more decimals where one would pass for all or none."""
+    """Writes a share in per cent, with more than one decimal where it would otherwise pass for all or none."""
     decimals = next((digits for digits in (1, 2, 3) if round(100 * share, digits) not in (0, 100)), 1)
     return f"{100 * share:.{decimals}f}"
 
@@ -121,7 +122,7 @@ def two_decimals(value: float) -> str:
 
 
 def q_text(q: float) -> str:
-    """With enough decimals to show on which side of ALPHA it lies."""
+    """Writes a q-value with enough decimals to show on which side of ALPHA it lies."""
     decimals = next((digits for digits in range(3, 12) if round(q, digits) != ALPHA), 3)
     return "q < 0.001" if q < 0.0005 else f"q = {q:.{decimals}f}"
 
@@ -131,7 +132,7 @@ def cell(value: float | None, style: Callable[..., str]) -> Cell | None:
 
 
 def interval(row: Row, column: str) -> str | None:
-    """None where every resample agreed: that comes from a small sample, and is not certainty."""
+    """Returns the interval of a column in per cent, or None if it has none or one without width."""
     low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
     if low is None or high is None or high - low < 1e-9:
         return None
@@ -145,7 +146,7 @@ def share_cell(row: Row, column: str) -> Cell | None:
 
 
 def counted_cell(row: Row, column: str) -> Cell | None:
-    """A share with the number of responses that it is of."""
+    """Returns a share above its interval and the number of responses that it is of."""
     figure = share_cell(row, column)
     return figure and Cell(figure.text, f"{figure.detail}\nn = {count(row[f'n_{column}'])}")
 
@@ -162,7 +163,7 @@ def has_lift(row: Row) -> bool:
 
 
 def r_cell(row: Row, test: str) -> Cell:
-    """The partial r, above the raw one, the tokenizer's and the number of languages."""
+    """Returns the partial r above its test, the raw r, the tokenizer's r and the number of languages."""
     partial, raw, surface = (
         "–" if row[name] is None else signed(row[name]) for name in ("r_partial", "r", "r_surface")
     )

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 N_RESAMPLES = 1000
+_Z = 1.959963984540054  # the normal distribution's 97.5th percentile
 _SEED = 20_240_101
 
 
@@ -21,7 +22,7 @@ def question_weights(n_questions: int) -> np.ndarray:
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    """NaN where there is nothing to divide by."""
+    """Returns part / whole, and NaN where there is nothing to divide by."""
     with np.errstate(invalid="ignore", divide="ignore"):
         return np.where(whole > 0, np.divide(part, whole, dtype=np.float64), np.nan)
 
@@ -42,3 +43,14 @@ def interval(estimates: np.ndarray, n_questions: np.ndarray | int) -> tuple[np.n
     )
     is_defined = np.asarray(n_questions) >= 2
     return np.where(is_defined, low, np.nan), np.where(is_defined, high, np.nan)
+
+
+def share_interval(estimates: np.ndarray, n_questions: int, lowest: float = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Returns the `interval` of figures that lie between `lowest` and 1, such as shares and their differences.
+
+    Resamples that all agree are not certainty: by Wilson's interval, a share z² / (n + z²) of questions may be unlike
+    the n that were seen. There the interval reaches as far as such questions could move the figure.
+    """
+    low, high = interval(estimates, n_questions)
+    unseen, has_no_width = _Z**2 / (n_questions + _Z**2), high - low < 1e-9
+    return low - has_no_width * unseen * (low - lowest), high + has_no_width * unseen * (1 - high)

@@ -8,11 +8,23 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from glottoscope.statistics.bootstrap import interval, resampled_ratio
-from glottoscope.statistics.fidelity import FIGURES
+from glottoscope.statistics.bootstrap import resampled_ratio, share_interval
 from glottoscope.statistics.grids import Grid, as_table, grids
 from glottoscope.statistics.switch import SCORES, kept_codes, resampled_scores
 
+# Each figure is the share of true in this column of int_outcomes.
+FIGURES = {
+    "language_fidelity": "is_same_language",
+    "genus_fidelity": "is_same_genus",
+    "genus_fidelity_all": "is_same_genus_unchecked",
+    "family_fidelity": "is_same_family",
+    "accuracy": "is_correct",
+    "script_fidelity": "is_same_script",
+    "line_pass_rate": "is_line_pass",
+    "word_pass_rate": "is_word_pass",
+    "accuracy_all": "is_correct_of_all",
+    "faithful_accuracy": "is_faithfully_correct",
+}
 _SCHEMA = pa.schema(
     dict.fromkeys(("dataset", "model_a", "model_b", "metric"), pa.string())
     | {"threshold": pa.int32()}
@@ -23,7 +35,7 @@ Row = dict[str, Any]
 
 
 def model_differences(outcomes: pd.DataFrame, verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
-    """Both orders of each pair of models that have something in common on a data set."""
+    """Returns the differences of each pair of models that share prompts of a data set, in both orders."""
     rows: list[Row] = []
     fidelities = [figure for figure in FIGURES if figure != "accuracy"]
     for key, a, b in _pairs(grids(outcomes, [FIGURES[figure] for figure in fidelities])):
@@ -69,10 +81,10 @@ def _switch_differences(a: Grid, b: Grid) -> Iterator[Row]:
 
 
 def _row(metric: str, first: np.ndarray, second: np.ndarray, n_codes: int, n_questions: int) -> Iterator[Row]:
-    """Nothing where the metric is undefined for either model."""
+    """Yields the row of one metric, unless it is undefined for either model."""
     difference = first - second
     if np.isfinite(difference[0]):
-        (low,), (high,) = interval(difference[:, None], n_questions)
+        (low,), (high,) = share_interval(difference[:, None], n_questions, lowest=-1)
         values = {"value_a": first[0], "value_b": second[0], "difference": difference[0]}
         counts = {"n_codes": n_codes, "n_questions": n_questions}
         yield {"metric": metric, "difference_low": low, "difference_high": high} | values | counts

@@ -1,6 +1,8 @@
 """What `glottoscope run` prints at the end."""
 
-from glottoscope.warehouse.cut_offs import cut_off_warnings
+from duckdb import DuckDBPyConnection
+
+from glottoscope.warehouse.notices import answer_warnings, comparison_notes
 from glottoscope.warehouse.output import as_table
 from glottoscope.warehouse.reading import connect
 from glottoscope.workspace.layout import Workspace
@@ -15,7 +17,8 @@ _TABLES = {
         select
             model, dataset, n_prompts as prompts,
             {_with_count("language_fidelity")} as "same language", {_with_count("genus_fidelity")} as "same genus",
-            round(echo_share, 3) as echoes, round(unclear_share, 3) as unclear, {_with_count("accuracy")} as accuracy
+            round(echo_share, 3) as echoes, round(unclear_share, 3) as unclear, round(truncated_share, 3) as truncated,
+            {_with_count("accuracy")} as accuracy, {_with_count("faithful_accuracy")} as "faithful accuracy"
         from answer_headlines where chance_accuracy is null order by all
     """,
     "Ranked facts": f"""
@@ -50,10 +53,6 @@ _NOTES = """
     select 'This is a small, model-written sample that shows the pipeline. Its figures are not findings.'
     from build where uses_sample_data
     union all
-    select 'No accuracy for ' || string_agg(distinct model, ', ' order by model) || ': add a `judge` to the study, '
-        || 'gold `answers` to the question file, or `is_correct` to the answer files.'
-    from fidelity_by_model where accuracy_all is null having count(*) > 0
-    union all
     select 'Some signals have too few languages for a partial r. Their raw r may be the tokenizer''s doing.'
     from structure_headlines where feature_set = 'syntax' and n_layers_tested = 0 having count(*) > 0
     union all
@@ -74,15 +73,40 @@ _NOTES = """
     select 'Some items were left out: see the table left_out.' from left_out
     where asset != 'wals' having count(*) > 0
 """
+# Models whose responses went unscored for the same reasons share a row.
+_UNSCORED = """
+    with unscored as (select distinct model from fidelity_by_model where accuracy_all is null),
+    reasons as (
+        select model, string_agg(reason, '; ' order by reason) as reasons from left_out where asset = 'verdicts'
+        group by model
+    )
+    select string_agg(model, ', ' order by model), reasons
+    from unscored left join reasons using (model) group by reasons order by all
+"""
+
+
+def _without_accuracy(connection: DuckDBPyConnection) -> list[str]:
+    """Says why responses have no verdict. Only a model that lacks gold answers is advised to get some."""
+    notes = []
+    for models, reasons in connection.sql(_UNSCORED).fetchall():
+        note = f"No accuracy for {models}{f' ({reasons})' if reasons else ''}."
+        if "no gold answer" in note:
+            note += (
+                " Where there are no gold answers, add `answers` to the question file, a `judge` to the study, or "
+                "`is_correct` to the answer files."
+            )
+        notes.append(note)
+    return notes
 
 
 def headline(workspace: Workspace) -> str:
     with connect(workspace) as connection:
-        parts = [f"Warning: {warning}" for warning in cut_off_warnings(connection)]
+        parts = [f"Warning: {warning}" for warning in answer_warnings(connection)]
         for title, query in _TABLES.items():
             result = connection.sql(query)
             if rows := result.fetchall():
                 parts.append(f"{title}\n{as_table(result.columns, rows, null='-')}")
         notes = [note for (note,) in connection.sql(_NOTES).fetchall()]
+        notes += [*_without_accuracy(connection), *comparison_notes(connection)]
     places = [f"Warehouse: {workspace.warehouse}", f"Report:    {workspace.report}"]
     return "\n" + "\n\n".join([*parts, "\n".join([*notes, *places])])

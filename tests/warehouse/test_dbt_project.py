@@ -14,6 +14,7 @@ DRAFT = "draft.duckdb"
 FAULTS = {
     "languages_genus_has_family_and_source": "update languages set family = null",
     "figures_are_ordered": "update {table} set family_fidelity = genus_fidelity - 0.01",
+    "intervals_have_width": "update {table} set accuracy_low = accuracy, accuracy_high = accuracy",
     "switch_matrix_readings_differ_only_on_the_diagonal": "update switch_matrix set score = score / 2",
     "switch_scores_counts_fit_the_threshold": "update switch_scores set threshold = 1000",
     "tree_distances_f1_only_on_the_diagonal": "update tree_distances set bracket_f1 = 0.5",
@@ -79,6 +80,7 @@ def test_each_data_test_catches_a_planted_fault(draft):
     assert len(tests) > 50
     with duckdb.connect(draft / DRAFT) as connection:
         connection.execute("insert into judge_exams (model, score, min_score) values ('m', 0.9, 0.85)")
+        connection.execute("insert into verdict_agreement (model, dataset, language) values ('m', 'd', 'de')")
         for test in tests:
             table = nodes[test["attached_node"]]["relation_name"] if "attached_node" in test else None
             assert not connection.execute(test["compiled_code"]).fetchall(), test["name"]
@@ -93,7 +95,7 @@ def test_two_builds_give_the_same_numbers(draft, mixed_workspace):
         duckdb.connect(mixed_workspace / "warehouse.duckdb", read_only=True) as first,
         duckdb.connect(draft / DRAFT) as second,
     ):
-        for table in {name for (name,) in first.execute("show tables").fetchall()} - {"build", "judge_exams"}:
+        for table in {name for (name,) in first.execute("show tables").fetchall()} - {"build", "judge_exams", "verdict_agreement"}:
             assert first.table(table).fetchall() == second.table(table).fetchall(), table
 
 

@@ -27,8 +27,8 @@ models:
           name: int_outcomes_counts_every_answer
           arguments: {count: "count(*)"}
 
-  - name: int_fidelity_intervals
-    description: Bootstrap intervals on fidelity and accuracy, per model, genus and language.
+  - name: int_fidelity
+    description: Fidelity, accuracy and the other shares, with their intervals, per model, genus and language.
 
   - name: int_verdicts
     description: Every verdict, from answers and ranked facts.

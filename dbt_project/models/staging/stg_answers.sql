@@ -24,6 +24,7 @@ select
     labels.candidate_languages,
     labels.prompt_script,
     labels.response_script,
+    labels.is_same_script as is_in_prompt_script,
     labels.line_identifier as identifier,
     labels.line_languages,
     labels.has_english_word,
@@ -32,6 +33,9 @@ select
     verdicts.is_correct,
     verdicts.is_scorable,
     verdicts.verdict_source,
+    verdicts.stated_answer,
+    verdicts.own_verdict,
+    verdicts.is_unfinished,
     verdicts.reply as verdict_reply,
     coalesce(labels.is_prompt_checked, false) as is_prompt_checked,
     coalesce(datasets.has_fidelity, true) as has_fidelity

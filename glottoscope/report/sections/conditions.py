@@ -10,6 +10,7 @@ from glottoscope.report.queries import grouped, rows, rows_of, run
 from glottoscope.report.sentences import MIN_QUESTIONS
 from glottoscope.report.tags import conditions_in_words, places_on_curves, tags_of
 from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, percent, points
+from glottoscope.warehouse.notices import comparison_notes
 
 _COMPARED = ("language_fidelity", "accuracy")
 # Models of one source and revision that are asked in different ways. The first is the one with the least set.
@@ -43,7 +44,9 @@ _CURVES = pa.schema(
 
 
 def conditions_section(connection: DuckDBPyConnection) -> Section:
-    blocks: list[Block] = [_table(connection), _dots(connection), _curves(connection)]
+    table, curves = _table(connection), _curves(connection)
+    notes = comparison_notes(connection) if table.rows or len(curves.source.table) else []
+    blocks: list[Block] = [table, _dots(connection), curves, *notes]
     return Section("conditions", "Conditions", blocks)
 
 

@@ -13,13 +13,15 @@ from glottoscope.report.wording import SHARES, UNKNOWN_GENUS, cell, count, count
 
 _N_FALLBACKS = 5
 _GENUS = f"coalesce(genus, '{UNKNOWN_GENUS}') as genus"
-_FIDELITIES = [name for name in SHARES if not name.startswith("accuracy")]
+_FIDELITIES = [name for name in SHARES if "accuracy" not in name]
 _KINDS = {
     "empty_share": "Empty",
     "echo_share": "Echo",
     "loop_share": "Loop",
     "unclear_share": "Unclear",
     "cut_off_share": "Cut off",
+    "truncated_share": "Truncated",
+    "unfinished_share": "Truncated, no answer",
     "english_share": "Answered in English",
 }
 
@@ -60,9 +62,9 @@ def _kinds(models: Result) -> Table:
         "kinds-table",
         "What became of the prompts (%)",
         "An echo only copies the prompt, and a loop repeats a few words. A response is unclear if its language "
-        "cannot be told from its text, and cut off if the token limit came before any answer. Of a response with "
-        "only an imported label, none of this can be seen, nor an echo in a file without the prompts. The last "
-        "column also counts English that was asked for.",
+        "cannot be told from its text. It is truncated if it met the token limit, and cut off if that left nothing "
+        "but reasoning. The last column also counts English that was asked for. A dash stands where the answer "
+        "files lack what it takes: the responses, their prompts for an echo, or a record of the token limit.",
         models,
         ["Model", "Data set", "Prompts", *_KINDS.values()],
         [
@@ -78,7 +80,7 @@ def _by_model(connection: DuckDBPyConnection) -> Figure:
     return Figure(
         "fidelity-by-model",
         "Fidelity by model",
-        "Lines are 95% intervals, from a bootstrap over questions.",
+        "Lines are 95% intervals.",
         run(connection, "from fidelity_by_model where genus_fidelity is not null order by all"),
         ["dataset"],
         lambda: {"": shares_by_model(names, "Share of responses")},
@@ -120,7 +122,7 @@ def _kinds_by_language(connection: DuckDBPyConnection) -> Figure:
 
 
 def _by_figure(connection: DuckDBPyConnection, source: str, keys: str, within: str) -> Result:
-    """A row for each share. `within` names the selectors, which then offer only the shares that are defined."""
+    """Returns a row for each share that is defined somewhere `within` the selectors, so that they offer no other."""
     cases = ",\n".join(f"    ({name}, {name}_low, {name}_high, n_{name}) as {name}" for name in SHARES)
     return run(
         connection,

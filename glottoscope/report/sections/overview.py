@@ -21,6 +21,7 @@ from glottoscope.report.wording import (
     share_cell,
     some_models,
 )
+from glottoscope.warehouse.notices import comparison_notes
 
 
 def overview_section(connection: DuckDBPyConnection) -> Section:
@@ -34,22 +35,23 @@ def overview_section(connection: DuckDBPyConnection) -> Section:
         sentences(connection),
     )
     tables = [_answers(connection), _structure(connection)]
-    blocks: list[Block] = [*tables, *_precisions(connection), summary, _differences(connection)]
+    notes = [*_precisions(connection), *comparison_notes(connection)]
+    blocks: list[Block] = [*tables, *notes, summary, _differences(connection)]
     return Section("overview", "Overview", blocks)
 
 
 def _answers(connection: DuckDBPyConnection) -> Table:
     source = run(connection, HEADLINES)
     found = rows_of(source)
-    shares, switches = ("language_fidelity", "genus_fidelity", "accuracy"), ("switch_in", "switch_out")
+    shares = ("language_fidelity", "genus_fidelity", "accuracy", "faithful_accuracy")
+    switches = ("switch_in", "switch_out")
     threshold = next((row["threshold"] for row in found if row["threshold"] is not None), None)
     return Table(
         "answers-table",
         "Answers (%)",
         "German answered in English is faithful to the genus, but not to the language. "
-        "Small print is the 95% interval, from a bootstrap over "
-        "questions, and the number of responses that count. There is no interval for the accuracy of ranked facts, "
-        "or where every resample agrees, which is not certainty. A dash is undefined."
+        "Small print is the 95% interval and the number of responses that count. There is no interval for the "
+        "accuracy of ranked facts. A dash is undefined."
         + ("" if threshold is None else f" Switch scores and lift are at threshold {threshold}."),
         source,
         [

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Block, Cell, Panels, Row, Section, Table
 from glottoscope.report.queries import distinct, literal, rows, rows_of, run
+from glottoscope.report.sections.verdicts import verdict_blocks
 from glottoscope.report.tags import conditions_in_words, pairs_in_words, tags_of
 from glottoscope.report.wording import cell, count, percent, some_models
 
@@ -14,10 +15,10 @@ from glottoscope.report.wording import cell, count, percent, some_models
 def checks_section(connection: DuckDBPyConnection) -> Section:
     blocks: list[Block] = [
         _identifier(connection),
+        *_imported_labels(connection),
+        *verdict_blocks(connection),
         _judge(connection),
         _left_out(connection),
-        *_unchecked(connection),
-        *_uninflected(connection),
         *_genus_inference(connection),
     ]
     return Section("checks", "Checks", blocks)
@@ -97,26 +98,10 @@ def _judge(connection: DuckDBPyConnection) -> Table:
     )
 
 
-def _unchecked(connection: DuckDBPyConnection) -> list[str]:
-    lines = {
-        "label_source = 'imported'": "Language labels for {} were imported, and are not checked.",
-        "verdict_source = 'imported'": "Verdicts for {} were imported, and are not checked.",
-        "verdict_source = 'gold'": "Verdicts for {} come from matching gold answers, not from a judge.",
-    }
-    return [
-        line.format(some_models([row["model"] for row in found]))
-        for condition, line in lines.items()
-        if (found := rows(connection, f"select distinct model from responses where {condition}"))
-    ]
-
-
-def _uninflected(connection: DuckDBPyConnection) -> list[str]:
-    query = """
-        select distinct unnest(cast(details -> 'matched_without_inflection' as varchar[])) as code
-        from provenance order by code
-    """
-    codes = ", ".join(row["code"] for row in rows(connection, query))
-    return [f"Gold answers matched only as listed, not in other inflected forms, in: {codes}."] if codes else []
+def _imported_labels(connection: DuckDBPyConnection) -> list[str]:
+    found = rows(connection, "select distinct model from responses where label_source = 'imported'")
+    models = some_models([row["model"] for row in found])
+    return [f"Language labels for {models} were imported, and are not checked."] if found else []
 
 
 def _genus_inference(connection: DuckDBPyConnection) -> list[str]:

@@ -2,11 +2,12 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Prose, Row, Section, Summary
+from glottoscope.report.blocks import Block, Prose, Row, Section, Summary
 from glottoscope.report.findings import findings
 from glottoscope.report.queries import rows
 from glottoscope.report.tags import conditions_in_words
 from glottoscope.report.wording import count, counted
+from glottoscope.warehouse.notices import comparison_notes
 
 _N_MAIN = 5
 _KINDS = {"masked": "masked model", "endpoint": "server", "imported": "answers made elsewhere"}
@@ -40,7 +41,8 @@ def summary_section(connection: DuckDBPyConnection) -> Section:
     found = findings(connection)
     summary = Summary("findings", "Main findings", caption, found[:_N_MAIN], models, data)
     further = {finding.topic: [finding.text] for finding in found[_N_MAIN:]}
-    return Section("summary", "Summary", [summary, Prose("further-findings", "Further findings", "", further)])
+    blocks: list[Block] = [summary, Prose("further-findings", "Further findings", "", further)]
+    return Section("summary", "Summary", [*blocks, *comparison_notes(connection)])
 
 
 def _model(row: Row) -> str:

@@ -1,5 +1,5 @@
--- What each response counts as. The model's failures (empty, echo, loop) count against it. The measurement's count
--- for nothing, which is null: a cut-off or unclear response, or a language that the identifier does not recognise.
+-- What each response counts as. The model's failures (empty, echo, loop) count against it. What cannot be measured
+-- is null: the language of a cut-off or unclear response, or one that the identifier does not recognise.
 -- In a data set with `fidelity: false`, only the kind and the verdict count.
 with own_languages as (
     select
@@ -78,15 +78,31 @@ select
         when has_fidelity and kind is not null then coalesce(label_genus = genus, false)
     end as is_same_genus_unchecked,
     coalesce(response_language is not null and not is_same_language, false) as is_switch,
+    -- A bare number is in no other language. A loop has no response_language, so its label decides.
     case
-        when has_fidelity and is_taken_for_english is not true then coalesce(response_language = 'en', false)
+        when is_correct is null then null
+        when counts_for_language and kind = 'loop'
+            then is_correct and (label_language is null or list_contains(own_keys, label_language))
+        when counts_for_language and kind is not null then is_correct and not is_switch
+    end as is_faithfully_correct,
+    is_truncated,
+    -- A kind shows only in a response's text, and an echo only beside its prompt.
+    case when response is not null and is_truncated is not null then is_unfinished end as is_unfinished,
+    case when response is not null then kind = 'cut_off' end as is_cut_off,
+    case when response is not null then kind = 'empty' end as is_empty,
+    case when response is not null and prompt is not null then kind = 'echo' end as is_echo,
+    case when response is not null then kind = 'loop' end as is_loop,
+    case when response is not null then kind = 'unclear' end as is_unclear,
+    case
+        when has_fidelity and kind is not null and is_taken_for_english is not true
+            then coalesce(response_language = 'en', false)
     end as is_english,
     case
         when has_fidelity then kind in ('empty', 'unclear') or (kind = 'answer' and response_language is null)
     end as is_unidentified,
     case
         when has_fidelity and is_failure then false
-        when has_fidelity and kind != 'cut_off' then response_script = prompt_script
+        when has_fidelity and kind != 'cut_off' then is_in_prompt_script
     end as is_same_script,
     case when is_language_recognised and kind != 'cut_off' then not is_failure and are_lines_right end as is_line_pass,
     case

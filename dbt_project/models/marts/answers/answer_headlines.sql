@@ -12,7 +12,12 @@ cut_offs as (
         model,
         dataset,
         count(*) filter (where cut_off_share > {{ var('max_cut_off_share') }}) as n_languages_cut_off,
-        max(cut_off_share) as max_cut_off_share
+        max(cut_off_share) as max_cut_off_share,
+        -- Reasoning that was cut off shows even in a file that does not say what met the token limit.
+        count(*) filter (
+            where greatest(unfinished_share, cut_off_share) > {{ var('max_cut_off_share') }}
+        ) as n_languages_unfinished,
+        max(greatest(unfinished_share, cut_off_share)) as max_unfinished_share
     from {{ ref('fidelity_by_language') }}
     group by all
 ),
@@ -22,7 +27,9 @@ answers as (
         fidelity.*,
         questions.n_questions,
         cut_offs.n_languages_cut_off,
-        cut_offs.max_cut_off_share
+        cut_offs.max_cut_off_share,
+        cut_offs.n_languages_unfinished,
+        cut_offs.max_unfinished_share
     from {{ ref('fidelity_by_model') }} as fidelity
     inner join questions on fidelity.model = questions.model and fidelity.dataset = questions.dataset
     inner join cut_offs on fidelity.model = cut_offs.model and fidelity.dataset = cut_offs.dataset
@@ -57,7 +64,7 @@ select
     figures.dataset,
     figures.n_prompts,
     figures.n_questions,
-    {% for figure in ['language_fidelity', 'genus_fidelity', 'accuracy'] -%}
+    {% for figure in ['language_fidelity', 'genus_fidelity', 'accuracy', 'faithful_accuracy'] -%}
         figures.{{ figure }},
         figures.n_{{ figure }},
         figures.{{ figure }}_low,
@@ -69,6 +76,10 @@ select
     figures.cut_off_share,
     figures.n_languages_cut_off,
     figures.max_cut_off_share,
+    figures.truncated_share,
+    figures.unfinished_share,
+    figures.n_languages_unfinished,
+    figures.max_unfinished_share,
     switches.threshold,
     switches.n_languages as n_switch_languages,
     {% for score in ['switch_in', 'switch_out'] -%}

@@ -71,6 +71,12 @@ models:
         description: >-
           Whether none of its lines of five or more words is in another language; null without such a line, or if
           the identifier does not recognise the prompt's language.
+      - name: stated_answer
+        description: The number, choice or words that were read as the response's answer; null if it gives none.
+      - name: own_verdict
+        description: The verdict by the gold answers, also where an imported verdict or a judge decides is_correct.
+      - name: is_unfinished
+        description: Whether the token limit came before it stated an answer; null if an answer file does not say.
 
   - name: fidelity_by_model
     description: >-
@@ -86,7 +92,7 @@ models:
             columns: [
               language_fidelity, genus_fidelity, genus_fidelity_all, family_fidelity, accuracy, english_share,
               unidentified_share, empty_share, echo_share, loop_share, unclear_share, cut_off_share, script_fidelity,
-              line_pass_rate, word_pass_rate, accuracy_all,
+              line_pass_rate, word_pass_rate, accuracy_all, faithful_accuracy, truncated_share, unfinished_share,
             ]
       - counts_every_answer:
           name: fidelity_by_model_counts_every_answer
@@ -94,6 +100,9 @@ models:
       - holds:
           name: fidelity_by_model_figures_are_ordered
           arguments: {rule: "genus_fidelity <= family_fidelity and genus_fidelity_low <= genus_fidelity_high"}
+      - holds:
+          name: fidelity_by_model_intervals_have_width
+          arguments: {rule: "accuracy between accuracy_low and accuracy_high and accuracy_low < accuracy_high"}
     columns:
       - &model {name: model, description: "{{ doc('model') }}"}
       - &dataset {name: dataset, description: "{{ doc('dataset') }}"}
@@ -108,13 +117,16 @@ models:
       - &n_language_fidelity
         name: n_language_fidelity
         description: Prompts behind language_fidelity.
+      - &language_fidelity_low {name: language_fidelity_low, description: "{{ doc('share_low') }}"}
+      - &language_fidelity_high {name: language_fidelity_high, description: "{{ doc('share_high') }}"}
       - &genus_fidelity
         name: genus_fidelity
-        description: >-
-          The same for the genus. An unclear response counts if all its candidate languages share a genus.
+        description: The same for the genus. An unclear response counts if all its candidate languages share a genus.
       - &n_genus_fidelity
         name: n_genus_fidelity
         description: Prompts behind genus_fidelity.
+      - &genus_fidelity_low {name: genus_fidelity_low, description: "{{ doc('share_low') }}"}
+      - &genus_fidelity_high {name: genus_fidelity_high, description: "{{ doc('share_high') }}"}
       - &genus_fidelity_all
         name: genus_fidelity_all
         description: >-
@@ -122,83 +134,104 @@ models:
       - &n_genus_fidelity_all
         name: n_genus_fidelity_all
         description: "Prompts behind genus_fidelity_all: those with a response or a label."
+      - &genus_fidelity_all_low {name: genus_fidelity_all_low, description: "{{ doc('share_low') }}"}
+      - &genus_fidelity_all_high {name: genus_fidelity_all_high, description: "{{ doc('share_high') }}"}
       - &family_fidelity
         name: family_fidelity
-        description: "Share answered in the prompt's family, among the prompts behind genus_fidelity."
+        description: Share answered in the prompt's family, among the prompts behind genus_fidelity.
       - &n_family_fidelity
         name: n_family_fidelity
         description: Prompts behind family_fidelity.
-      - &accuracy
-        name: accuracy
-        description: Share of scored answers that are correct; null without verdicts, gold answers or a judge.
-      - &n_accuracy
-        name: n_accuracy
-        description: Answers with a verdict.
-      - &english_share
-        name: english_share
-        description: >-
-          Share of all prompts answered in English, English prompts included. Languages that the identifier takes
-          for English are left out.
-      - &unidentified_share
-        name: unidentified_share
-        description: Share of all prompts whose response is empty, unclear or labelled as no language.
-      - &language_fidelity_low {name: language_fidelity_low, description: "{{ doc('low') }}"}
-      - &language_fidelity_high {name: language_fidelity_high, description: "{{ doc('high') }}"}
-      - &genus_fidelity_low {name: genus_fidelity_low, description: "{{ doc('low') }}"}
-      - &genus_fidelity_high {name: genus_fidelity_high, description: "{{ doc('high') }}"}
-      - &genus_fidelity_all_low {name: genus_fidelity_all_low, description: "{{ doc('low') }}"}
-      - &genus_fidelity_all_high {name: genus_fidelity_all_high, description: "{{ doc('high') }}"}
-      - &family_fidelity_low {name: family_fidelity_low, description: "{{ doc('low') }}"}
-      - &family_fidelity_high {name: family_fidelity_high, description: "{{ doc('high') }}"}
-      - &accuracy_low {name: accuracy_low, description: "{{ doc('low') }}"}
-      - &accuracy_high {name: accuracy_high, description: "{{ doc('high') }}"}
-      - &empty_share
-        name: empty_share
-        description: Share of all prompts with a blank response.
-      - &echo_share
-        name: echo_share
-        description: Share whose response only copies the question or the prompt.
-      - &loop_share
-        name: loop_share
-        description: Share whose response is mostly a few words repeated.
-      - &unclear_share
-        name: unclear_share
-        description: Share whose response's language cannot be told from its text.
-      - &cut_off_share
-        name: cut_off_share
-        description: Share whose token limit came before any answer.
+      - &family_fidelity_low {name: family_fidelity_low, description: "{{ doc('share_low') }}"}
+      - &family_fidelity_high {name: family_fidelity_high, description: "{{ doc('share_high') }}"}
       - &script_fidelity
         name: script_fidelity
         description: Share of responses that are mostly in the script of the prompt's code.
       - &n_script_fidelity
         name: n_script_fidelity
         description: Responses behind script_fidelity.
-      - &script_fidelity_low {name: script_fidelity_low, description: "{{ doc('low') }}"}
-      - &script_fidelity_high {name: script_fidelity_high, description: "{{ doc('high') }}"}
+      - &script_fidelity_low {name: script_fidelity_low, description: "{{ doc('share_low') }}"}
+      - &script_fidelity_high {name: script_fidelity_high, description: "{{ doc('share_high') }}"}
       - &line_pass_rate
         name: line_pass_rate
         description: Share of responses with no line in another language (Marchisio et al. 2024).
       - &n_line_pass_rate
         name: n_line_pass_rate
         description: Responses behind line_pass_rate.
-      - &line_pass_rate_low {name: line_pass_rate_low, description: "{{ doc('low') }}"}
-      - &line_pass_rate_high {name: line_pass_rate_high, description: "{{ doc('high') }}"}
+      - &line_pass_rate_low {name: line_pass_rate_low, description: "{{ doc('share_low') }}"}
+      - &line_pass_rate_high {name: line_pass_rate_high, description: "{{ doc('share_high') }}"}
       - &word_pass_rate
         name: word_pass_rate
         description: Share of those passes with no English word; only for prompts that are not in the Latin script.
       - &n_word_pass_rate
         name: n_word_pass_rate
         description: Responses behind word_pass_rate.
-      - &word_pass_rate_low {name: word_pass_rate_low, description: "{{ doc('low') }}"}
-      - &word_pass_rate_high {name: word_pass_rate_high, description: "{{ doc('high') }}"}
+      - &word_pass_rate_low {name: word_pass_rate_low, description: "{{ doc('share_low') }}"}
+      - &word_pass_rate_high {name: word_pass_rate_high, description: "{{ doc('share_high') }}"}
+      - &accuracy
+        name: accuracy
+        description: Share of scored answers that are correct; null without verdicts, gold answers or a judge.
+      - &n_accuracy
+        name: n_accuracy
+        description: Answers with a verdict.
+      - &accuracy_low {name: accuracy_low, description: "{{ doc('share_low') }}"}
+      - &accuracy_high {name: accuracy_high, description: "{{ doc('share_high') }}"}
       - &accuracy_all
         name: accuracy_all
         description: Accuracy with cut-off responses counted as wrong.
       - &n_accuracy_all
         name: n_accuracy_all
         description: Responses behind accuracy_all.
-      - &accuracy_all_low {name: accuracy_all_low, description: "{{ doc('low') }}"}
-      - &accuracy_all_high {name: accuracy_all_high, description: "{{ doc('high') }}"}
+      - &accuracy_all_low {name: accuracy_all_low, description: "{{ doc('share_low') }}"}
+      - &accuracy_all_high {name: accuracy_all_high, description: "{{ doc('share_high') }}"}
+      - &faithful_accuracy
+        name: faithful_accuracy
+        description: >-
+          Share of scored answers that are right and not in another language. An unclear one, such as a bare number,
+          is in no other language. Null with `fidelity: false`, without a response or label, and in a language that
+          the identifier does not recognise.
+      - &n_faithful_accuracy
+        name: n_faithful_accuracy
+        description: Answers behind faithful_accuracy.
+      - &faithful_accuracy_low {name: faithful_accuracy_low, description: "{{ doc('share_low') }}"}
+      - &faithful_accuracy_high {name: faithful_accuracy_high, description: "{{ doc('share_high') }}"}
+      - &truncated_share
+        name: truncated_share
+        description: Share of prompts whose response met the token limit; null if the answer files do not say.
+      - &n_truncated_share
+        name: n_truncated_share
+        description: Prompts of which that is known.
+      - &truncated_share_low {name: truncated_share_low, description: "{{ doc('share_low') }}"}
+      - &truncated_share_high {name: truncated_share_high, description: "{{ doc('share_high') }}"}
+      - &unfinished_share
+        name: unfinished_share
+        description: >-
+          Share whose response met it before stating an answer, in its reasoning (cut off, and unscored) or in its
+          working (wrong); null if the answer files do not say.
+      - &cut_off_share
+        name: cut_off_share
+        description: Share of responses whose token limit came before any text outside their reasoning.
+      - &empty_share
+        name: empty_share
+        description: >-
+          Share of responses that are blank. Like the other kinds' shares, it is null with only labels or verdicts.
+      - &echo_share
+        name: echo_share
+        description: Share of the responses with a known prompt that only copy it; null without prompts.
+      - &loop_share
+        name: loop_share
+        description: Share of responses that are mostly a few words repeated.
+      - &unclear_share
+        name: unclear_share
+        description: Share of responses whose language cannot be told from their text.
+      - &english_share
+        name: english_share
+        description: >-
+          Share of responses or labels in English, English prompts included. Languages that the identifier takes for
+          English are left out.
+      - &unidentified_share
+        name: unidentified_share
+        description: Share of responses or labels that are empty, unclear or in no known language.
 
   - name: fidelity_by_genus
     description: One row per model, data set and genus of the prompt.
@@ -215,6 +248,9 @@ models:
       - holds:
           name: fidelity_by_genus_figures_are_ordered
           arguments: {rule: "genus_fidelity <= family_fidelity and genus_fidelity_low <= genus_fidelity_high"}
+      - holds:
+          name: fidelity_by_genus_intervals_have_width
+          arguments: {rule: "accuracy between accuracy_low and accuracy_high and accuracy_low < accuracy_high"}
     columns:
       - *model
       - *dataset
@@ -223,31 +259,20 @@ models:
       - *n_prompts
       - *language_fidelity
       - *n_language_fidelity
-      - *genus_fidelity
-      - *n_genus_fidelity
-      - *genus_fidelity_all
-      - *n_genus_fidelity_all
-      - *family_fidelity
-      - *n_family_fidelity
-      - *accuracy
-      - *n_accuracy
-      - *english_share
-      - *unidentified_share
       - *language_fidelity_low
       - *language_fidelity_high
+      - *genus_fidelity
+      - *n_genus_fidelity
       - *genus_fidelity_low
       - *genus_fidelity_high
+      - *genus_fidelity_all
+      - *n_genus_fidelity_all
       - *genus_fidelity_all_low
       - *genus_fidelity_all_high
+      - *family_fidelity
+      - *n_family_fidelity
       - *family_fidelity_low
       - *family_fidelity_high
-      - *accuracy_low
-      - *accuracy_high
-      - *empty_share
-      - *echo_share
-      - *loop_share
-      - *unclear_share
-      - *cut_off_share
       - *script_fidelity
       - *n_script_fidelity
       - *script_fidelity_low
@@ -260,10 +285,30 @@ models:
       - *n_word_pass_rate
       - *word_pass_rate_low
       - *word_pass_rate_high
+      - *accuracy
+      - *n_accuracy
+      - *accuracy_low
+      - *accuracy_high
       - *accuracy_all
       - *n_accuracy_all
       - *accuracy_all_low
       - *accuracy_all_high
+      - *faithful_accuracy
+      - *n_faithful_accuracy
+      - *faithful_accuracy_low
+      - *faithful_accuracy_high
+      - *truncated_share
+      - *n_truncated_share
+      - *truncated_share_low
+      - *truncated_share_high
+      - *unfinished_share
+      - *cut_off_share
+      - *empty_share
+      - *echo_share
+      - *loop_share
+      - *unclear_share
+      - *english_share
+      - *unidentified_share
 
   - name: fidelity_by_language
     description: One row per model, data set and language of the prompt.
@@ -280,6 +325,9 @@ models:
       - holds:
           name: fidelity_by_language_figures_are_ordered
           arguments: {rule: "genus_fidelity <= family_fidelity and genus_fidelity_low <= genus_fidelity_high"}
+      - holds:
+          name: fidelity_by_language_intervals_have_width
+          arguments: {rule: "accuracy between accuracy_low and accuracy_high and accuracy_low < accuracy_high"}
       - known_languages:
           name: fidelity_by_language_known_languages
           arguments: {columns: [language]}
@@ -290,31 +338,20 @@ models:
       - *n_prompts
       - *language_fidelity
       - *n_language_fidelity
-      - *genus_fidelity
-      - *n_genus_fidelity
-      - *genus_fidelity_all
-      - *n_genus_fidelity_all
-      - *family_fidelity
-      - *n_family_fidelity
-      - *accuracy
-      - *n_accuracy
-      - *english_share
-      - *unidentified_share
       - *language_fidelity_low
       - *language_fidelity_high
+      - *genus_fidelity
+      - *n_genus_fidelity
       - *genus_fidelity_low
       - *genus_fidelity_high
+      - *genus_fidelity_all
+      - *n_genus_fidelity_all
       - *genus_fidelity_all_low
       - *genus_fidelity_all_high
+      - *family_fidelity
+      - *n_family_fidelity
       - *family_fidelity_low
       - *family_fidelity_high
-      - *accuracy_low
-      - *accuracy_high
-      - *empty_share
-      - *echo_share
-      - *loop_share
-      - *unclear_share
-      - *cut_off_share
       - *script_fidelity
       - *n_script_fidelity
       - *script_fidelity_low
@@ -327,10 +364,30 @@ models:
       - *n_word_pass_rate
       - *word_pass_rate_low
       - *word_pass_rate_high
+      - *accuracy
+      - *n_accuracy
+      - *accuracy_low
+      - *accuracy_high
       - *accuracy_all
       - *n_accuracy_all
       - *accuracy_all_low
       - *accuracy_all_high
+      - *faithful_accuracy
+      - *n_faithful_accuracy
+      - *faithful_accuracy_low
+      - *faithful_accuracy_high
+      - *truncated_share
+      - *n_truncated_share
+      - *truncated_share_low
+      - *truncated_share_high
+      - *unfinished_share
+      - *cut_off_share
+      - *empty_share
+      - *echo_share
+      - *loop_share
+      - *unclear_share
+      - *english_share
+      - *unidentified_share
 
   - name: genus_confusion
     description: >-
@@ -350,3 +407,28 @@ models:
         description: How often.
       - name: share
         description: "Their share of the prompt genus's responses."
+
+  - name: verdict_agreement
+    description: >-
+      One row per model, data set and language with imported verdicts and gold answers: the accuracy that the
+      imported verdicts give, beside Glottoscope's own.
+    data_tests:
+      - unique_key:
+          name: verdict_agreement_unique_key
+          arguments: {columns: [model, dataset, language]}
+    columns:
+      - *model
+      - *dataset
+      - {name: language, description: "{{ doc('language') }}"}
+      - name: n_compared
+        description: Responses with both verdicts. One without a gold answer is not compared.
+      - name: imported_accuracy
+        description: Share of those that the imported verdicts call right.
+      - name: own_accuracy
+        description: Share of those that own_verdict calls right.
+      - name: n_only_imported_right
+        description: Responses that only the imported verdict calls right.
+      - name: n_only_own_right
+        description: Responses that only own_verdict calls right.
+      - name: is_disputed
+        description: Whether the two accuracies differ by over 2 points, which brings a warning.

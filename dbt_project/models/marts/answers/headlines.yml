@@ -18,24 +18,30 @@ models:
         description: Share answered in the prompt's language; null for facts.
       - name: n_language_fidelity
         description: Prompts behind language_fidelity.
-      - {name: language_fidelity_low, description: "{{ doc('low') }}"}
-      - {name: language_fidelity_high, description: "{{ doc('high') }}"}
+      - {name: language_fidelity_low, description: "{{ doc('share_low') }}"}
+      - {name: language_fidelity_high, description: "{{ doc('share_high') }}"}
       - name: genus_fidelity
         description: Share answered in its genus. German answered in English counts here.
       - name: n_genus_fidelity
         description: Prompts behind genus_fidelity.
-      - {name: genus_fidelity_low, description: "{{ doc('low') }}"}
-      - {name: genus_fidelity_high, description: "{{ doc('high') }}"}
+      - {name: genus_fidelity_low, description: "{{ doc('share_low') }}"}
+      - {name: genus_fidelity_high, description: "{{ doc('share_high') }}"}
       - name: accuracy
         description: Share of scored answers, or of facts, that are right.
       - name: n_accuracy
         description: Prompts behind accuracy.
-      - {name: accuracy_low, description: "{{ doc('low') }}"}
-      - {name: accuracy_high, description: "{{ doc('high') }}"}
+      - {name: accuracy_low, description: "{{ doc('share_low') }}"}
+      - {name: accuracy_high, description: "{{ doc('share_high') }}"}
+      - name: faithful_accuracy
+        description: Share of scored answers that are right and not in another language; null for facts.
+      - name: n_faithful_accuracy
+        description: Prompts behind faithful_accuracy.
+      - {name: faithful_accuracy_low, description: "{{ doc('share_low') }}"}
+      - {name: faithful_accuracy_high, description: "{{ doc('share_high') }}"}
       - name: chance_accuracy
         description: What a random ranking of facts would get; null for questions.
       - name: echo_share
-        description: Share of all prompts whose response only copies them.
+        description: Share of responses that only copy their prompt; null without prompts.
       - name: unclear_share
         description: Share whose response's language cannot be told.
       - name: cut_off_share
@@ -44,6 +50,14 @@ models:
         description: Languages in which that share is over a tenth.
       - name: max_cut_off_share
         description: Its highest value in any language.
+      - name: truncated_share
+        description: Share that met the token limit; null if the answer files do not say.
+      - name: unfinished_share
+        description: Share that met it before stating an answer, in their reasoning or in their working.
+      - name: n_languages_unfinished
+        description: Languages in which that share, or cut_off_share, is over a tenth. They bring a warning.
+      - name: max_unfinished_share
+        description: The highest value of either in any language.
       - name: threshold
         description: The study's lowest threshold, which the switch scores here use.
       - name: n_switch_languages

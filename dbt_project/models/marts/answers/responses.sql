@@ -22,7 +22,10 @@ select
     answers.response_script,
     outcomes.is_same_language,
     outcomes.is_switch,
-    outcomes.is_line_pass
+    outcomes.is_line_pass,
+    answers.stated_answer,
+    answers.own_verdict,
+    outcomes.is_unfinished
 from {{ ref('stg_answers') }} as answers
 inner join {{ ref('int_outcomes') }} as outcomes
     on

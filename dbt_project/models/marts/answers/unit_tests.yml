@@ -75,7 +75,8 @@ unit_tests:
               'm' as model, 'd' as dataset, language as prompt_code, 'Cyrl' as prompt_script, 'cld2' as identifier,
               if(kind = 'answer', label_language, null) as response_language,
               if(question_id = 'imported', 'imported', 'cld2') as label_source,
-              if(label_language = 'en', 'Latn', 'Cyrl') as response_script,
+              label_language != 'en' as is_in_prompt_script,
+              'text' as prompt, 'text' as response, false as is_truncated, false as is_unfinished,
               question_id = 'English word' as has_english_word, null::boolean as is_correct, true as is_scorable,
               question_id not like 'asked in English%' as has_fidelity, *
           from (values
@@ -125,7 +126,7 @@ unit_tests:
         imported,false,false,false,true,true,false,,,
 
   - name: fidelity_is_per_prompt_not_a_mean_of_genera
-    model: fidelity_by_model
+    model: int_fidelity
     given:
       - &outcomes
         input: ref('int_outcomes')
@@ -137,11 +138,34 @@ unit_tests:
           m,d,A,A,true,true,
           m,d,B,,false,false,
           m,d,C,A,,false,
-      - input: ref('int_fidelity_intervals')
-        rows: []
     expect:
-      rows:
-        - {n_prompts: 5, genus_fidelity: 0.75, n_genus_fidelity: 4, genus_fidelity_all: 0.6, accuracy: 0.5}
+      format: csv
+      rows: |
+        level,genus,n_prompts,genus_fidelity,n_genus_fidelity,genus_fidelity_all,accuracy
+        model,,5,0.75,4,0.6,0.5
+        genus,A,3,1,3,1,0.5
+        genus,B,1,0,1,0,
+        genus,C,1,,0,0,
+        language,,5,0.75,4,0.6,0.5
+
+  - name: verdicts_are_disputed_from_over_two_points_among_the_rows_that_have_both
+    model: verdict_agreement
+    given:
+      - input: ref('responses')
+        format: sql
+        rows: |
+          select 'm' as model, 'd' as dataset, * exclude (n), unnest(range(n)) as question_id from (values
+              ('de', 'imported', true, true, 49), ('de', 'imported', false, true, 1), ('de', 'imported', false, null, 9),
+              ('fr', 'imported', true, true, 48), ('fr', 'imported', true, false, 1), ('fr', 'judge', false, true, 9),
+              ('it', 'imported', true, false, 5), ('it', 'imported', false, true, 5), ('nl', 'imported', true, null, 5)
+          ) t(language, verdict_source, is_correct, own_verdict, n)
+    expect:
+      format: csv
+      rows: |
+        language,n_compared,own_accuracy,n_only_imported_right,n_only_own_right,is_disputed
+        de,50,1,0,1,false
+        fr,49,0.9795918367346939,1,0,true
+        it,10,0.5,5,5,false
 
   - name: confusion_keeps_unidentified_responses_and_drops_unchecked_prompts
     model: genus_confusion
