@@ -15,7 +15,7 @@ from glottoscope.workspace.layout import FORMAT_VERSION, Workspace, move_into_pl
 
 def _fingerprint(warehouse_fingerprint: str) -> str:
     files = [f"report/**/*.{kind}" for kind in ("py", "html", "css", "js")]
-    code = code_digest(Path(__file__).parents[1], *files, "warehouse/output.py")
+    code = code_digest(Path(__file__).parents[1], *files, "warehouse/output.py", "warehouse/notices.py")
     return digest([warehouse_fingerprint, code])
 
 

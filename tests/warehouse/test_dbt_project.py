@@ -95,7 +95,11 @@ def test_two_builds_give_the_same_numbers(draft, mixed_workspace):
         duckdb.connect(mixed_workspace / "warehouse.duckdb", read_only=True) as first,
         duckdb.connect(draft / DRAFT) as second,
     ):
-        for table in {name for (name,) in first.execute("show tables").fetchall()} - {"build", "judge_exams", "verdict_agreement"}:
+        for table in {name for (name,) in first.execute("show tables").fetchall()} - {
+            "build",
+            "judge_exams",
+            "verdict_agreement",
+        }:
             assert first.table(table).fetchall() == second.table(table).fetchall(), table
 
 
