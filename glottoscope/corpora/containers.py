@@ -3,7 +3,6 @@
 import datetime
 import json
 import math
-import re
 import warnings
 import zipfile
 import zlib
@@ -17,6 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from glottoscope.corpora.json_files import JSON_ENDINGS, json_values
+from glottoscope.corpora.sheet_numbers import shown_number
 from glottoscope.corpora.text import check_size, ending, open_bytes, whole_characters, within_limits
 from glottoscope.errors import GlottoscopeError
 
@@ -193,5 +193,5 @@ def _sheet_cell(cell: Any, is_formula: bool) -> str:
         return Lost("a date or a time, which can be written in many ways")
     if isinstance(value, str):
         return whole_characters(unescape(value)).replace("\r\n", "\n")
-    is_share = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")  # a quoted % is only shown
-    return f"{value * 100:.12g}%" if is_share else cell_text(value)
+    is_number = not isinstance(value, bool) and math.isfinite(value)
+    return (shown_number(value, cell.number_format or "") if is_number else None) or cell_text(value)

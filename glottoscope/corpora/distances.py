@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from glottoscope.corpora.schemas import DISTANCES
+from glottoscope.corpora.sheet_numbers import Shown
 from glottoscope.corpora.tables import NO_COLUMNS, Columns, Table, open_table
 from glottoscope.corpora.uriel import BUILT_IN_FEATURE_SETS
 from glottoscope.errors import GlottoscopeError
@@ -19,7 +20,7 @@ _NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 
 
 def read_distances(path: Path, notes: Notes, columns: Columns = NO_COLUMNS) -> pa.Table:
-    """`DISTANCES`, each pair once and with language_a < language_b. The file may give it in either order, or both."""
+    """Returns `DISTANCES`, each pair once and with language_a < language_b. The file may have either order or both."""
     table = open_table(
         path, _COLUMNS.__contains__, "the columns feature_set, language_a, language_b and distance", columns
     )
@@ -54,7 +55,8 @@ def read_distances(path: Path, notes: Notes, columns: Columns = NO_COLUMNS) -> p
 
 
 def _distance(table: Table, line: int, cell: str) -> float | None:
-    text = cell.strip().lower()
+    # A distance keeps the digits that a sheet's format hides.
+    text = repr(cell.number) if isinstance(cell, Shown) and "%" not in cell else cell.strip().lower()
     if text in _MISSING:
         return None
     # A spreadsheet that writes a decimal comma never separates its cells with commas. 1,234 could be either.

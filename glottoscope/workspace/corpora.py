@@ -64,6 +64,7 @@ class Corpus:
     def inputs(self) -> dict[str, Any]:
         inputs: dict[str, Any] = {"code version": READERS_VERSION, "name": self.dataset, "files": self._file_digests()}
         inputs["source settings"] = [own.source.settings for own in self.sources]
+        inputs["credits"] = [own.credit for own in self.sources]  # that of a data set on the hub has its commit
         selection = {"languages": sorted(self.study.languages or ()) or None, "limit": self.limit}
         return inputs if self.format.is_lookup else inputs | selection
 

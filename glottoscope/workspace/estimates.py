@@ -10,6 +10,7 @@ from glottoscope.corpora.formats import FORMATS
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.study import Model, Runnable
 from glottoscope.workspace.corpora import Corpus
+from glottoscope.workspace.datasets import DataFiles
 from glottoscope.workspace.project import Project
 
 BYTES_PER_TOKEN = 3.5  # of multilingual tokenizers, roughly; used where there is no tokenizer or no text yet
@@ -53,17 +54,30 @@ def weights_to_download(project: Project, model: Runnable | None) -> dict[str, i
     return {} if needs_none else {model.hub: pin.facts.stored_bytes}
 
 
-def _size(corpus: Corpus, checkpoint: Checkpoint | None, most: int | None) -> Size:
-    if corpus.files.missing:
-        extent = catalogue()[corpus.files.name].extent
-        assert extent is not None
-        languages = min(extent.languages, len(corpus.study.languages or ()) or extent.languages)
-        items = languages * min(extent.items, (corpus.limit or extent.items) * extent.splits, most or extent.items)
-        return Size(items, round(items * extent.bytes_per_item / BYTES_PER_TOKEN))
+def answer_tokens(project: Project) -> int:
+    """Returns the most tokens that the answers to all questions can take, of which some are not yet downloaded."""
+    corpus, default = project.corpora["questions"], project.study.max_new_tokens
+    lengths = corpus.local_rows()["max_new_tokens"].to_pylist()
+    missing = (own for own in corpus.sources if own.missing)
+    expected = sum(_expected_size(corpus, own).items * (own.source.max_new_tokens or default) for own in missing)
+    return expected + sum(length or default for length in lengths)
 
-    rows = corpus.rows()
-    items = min(len(rows), most * len(rows["language"].unique())) if most else len(rows)
-    return Size(items, _count_tokens(corpus.format.texts(rows), checkpoint) * items // len(rows))
+
+def _size(corpus: Corpus, checkpoint: Checkpoint | None, most: int | None) -> Size:
+    sizes = [_expected_size(corpus, own, most) for own in corpus.sources if own.missing]
+    if rows := corpus.local_rows():
+        items = min(len(rows), most * len(rows["language"].unique())) if most else len(rows)
+        sizes.append(Size(items, _count_tokens(corpus.format.texts(rows), checkpoint) * items // len(rows)))
+    return Size(sum(size.items for size in sizes), sum(size.tokens for size in sizes))
+
+
+def _expected_size(corpus: Corpus, files: DataFiles, most: int | None = None) -> Size:
+    """Returns the size that the catalogue gives for a data set, within the study's languages and limit."""
+    extent = catalogue()[files.name].extent
+    assert extent is not None
+    languages = min(extent.languages, len(corpus.study.languages or ()) or extent.languages)
+    items = languages * min(extent.items, (corpus.limit or extent.items) * extent.splits, most or extent.items)
+    return Size(items, round(items * extent.bytes_per_item / BYTES_PER_TOKEN))
 
 
 def _count_tokens(texts: list[str], checkpoint: Checkpoint | None) -> int:

@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.workspace.estimates import answer_tokens, size_of
 from tests.answers.studied import imported, project_of
 from tests.saved import write_files
 
@@ -131,3 +132,13 @@ def test_xcopa_does_not_pass_without_its_parts(tmp_path, corpora, settings, colu
     source = {"path": str(corpora / "xcopa/it"), "language": "it", "columns": {"id": "idx"} | columns, **settings}
     with pytest.raises(GlottoscopeError, match=message):
         questions(tmp_path, source)
+
+
+def test_a_dry_run_counts_every_set_that_is_still_to_be_downloaded(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOTTOSCOPE_DATA", str(tmp_path / "empty"))
+    write_files(tmp_path, {"de.csv": "id,prompt\n1,Wo?\n"})
+    project = project_of(
+        tmp_path, "a.csv", data={"questions": ["mgsm", "sib200", "de.csv"]}, languages=["de"], limit=10
+    )
+    assert size_of(project, project.study.models[0], "questions").items == 21
+    assert answer_tokens(project) == 10 * 1024 + 10 * 64 + 256

@@ -19,7 +19,6 @@ from glottoscope.answers.files.rows import (
 from glottoscope.answers.files.targets import options_in, passage_in, target_fields
 from glottoscope.corpora.containers import cell_text
 from glottoscope.corpora.json_files import json_records, json_values
-from glottoscope.corpora.names import leading_language, trailing_language
 from glottoscope.corpora.options import after_passage, letter_position
 from glottoscope.corpora.tables import note_names
 from glottoscope.corpora.text import plain_name
@@ -108,9 +107,15 @@ def _read_task(path: Path) -> _Task:
 def _task_rows(task: _Task, source: Source, notes: Notes) -> list[tuple[Row, str]]:
     """Returns each row with its target, in the order of `doc_id`."""
     options = list(task.by_filter)
-    chosen = choose("filter", source.filter if len(options) > 1 else None, options, f"{task.path}: the task")
+    # Filters differ only in their verdicts, which `rescore` does without.
+    is_undecided = source.rescore and len(options) > 1 and not source.filter
+    wanted = options[0] if is_undecided or len(options) == 1 else source.filter
+    chosen = choose("filter", wanted, options, f"{task.path}: the task")
     scores = task.by_filter[chosen]
-    metric = _metric(task, list(scores.values()), source)
+    metric = None if is_undecided else _metric(task, list(scores.values()), source)
+    if is_undecided:
+        warning = f"To see the harness's accuracy beside ours, name a `filter`: {' or '.join(options)}."
+        note_names(notes, "warnings", [warning])
     dataset, language, _ = read_task_name(task.name, source, str(task.path))
     note_names(notes, "scored_by", [f"{metric}, filter {chosen}"] if metric else [])
     reported = task.results.get("results", {}).get(task.name, {}).get(f"{metric},{chosen}")
@@ -208,8 +213,14 @@ def _require_sure_languages(tasks: dict[str, Path], source: Source) -> None:
     names = {task: read_task_name(task, source, str(path)) for task, path in tasks.items()}
     n_languages = Counter(name.dataset for name in set(names.values()))
     for task, (dataset, code, _) in names.items():
-        ends = (own.code for own in (leading_language(task), trailing_language(task)) if own)
-        if code and len(code) <= 3 and code not in ends and n_languages[dataset] == 1:
+        words = re.split("[-_]", task.lower())
+        if (
+            code
+            and len(code) <= 3
+            and code in words[1:-1]
+            and code not in (words[0], words[-1])
+            and n_languages[dataset] == 1
+        ):
             raise GlottoscopeError(
                 f"{tasks[task]}: {code} in the name {task} could be {language_name(language_key(code, task))}, or "
                 'something else. Give the source\'s `language`, or a `pattern` such as "task_{language}_{dataset}".'

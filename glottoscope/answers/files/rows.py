@@ -17,9 +17,19 @@ FAILED = {"has_failed": True}  # the fields of a request that failed, for which 
 TOKEN_LIMITS = ("length", "max_tokens", "max_output_tokens", "model_length")  # as servers name that reason to stop
 _FOR_ANY_FILE = ("dataset", "language", "fidelity", "columns", "stratify", "answer_pattern", "grade", "rescore")
 _LANGUAGE = rf"[A-Za-z]+(?:[-_][A-Z][a-z]{{3}})?(?:[-_](?:{REGION}))?"
-# Parts of well-known tasks' names: mgsm_en_cot_de reasons in English, lambada_openai_mt_de is machine-translated.
-_NOT_THE_LANGUAGE = re.compile("(?<=_)en(?=_cot_|_direct_)|(?<=_openai_)mt(?=_)|(?<!.)my(?=[-_])")
-_MMMLU_REGION = re.compile("(?<=^mmmlu_..)_[a-z]{2}(?=_|$)")
+# These parts of well-known tasks' names look like a language, and are not the one of the questions.
+_NOT_THE_LANGUAGE = re.compile(
+    r"""
+    (?<=_)en(?=_cot_|_direct_) | (?<=_few_shot_)en  # the language of the reasoning, or of the instructions
+    | (?<=_openai_)mt(?=_) | (?<=_challenge_)mt(?=_)  # machine-translated
+    | (?<!.)my(?=[-_]) | in(?![a-z])  # English words; `in` has not been Indonesian since 1989
+    | (?<=csatqa_)li | (?<=_lsat_)ar | (?<=_jec_qa_)ca | (?<=agieval_)sat | (?<=bbq_)ses | (?<=_arxiv_)cs  # subjects
+    """,
+    re.VERBOSE,
+)
+# Tasks' own spellings of a language, each with the usual one.
+_SPELLINGS = {r"(?<=^mmmlu_..)_[a-z]{2}(?=_|$)": "", r"(?<=^xwinograd_)jp$": "ja", "north[_ ]macedonian": "macedonian"}
+_ANY_CODE = "multiblimp_{language}"  # a task in many rare languages, whose codes would elsewhere be taken for words
 
 
 class Row(NamedTuple):
@@ -63,7 +73,12 @@ def read_task_name(task: str, source: Source, place: str) -> Name:
         found = require_pattern(source.pattern, task, place)
         rest = "_".join(filter(None, source.pattern.replace("{language}", "").replace("*", "").split("_")))
         return Name(found.dataset or rest or task, found.language)
-    mentions = languages_in(_MMMLU_REGION.sub("", task), _NOT_THE_LANGUAGE)
+    if own := by_pattern(_ANY_CODE, task):
+        return Name(_ANY_CODE.partition("_")[0], own.language)
+    respelt = task
+    for theirs, usual in _SPELLINGS.items():
+        respelt = re.sub(theirs, usual, respelt)
+    mentions = languages_in(respelt, _NOT_THE_LANGUAGE)
     codes = dict.fromkeys([*(own.code for own in mentions), *filter(None, [source.language])])
     if len(set(map(find_language, codes))) > 1:
         raise GlottoscopeError(
