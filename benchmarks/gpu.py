@@ -25,8 +25,9 @@ from glottoscope.models.batching import default_budget, pad_right, run_batches
 from glottoscope.models.loading import LoadedModel
 from glottoscope.notes import Notes
 from glottoscope.probes.features import tokenize_rows, word_features
-from glottoscope.similarity.embeddings import embed
+from glottoscope.similarity.outputs import MEANS
 from glottoscope.trees.induction import induce_trees
+from glottoscope.vectors.reading import read_texts
 
 _CANDIDATES = ["Paris", "Rome", "New York", "Buenos Aires"]
 
@@ -43,6 +44,8 @@ def measure_passes(shape: dict[str, Any], device: str, n_texts: int, new_tokens:
     )
     batches = [inputs for _, inputs in padded]
 
+    sentences = tables["sentences"].append_column("unit", pa.repeat("sentence", len(texts)))
+
     def trees() -> Any:
         base.network.set_attn_implementation("eager")
         yield from induce_trees(base, tables["treebanks"], Notes())
@@ -50,7 +53,7 @@ def measure_passes(shape: dict[str, Any], device: str, n_texts: int, new_tokens:
 
     passes: dict[str, Callable[[], Any]] = {
         "bare_forward": lambda: (base.network(**inputs, use_cache=False) for inputs in batches),
-        "embeddings": lambda: embed(base, "sentence", tables["sentences"], Notes()),
+        "embeddings": lambda: read_texts(base, sentences, [MEANS]),
         "probe_features": lambda: word_features(base, tokenize_rows(base, tables["pos"], Notes())),
         "trees": trees,
         "facts": lambda: rank_facts(causal, tables["facts"], False, Notes()),

@@ -1,4 +1,4 @@
-"""What bfloat16 does to the published numbers: a study on 100 PUD sentences, run in both precisions."""
+"""What bfloat16 does to the published numbers: a study on 20 PUD sentences, run in both precisions."""
 
 import os
 import tempfile
@@ -17,6 +17,7 @@ from glottoscope.workspace.making import make_partition
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
 
+N_SENTENCES = 20
 LANGUAGES = ["ar", "cs", "de", "en", "es", "fi", "fr", "hi", "is", "it", "ja", "ko", "pt", "ru", "tr", "zh"]
 # table: its key, then the columns to compare
 TABLES = {
@@ -32,7 +33,7 @@ _linear = torch.nn.functional.linear
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
     models = yaml.safe_load((PRESETS / "starter.yaml").read_text(encoding="utf-8"))["models"]
     data = dict.fromkeys(("sentences", "pos", "treebanks"), "pud")
-    study = {"models": models, "languages": LANGUAGES, "limit": dict.fromkeys(data, 100)}
+    study = {"models": models, "languages": LANGUAGES, "limit": dict.fromkeys(data, N_SENTENCES)}
     study["data"] = data | {"words": str(corpora / "northeuralex-subset" / "forms.tsv")}
     with tempfile.TemporaryDirectory() as name:
         folders = {dtype: Path(name) / dtype for dtype in ("float32", "bfloat16")}

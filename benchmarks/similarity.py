@@ -12,7 +12,7 @@ import torch
 from benchmarks.timing import fastest, require, speedup, time_rounds
 from glottoscope.notes import Notes
 from glottoscope.similarity.comparison import pair_similarities
-from glottoscope.similarity.embeddings import Reading
+from glottoscope.similarity.outputs import MEANS
 from glottoscope.similarity.schemas import EMBEDDINGS
 from glottoscope.workspace.store import write_parquet
 
@@ -25,9 +25,9 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
     vectors = torch.randn(N_ITEMS, WIDTH, generator=draw) + 2.5 * torch.randn(
         N_LANGUAGES, N_ITEMS, WIDTH, generator=draw
     )
-    keys = [(f"l{language:03}", f"{item:03}") for language in range(N_LANGUAGES) for item in range(N_ITEMS)]
-    texts = pa.table(list(map(list, zip(*keys, strict=True))), ["language", "item_id"])
-    rows = Reading("sentence", texts, vectors.view(1, -1, 1, WIDTH).numpy(), np.empty(0)).mean_rows()
+    keys = [("sentence", f"l{language:03}", f"{item:03}") for language in range(N_LANGUAGES) for item in range(N_ITEMS)]
+    texts = pa.table(list(map(list, zip(*keys, strict=True))), ["unit", "language", "item_id"])
+    rows = MEANS.rows(texts, vectors.view(-1, 1, WIDTH).numpy())
 
     def bare(together: int) -> None:
         for a in range(N_LANGUAGES):

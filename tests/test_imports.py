@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-MODEL_PASSES = """similarity.embeddings similarity.comparison probes.transfer trees.induction
+MODEL_PASSES = """vectors.reading similarity.outputs similarity.comparison probes.transfer trees.induction
 trees.comparison surface.distances facts.ranking answers.local answers.generation"""
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from glottoscope.atlas.schemas import ALIGNMENT_SCORES
-from glottoscope.similarity.layers import layers_of
-from glottoscope.similarity.nearest import Points
+from glottoscope.vectors.layers import layers_of
+from glottoscope.vectors.nearest import Points
 
 
 def alignment_scores(weighted_vectors: Path) -> Iterator[pa.Table]:

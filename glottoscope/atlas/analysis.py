@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from glottoscope.atlas import schemas
 from glottoscope.atlas.lookups import PROMPT_CODES
+from glottoscope.atlas.outputs import LOSSES, WEIGHTED_MEANS
 from glottoscope.notes import Notes
-from glottoscope.similarity.text_pass import LOSSES, READS, TEXT_PASS, WEIGHTED, texts_of, usable_texts
 from glottoscope.study import Model
+from glottoscope.vectors.text_pass import READS, TEXT_PASS, texts_of, usable_texts
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.estimates import vector_bytes
 from glottoscope.workspace.growth import growing_step
@@ -56,15 +57,23 @@ SUBWORD_COUNTS = Step(
     corpora=_SENTENCES,
 )
 SENTENCE_LOSSES = growing_step(
-    LOSSES,
+    "sentence_losses",
     "How many bits a decoder needs for each sentence.",
     schemas.SENTENCE_LOSSES,
     # Texts with the same subwords get the same bits, but each keeps its own length.
-    Growth((*_KEYS, "n_bytes"), READS, _sentences, _usable, TEXT_PASS, lambda project, model: _BYTES_PER_LOSS),
+    Growth(
+        (*_KEYS, "n_bytes"),
+        READS,
+        _sentences,
+        _usable,
+        TEXT_PASS,
+        lambda project, model: _BYTES_PER_LOSS,
+        output=LOSSES,
+    ),
     corpora=_SENTENCES,
 )
 WEIGHTED_VECTORS = growing_step(
-    WEIGHTED,
+    "weighted_vectors",
     f"The first {N_ALIGNED} sentences' hidden states at every layer, with later tokens weighted more.",
     schemas.WEIGHTED_VECTORS,
     Growth(
@@ -74,6 +83,7 @@ WEIGHTED_VECTORS = growing_step(
         _first_usable,
         TEXT_PASS,
         vector_bytes,
+        output=WEIGHTED_MEANS,
         row_groups_by=("layer",),
         most_per_language=N_ALIGNED,
     ),

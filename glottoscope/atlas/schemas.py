@@ -1,7 +1,7 @@
 import pyarrow as pa
 
 from glottoscope.columns import FLOAT, INT, LAYER, TEXT, Column, language, schema
-from glottoscope.similarity.schemas import EMBEDDINGS
+from glottoscope.vectors.outputs import vector_schema
 
 _COUNT = pa.int64()
 
@@ -11,7 +11,7 @@ SUBWORD_COUNTS = schema(
     n_sentences=Column(INT, "The study's sentences, the same in every language."),
     n_tokens=Column(_COUNT, "Their subwords, without special tokens."),
     n_characters=Column(_COUNT, "Their characters."),
-    n_unknown_characters=Column(_COUNT, "Those that fall in unknown tokens; null if the tokenizer cannot say."),
+    n_unknown_characters=Column(_COUNT, "Those that are dropped or unknown; null if the tokenizer cannot say."),
 )
 
 SENTENCE_LOSSES = schema(
@@ -21,10 +21,7 @@ SENTENCE_LOSSES = schema(
     n_bytes=Column(INT, "Its length in UTF-8."),
 )
 
-WEIGHTED_VECTORS = EMBEDDINGS.set(
-    EMBEDDINGS.get_field_index("vector"),
-    schema(vector=Column(pa.list_(pa.float32()), "The mean hidden state, in which the t-th token counts t times."))[0],
-)
+WEIGHTED_VECTORS = vector_schema("The mean hidden state, in which the t-th token counts t times.")
 
 ALIGNMENT_SCORES = schema(
     layer=LAYER,

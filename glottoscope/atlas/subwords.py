@@ -1,10 +1,12 @@
 """How many subwords each language takes (Petrov et al. 2023)."""
 
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
 from glottoscope.atlas.schemas import SUBWORD_COUNTS
+from glottoscope.atlas.unknown import UnknownCharacters
 from glottoscope.row_sets import split_by
 from glottoscope.scripts import main_script
 
@@ -12,39 +14,23 @@ _AT_ONCE = 1000
 
 
 def count_subwords(tokenizer: Any, sentences: pa.Table) -> pa.Table:
-    rows = []
+    unknown, rows = UnknownCharacters(tokenizer) if tokenizer.is_fast else None, []
     for own in split_by(sentences, ("language",)):
-        texts = own["text"].to_pylist()
-        counts = [
-            counted
-            for start in range(0, len(texts), _AT_ONCE)
-            for counted in _count(tokenizer, texts[start : start + _AT_ONCE])
-        ]
-        n_tokens, n_unknown = zip(*counts, strict=True)
+        texts, n_tokens, n_unknown, has_unknown_tokens = own["text"].to_pylist(), 0, 0, False
+        for start in range(0, len(texts), _AT_ONCE):
+            part = texts[start : start + _AT_ONCE]
+            ids = list(chain(*tokenizer(part, add_special_tokens=False, verbose=False)["input_ids"]))
+            n_tokens += len(ids)
+            n_unknown += unknown.count(part) if unknown else 0
+            has_unknown_tokens |= tokenizer.unk_token_id in ids
         row = {
             "language": own["language"][0].as_py(),
             "script": main_script("".join(texts[:_AT_ONCE])),
             "n_sentences": len(texts),
-            "n_tokens": sum(n_tokens),
+            "n_tokens": n_tokens,
             "n_characters": sum(map(len, texts)),
-            "n_unknown_characters": None if None in n_unknown else sum(n_unknown),
+            # A slow tokenizer has no offsets, so it cannot say how many characters an unknown token stands for.
+            "n_unknown_characters": None if has_unknown_tokens and not unknown else n_unknown,
         }
         rows.append(row)
     return pa.Table.from_pylist(rows, SUBWORD_COUNTS)
-
-
-def _count(tokenizer: Any, texts: list[str]) -> list[tuple[int, int | None]]:
-    """For each text, its subwords and its characters in unknown ones."""
-    found, unknown = tokenizer(texts, add_special_tokens=False, verbose=False), tokenizer.unk_token_id
-    counts: list[tuple[int, int | None]] = []
-    for row, ids in enumerate(found["input_ids"]):
-        if unknown not in ids:
-            counts.append((len(ids), 0))
-        elif found.encodings:
-            spans = [
-                range(*span) for own, span in zip(ids, found.encodings[row].offsets, strict=True) if own == unknown
-            ]
-            counts.append((len(ids), len(set().union(*spans))))
-        else:
-            counts.append((len(ids), None))
-    return counts

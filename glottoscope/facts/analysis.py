@@ -1,6 +1,6 @@
 """The steps of the facts analysis. Each imports torch only when it runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -11,7 +11,7 @@ from glottoscope.study import Model
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.growth import growing_step
-from glottoscope.workspace.growth_declaration import Growth, Pass
+from glottoscope.workspace.growth_declaration import Growth, lone_pass
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.task import Task
 
@@ -31,15 +31,14 @@ def _usable(project: Project, model: Model, items: pa.Table, notes: Notes) -> pa
     return scorable_facts(project.outline(model), items, _is_masked(project, model), notes)
 
 
-def _load(task: Task, _steps: object) -> "LoadedModel":
+def _load(task: Task) -> "LoadedModel":
     return task.load("masked" if _is_masked(task.project, task.model) else "causal")
 
 
-def _rank(task: Task, model: "LoadedModel", items: Mapping[str, pa.Table]) -> Iterator[tuple[str, pa.Table]]:
+def _rank(task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:
     from glottoscope.facts.ranking import rank_facts
 
-    name, is_masked = task.step.name, _is_masked(task.project, task.model)
-    return ((name, rows) for rows in rank_facts(model, items[name], is_masked, Notes()))
+    return rank_facts(model, items, _is_masked(task.project, task.model), Notes())
 
 
 def _controls(task: Task) -> Iterator[pa.Table]:
@@ -57,7 +56,7 @@ FACT_RANKINGS = growing_step(
         reads=("prompt", "candidates", "gold_index"),
         items=lambda rows: rows("facts"),
         usable=_usable,
-        model_pass=Pass(_load, _rank),
+        model_pass=lone_pass(_load, _rank),
         bytes_per_item=lambda project, model: _BYTES_PER_FACT,
     ),
     corpora=("facts",),

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.facts.head import log_probabilities
 from glottoscope.models.batching import pad_right, run_batches
+from glottoscope.models.head import log_probabilities
 from glottoscope.models.loading import LoadedModel
 
 Step = tuple[tuple[int, ...], int]  # the input, and the position to predict

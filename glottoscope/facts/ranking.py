@@ -1,17 +1,17 @@
 """Scores for every candidate of every fact, and whether the gold answer wins."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 
-from glottoscope.facts.causal import Ids, sentence_scores
 from glottoscope.facts.masked import Filled, candidate_scores
 from glottoscope.facts.prompts import filled_prompts
 from glottoscope.facts.schemas import FACT_RANKINGS
 from glottoscope.models.alignment import align
 from glottoscope.models.batching import default_budget
+from glottoscope.models.continuations import Continuation, Ids, score_continuations
 from glottoscope.models.loading import LoadedModel
 from glottoscope.models.tokens import encode
 from glottoscope.notes import Notes
@@ -39,7 +39,7 @@ def rank_facts(
     A fact is correct if the gold answer is strictly first. Candidates with the same tokens are computed once,
     so they tie exactly. `budget` is in tokens a batch.
     """
-    score: Callable[..., dict[Any, float]] = candidate_scores if is_masked else sentence_scores
+    score: Callable[..., dict[Any, float]] = candidate_scores if is_masked else _sentence_scores
     with progress("Facts", len(facts), "facts") as bar:
         for part in _in_parts(facts):
             kept = [(fact, own) for fact in part if (own := _tokenised(model, fact, is_masked, notes))]
@@ -48,6 +48,12 @@ def rank_facts(
             yield pa.Table.from_pylist(
                 [_ranked(fact, [scores[one] for one in own]) for fact, own in kept], FACT_RANKINGS
             )
+
+
+def _sentence_scores(model: LoadedModel, sentences: Iterable[Ids], budget: int) -> dict[Ids, float]:
+    """Returns the mean log-probability of each sentence's tokens after its first."""
+    sums = score_continuations(model, (Continuation(ids[:1], ids[1:]) for ids in sentences), budget)
+    return {own.sentence: total / len(own.ids) for own, total in sums.items()}
 
 
 def scorable_facts(model: LoadedModel, facts: pa.Table, is_masked: bool, notes: Notes) -> pa.Table:
@@ -60,7 +66,7 @@ def _in_parts(facts: pa.Table) -> Iterator[list[Fact]]:
 
 
 def _tokenised(model: LoadedModel, fact: Fact, is_masked: bool, notes: Notes) -> list[Any]:
-    """One entry for each candidate, or none: a fact goes as a whole, since candidates are compared by position."""
+    """Returns the tokens of every candidate, or of none if one cannot be scored, as they are compared by position."""
     if is_masked:
         start = fact["prompt"].index("<mask>")
         spans = [[(start, start + len(candidate))] for candidate in fact["candidates"]]

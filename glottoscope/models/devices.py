@@ -60,8 +60,9 @@ def _free(error: BaseException | None, networks: list[torch.nn.Module]) -> None:
         traceback.clear_frames(error.__traceback__)
         error = error.__cause__ or error.__context__
     for module in (module for network in networks for module in network.modules()):
-        module._parameters.clear()
-        module._buffers.clear()
+        for named in (module.named_parameters, module.named_buffers):
+            for name, _ in list(named(recurse=False, remove_duplicate=False)):
+                delattr(module, name)
 
 
 @contextmanager

@@ -69,7 +69,7 @@ def _mend_pattern(config: Any, backend: Any) -> bool:
     )
     if not is_tekken or backend.pre_tokenizer is None:
         return False
-    steps = json.loads(backend.pre_tokenizer.__getstate__()).get("pretokenizers") or [{}]
+    steps = json.loads(backend.to_str())["pre_tokenizer"].get("pretokenizers") or [{}]
     if _LLAMA_CONTRACTIONS not in steps[0].get("pattern", {}).get("Regex", ""):
         return False
     backend.pre_tokenizer[0] = pre_tokenizers.Split(Regex(TEKKEN_PATTERN), behavior="isolated")

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from glottoscope.similarity import schemas
-from glottoscope.similarity.text_pass import MEANS, READS, TEXT_PASS, UNITS, texts_of, usable_texts
+from glottoscope.similarity.outputs import MEANS
 from glottoscope.surface.schemas import SURFACE_CONTROLS
+from glottoscope.vectors.text_pass import READS, TEXT_PASS, UNITS, texts_of, usable_texts
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.estimates import vector_bytes
 from glottoscope.workspace.growth import growing_step
@@ -35,7 +36,7 @@ def _controls(task: Task) -> Iterator[pa.Table]:
 
 
 EMBEDDINGS = growing_step(
-    MEANS,
+    "embeddings",
     "The mean hidden state of each word and sentence, at every layer.",
     schemas.EMBEDDINGS,
     Growth(
@@ -44,6 +45,7 @@ EMBEDDINGS = growing_step(
         items=texts_of,
         usable=lambda project, model, _, notes: usable_texts(project, model, notes),
         model_pass=TEXT_PASS,
+        output=MEANS,
         bytes_per_item=vector_bytes,
         row_groups_by=("unit", "layer"),
     ),

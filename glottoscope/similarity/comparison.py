@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from glottoscope.similarity.layers import layers_of
-from glottoscope.similarity.nearest import Points
 from glottoscope.similarity.schemas import PAIR_SIMILARITIES
+from glottoscope.vectors.layers import layers_of
+from glottoscope.vectors.nearest import Points
 
 _BLOCK_VALUES = 2**20
 

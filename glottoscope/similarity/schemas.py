@@ -1,19 +1,10 @@
-import pyarrow as pa
+from glottoscope.columns import FLOAT, INT, LAYER, PAIR, Column, schema
+from glottoscope.vectors.outputs import UNIT, vector_schema
 
-from glottoscope.columns import FLOAT, INT, LAYER, PAIR, TEXT, Column, schema
-
-_UNIT = Column(TEXT, "`word` or `sentence`.")
-
-EMBEDDINGS = schema(
-    unit=_UNIT,
-    language=Column(TEXT, "The language's key."),
-    item_id=Column(TEXT, "The concept's or sentence's id, the same in every language."),
-    layer=LAYER,
-    vector=Column(pa.list_(pa.float32()), "The mean hidden state over the text's own subwords."),
-)
+EMBEDDINGS = vector_schema("The mean hidden state over the text's own subwords.")
 
 PAIR_SIMILARITIES = schema(
-    unit=_UNIT,
+    unit=UNIT,
     layer=LAYER,
     **PAIR,
     cosine=Column(FLOAT, "The mean over items of the cosine between translations."),

@@ -1,6 +1,6 @@
 """The steps of the tree analysis. Each imports torch and numba only when it runs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -11,7 +11,7 @@ from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.trees import schemas
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.growth import growing_step
-from glottoscope.workspace.growth_declaration import Growth, Pass
+from glottoscope.workspace.growth_declaration import Growth, lone_pass
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.task import Task
 
@@ -27,10 +27,10 @@ def _usable(project: Project, model: Model, items: pa.Table, notes: Notes) -> pa
     return usable_sentences(project.outline(model), items, notes)[0]
 
 
-def _induce(task: Task, model: "LoadedModel", items: Mapping[str, pa.Table]) -> Iterator[tuple[str, pa.Table]]:
+def _induce(_task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:
     from glottoscope.trees.induction import induce_trees
 
-    return ((task.step.name, rows) for rows in induce_trees(model, items[task.step.name], Notes()))
+    return induce_trees(model, items, Notes())
 
 
 def _compare(task: Task) -> Iterator[pa.Table]:
@@ -54,7 +54,7 @@ INDUCED_TREES = growing_step(
         reads=("language", "text", "starts", "ends"),
         items=lambda rows: rows("treebanks"),
         usable=_usable,
-        model_pass=Pass(lambda task, _: task.load(eager=True), _induce),
+        model_pass=lone_pass(lambda task: task.load(eager=True), _induce),
         bytes_per_item=lambda project, model: 2 * project.pin(model).facts.n_layers * _BYTES_PER_TREE,
     ),
     corpora=("treebanks",),

@@ -11,11 +11,12 @@ import torch
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.alignment import Aligned
 from glottoscope.models.batching import pad_right, require_finite
+from glottoscope.models.blocks import blocks
 from glottoscope.models.loading import LoadedModel
 from glottoscope.models.states import states_by_layer
 
 MEASURES = ("attention_jsd", "hidden_cosine")
-Reduced = tuple[int | None, torch.Tensor]  # the index that a module gives its layer, and its gaps
+Reduced = tuple[torch.nn.Module, torch.Tensor]  # an attention module, and its gaps
 
 
 class Gaps(NamedTuple):
@@ -45,12 +46,16 @@ def sentence_gaps(model: LoadedModel, sentences: Sequence[Aligned]) -> list[Gaps
 def _attention_by_layer(
     model: LoadedModel, collected: Sequence[torch.Tensor | None], reduced: list[Reduced], n_layers: int
 ) -> dict[int, torch.Tensor]:
-    """Linear attention and recurrent layers have no map. transformers skips them, so the others say where they are."""
+    """Returns the gaps of each layer that has an attention map.
+
+    Linear attention and recurrent layers have none, and transformers skips them. A map's layer is then its block's.
+    """
     found = [gaps for gaps in collected if gaps is not None]
     if model.config._attn_implementation == "eager":
         if len(found) == n_layers and all(gaps.ndim == 2 for gaps in found):
             return dict(enumerate(found, 1))
-        numbered = {index + 1: gaps for index, gaps in reduced if index is not None and index < n_layers}
+        layer_of = {part: layer for layer, block in enumerate(blocks(model), 1) for part in block.modules()}
+        numbered = {layer_of[module]: gaps for module, gaps in reduced if module in layer_of}
         if len(numbered) == len(reduced) and all(gaps.ndim != 4 for gaps in found):
             return numbered
     raise GlottoscopeError(
@@ -111,7 +116,7 @@ def _reduced_attention(
         at = max((at for at, value in enumerate(output) if is_map(value)), default=None)
         if at is None:
             return None
-        reduced.append((getattr(module, "layer_idx", None), reduce(output[at])))
+        reduced.append((module, reduce(output[at])))
         return (*output[:at], reduced[-1][1], *output[at + 1 :])
 
     with ExitStack() as hooks:

@@ -6,7 +6,7 @@ Each row carries a digest of what the model read. New items are saved language b
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -32,13 +32,21 @@ from glottoscope.workspace.task import Task
 _MANY_ITEMS, _ITEMS_TOGETHER = 4000, 400
 
 
-def growing_step(name: str, description: str, rows: pa.Schema, growth: Growth, **declared: Any) -> Step:
+def growing_step(
+    name: str,
+    description: str,
+    rows: pa.Schema,
+    growth: Growth,
+    settings: Callable[[Project, Model], dict[str, Any]] = lambda project, model: {},
+    **declared: Any,
+) -> Step:
+    """Declares the step. Its rows depend on the model's weights and on `settings`, and serve again only under both."""
     step = Step(
         name,
         description,
         rows.append(DIGEST_FIELD),
         lambda task: _grow(task, growth),
-        settings=Project.weights,
+        settings=lambda project, model: project.weights(model) | settings(project, model),
         estimate=lambda project, model: _estimate(project, model, step),
         growth=growth,
         **declared,
@@ -47,7 +55,10 @@ def growing_step(name: str, description: str, rows: pa.Schema, growth: Growth, *
 
 
 def _wanted(project: Project, model: Model, step: Step, is_forced: bool, notes: Notes) -> Wanted:
-    """Rows of two precisions are never mixed: with `dtype: auto`, a GPU's serve here only if they are complete."""
+    """Returns the step's items, with the stored rows that each can get.
+
+    Rows of two precisions are never mixed: with `dtype: auto`, a GPU's rows serve on a CPU only if they are complete.
+    """
     from glottoscope.models.loading import actual_dtype
 
     growth, checkpoint, stored = _growth(step), project.pin(model).checkpoint, _stored(project, model, step, is_forced)
@@ -72,7 +83,7 @@ def _is_sound(result: Result, project: Project) -> bool:
 
 
 def _stored(project: Project, model: Model, step: Step, is_forced: bool) -> list[Result]:
-    """A forced run takes only the parts that a forced run left, and nothing else takes those."""
+    """Returns the results to take rows from. A forced run takes only forced parts, which no other run takes."""
     found = project.with_same_recipe(step, model)
     return [own for own in found if own.stamp.details.get("is_forced_part", False) == is_forced]
 
@@ -83,7 +94,7 @@ def _growth(step: Step) -> Growth:
 
 
 def _due_in_its_pass(project: Project, model: Model, step: Step, is_forced: bool) -> list[Step]:
-    """The step, and the others of its pass that have to be made."""
+    """Returns the step, and the others of its pass that have to be made."""
     from glottoscope.analyses import ANALYSES
 
     steps = [own for analysis in ANALYSES if project.why_not(analysis, model) is None for own in analysis.steps]
@@ -108,10 +119,10 @@ def _grow(task: Task, growth: Growth) -> Iterator[pa.Table]:
 
 def _run_missing(task: Task, wanted: Wanted) -> None:
     project, model, model_pass = task.project, task.model, _growth(task.step).model_pass
-    steps = {own.name: own for own in _due_in_its_pass(project, model, task.step, task.is_forced)}
+    steps = {_growth(own).output: own for own in _due_in_its_pass(project, model, task.step, task.is_forced)}
     missing = {
-        name: items
-        for name, step in steps.items()
+        output: items
+        for output, step in steps.items()
         if (
             items := (wanted if step is task.step else _wanted(project, model, step, task.is_forced, Notes())).missing()
         )
@@ -130,28 +141,28 @@ def _run_missing(task: Task, wanted: Wanted) -> None:
     with progress(task.step.name, max(map(len, missing.values())), "items") as bar:
         for items in _by_languages(missing, together=len(wanted) > _MANY_ITEMS):
             waiting = defaultdict(list)
-            for name, table in model_pass.run(task, network, items):
-                waiting[name].append(table)
-                if sum(own.nbytes for own in waiting[name]) >= CHUNK_BYTES:
-                    save(steps[name], waiting.pop(name), items[name])
-            for name, tables in waiting.items():
-                save(steps[name], tables, items[name])
+            for output, table in model_pass.run(task, network, items):
+                waiting[output].append(table)
+                if sum(own.nbytes for own in waiting[output]) >= CHUNK_BYTES:
+                    save(steps[output], waiting.pop(output), items[output])
+            for output, tables in waiting.items():
+                save(steps[output], tables, items[output])
             bar.update(max(map(len, items.values())))
     assert not wanted.waiting, f"{task.step.name} gave no rows for {len(wanted.waiting)} items that it called usable"
 
 
-def _by_languages(missing: Mapping[str, pa.Table], together: bool) -> Iterator[dict[str, pa.Table]]:
-    """Each step's items of one language, or `together` of as many as it takes to fill batches evenly."""
-    by_language: dict[str, dict[str, pa.Table]] = defaultdict(dict)
-    for name, items in missing.items():
+def _by_languages(missing: Mapping[Hashable, pa.Table], together: bool) -> Iterator[dict[Hashable, pa.Table]]:
+    """Yields each output's items a language at a time, or with `together` enough languages to fill batches evenly."""
+    by_language: dict[str, dict[Hashable, pa.Table]] = defaultdict(dict)
+    for output, items in missing.items():
         for own in split_by(items, ("language",)):
-            by_language[own["language"][0].as_py()][name] = own
+            by_language[own["language"][0].as_py()][output] = own
     group = defaultdict(list)
     for left, language in reversed(list(enumerate(sorted(by_language, reverse=True)))):
-        for name, own in by_language[language].items():
-            group[name].append(own)
+        for output, own in by_language[language].items():
+            group[output].append(own)
         if not together or not left or max(sum(map(len, own)) for own in group.values()) >= _ITEMS_TOGETHER:
-            yield {name: pa.concat_tables(own) for name, own in group.items()}
+            yield {output: pa.concat_tables(own) for output, own in group.items()}
             group.clear()
 
 
@@ -162,7 +173,7 @@ def _remove_used_parts(sources: list[Source], error: type[BaseException] | None,
 
 
 def _estimate(project: Project, model: Model, step: Step) -> Estimate:
-    """Tokens that an earlier step of the pass reads are not counted again."""
+    """Estimates what is left to do, without the tokens that an earlier step of the pass reads anyway."""
     due = _due_in_its_pass(project, model, step, model.name in project.forced)
     whole, left = _sizes(project, model, step)
     counted = max((_sizes(project, model, own)[1].tokens for own in due[: due.index(step)]), default=0)
@@ -173,7 +184,7 @@ def _estimate(project: Project, model: Model, step: Step) -> Estimate:
 
 
 def _sizes(project: Project, model: Model, step: Step) -> tuple[Size, Size]:
-    """Of all the items, and of those that are not stored."""
+    """Returns the size of all the items, and that of those that are not stored."""
     whole, is_forced = (
         size_of(project, model, *step.corpora, most=_growth(step).most_per_language),
         model.name in project.forced,

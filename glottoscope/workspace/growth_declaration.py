@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -31,9 +31,18 @@ Rows = Callable[[str], pa.Table]  # a corpus by its key
 class Pass:
     """One way of running the model. Whichever of its steps comes first saves the others' rows too."""
 
-    load: Callable[[Task, Collection[str]], "LoadedModel"]  # for the steps of these names
-    # From each step's items to (step, rows). A table holds all the rows of its items, and may have items to spare.
-    run: Callable[[Task, "LoadedModel", Mapping[str, pa.Table]], Iterable[tuple[str, pa.Table]]]
+    load: Callable[[Task, Collection[Any]], "LoadedModel"]  # for the steps that ask for these outputs
+    # From each output's items to (output, rows). A table holds all the rows of its items, and may have items to spare.
+    run: Callable[[Task, "LoadedModel", Mapping[Any, pa.Table]], Iterable[tuple[Any, pa.Table]]]
+
+
+def lone_pass(
+    load: Callable[[Task], "LoadedModel"], run: Callable[[Task, "LoadedModel", pa.Table], Iterable[pa.Table]]
+) -> Pass:
+    """Returns a pass that serves one step, whose `run` turns that step's items into its rows."""
+    return Pass(
+        lambda task, _: load(task), lambda task, model, items: ((None, rows) for rows in run(task, model, items[None]))
+    )
 
 
 @dataclass(frozen=True)
@@ -41,11 +50,12 @@ class Growth:
     keys: tuple[str, ...]  # the columns that name an item, in the items and in the step's rows; `language` is one
     reads: tuple[str, ...]  # the items' columns that its rows depend on
     items: Callable[[Rows], pa.Table]
-    # The items that the model can read, found without its weights. Those with one value in a column ALIKE, if it adds
-    # that, get exactly the same rows.
+    # `usable` returns the items that the model can read, without loading its weights. It may add a column ALIKE: items
+    # that share a value there get exactly the same rows.
     usable: Callable[[Project, Model, pa.Table, Notes], pa.Table]
     model_pass: Pass
     bytes_per_item: Callable[[Project, Model], int]
+    output: Hashable = None  # what the step asks of a pass that it shares; no two of its steps ask the same
     row_groups_by: tuple[str, ...] = ()  # each row group has one value of these
     most_per_language: int | None = None  # if `usable` keeps no more
 
@@ -53,7 +63,7 @@ class Growth:
         return with_item_digests(self.items(rows), self.reads)
 
     def with_digests(self, rows: pa.Table, items: pa.Table) -> pa.Table:
-        """The step's rows, each with its item's digest, or null if it has no item."""
+        """Returns the step's rows, each with its item's digest, or null if it has no item."""
         return rows.append_column(DIGEST_FIELD, look_up(rows, items, self.keys, DIGEST, "left outer")[DIGEST])
 
 

@@ -30,7 +30,7 @@ class Task:
     held: ExitStack  # released when the partition is written
 
     def rows(self, key: str) -> pa.Table:
-        """A corpus, with no rows if the study lacks it."""
+        """Returns a corpus, with no rows if the study lacks it."""
         assert key in self.step.corpora, f"{self.step.name} must declare the corpus {key}"
         return self.project.rows(key)
 
@@ -39,7 +39,7 @@ class Task:
         return self.project.partition(step, self.model)
 
     def claim(self, of: Runnable, with_weights: bool = True) -> Checkpoint:
-        """Waits for a device."""
+        """Waits for a device, holds it until the partition is written, and returns the checkpoint to load on it."""
         from glottoscope.models.devices import claim_devices
 
         pin = self.project.pin(of)
@@ -55,7 +55,7 @@ class Task:
         return model
 
     def encoder(self) -> "Encode":
-        """Tokenises as the model passes do, without loading any weights."""
+        """Returns a function that tokenises as the model passes do, without loading any weights."""
         from glottoscope.models.tokens import encode
 
         outline = self.project.outline(self.model)

@@ -7,22 +7,26 @@ import pyarrow as pa
 import pytest
 import torch
 import transformers
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
 from glottoscope.analyses import STEPS
 from glottoscope.atlas.alignment import alignment_scores
+from glottoscope.atlas.outputs import LOSSES, WEIGHTED_MEANS
 from glottoscope.atlas.schemas import WEIGHTED_VECTORS
 from glottoscope.atlas.subwords import count_subwords
 from glottoscope.corpora.parallel import read_sentences
 from glottoscope.models.loading import load_model, load_tokenizer
 from glottoscope.notes import Notes
 from glottoscope.row_sets import split_by
-from glottoscope.similarity.embeddings import read_texts
+from glottoscope.similarity.outputs import MEANS
+from glottoscope.vectors.reading import read_texts
 from glottoscope.workspace.store import write_parquet
 from tests.models.tiny import DECODERS, GPT2, MINILM, WRAPPED, plain_encoding
 from tests.studies import STARTER, edit_study, write_csv, write_study
 from tests.workspace.counting import Count, counting, make, project_in, rows
 
 TEXTS = read_sentences(STARTER / "sentences.tsv", ("en", "es", "ru"), 5, Notes())
+TEXTS = TEXTS.append_column("unit", pa.repeat("sentence", len(TEXTS)))
 PASS = ("embeddings", "weighted_vectors", "sentence_losses")
 
 
@@ -41,23 +45,35 @@ def plain_reading(model, text):
     return -sum(math.log2(chances[at - 1, ids[at]]) for at in own), vectors
 
 
+def read(model, outputs, texts=TEXTS, budget=300):
+    """Returns each output's rows, by language and item."""
+    tables = list(read_texts(model, texts, outputs, budget))
+    return [
+        pa.concat_tables(rows for own, rows in tables if own is output).to_pandas().groupby(["language", "item_id"])
+        for output in outputs
+    ]
+
+
 def check_against_plain(model, with_losses):
-    for reading in read_texts(model, "sentence", TEXTS, Notes(), True, with_losses, budget=300):
-        for at, text in enumerate(reading.texts["text"].to_pylist()):
-            bits, vectors = plain_reading(model, text)
-            assert reading.bits[at] == pytest.approx(bits, rel=1e-5)
-            assert reading.loss_rows()["n_bytes"][at].as_py() == len(text.encode())
-            np.testing.assert_allclose(reading.vectors[:, at, 1], vectors, atol=1e-4 * np.abs(vectors).max())
+    weighted, *losses = read(model, [WEIGHTED_MEANS, LOSSES] if with_losses else [WEIGHTED_MEANS])
+    for row in TEXTS.to_pylist():
+        key, (bits, vectors) = (row["language"], row["item_id"]), plain_reading(model, row["text"])
+        found = np.stack(list(weighted.get_group(key).sort_values("layer")["vector"]))
+        np.testing.assert_allclose(found, vectors, atol=1e-4 * np.abs(vectors).max())
+        for own in losses:
+            [loss] = own.get_group(key).itertuples()
+            assert (loss.bits, loss.n_bytes) == (pytest.approx(bits, rel=1e-5), len(row["text"].encode()))
 
 
 @pytest.mark.parametrize("family", DECODERS + WRAPPED)
 def test_every_decoder_matches_a_plain_loop_and_its_head_changes_no_vector(tiny_model, family):
     model, base = load_model(tiny_model(family), "causal"), load_model(tiny_model(family))
     check_against_plain(model, with_losses=True)
-    [with_head], [without] = (
-        read_texts(own, "sentence", TEXTS[:2], Notes(), True, own is model) for own in (model, base)
+    (with_head, losses), [without], [alone] = (
+        read(own, outputs, TEXTS[:2]) for own, outputs in [(model, [MEANS, LOSSES]), (base, [MEANS]), (model, [LOSSES])]
     )
-    np.testing.assert_allclose(with_head.vectors, without.vectors, atol=1e-5)
+    np.testing.assert_allclose(*(np.stack(list(own.obj["vector"])) for own in (with_head, without)), atol=1e-5)
+    assert alone.obj.equals(losses.obj)
 
 
 @pytest.mark.parametrize(("source", "head"), [(GPT2, "causal"), (MINILM, "base")], ids=["gpt2", "minilm"])
@@ -69,8 +85,8 @@ def test_real_models_match_a_plain_loop(source, head):
 def test_no_batchs_logits_are_held_at_once(tiny_model, family):
     model, positions = load_model(tiny_model(family), "causal"), []
     model.network.lm_head.register_forward_hook(lambda _, __, logits: positions.append(logits[..., 0].numel()))
-    for with_losses in (True, False):
-        list(read_texts(model, "sentence", TEXTS, Notes(), with_losses=with_losses, budget=4096))
+    for outputs in ([MEANS, LOSSES], [MEANS]):
+        read(model, outputs, budget=4096)
     assert max(positions) <= 128 < sum(positions) / 4
 
 
@@ -115,6 +131,31 @@ def test_characters_in_unknown_tokens_are_counted():
     texts = pa.table({"language": ["en", "en", "he"], "text": ["ab a", "a", "שלום a"]})
     found = count_subwords(tokenizer, texts).select(["n_tokens", "n_characters", "n_unknown_characters"])
     assert [tuple(row.values()) for row in found.to_pylist()] == [(4, 5, 0), (2, 6, 4)]
+
+
+@pytest.mark.parametrize(
+    ("known", "parts", "expected"),
+    [
+        ("ab", {"pre_tokenizer": pre_tokenizers.Whitespace()}, [0, 3, 2]),
+        # The three characters of the Chinese share a first byte, which alone is known.
+        ("abĠç", {"pre_tokenizer": pre_tokenizers.ByteLevel(add_prefix_space=False)}, [0, 3, 2]),
+        (
+            "ab猫的狗क",
+            {"pre_tokenizer": pre_tokenizers.Whitespace(), "normalizer": normalizers.StripAccents()},
+            [0, 0, 1],
+        ),
+    ],
+    ids=["no unknown token", "some bytes of a character", "deleted by the normaliser"],
+)
+def test_characters_that_a_tokenizer_drops_are_counted(known, parts, expected):
+    backend = Tokenizer(models.BPE({character: at for at, character in enumerate(known)}, []))
+    for name, part in parts.items():
+        setattr(backend, name, part)
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, unk_token="<|endoftext|>")
+    texts = pa.table({"language": ["en", "zh", "hi"], "text": ["ab a", "猫的a狗 b", "कु a"]})
+    found = count_subwords(tokenizer, texts)
+    assert found["n_unknown_characters"].to_pylist() == expected
+    assert found["n_tokens"].to_pylist() == [len(backend.encode(text)) for text in texts["text"].to_pylist()]
 
 
 @pytest.mark.parametrize("first", PASS)

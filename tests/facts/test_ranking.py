@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from glottoscope.corpora.schemas import FACTS
 from glottoscope.errors import GlottoscopeError
-from glottoscope.facts import causal, ranking
+from glottoscope.facts import ranking
 from glottoscope.facts.ranking import rank_facts
 from glottoscope.facts.schemas import FACT_RANKINGS
+from glottoscope.models import continuations
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, load_model
 from glottoscope.notes import Notes
@@ -91,7 +92,7 @@ def test_scores_equal_one_pass_per_candidate_at_any_budget(tiny_model, family):
     assert_equals_loop(load_model(tiny_model(family), "masked" if is_masked else "causal"), is_masked)
 
 
-@pytest.mark.parametrize("family", sorted(set(causal.TRIE_FAMILIES) - set(DECODERS)))
+@pytest.mark.parametrize("family", sorted(set(continuations.TRIE_FAMILIES) - set(DECODERS)))
 def test_every_other_family_that_gets_a_trie_reads_it_rightly(family):
     assert_equals_loop(random_model(family), budgets=[None])
 
@@ -165,8 +166,22 @@ def test_a_prefix_runs_once_and_only_scored_positions_are_projected():
         assert shapes == [(1, expected)]
 
 
+@pytest.mark.parametrize("family", ["llama", "bloom"])
+def test_a_continuation_is_scored_after_its_context_and_no_position_of_that_is_projected(family):
+    model, prompt, sizes = random_model(family), (0, 9, 8, 7, 6), []
+    asked = [continuations.Continuation(prompt, ids) for ids in [(10,), (10, 11, 12), (13, 11)]]
+    asked.append(continuations.Continuation((*prompt, 10), (11, 12)))  # the same tokens, cut elsewhere
+    with model.network.lm_head.register_forward_hook(lambda _module, _inputs, logits: sizes.append(logits.shape[1])):
+        scores = continuations.score_continuations(model, asked, 1024)
+    assert sum(sizes) == (4 if family == "llama" else 6)
+    for own in asked:
+        chances = model.network(torch.tensor([own.sentence])).logits[0].log_softmax(1)
+        expected = sum(chances[at - 1, id_].item() for at, id_ in enumerate(own.ids, len(own.context)))
+        assert scores[own] == pytest.approx(expected, abs=1e-4)
+
+
 def test_a_batch_has_a_bounded_number_of_logits(monkeypatch):
-    monkeypatch.setattr(causal, "_CPU_LOGITS", 264 * 50)
+    monkeypatch.setattr(continuations, "_CPU_LOGITS", 264 * 50)
     model, sizes = random_model("llama"), []
     model.network.lm_head.register_forward_hook(lambda _module, _inputs, logits: sizes.append(logits.numel()))
     rank(model, EXAMPLES)
@@ -203,7 +218,7 @@ def test_broken_models_are_refused():
 
 @given(st.sets(st.lists(st.integers(0, 2), min_size=2, max_size=7).map(tuple)), st.integers(0, 30))
 def test_tries_spell_every_sentence_once_within_their_size(sentences, max_nodes):
-    tries = list(causal.pack(sorted(sentences), max_nodes))
+    tries = list(continuations.pack(sorted(sentences), max_nodes))
     assert [sentence for trie in tries for sentence in trie.paths] == sorted(sentences)
     for trie in tries:
         assert len(trie.tokens) <= max_nodes or len(trie.paths) == 1

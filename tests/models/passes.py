@@ -8,9 +8,9 @@ import torch
 from glottoscope.answers.local import answer_prompts
 from glottoscope.answers.yes_no import answer_yes_or_no
 from glottoscope.corpora.schemas import POS_ROWS
-from glottoscope.facts.causal import sentence_scores
 from glottoscope.facts.masked import Filled, candidate_scores
 from glottoscope.models.alignment import align
+from glottoscope.models.continuations import Continuation, score_continuations
 from glottoscope.models.states import pooled_states
 from glottoscope.models.tokens import encode
 from glottoscope.notes import Notes
@@ -43,9 +43,9 @@ def probes(model):
 
 
 def fact_scores(model):
-    sentences = [text.ids for text in encode(model.tokenizer, TEXTS, model.start_ids)]
-    scores = sentence_scores(model, sentences, 1024)
-    return torch.tensor([scores[ids] for ids in sentences])
+    asked = [Continuation(text.ids[:1], text.ids[1:]) for text in encode(model.tokenizer, TEXTS, model.start_ids)]
+    scores = score_continuations(model, asked, 1024)
+    return torch.tensor([scores[own] / len(own.ids) for own in asked])
 
 
 def masked_scores(model):

@@ -1,7 +1,9 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 
-from glottoscope.models.cpu_kernel import OneDnnLinear, use_onednn
+from glottoscope.models.cpu_kernel import OneDnnLinear, linear, use_onednn
 
 
 @pytest.fixture(autouse=True)
@@ -28,6 +30,13 @@ def test_other_precisions_and_training_take_the_usual_way():
     assert layer.weight.grad.eq(3).all()
     with torch.inference_mode():
         assert layer.double()(torch.ones(3, 4).double()).dtype == torch.float64
+
+
+@pytest.mark.parametrize("other", [None, torch.ops.aten.relu], ids=["absent", "with other arguments"])
+def test_without_torchs_private_call_the_public_one_serves(monkeypatch, other):
+    monkeypatch.setattr(torch.ops, "mkldnn", SimpleNamespace(**{"_linear_pointwise": other} if other else {}))
+    inputs, weight = torch.randn(3, 4), torch.randn(5, 4)
+    torch.testing.assert_close(linear(inputs, weight), inputs @ weight.T)
 
 
 def test_only_large_layers_get_it():

@@ -12,8 +12,11 @@ from glottoscope import row_sets
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.models.loading import load_model
 from glottoscope.notes import Notes
-from glottoscope.similarity import comparison, embeddings, nearest
+from glottoscope.similarity import comparison
+from glottoscope.similarity.outputs import MEANS
 from glottoscope.similarity.schemas import EMBEDDINGS
+from glottoscope.vectors import nearest
+from glottoscope.vectors.reading import read_texts, readable_texts
 from glottoscope.workspace.store import read_parquet, write_parquet
 from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, plain_encoding
 from tests.studies import STARTER
@@ -57,7 +60,9 @@ def plain_measures(vectors, a, b):
 
 
 def similarities(model, unit, texts, budget, folder, notes=None):
-    tables = embeddings.embed(model, unit, texts, notes or Notes(), budget)
+    usable, _ = readable_texts(model, texts.append_column("unit", pa.repeat(unit, len(texts))), notes or Notes())
+    chunks = row_sets.in_chunks(rows for _, rows in read_texts(model, usable, [MEANS], budget))
+    tables = (rows for chunk in chunks for rows in row_sets.split_by(chunk, ("layer",)))
     write_parquet(folder / "e.parquet", folder, EMBEDDINGS, tables, {}, Notes())
     return pa.concat_tables(comparison.pair_similarities(folder / "e.parquet", torch.device("cpu"))).to_pylist()
 

@@ -1,15 +1,16 @@
-"""A decoder's score for whole sentences, computing each shared prefix once."""
+"""A decoder's log-probability of a continuation after a context, with each shared prefix computed once."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from glottoscope.facts.head import log_probabilities
 from glottoscope.models.batching import pad_right, run_batches
+from glottoscope.models.head import log_probabilities
 from glottoscope.models.loading import LoadedModel
 
 Ids = tuple[int, ...]
@@ -35,6 +36,17 @@ TRIE_FAMILIES = (
 _CPU_LOGITS, _GPU_LOGITS = 2**26, 2**30  # a batch's most
 
 
+class Continuation(NamedTuple):
+    """Tokens to score, after tokens that are only read. Neither is empty, and together they fit the model's context."""
+
+    context: Ids  # from the start token on
+    ids: Ids
+
+    @property
+    def sentence(self) -> Ids:
+        return self.context + self.ids
+
+
 @dataclass
 class Trie:
     """Sentences in one row of a batch, a node for each distinct prefix that has a token after it."""
@@ -44,7 +56,7 @@ class Trie:
     paths: dict[Ids, list[int]] = field(default_factory=dict)  # sentence -> the nodes of all but its last token
 
     def shared_path(self, sentence: Ids) -> list[int]:
-        """The nodes that it has in common with the latest sentence, which in sorted order is the nearest."""
+        """Returns the nodes that the sentence shares with the latest one, which in sorted order is the nearest."""
         latest = next(reversed(self.paths), ())
         shared = []
         for node, token in zip(self.paths.get(latest, []), sentence[:-1], strict=False):
@@ -62,23 +74,33 @@ class Trie:
         self.paths[sentence] = path
 
 
-def sentence_scores(model: LoadedModel, sentences: Iterable[Ids], budget: int) -> dict[Ids, float]:
-    """The mean log-probability of each sentence's tokens after its first. Each has at least two."""
+def score_continuations(
+    model: LoadedModel, continuations: Iterable[Continuation], budget: int
+) -> dict[Continuation, float]:
+    """Returns the summed natural log-probability of each continuation's tokens. `budget` is in tokens a batch.
+
+    With the context `<s> It is` and the ids of `Ven ice`, that is log p(Ven | <s> It is) + log p(ice | <s> It is Ven).
+    Equal continuations are computed once, so they tie exactly.
+    """
+    asked = set(continuations)
+    n_scored: dict[Ids, int] = {}  # how many of each sentence's last tokens
+    for own in asked:
+        n_scored[own.sentence] = max(len(own.ids), n_scored.get(own.sentence, 0))
     max_logits = _CPU_LOGITS if model.device.type == "cpu" else _GPU_LOGITS
     budget = min(budget, max_logits // model.config.vocab_size)
-    distinct, reach = sorted(set(sentences)), _trie_reach(model)
+    distinct, reach = sorted(n_scored), _trie_reach(model)
     packed = list(pack([sentence for sentence in distinct if len(sentence) <= reach], budget))
     alone = list(pack([sentence for sentence in distinct if len(sentence) > reach], 0))
-    scores = _score(model, alone, budget, is_packed=False)
+    scores = _score(model, alone, n_scored, budget, is_packed=False)
     # Tries are few and vary much in size: only those within 15% of each other are worth padding to one batch.
     packed.sort(key=lambda trie: len(trie.tokens))
     for _, alike in groupby(packed, lambda trie: int(math.log(len(trie.tokens), 1.15))):
-        scores |= _score(model, list(alike), budget, is_packed=True)
-    return scores
+        scores |= _score(model, list(alike), n_scored, budget, is_packed=True)
+    return {own: float(scores[own.sentence][-len(own.ids) :].sum()) for own in asked}
 
 
 def _trie_reach(model: LoadedModel) -> int:
-    """The longest sentence that can join a trie. A mask of our own overrides a sliding window."""
+    """Returns the length of the longest sentence that can join a trie, whose mask would override a sliding window."""
     is_known = type(model.network).__module__.startswith("transformers.models.")
     if not is_known or model.network.config.model_type not in TRIE_FAMILIES:
         return 0
@@ -100,28 +122,38 @@ def pack(sentences: list[Ids], max_nodes: int) -> Iterator[Trie]:
         yield trie
 
 
-def _score(model: LoadedModel, tries: list[Trie], budget: int, is_packed: bool) -> dict[Ids, float]:
-    def forward(batch: list[int]) -> dict[Ids, float]:
+def _score(
+    model: LoadedModel, tries: list[Trie], n_scored: Mapping[Ids, int], budget: int, is_packed: bool
+) -> dict[Ids, np.ndarray]:
+    """Returns the log-probabilities of each sentence's last `n_scored` tokens."""
+
+    def forward(batch: list[int]) -> dict[Ids, np.ndarray]:
         members = [tries[index] for index in batch]
         inputs = pad_right(model, [trie.tokens for trie in members])
         if is_packed:
             inputs |= _ancestry(model, members)
-        paths = [(row, *item) for row, trie in enumerate(members) for item in trie.paths.items()]
+        paths = [
+            (row, sentence, path[-n_scored[sentence] :])
+            for row, trie in enumerate(members)
+            for sentence, path in trie.paths.items()
+        ]
         queries = [
-            (row, node, token) for row, sentence, path in paths for node, token in zip(path, sentence[1:], strict=True)
+            (row, node, token)
+            for row, sentence, path in paths
+            for node, token in zip(path, sentence[-len(path) :], strict=True)
         ]
         values = log_probabilities(model, {**inputs, "use_cache": False}, queries)
         parts = np.split(values, np.cumsum([len(path) for *_, path in paths])[:-1])
-        return {sentence: float(part.mean()) for (_, sentence, _), part in zip(paths, parts, strict=True)}
+        return {sentence: part for (_, sentence, _), part in zip(paths, parts, strict=True)}
 
-    scores: dict[Ids, float] = {}
+    scores: dict[Ids, np.ndarray] = {}
     for _, part in run_batches([len(trie.tokens) for trie in tries], forward, budget, "Candidates"):
         scores |= part
     return scores
 
 
 def _ancestry(model: LoadedModel, tries: list[Trie]) -> dict[str, torch.Tensor]:
-    """A node's position is its depth, and it sees itself and its ancestors. Padding sees only itself."""
+    """Returns inputs by which a node sits at its depth and sees itself and its ancestors. Padding sees only itself."""
     width = max(len(trie.tokens) for trie in tries)
     depths = np.zeros((len(tries), width), np.int64)
     is_related = np.tile(np.eye(width, dtype=bool), (len(tries), 1, 1))

@@ -37,7 +37,7 @@ class Points:
         left, right = self._vectors[one], self._vectors[others]
         n_others, n_items, _ = right.shape
         shared = self._present[one] & self._present[others]
-        # Less half the squared distance is the product less both half squares. An item that either lacks is far off.
+        # Nearness is −‖a − b‖² / 2 = a·b − ‖a‖² / 2 − ‖b‖² / 2. An item that either language lacks is far off.
         left_part, right_part = (torch.where(shared, -own, _FAR) for own in (self._halves[one], self._halves[others]))
         own, rival = torch.empty_like(right_part), torch.full_like(right_part, -torch.inf)
         step = max(isqrt(self._block_values) // 2, self._block_values // n_items)

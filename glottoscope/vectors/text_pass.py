@@ -1,4 +1,4 @@
-"""The one pass over the words and sentences. Vectors, weighted vectors and losses all come from it."""
+"""The one pass over the words and sentences. Each step that names it says which `Output` it wants."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from glottoscope.notes import Notes
 from glottoscope.row_sets import distinct_rows, split_by
 from glottoscope.study import Model
+from glottoscope.vectors.outputs import Output
 from glottoscope.workspace.growth_declaration import Pass, Rows, with_item_digests
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.reuse import ALIKE, DIGEST
@@ -17,7 +18,6 @@ from glottoscope.workspace.task import Task
 if TYPE_CHECKING:
     from glottoscope.models.loading import LoadedModel
 
-MEANS, WEIGHTED, LOSSES = "embeddings", "weighted_vectors", "sentence_losses"  # its steps
 UNITS = {"words": "word", "sentences": "sentence"}  # by corpus
 READS = ("unit", "language", "text")
 
@@ -36,26 +36,30 @@ def usable_texts(project: Project, model: Model, notes: Notes, keys: Collection[
 
 
 def _readable(project: Project, model: Model) -> dict[str, tuple[pa.Table, Notes]]:
-    """By unit. Texts with the same subwords must tie exactly, however many runs lie between them."""
-    from glottoscope.similarity.embeddings import readable_texts
+    """Returns each unit's usable texts, and what was left out.
+
+    Texts with the same subwords are marked as alike, since they must tie exactly however many runs lie between them.
+    """
+    from glottoscope.vectors.reading import readable_texts
 
     found = {}
     for texts in split_by(with_item_digests(texts_of(project.rows), READS), ("unit",)):
         unit, notes = texts["unit"][0].as_py(), Notes()
-        kept, firsts = readable_texts(project.outline(model), unit, texts, notes)
+        kept, firsts = readable_texts(project.outline(model), texts, notes)
         found[unit] = kept.append_column(ALIKE, texts[DIGEST].take(firsts)), notes
     return found
 
 
-def _run(_task: Task, model: "LoadedModel", items: Mapping[str, pa.Table]) -> Iterator[tuple[str, pa.Table]]:
-    from glottoscope.similarity.embeddings import read_texts
+def _load(task: Task, outputs: Collection[Output]) -> "LoadedModel":
+    return task.load("base" if all(output.pooling for output in outputs) else "causal")
+
+
+def _run(_task: Task, model: "LoadedModel", items: Mapping[Output, pa.Table]) -> Iterator[tuple[Output, pa.Table]]:
+    from glottoscope.vectors.reading import read_texts
 
     for texts in split_by(distinct_rows(pa.concat_tables(items.values())), ("unit",)):
-        unit = texts["unit"][0].as_py()
-        steps = {name for name in items if unit == "sentence" or name == MEANS}
-        for reading in read_texts(model, unit, texts, Notes(), WEIGHTED in steps, LOSSES in steps):
-            tables = {MEANS: reading.mean_rows, WEIGHTED: reading.weighted_rows, LOSSES: reading.loss_rows}
-            yield from ((name, tables[name]()) for name in sorted(steps))
+        outputs = [output for output, own in items.items() if texts["unit"][0] in own["unit"].unique()]
+        yield from read_texts(model, texts, outputs)
 
 
-TEXT_PASS = Pass(lambda task, steps: task.load("causal" if LOSSES in steps else "base"), _run)
+TEXT_PASS = Pass(_load, _run)
