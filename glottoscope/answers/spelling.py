@@ -4,25 +4,37 @@ import unicodedata
 
 import regex
 
+HALF_SPACE = "\u200c"  # Persian and Telugu put it between the parts of a word
+NUMBER_SPACE = "\u1680"  # the one space that NFKC leaves alone
+
 # Invisible characters, and the vowel signs and stretching that Arabic and Hebrew may write or leave out.
-_OPTIONAL = regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2]")
+_OPTIONAL = regex.compile(
+    rf"(?!{HALF_SPACE})[\p{{Default_Ignorable_Code_Point}}\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2]"
+    r"|(?<=i)\u0307"  # what lower-casing leaves of İ
+)
 _PUNCTUATION = str.maketrans("’‘ʼ‐‒–−٫٬", "'''----.,")
 _DIGIT = regex.compile(r"[\d--0-9]", regex.V1)
-# NFKC would make these plain spaces, which are less sure to be part of one number.
-_NARROW_SPACE = regex.compile(r"(?<=\d)[\u00a0\u2009\u202f](?=\d)")
-NUMBER_SPACE = "\u1680"  # the one space that NFKC leaves alone
+# NFKC would run each of these into the digit before it: 1 000, 2½ and 5².
+_AFTER_DIGIT = regex.compile(r"(?<=\d)(?:(?P<space>[\u00a0\u2009\u202f])(?=\d)|(?=[¼-¾⅐-⅞])|(?=(?P<power>[²³⁴-⁹])))")
+# Malayalam and Bengali letters that older texts write as a consonant, a virama and a joiner.
+_JOINED = dict(zip("ണനരലളകত", "ൺൻർൽൾൿৎ", strict=True))
+_JOINED_LETTER = regex.compile(f"([{''.join(_JOINED)}])[\u0d4d\u09cd]\u200d")
+_SAME_LETTERS = str.maketrans("şţیکأإآٱё", "șțيكااااе", "\u0307")
 
 
 def normalise(text: str) -> str:
-    """NFKC, with ASCII digits and punctuation. Case and line breaks stay."""
-    text = unicodedata.normalize("NFKC", _NARROW_SPACE.sub(NUMBER_SPACE, text))
+    """Returns NFKC, with ASCII digits and punctuation. Case, line breaks and half-spaces stay."""
+    if text.isascii():
+        return text
+    text = _AFTER_DIGIT.sub(lambda found: NUMBER_SPACE if found["space"] else "^" if found["power"] else " ", text)
+    text = _JOINED_LETTER.sub(lambda found: _JOINED[found[1]], unicodedata.normalize("NFKC", text))
     text = _OPTIONAL.sub("", text).translate(_PUNCTUATION)
     return _DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], digit[0])), text)
 
 
 def fold(text: str) -> str:
-    # Folding turns İ into an i with a second dot.
-    return unicodedata.normalize("NFKC", text.casefold().replace("i\u0307", "i"))
+    """Returns the text without case, and with one letter for those that a reader takes for the same."""
+    return unicodedata.normalize("NFKC", text.casefold()).translate(_SAME_LETTERS)
 
 
 def is_one_letter(answer: str) -> bool:
@@ -30,6 +42,6 @@ def is_one_letter(answer: str) -> bool:
 
 
 def answer_key(answer: str) -> str:
-    """Equal for two spellings of one answer. A single letter keeps its case, since "a" is a word and "A" an option."""
-    answer = " ".join(normalise(answer).split())
+    """Two spellings of one answer have one key. A single letter keeps its case: "a" is a word, and "A" an option."""
+    answer = " ".join(normalise(answer).replace(HALF_SPACE, "").split())
     return answer if is_one_letter(answer) else fold(answer)

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from glottoscope.answers.exam import sit_exam
-from glottoscope.answers.inflection import has_inflection
+from glottoscope.answers.grading.inflection import has_inflection
 from glottoscope.answers.journal import Journal
 from glottoscope.answers.judges import Judge, judge_prompt, parse_verdict
-from glottoscope.answers.matching import names_gold
+from glottoscope.answers.grading.cues import cues_of
+from glottoscope.answers.grading.gold import GoldQuestion, Grade
+from glottoscope.answers.grading.own_text import without_next_question
 from glottoscope.answers.replies import Reply, note_sampling, without_reasoning
 from glottoscope.answers.schemas import VERDICTS
 from glottoscope.answers.verdict_words import read_verdict
@@ -35,15 +37,16 @@ def judge_answers(
     journal: Journal,
     notes: Notes,
 ) -> pa.Table:
-    """GENERATIONS and their RESPONSE_LANGUAGES to VERDICTS, row for row. Each unscored row is counted in `notes`."""
+    """Turns GENERATIONS and their RESPONSE_LANGUAGES into VERDICTS, row for row. `notes` counts each unscored row."""
     rows = _join(generations, readings, questions)
+    grades = _grade_by_gold(rows, notes)
     verdicts = [_Verdict()] * len(rows)
     scorable_cut_offs: set[int] = set()
-    to_match: list[int] = []
     prompts: dict[int, str] = {}
-    # In order of language, so that each dictionary is loaded once.
-    for index, row in sorted(enumerate(rows), key=lambda item: item[1]["language"]):
-        if (imported := row["imported_verdict"]) is not None:
+    for index, row in enumerate(rows):
+        question, imported = row["question"], row["imported_verdict"]
+        # A task that ranks choices has no response to score again.
+        if imported is not None and (row["response"] is None or not question.get("rescore")):
             verdicts[index] = _Verdict(read_verdict(imported), "imported", imported)
             notes.leave_out("imported verdict is neither yes nor no", verdicts[index].is_correct is None)
             continue
@@ -51,27 +54,21 @@ def judge_answers(
             notes.leave_out("no response to score")
             continue
         # The source depends on the question alone. If only failures could be scored, accuracy would be 0.
-        question = row["question"]
         asked = question.get("english_prompt") or row["prompt"] or question.get("prompt")
-        source = "gold" if _can_match(question) else "judge" if judge is not None and asked else None
-        response = without_reasoning(row["response"])
+        is_by_gold = index in grades and question["grade"] != "judge"
+        source = "gold" if is_by_gold else "judge" if judge is not None and asked else None
         if row["kind"] == "cut_off":
             notes.leave_out("cut off before any answer")
             if source:
                 scorable_cut_offs.add(index)
         elif source is None:
             notes.leave_out(_why_unscored(question, judge))
-        elif row["kind"] in _NO_ANSWER or not response:
-            verdicts[index] = _Verdict(False, source)
         elif source == "gold":
-            to_match.append(index)
+            verdicts[index] = _Verdict(grades[index].is_correct, source)
+        elif row["kind"] in _NO_ANSWER or not (response := _for_the_judge(row)):
+            verdicts[index] = _Verdict(False, source)
         else:
-            prompts[index] = judge_prompt(asked, response)
-
-    for index in sorted(to_match, key=lambda index: _matching_code(rows[index])):
-        verdicts[index] = _Verdict(_match(rows[index]), "gold")
-    if codes := {code for index in to_match if not has_inflection(code := _matching_code(rows[index]))}:
-        notes.details["matched_without_inflection"] = sorted(codes)
+            prompts[index] = judge_prompt(asked, response, question.get("gold_answers") or ())
 
     if judge is not None and prompts:
         sit_exam(judge, min_exam_score, journal, notes)
@@ -84,30 +81,61 @@ def judge_answers(
     columns: dict[str, Any] = {name: generations[name] for name in _KEY}
     columns |= {name: [getattr(verdict, name) for verdict in verdicts] for name in _Verdict._fields}
     columns["is_scorable"] = [v.is_correct is not None or i in scorable_cut_offs for i, v in enumerate(verdicts)]
-    columns["stated_answer"] = [None] * len(rows)
-    columns["own_verdict"] = [v.is_correct if v.verdict_source == "gold" else None for v in verdicts]
-    columns["is_unfinished"] = [row["kind"] == "cut_off" for row in rows]
+    own = [None if row["kind"] == "cut_off" else grades.get(index) for index, row in enumerate(rows)]
+    columns["stated_answer"] = [grade and grade.stated_answer for grade in own]
+    columns["own_verdict"] = [grade and grade.is_correct for grade in own]
+    columns["is_unfinished"] = [_is_unfinished(*parts) for parts in zip(rows, own, verdicts, strict=True)]
     return pa.table(columns, schema=VERDICTS)
 
 
 def _join(generations: pa.Table, readings: pa.Table, questions: pa.Table) -> list[Row]:
-    """Each generation with its kind and language, and under `question` its row of QUESTIONS, or an empty one."""
+    """Returns each generation with its kind and language, and under `question` its row of QUESTIONS or an empty one."""
     by_key = {tuple(row[name] for name in _KEY): row for row in questions.to_pylist()}
     pairs = zip(generations.to_pylist(), readings.select(["kind", "response_language"]).to_pylist(), strict=True)
     return [row | reading | {"question": by_key.get(tuple(row[name] for name in _KEY), {})} for row, reading in pairs]
 
 
-def _can_match(question: Row) -> bool:
-    """Not if an open question holds a gold answer, since "not Rome but Milan" names it too.
+def _grade_by_gold(rows: list[Row], notes: Notes) -> dict[int, Grade]:
+    """Grades each response whose question allows it. It goes by language, so that each dictionary is loaded once."""
+    with_gold = [at for at, row in enumerate(rows) if row["response"] is not None and row["question"].get("gold_answers")]
+    questions = {at: _gold_question(rows[at]) for at in sorted(with_gold, key=lambda at: rows[at]["language"])}
+    codes = {at: _response_code(rows[at]) for at, question in questions.items() if question.can_be_graded}
+    grades, without_inflection = dict.fromkeys(codes, Grade(False)), set()
+    for at in sorted(codes, key=codes.__getitem__):
+        row, response = rows[at], without_reasoning(rows[at]["response"])
+        if response and row["kind"] not in _NO_ANSWER:
+            grades[at] = questions[at].grade(response, codes[at], row["is_truncated"], row["prompt"])
+            if questions[at].has_words and not has_inflection(codes[at]):
+                without_inflection.add(codes[at])
+    if without_inflection:
+        notes.details["matched_without_inflection"] = sorted(without_inflection)
+    return grades
 
-    One alias is enough: with only the others, a right answer in the question's own words would count as wrong. It is
-    the question file's prompt that counts. An imported prompt may add examples, and would differ between models.
-    """
-    if not question.get("gold_answers"):
-        return False
-    return bool(question["choices"]) or not names_gold(
-        question["prompt"], question["gold_answers"], question["prompt_code"]
+
+def _gold_question(row: Row) -> GoldQuestion:
+    """It has the question file's prompt. An imported prompt may add examples, and would differ between models."""
+    question = row["question"]
+    gold, choices = (tuple(question[name] or ()) for name in ("gold_answers", "choices"))
+    return GoldQuestion(
+        question["prompt"], row["prompt_code"], gold, choices, question["context"], question["answer_pattern"]
     )
+
+
+def _response_code(row: Row) -> str:
+    """Returns the prompt's own code where it fits, since a region can change how numbers are written."""
+    return row["prompt_code"] if row["response_language"] in (None, row["language"]) else row["response_language"]
+
+
+def _for_the_judge(row: Row) -> str:
+    cues = cues_of(_response_code(row), row["prompt_code"])
+    return without_next_question(without_reasoning(row["response"]), row["prompt"] or "", cues).strip()
+
+
+def _is_unfinished(row: Row, grade: Grade | None, verdict: _Verdict) -> bool:
+    """Whether more tokens might have brought an answer. They would not end a loop, and a judge may have seen one."""
+    is_judged_right = verdict.verdict_source == "judge" and verdict.is_correct
+    is_working = grade is not None and grade.is_unfinished and row["kind"] != "loop" and not is_judged_right
+    return row["kind"] == "cut_off" or is_working
 
 
 def _why_unscored(question: Row, judge: Judge | None) -> str:
@@ -118,27 +146,11 @@ def _why_unscored(question: Row, judge: Judge | None) -> str:
     return "no gold answer and no judge"
 
 
-def _matching_code(row: Row) -> str:
-    """The prompt's own code, where it fits, since a region can change how numbers are written."""
-    return row["prompt_code"] if row["response_language"] in (None, row["language"]) else row["response_language"]
-
-
-def _match(row: Row) -> bool:
-    question = row["question"]
-    return names_gold(
-        without_reasoning(row["response"]),
-        question["gold_answers"],
-        _matching_code(row),
-        choices=question["choices"] or (),
-        prompts=list({row["prompt"] or question["prompt"], question["prompt"]}),
-        gold_language=row["prompt_code"],
-    )
-
-
 def _note_judged(rows: list[Row], notes: Notes) -> None:
     not_english = [row for row in rows if not row["question"].get("english_prompt") and row["language"] != "en"]
     notes.details["n_judged_without_english_prompt"] = len(not_english)
-    if n_with_gold := sum(bool(row["question"].get("gold_answers")) for row in rows):
+    questions = (row["question"] for row in rows)
+    if n_with_gold := sum(bool(own.get("gold_answers")) and own["grade"] != "judge" for own in questions):
         notes.details["n_judged_as_question_holds_gold_answer"] = n_with_gold
 
 

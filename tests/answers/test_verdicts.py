@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 import torch
 
-from glottoscope.answers import inflection
+from glottoscope.answers.grading import inflection
 from glottoscope.answers.chat import encode_prompt
 from glottoscope.answers.exam import read_exam
 from glottoscope.answers.judges import EndpointJudge, LocalJudge, judge_prompt, parse_verdict

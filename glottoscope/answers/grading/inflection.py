@@ -24,8 +24,15 @@ _LIBRARY_CODES = {"no": "nb", "fil": "tl", "sr": "hbs", "hr": "hbs", "bs": "hbs"
 _MIN_STEM = 3
 _LAST_VOWEL = regex.compile(r"[aeiouyаеиіоуыэюяαεηιοω]\p{M}*$")
 
-# Regular endings of foreign names, which the dictionaries lack and the stemmers get wrong.
+# Regular case endings, for foreign names and for languages that the libraries lack. They are model-written.
 _ENDINGS = {
+    "az": "d[aə]n?|n?[ıiuü]n?|y?[aə]|(?:d[aə])?d[ıiuü]r",
+    "bn": "(?:ট[িা]|গুল[িো])?(?:য়|য়ের|তে|ে|ের|র|কে)?[ইও]?",
+    "gu": "માં|ન[ોીાે]|નું|થી",
+    "kk": "[дт][ае]н?|н[ае]н|[ндт](?:ың?|ің?)|[ғқ]а|[гк]е",
+    "mr": "ा?(?:त|तील|मध्ये|ला|हून|ने|च[ाीे]|च्या)",
+    "te": "లో|లోని|క[ిు]|న[ిు]|తో",
+    "uz": "dan?|ga|ni|ning|(?:da)?dir",
     "cs": "ho|mu|m",
     "et": "i?(?:s|st|sse|l|lt|le|ks|ga|t)?",
     "tr": "(?:l[ae]r(?:[ıi]n?|[ae])?)?(?:[dt][ae]n?)?(?:[dt][ıiuü]r)?",
@@ -43,7 +50,6 @@ _PARTICLES = {
     "he": regex.compile("ו?(?:כש|ש)?(?:[בכל]|מ?ה?)"),
 }
 _ARTICLES = ("ال", "ה")
-_ALEFS = str.maketrans("أإآٱ", "اااا")  # writers differ over the hamza
 
 
 class _Word(NamedTuple):
@@ -104,7 +110,7 @@ class Inflection:
 
     def _differs_by_ending(self, word: str, gold: str) -> bool:
         ending = _ENDINGS.get(self._language)
-        if ending and word.startswith(gold) and regex.fullmatch(ending, word[len(gold) :]):
+        if ending and word.startswith(gold) and regex.fullmatch(fold(ending), word[len(gold) :]):
             return True
         stem = self._stem(word)
         return len(stem) >= _MIN_STEM and stem in (self._stem(gold), gold)
@@ -126,7 +132,7 @@ class Inflection:
     def _is_host(self, found: _Word, gold: str) -> bool:
         """Whether the word is the gold word after particles. A gold word may have the Arabic article or lack it."""
         gold = gold.removeprefix("ال") if len(gold) > 4 else gold
-        particles = self._hosts_of(found.text).get(gold.translate(_ALEFS))
+        particles = self._hosts_of(found.text).get(gold)
         if particles is None or gold.isdigit():
             return particles is not None
         # A short word is often the end of another: כלב (dog) is not "as a לב" (heart).
@@ -142,7 +148,7 @@ class Inflection:
                 host = word[cut:]
                 # The last is the singular of a regular Arabic feminine plural.
                 for form in (host, self._word(host).lemma or host, regex.sub("ات$", "ة", host)):
-                    hosts.setdefault(form.translate(_ALEFS), word[:cut])
+                    hosts.setdefault(form, word[:cut])
         return hosts
 
     def _word(self, word: str) -> _Word:
@@ -171,7 +177,7 @@ def _library_code(code: str) -> str | None:
     """Egyptian Arabic goes by the rules of Arabic."""
     language = str(find_language(code))
     names = (_LIBRARY_CODES.get(name, name) for name in (language, macrolanguage(language)) if name)
-    return next((name for name in names if name in _STEMMERS or _has_dictionary(name)), None)
+    return next((name for name in names if name in _STEMMERS | _ENDINGS or _has_dictionary(name)), None)
 
 
 @cache

@@ -1,0 +1,141 @@
+"""Grading by gold answers: what a response gives as its answer, and whether that is a gold one."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import regex
+
+from glottoscope.answers.grading.choices import options_of, stated_choice
+from glottoscope.answers.grading.cues import Cues, cues_of
+from glottoscope.answers.grading.matching import Text
+from glottoscope.answers.grading.numbers import Working, read_question
+from glottoscope.answers.grading.numerals import Number, find_numbers
+from glottoscope.answers.grading.own_text import without_copies, without_latex, without_next_question
+from glottoscope.answers.passages import without_long_copies
+from glottoscope.answers.spelling import answer_key, normalise
+
+_AROUND_A_NUMBER = regex.compile(r"[\s\p{Sc}%.]*")
+_CODE = regex.compile(r"0\d{3,}")  # a postcode, whose zero counts
+_QUOTED = 16  # letters beside a number that show it to be quoted from the passage
+
+
+class Grade(NamedTuple):
+    is_correct: bool
+    stated_answer: str | None = None
+    is_unfinished: bool = False  # the token limit came before any stated answer
+
+
+@dataclass(frozen=True)
+class GoldQuestion:
+    """A question with its gold answers. `code` is the language that they were written for."""
+
+    prompt: str
+    code: str
+    gold_answers: tuple[str, ...]
+    choices: tuple[str, ...] = ()
+    context: str | None = None
+    answer_pattern: str | None = None
+
+    @cached_property
+    def can_be_graded(self) -> bool:
+        """Not if an open question holds a gold word, since "not Rome but Milan" names it too.
+
+        One alias is enough: with only the others, a right answer in the question's own words would count as wrong.
+        """
+        return bool(self.choices or self.answer_pattern or self._values) or self._words == self._all_words
+
+    @property
+    def has_words(self) -> bool:
+        """Whether any answer is a word that a response might inflect."""
+        return any(len(own) > 1 and own not in self._numbers for own in (*self.gold_answers, *self.choices))
+
+    def grade(
+        self, response: str, language: str, is_truncated: bool | None = False, asked: str | None = None
+    ) -> Grade:
+        """`language` is the response's code, and `asked` the whole prompt, if that had more than the question."""
+        cues = cues_of(language, self.code)
+        whole = normalise(response)
+        text = without_next_question(whole, self.prompt, cues)
+        is_truncated = is_truncated if text == whole else False
+        if self.answer_pattern:
+            matches = list(regex.finditer(normalise(self.answer_pattern), text))
+            if not matches:
+                return Grade(False, None, bool(is_truncated))
+            found = next((part for part in matches[-1].groups() if part is not None), matches[-1][0])
+            return Grade(self._read(found, language, cues, False).is_correct, found.strip())
+        if not any(answer_key(text).strip(" .。") == answer_key(gold).strip(" .。") for gold in self.gold_answers):
+            text = without_copies(text, [asked or self.prompt, self.prompt, self._question])
+            text = without_long_copies(text, self.context) if self.context else text
+        return self._read(text, language, cues, is_truncated)
+
+    def _read(self, response: str, language: str, cues: Cues, is_truncated: bool | None) -> Grade:
+        plain = without_latex(response)
+        if self.choices:
+            options = options_of(self.choices, self.gold_answers, self.prompt)
+            option = stated_choice(Text(plain, language, self.code), options, language, cues, is_truncated)
+            if option is None:
+                return Grade(False, None, bool(is_truncated))
+            return Grade(answer_key(option.choice) in map(answer_key, self.gold_answers), option.choice)
+        stated = None
+        if self._values:
+            working = Working(plain, language, read_question(normalise(self._question), self.code), cues)
+            number = self._quoted(working) or working.stated(is_truncated)
+            stated = number and plain[number.start : number.end]
+            if number and not self._values.isdisjoint(number.values):
+                return Grade(True, stated)
+        for version in dict.fromkeys([response, plain]) if self._words else ():
+            text = Text(version, language, self.code)
+            if span := next((span for gold in self._words for span in text.find(gold)), None):
+                return Grade(True, text.text[span.start : span.end])
+        return Grade(False, stated, bool(is_truncated) and stated is None)
+
+    def _quoted(self, working: Working) -> Number | None:
+        """Returns the gold number where it stands in a quotation from the passage: quoting its sentence answers."""
+        if not self.context or working.marked():
+            return None
+        passage, text = _letters(self.context), working.text
+        for number in (own for own in working.numbers if not self._values.isdisjoint(own.values)):
+            before, after = text[max(number.start - 40, 0) : number.end], text[number.start : number.end + 40]
+            sides = _letters(before)[-_QUOTED:], _letters(after)[:_QUOTED], _letters(before + after[number.end - number.start :])
+            if any(len(side) >= _QUOTED / 2 and side in passage for side in sides):
+                return number
+        return None
+
+    @cached_property
+    def _question(self) -> str:
+        """The prompt without its passage, which may well hold the answer."""
+        return self.prompt.replace(self.context, "").strip() if self.context else self.prompt
+
+    @cached_property
+    def _numbers(self) -> dict[str, Number]:
+        """The gold answers that are a number and no more, but for a currency or percent sign."""
+        numbers = {}
+        for gold in self.gold_answers:
+            text = without_latex(normalise(gold))
+            found = find_numbers(text, self.code) if len(text) < 40 and not _CODE.fullmatch(text) else []
+            if len(found) == 1 and found[0].values and not regex.search(r"\d[:/.-]\d+[/.-]\d{4}$|^\d{4}-|:", text):
+                if _AROUND_A_NUMBER.fullmatch(text[: found[0].start] + text[found[0].end :]):
+                    numbers[gold] = found[0]
+        return numbers
+
+    @cached_property
+    def _values(self) -> set[Fraction]:
+        return {value for number in self._numbers.values() for value in number.values}
+
+    @cached_property
+    def _all_words(self) -> list[str]:
+        """The gold answers that are matched wherever they stand. A number in words is both."""
+        return [gold for gold in self.gold_answers if gold not in self._numbers or self._numbers[gold].is_spelled]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        if self.answer_pattern or not self._all_words:
+            return self._all_words
+        question = Text(self._question, self.code, self.code)
+        return [gold for gold in self._all_words if not any(question.find(gold))]
+
+
+def _letters(text: str) -> str:
+    return regex.sub(r"[\W_]+", "", answer_key(text))

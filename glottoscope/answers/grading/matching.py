@@ -1,0 +1,184 @@
+"""Where a text names an answer that is made of words."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import regex
+
+from glottoscope.answers.grading.cues import UNSPACED
+from glottoscope.answers.grading.inflection import inflection_of
+from glottoscope.answers.grading.numerals import with_plain_numbers
+from glottoscope.answers.spelling import HALF_SPACE, fold, is_one_letter, normalise
+from glottoscope.languages import find_language, macrolanguage
+
+_TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
+
+_HAN_NUMERAL = "[〇零一二两兩三四五六七八九十百千万萬亿億]"
+_NUMBER = regex.compile(rf"(?:[\d.,]|{_HAN_NUMERAL})+")
+SPACED = rf"[[\p{{L}}\p{{Mn}}\p{{Mc}}\d]--[{UNSPACED}\p{{Hangul}}]]"
+# Korean has spaces, but writes particles and the copula on to the word before.
+_KOREAN_ENDING = "[은는이가을를의에와과도만로입였예라다요랑인일임야며고나]|으로|부터|까지|보다|처럼|한테|께서|밖에"
+# These match, without consuming text, at a place where no answer can start or end.
+_INSIDE_WORD = regex.compile(
+    rf"""
+    (?<={SPACED})(?={SPACED})
+    | (?=[\p{{Mn}}\p{{Mc}}])                                        # before a letter's own mark
+    | (?<=[\p{{Logical_Order_Exception}}\u17d2\u1039])              # after a Thai leading vowel; in a stack
+    | (?<=\d)(?=[.,⁄]\d) | (?<=\d[.,⁄])(?=\d)                       # 3.4
+    | (?<=(?<!{SPACED})-)(?=\d)                                     # -4
+    """,
+    regex.V1 | regex.VERBOSE,
+)
+_INSIDE_NUMBER = regex.compile(rf"(?<={_HAN_NUMERAL}|\d)(?={_HAN_NUMERAL}|\d)")
+_KOREAN_NO_START = regex.compile(r"(?<=\p{Hangul})(?=\p{Hangul})")
+_KOREAN_NO_END = regex.compile(rf"(?<=\p{{Hangul}})(?=\p{{Hangul}})(?!{_KOREAN_ENDING})")
+# Ukrainian and Belarusian spell words with an apostrophe.
+_WORD = regex.compile(rf"((?:{SPACED}|(?<=\p{{Cyrillic}})'(?=\p{{Cyrillic}}))+)", regex.V1)
+_SPACE = regex.compile(r"\s+")
+_SPACED_SLASH = regex.compile(" ?/ ?")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    is_exact: bool = True  # false for an inflected form
+
+
+class Text:
+    """A response in which answers are looked for.
+
+    They are found on word boundaries where the script has them, and in any case unless they are one letter. So "PARIS"
+    is in "It is Paris." and "서울" in "서울입니다", but "十二" is not in "二十二".
+
+    The code `language` gives the rules for inflection and numbers: "Африка" is in Russian "в Африке", and "1000 m" in
+    German "1.000 m". `gold_language` is the code that the answers were written for.
+    """
+
+    def __init__(self, text: str, language: str, gold_language: str) -> None:
+        self._language, self._gold_language = language, gold_language
+        self.text = self._tidy(text, language)
+        self._folded = self.text.translate(_FOLDED)
+
+    def find(self, answer: str) -> Iterator[Span]:
+        """Yields places in `text`. Exact ones come first, so that a caller who needs one seldom needs a dictionary."""
+        spellings = (self._tidy(answer, code).replace("\n", " ") for code in (self._gold_language, self._language))
+        distinct = list(filter(None, dict.fromkeys(spellings)))
+        for spelling in distinct:
+            yield from self._find_exact(spelling)
+        for spelling in distinct:
+            yield from self._find_inflected(spelling)
+
+    def _tidy(self, text: str, code: str) -> str:
+        # Numbers come first: a line break never groups digits, though a space may.
+        text = with_plain_numbers(normalise(text), code)
+        text = _SPACED_SLASH.sub("/", _SPACE.sub(lambda space: "\n" if "\n" in space[0] else " ", text)).strip()
+        return text if text.isascii() else _in_one_script(text, self._language, self._gold_language)
+
+    def _find_exact(self, answer: str) -> Iterator[Span]:
+        if is_one_letter(answer):
+            yield from (Span(*found) for found in _occurrences(answer, self.text))
+            return
+        yield from map(self._unfolded, _occurrences(answer.translate(_FOLDED), self._folded))
+        # Only a dotless i shows that a capital I may stand for one.
+        if "ı" in answer or "ı" in self.text:
+            answer, text = (own.translate(_TURKIC_CAPITALS).translate(_FOLDED) for own in (answer, self.text))
+            yield from map(self._unfolded, _occurrences(answer, text))
+
+    def _find_inflected(self, answer: str) -> Iterator[Span]:
+        """Each word of the answer may take another form. What stands between and around its words must be the same."""
+        parts = _WORD.split(answer)
+        golds, gaps = parts[1::2], parts[::2]
+        if not golds or is_one_letter(answer) or not (inflection := inflection_of(self._language)):
+            return
+        heads = [word for word in self._places if inflection.is_form(word, golds[0], len(golds) == 1)]
+        for first in sorted(at for word in heads for at in self._places[word]):
+            words = self._words[first : first + len(golds)]
+            pairs = zip(words[1:], golds[1:], strict=False)
+            if len(words) < len(golds) or not all(inflection.is_form(word[0], gold, False) for word, gold in pairs):
+                continue
+            start, end = words[0].start() - len(gaps[0]), words[-1].end() + len(gaps[-1])
+            is_same = start >= 0 and _WORD.split(self.text[start:end].replace("\n", " "))[::2] == gaps
+            if is_same and _is_whole(answer, self.text, start, end):
+                yield Span(start, end, False)
+
+    @cached_property
+    def _words(self) -> list[regex.Match[str]]:
+        return list(_WORD.finditer(self.text))
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for at, word in enumerate(self._words):
+            places.setdefault(word[0], []).append(at)
+        return places
+
+    @cached_property
+    def _folded_offsets(self) -> list[int]:
+        return list(accumulate((len(_FOLDED[ord(letter)]) for letter in self.text), initial=0))
+
+    def _unfolded(self, span: tuple[int, int]) -> Span:
+        """Converts a place in the folded text, which is longer if the text has an ß."""
+        if len(self.text) == len(self._folded):
+            return Span(*span)
+        return Span(bisect_left(self._folded_offsets, span[0]), bisect_left(self._folded_offsets, span[1]))
+
+
+class _Folding(dict[int, str]):
+    """A table for `str.translate` that folds letter by letter, so that places in the result can be traced back."""
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, fold(chr(code)))
+
+
+_FOLDED = _Folding({ord("\n"): " "})
+
+
+def _in_one_script(text: str, *codes: str) -> str:
+    """Writes Chinese in simplified characters and Serbian in Latin letters. The first code is the response's."""
+    keys = [macrolanguage(key := str(find_language(code))) or key for code in codes]
+    if "zh" in keys:
+        return str(_simplifier().convert(text.replace("\0", " ")))
+    if keys[0] == "sh":
+        from cyrtranslit import to_latin
+
+        return str(to_latin(text, "sr"))
+    # Only Arabic tells words apart by a dotless yeh.
+    return text if "ar" in keys else text.replace("ى", "ی")
+
+
+@cache
+def _simplifier() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("t2s")
+
+
+@lru_cache(maxsize=256)
+def _with_any_half_spaces(answer: str) -> regex.Pattern[str]:
+    """A half-space may be written as a space, or be left out."""
+    gaps = {HALF_SPACE: f"[ {HALF_SPACE}]?", " ": f"[ {HALF_SPACE}]"}
+    return regex.compile(f"{HALF_SPACE}?".join(gaps.get(letter) or regex.escape(letter) for letter in answer))
+
+
+def _occurrences(answer: str, text: str) -> Iterator[tuple[int, int]]:
+    if HALF_SPACE in answer or HALF_SPACE in text:
+        spans = (found.span() for found in _with_any_half_spaces(answer).finditer(text, overlapped=True))
+    else:
+        spans = ((start, start + len(answer)) for start in _starts(answer, text))
+    return (span for span in spans if span[0] < span[1] and _is_whole(answer, text, *span))
+
+
+def _starts(part: str, text: str) -> Iterator[int]:
+    start = text.find(part)
+    while start >= 0:
+        yield start
+        start = text.find(part, start + 1)
+
+
+def _is_whole(answer: str, text: str, start: int, end: int) -> bool:
+    inside = [_INSIDE_WORD, _INSIDE_NUMBER] if _NUMBER.fullmatch(answer) else [_INSIDE_WORD]
+    is_bad_start = any(rule.match(text, start) for rule in [*inside, _KOREAN_NO_START])
+    return not is_bad_start and not any(rule.match(text, end) for rule in [*inside, _KOREAN_NO_END])

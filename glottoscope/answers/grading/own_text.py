@@ -1,0 +1,91 @@
+"""The part of a response that can hold its answer: not its copies of the prompt, nor a next question that it invents."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import accumulate
+
+import regex
+
+from glottoscope.answers.grading.cues import BOX, Cues
+from glottoscope.answers.grading.matching import SPACED
+from glottoscope.answers.spelling import NUMBER_SPACE, fold, normalise
+
+_WORD_OR_CHARACTER = regex.compile(rf"{SPACED}+|[\p{{L}}\p{{N}}]", regex.V1)
+# A decoder that repeats its input leaves out a chat template's special tokens.
+_SPECIAL_TOKEN = regex.compile(r"<\|\w+\|>|<</?SYS>>|</?\w+>|\[/?INST\]")
+_BEFORE_LABEL = regex.compile(r"(?<=\n[ *#\[]{0,6}|\p{STerm} ?\**)")
+_AFTER_LABEL = regex.compile(r" ?\d{0,3}[*\] ]{0,3}[:：][\s*]*+(.{0,500})")
+_ASKING_LINE = regex.compile(r"(?<=\n)[^\n]{20,600}[?؟](?= *\n)")
+_DIGITS = regex.compile(r"\d+")
+_LATEX = [
+    (r"<<[^<>\n]{1,80}>>", ""),  # GSM8K's calculator
+    (r"\\(?:boxed|fbox) ?\{", BOX),
+    (r"\\(?:textbf|mathbf) ?\{([^{}]{0,200})\}", r"**\1**"),
+    (r"\\(?:text|math)[a-z]{0,2} ?\{([^{}]{0,200})\}", r"\1"),
+    (r"\{([,.])\}|(,)\\!", r"\1\2"),
+    (r"(?<=\d)(?:\\[,;: ]|~) ?(?=\d)", NUMBER_SPACE),
+    (r"(?<=\d)(?=\\[dt]?frac)", " "),
+    (r"\\[dt]?frac ?\{([^{}]{1,80})\} ?\{([^{}]{1,80})\}", r"\1/\2"),
+    (r"\\(?:times|cdot)", "×"),
+    (r"\\div", "÷"),
+    (r"\\approx", "≈"),
+    (r"\\([$%])", r"\1"),
+    (r"\\(?:[][(),;:! ]|left|right|quad)|&(?==)|(?<==)&", " "),
+]
+
+
+def without_next_question(text: str, prompt: str, cues: Cues) -> str:
+    """Cuts where the model begins a new question. Its own question, said again or taken apart, is not new."""
+    asked = set(_words(prompt))
+    for label in cues.question.finditer(text):
+        rest = _AFTER_LABEL.match(text, label.end()) if _BEFORE_LABEL.match(text, label.start()) else None
+        if rest and (first := _WORD_OR_CHARACTER.search(text)) and first.start() < label.start():
+            words = _words(rest[1])
+            new = [word for word in words if word not in asked]
+            if 2 * len(new) >= len(words) or any(word.isdigit() for word in new):
+                text = text[: label.start()]
+                break
+    # Without a label, it shows by asking about numbers that nothing before it has.
+    seen = {found[0]: found.start() for found in reversed(list(_DIGITS.finditer(text)))} if "?" in text else {}
+    for line in _ASKING_LINE.finditer(text) if seen else ():
+        new = [number for number in _DIGITS.findall(line[0]) if number not in asked and seen[number] >= line.start()]
+        if len(set(new)) > 1 and min(seen.values()) < line.start():
+            return text[: line.start()]
+    return text
+
+
+def without_copies(text: str, prompts: Iterable[str]) -> str:
+    """Removes each copy of a whole prompt, case and punctuation aside."""
+    for prompt in dict.fromkeys(version for own in prompts for version in (own, _SPECIAL_TOKEN.sub(" ", own))):
+        words = _words(prompt)
+        if not words or len(text) < len(words) or not all(word in fold(text) for word in (words[0], words[-1])):
+            continue
+        # An answer such as "Kuwait City" may begin with all of a very short prompt.
+        if len(words) < 3 and normalise(prompt).strip() not in text:
+            continue
+        # A literal copy takes in the prompt's last signs too, which may be choices: "< or >?"
+        text = text.replace(normalise(prompt).strip(), "\n")
+        found = list(_WORD_OR_CHARACTER.finditer(text))
+        folded = [fold(word[0]) for word in found]
+        joined, copy = " ".join(["", *folded, ""]), " ".join(["", *words, ""])
+        offsets = list(accumulate((len(word) + 1 for word in folded), initial=0))
+        kept, end, at = [], 0, joined.find(copy)
+        while at >= 0:
+            first = bisect_left(offsets, at)
+            kept.append(text[end : found[first].start()])
+            end, at = found[first + len(words) - 1].end(), joined.find(copy, at + len(copy) - 1)
+        text = "\n".join([*kept, text[end:]])
+    return text
+
+
+def without_latex(text: str) -> str:
+    """Writes LaTeX's numbers and operators as plain text does, and `BOX` for the start of a box."""
+    for pattern, replacement in _LATEX if regex.search(r"[\\{]|<<", text) else ():
+        text = regex.sub(pattern, replacement, text)
+    return text
+
+
+@lru_cache(maxsize=1024)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD_OR_CHARACTER.findall(fold(normalise(text))))
