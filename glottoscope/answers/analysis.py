@@ -15,7 +15,7 @@ GENERATIONS: Step = Step(
     answering.compute,
     settings=answering.settings,
     corpora=("questions",),
-    columns=_PROMPTS,
+    columns=(*_PROMPTS, "instruction", "max_new_tokens"),
     estimate=answering.estimate,
     check=answering.check,
     is_unused={"max_reasoning_tokens": answering.is_reasoning_budget_unused},

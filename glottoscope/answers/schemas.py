@@ -1,7 +1,6 @@
 import pyarrow as pa
 
 from glottoscope.columns import ANSWER_KEY, BOOL, TEXT, Column, language, schema
-from glottoscope.corpora.schemas import QUESTIONS
 
 GENERATIONS = schema(
     **ANSWER_KEY,
@@ -12,8 +11,6 @@ GENERATIONS = schema(
     imported_label=Column(TEXT, "An answer file's `detected_language`."),
     imported_verdict=Column(TEXT, "An answer file's `is_correct`, as written."),
 )
-# As answer files are read. The gold answers are not stored: the verdicts read them again.
-IMPORTED = pa.schema([*GENERATIONS, QUESTIONS.field("gold_answers"), QUESTIONS.field("choices")])
 
 RESPONSE_LANGUAGES = schema(
     **ANSWER_KEY,

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from glottoscope.answers.exam import sit_exam
-from glottoscope.answers.grading.inflection import has_inflection
-from glottoscope.answers.journal import Journal
-from glottoscope.answers.judges import Judge, judge_prompt, parse_verdict
 from glottoscope.answers.grading.cues import cues_of
 from glottoscope.answers.grading.gold import GoldQuestion, Grade
+from glottoscope.answers.grading.inflection import has_inflection
 from glottoscope.answers.grading.own_text import without_next_question
+from glottoscope.answers.journal import Journal
+from glottoscope.answers.judges import Judge, judge_prompt, parse_verdict
 from glottoscope.answers.replies import Reply, note_sampling, without_reasoning
 from glottoscope.answers.schemas import VERDICTS
 from glottoscope.answers.verdict_words import read_verdict
@@ -45,8 +45,8 @@ def judge_answers(
     prompts: dict[int, str] = {}
     for index, row in enumerate(rows):
         question, imported = row["question"], row["imported_verdict"]
-        # A task that ranks choices has no response to score again.
-        if imported is not None and (row["response"] is None or not question.get("rescore")):
+        is_rescored = question.get("rescore") and (index in grades or judge is not None)
+        if imported is not None and not is_rescored:
             verdicts[index] = _Verdict(read_verdict(imported), "imported", imported)
             notes.leave_out("imported verdict is neither yes nor no", verdicts[index].is_correct is None)
             continue
@@ -97,7 +97,9 @@ def _join(generations: pa.Table, readings: pa.Table, questions: pa.Table) -> lis
 
 def _grade_by_gold(rows: list[Row], notes: Notes) -> dict[int, Grade]:
     """Grades each response whose question allows it. It goes by language, so that each dictionary is loaded once."""
-    with_gold = [at for at, row in enumerate(rows) if row["response"] is not None and row["question"].get("gold_answers")]
+    with_gold = [
+        at for at, row in enumerate(rows) if row["response"] is not None and row["question"].get("gold_answers")
+    ]
     questions = {at: _gold_question(rows[at]) for at in sorted(with_gold, key=lambda at: rows[at]["language"])}
     codes = {at: _response_code(rows[at]) for at, question in questions.items() if question.can_be_graded}
     grades, without_inflection = dict.fromkeys(codes, Grade(False)), set()

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pytest
 import torch
 
-from glottoscope.answers.grading import inflection
 from glottoscope.answers.chat import encode_prompt
 from glottoscope.answers.exam import read_exam
+from glottoscope.answers.grading import inflection
 from glottoscope.answers.judges import EndpointJudge, LocalJudge, judge_prompt, parse_verdict
 from glottoscope.answers.replies import TOO_LONG
 from glottoscope.answers.schemas import RESPONSE_LANGUAGES, VERDICTS
@@ -164,7 +164,7 @@ def test_the_rules_are_those_of_the_responses_language(score):
     assert score(ask("de", "Wie viele?", "1.000"), "There are 1,000.", language="en")[0]
     assert not score(ask("de", "Wie viele?", "1000"), "There are 1.000.", language="en")[0]
     assert score(ask("es-MX", "¿Cuántos?", "1000"), "Son 1,000.", language="es")[0]
-    assert not score(ask("es", "¿Cuántos?", "1000"), "Son 1,000.", language="es")[0]
+    assert not score(ask("es-MX", "¿Cuántos?", "1000"), "Son 1.000.", language="es")[0]
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,8 @@ def test_a_question_that_holds_any_form_of_a_gold_answer_goes_to_the_judge(score
     server.respond = passing_judge(lambda _: completion("No"))
     response = "Колизей в Риме или в Милане? Не Рим."
     assert score(question, response, judge=EndpointJudge(server.endpoint())) == (False, True)
-    assert server.prompts[N_EXAM:] == [judge_prompt(question["prompt"], response)]
+    assert server.prompts[N_EXAM:] == [judge_prompt(question["prompt"], response, ["Rome", "Рим"])]
+    assert '"Rome", "Рим"' in server.prompts[-1]
     assert notes.details["n_judged_as_question_holds_gold_answer"] == 1
 
 
@@ -222,8 +223,9 @@ def test_a_copy_of_the_prompt_names_nothing(score):
 def test_languages_without_word_forms_are_named(score, notes):
     score(ask("de", "Wo?", "Rom"), "Rom")
     assert "matched_without_inflection" not in notes.details
-    score(ask("az", "Harada?", "Afrika"), "Afrikada")
-    assert notes.details["matched_without_inflection"] == ["az"]
+    score(ask("ky", "Кайда?", "Африка"), "Африкада")
+    score(ask("th", "เท่าไร", "7"), "7")
+    assert notes.details["matched_without_inflection"] == ["ky"]
 
 
 def test_rows_keep_their_order_and_dictionaries_are_not_loaded_for_each(journal, notes):

@@ -23,7 +23,25 @@ _LONE_LETTER = regex.compile(
 )
 _SET_OFF = regex.compile(rf"(?<=(?:^|[:(\n{BOX}])[\s*\"'(]{{0,5}}.)[*\"' ]{{0,3}}(?:[.):}}\n。]|$)")
 # In these languages a capital that begins a sentence may be a word: "A resposta", "I think", "E poi", "C'est".
-_ONE_LETTER_WORDS = {"en", "pt", "gl", "es", "ca", "fr", "it", "ro", "hu", "cs", "sk", "pl", "hr", "cy", "ga", "no", "da"}
+_ONE_LETTER_WORDS = {
+    "en",
+    "pt",
+    "gl",
+    "es",
+    "ca",
+    "fr",
+    "it",
+    "ro",
+    "hu",
+    "cs",
+    "sk",
+    "pl",
+    "hr",
+    "cy",
+    "ga",
+    "no",
+    "da",
+}
 _WORD_AT_START = regex.compile(
     r""".'\p{L} | (?:(?<=(?:^|[.!?:\n])[\s*"'(-]{0,5})[AEO]|I)[ ]++[*"']*+
     (?!(?:is|é|es|est|è|je|or|ou|o|and|e|y|et|because|porque|car|perché|seems|would)\b)[\p{Latin}\d]""",
@@ -157,7 +175,9 @@ def _mentions(text: Text, options: Sequence[Option], code: str) -> Iterator[_Men
 
 def _affirmed(mentions: list[_Mention], response: str, cues: Cues) -> list[_Mention]:
     """Leaves out those that a word such as "not" denies, and those in a quoted or translated sentence."""
-    quoted = [own.span() for own in _QUOTATION.finditer(response) if len(own[1]) > 2 * _NEAR and len(own[0]) < len(response)]
+    quoted = [
+        own.span() for own in _QUOTATION.finditer(response) if len(own[1]) > 2 * _NEAR and len(own[0]) < len(response)
+    ]
     is_contested, kept = _only(mentions) is None, []
     for own, following in zip_longest(mentions, mentions[1:]):
         at = bisect_right(quoted, own.start, key=lambda span: span[0])

@@ -1,5 +1,6 @@
 """Grading by gold answers: what a response gives as its answer, and whether that is a gold one."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -17,7 +18,7 @@ from glottoscope.answers.passages import without_long_copies
 from glottoscope.answers.spelling import answer_key, normalise
 
 _AROUND_A_NUMBER = regex.compile(r"[\s\p{Sc}%.]*")
-_CODE = regex.compile(r"0\d{3,}")  # a postcode, whose zero counts
+_CODE = regex.compile(r"0\d{3,}|\d+:\d+|\d+([./-])\d+\1\d{4}|\d{4}-.*")  # a postcode, a time or a date
 _QUOTED = 16  # letters beside a number that show it to be quoted from the passage
 
 
@@ -51,20 +52,18 @@ class GoldQuestion:
         """Whether any answer is a word that a response might inflect."""
         return any(len(own) > 1 and own not in self._numbers for own in (*self.gold_answers, *self.choices))
 
-    def grade(
-        self, response: str, language: str, is_truncated: bool | None = False, asked: str | None = None
-    ) -> Grade:
+    def grade(self, response: str, language: str, is_truncated: bool | None = False, asked: str | None = None) -> Grade:
         """`language` is the response's code, and `asked` the whole prompt, if that had more than the question."""
         cues = cues_of(language, self.code)
-        whole = normalise(response)
-        text = without_next_question(whole, self.prompt, cues)
-        is_truncated = is_truncated if text == whole else False
+        text = without_next_question(response, self.prompt, cues)
+        is_truncated = is_truncated if text == response else False
         if self.answer_pattern:
-            matches = list(regex.finditer(normalise(self.answer_pattern), text))
+            matches = list(re.finditer(self.answer_pattern, text))
             if not matches:
                 return Grade(False, None, bool(is_truncated))
-            found = next((part for part in matches[-1].groups() if part is not None), matches[-1][0])
-            return Grade(self._read(found, language, cues, False).is_correct, found.strip())
+            found = next((part for part in matches[-1].groups() if part is not None), matches[-1][0]).strip()
+            return Grade(self._read(normalise(found), language, cues, False).is_correct, found)
+        text = normalise(text)
         if not any(answer_key(text).strip(" .。") == answer_key(gold).strip(" .。") for gold in self.gold_answers):
             text = without_copies(text, [asked or self.prompt, self.prompt, self._question])
             text = without_long_copies(text, self.context) if self.context else text
@@ -97,9 +96,9 @@ class GoldQuestion:
             return None
         passage, text = _letters(self.context), working.text
         for number in (own for own in working.numbers if not self._values.isdisjoint(own.values)):
-            before, after = text[max(number.start - 40, 0) : number.end], text[number.start : number.end + 40]
-            sides = _letters(before)[-_QUOTED:], _letters(after)[:_QUOTED], _letters(before + after[number.end - number.start :])
-            if any(len(side) >= _QUOTED / 2 and side in passage for side in sides):
+            start, end = max(number.start - 2 * _QUOTED, 0), number.end + 2 * _QUOTED
+            up_to, onward = _letters(text[start : number.end])[-_QUOTED:], _letters(text[number.start : end])[:_QUOTED]
+            if any(len(run) > _QUOTED / 2 and run in passage for run in (up_to, onward)):
                 return number
         return None
 
@@ -115,9 +114,12 @@ class GoldQuestion:
         for gold in self.gold_answers:
             text = without_latex(normalise(gold))
             found = find_numbers(text, self.code) if len(text) < 40 and not _CODE.fullmatch(text) else []
-            if len(found) == 1 and found[0].values and not regex.search(r"\d[:/.-]\d+[/.-]\d{4}$|^\d{4}-|:", text):
-                if _AROUND_A_NUMBER.fullmatch(text[: found[0].start] + text[found[0].end :]):
-                    numbers[gold] = found[0]
+            if (
+                len(found) == 1
+                and found[0].values
+                and _AROUND_A_NUMBER.fullmatch(text[: found[0].start] + text[found[0].end :])
+            ):
+                numbers[gold] = found[0]
         return numbers
 
     @cached_property

@@ -16,8 +16,8 @@ _WORD_OR_CHARACTER = regex.compile(rf"{SPACED}+|[\p{{L}}\p{{N}}]", regex.V1)
 _SPECIAL_TOKEN = regex.compile(r"<\|\w+\|>|<</?SYS>>|</?\w+>|\[/?INST\]")
 _BEFORE_LABEL = regex.compile(r"(?<=\n[ *#\[]{0,6}|\p{STerm} ?\**)")
 _AFTER_LABEL = regex.compile(r" ?\d{0,3}[*\] ]{0,3}[:：][\s*]*+(.{0,500})")
-_ASKING_LINE = regex.compile(r"(?<=\n)[^\n]{20,600}[?؟](?= *\n)")
-_DIGITS = regex.compile(r"\d+")
+_ASKING_LINE = regex.compile(r"(?<=\n)[^\n]{20,600}[?？؟](?= *\n)")
+_DIGITS = regex.compile("[0-9]+")
 _LATEX = [
     (r"<<[^<>\n]{1,80}>>", ""),  # GSM8K's calculator
     (r"\\(?:boxed|fbox) ?\{", BOX),
@@ -47,7 +47,11 @@ def without_next_question(text: str, prompt: str, cues: Cues) -> str:
                 text = text[: label.start()]
                 break
     # Without a label, it shows by asking about numbers that nothing before it has.
-    seen = {found[0]: found.start() for found in reversed(list(_DIGITS.finditer(text)))} if "?" in text else {}
+    seen = (
+        {found[0]: found.start() for found in reversed(list(_DIGITS.finditer(text)))}
+        if _ASKING_LINE.search(text)
+        else {}
+    )
     for line in _ASKING_LINE.finditer(text) if seen else ():
         new = [number for number in _DIGITS.findall(line[0]) if number not in asked and seen[number] >= line.start()]
         if len(set(new)) > 1 and min(seen.values()) < line.start():
