@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, FiniteFloat, JsonValue, model_valida
 from glottoscope.answers.conditions import Conditions
 from glottoscope.answers.templates import PLACEHOLDER
 from glottoscope.study.base import Settings, Text
+from glottoscope.study.credentials import credentials_in
 from glottoscope.study.data import AnswerSources
 
 _SET_BY_US = {
@@ -59,6 +60,15 @@ def _check_template(text: str) -> str:
     return text
 
 
+def _check_options(options: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    if what := next(credentials_in(options), None):
+        raise ValueError(
+            f"this holds a credential ({what}), and options are published with the results. Delete it. Put the key in "
+            "an environment variable, and name that under `endpoint`, as in `key_env: MY_KEY`"
+        )
+    return options
+
+
 class Endpoint(Settings):
     """An OpenAI-compatible server."""
 
@@ -100,7 +110,7 @@ class Model(Runnable):
     template: Annotated[Text, AfterValidator(_check_template)] | None = None
     examples: tuple[Example, ...] = ()
     temperature: float = Field(default=0, ge=0, le=10)
-    options: dict[str, JsonValue] = Field(default_factory=dict)
+    options: Annotated[dict[str, JsonValue], AfterValidator(_check_options)] = Field(default_factory=dict)
     tags: dict[str, bool | int | FiniteFloat | str | None] = Field(default_factory=dict)
 
     def __hash__(self) -> int:
@@ -115,7 +125,7 @@ class Model(Runnable):
 
     @property
     def condition_settings(self) -> dict[str, Any]:
-        """All that is set about how it is asked."""
+        """The settings that the study gives for how the model is asked."""
         return self.conditions.settings() | ({"template": self.template} if self.template else {})
 
     @model_validator(mode="after")

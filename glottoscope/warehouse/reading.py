@@ -72,15 +72,16 @@ def read_table(name: str, workspace: str | Path = "results", model: str | None =
 
 
 def _read_partitions(workspace: Workspace, partitions: list[Partition]) -> "pd.DataFrame":
-    """Only the files that the warehouse was built from, so that rows and results agree."""
+    """Reads only the files that the warehouse was built from, so that rows and results agree."""
     import pyarrow as pa
 
-    from glottoscope.workspace.store import read_parquet, read_stamp
+    from glottoscope.workspace.migration import stamp_of_any_format
+    from glottoscope.workspace.store import read_parquet
 
     tables = []
     for asset, model, fingerprint, created_at in partitions:
         path = workspace.partition(asset, model)
-        stamp = read_stamp(path)
+        stamp = stamp_of_any_format(path)
         if stamp is None or (stamp.fingerprint, stamp.created_at) != (fingerprint, created_at):
             raise GlottoscopeError(
                 f"{path} is gone, or has changed since the warehouse was built. Run the study again."

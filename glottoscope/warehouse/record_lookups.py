@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from glottoscope.analyses import ANALYSES
 from glottoscope.columns import BOOL, FLOAT, INT, MODEL, TEXT, Column, schema
-from glottoscope.study import Model
+from glottoscope.study import Model, Study
 from glottoscope.workspace.declaration import Lookup
 from glottoscope.workspace.layout import FORMAT_VERSION
 from glottoscope.workspace.store import Stamp
@@ -25,7 +25,7 @@ def _models(plan: "Plan", _: object) -> Rows:
     return [
         {
             "model": model.name,
-            "source": _source(model),
+            "source": _source(project.study, model),
             "revision": None if model.name in plan.errors else _revision(plan, model),
             "kind": None if model.name in plan.errors else project.kind(model),
             "is_untrained": model.untrained,
@@ -41,10 +41,27 @@ def _revision(plan: "Plan", model: Model) -> str | None:
     return plan.project.pin(model).facts.revision if model.hub else model.revision
 
 
-def _source(model: Model) -> str:
-    if model.endpoint:
-        return f"{model.endpoint.model} at {model.endpoint.url}"
-    return model.hub or ", ".join(map(str, model.answers or ()))
+def _source(study: Study, model: Model) -> str:
+    """Names a server by its model, never by its address. Servers are numbered where that name is not unique."""
+    if model.endpoint is None:
+        return model.hub or ", ".join(map(str, model.answers or ()))
+    name = model.endpoint.model
+    urls = list(dict.fromkeys(own.endpoint.url for own in study.models if own.endpoint and own.endpoint.model == name))
+    is_unique = len(urls) == 1 and all(own.hub != name for own in study.models)
+    return name if is_unique else f"{name} (server {urls.index(model.endpoint.url) + 1})"
+
+
+def _statuses(plan: "Plan", _: object) -> Rows:
+    study = plan.project.study
+    return [own._asdict() | {"note": own.note and _without_addresses(own.note, study)} for own in plan.statuses]
+
+
+def _without_addresses(note: str, study: Study) -> str:
+    """A note can quote an error, which names the server's address for the user who has to mend it."""
+    endpoints = [own.endpoint for own in (*study.models, study.judge) if own and own.endpoint]
+    for endpoint in sorted(endpoints, key=lambda own: -len(own.url)):
+        note = note.replace(endpoint.url, "the server")
+    return note
 
 
 def _stamps(plan: "Plan", _: object) -> Rows:
@@ -59,7 +76,7 @@ def _stamps(plan: "Plan", _: object) -> Rows:
         hashes = {key: corpora[key].inputs["files"] for key in analysis_of[asset].corpora if key in corpora}
         if model.answers:
             hashes["answers"] = plan.partitions[analysis_of[asset].steps[0].name, name].inputs.get("answers")
-        about = {"source": _source(model), "revision": _revision(plan, model)}
+        about = {"source": _source(project.study, model), "revision": _revision(plan, model)}
         rows.append(_stamp_row(name, asset, stamp, hashes) | about)
     return rows
 
@@ -88,7 +105,7 @@ def _build(plan: "Plan", _: object) -> Rows:
     return [row]
 
 
-_SOURCE = Column(TEXT, "The hub id, folder, endpoint or answer files; or a data set's name.")
+_SOURCE = Column(TEXT, "The hub id, folder, served model or answer files; or a data set's name.")
 _REVISION = Column(TEXT, "The hub commit, the digest of the folder's files, or an endpoint's `revision`.")
 _FORMAT = Column(INT, "The version of the storage format.")
 LOOKUPS = (
@@ -122,7 +139,7 @@ LOOKUPS = (
             status=Column(TEXT, "`published`, `not applicable` or `not current`."),
             note=Column(TEXT, "What to do about it."),
         ),
-        lambda plan, _: [status._asdict() for status in plan.statuses],
+        _statuses,
     ),
     Lookup(
         "stamps",

@@ -7,8 +7,6 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
-import pyarrow.parquet as pq
-
 from glottoscope.workspace.digests import file_state
 from glottoscope.workspace.layout import Workspace, write_text
 
@@ -33,14 +31,14 @@ def is_sealed(path: Path) -> bool:
 
 
 def is_intact(path: Path, workspace: Workspace | None = None, read_again: bool = False) -> bool:
-    """A file without a checksum only has to be readable. The workspace remembers a large one while it is untouched."""
+    """Says whether the file has its checksum. The workspace remembers that of a large one while it is untouched."""
     is_large = path.stat().st_size >= _WORTH_REMEMBERING_BYTES
     memo = workspace.root / "cache" / "intact" / file_state(path) if workspace and is_large else None
     if memo and memo.exists() and not read_again:
         return True
     with path.open("rb") as file:
         if (place := _place(file)) is None:
-            is_good = _is_readable(path)
+            is_good = False
         else:
             file.seek(place)
             is_good = file.read(len(_BLANK)) == _checksum(file, place)
@@ -58,17 +56,9 @@ def _place(file: BinaryIO) -> int | None:
 
 
 def _checksum(file: BinaryIO, place: int) -> bytes:
-    """Of the file as it was with the blank at `place`."""
+    """Computes the checksum of the file as it was with the blank at `place`."""
     value = file.seek(0)
     while chunk := file.read(min(_CHUNK_BYTES, place - file.tell())):
         value = zlib.crc32(chunk, value)
     file.seek(place + len(_BLANK))
     return b"%08x" % zlib.crc32(_BLANK + file.read(), value)
-
-
-def _is_readable(path: Path) -> bool:
-    try:
-        with pq.ParquetFile(path) as file:
-            return sum(map(len, file.iter_batches(1024))) == file.metadata.num_rows
-    except Exception:  # Arrow has a different error for each kind of damage
-        return False

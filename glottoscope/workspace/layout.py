@@ -14,10 +14,9 @@ from filelock import FileLock, Timeout
 
 from glottoscope.errors import GlottoscopeError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MARKER = "workspace.json"
 _OWN_FOLDERS = ("parquet", "superseded", "journals", "pins", "cache", "dbt", "dagster", "logs", "locks", "tmp")
-_FIRST_FORMAT_WITH = {"dbt": 2, "superseded": 3}
 
 
 @dataclass(frozen=True)
@@ -26,10 +25,11 @@ class Workspace:
 
     root: Path
     is_writable: bool = False
+    stands_in_for: Path | None = None  # the real workspace, if this one only previews its migration
 
     @classmethod
     def at(cls, folder: str | Path) -> "Workspace":
-        """Writes nothing."""
+        """Opens the folder for reading, and writes nothing."""
         workspace = cls(Path(folder).expanduser().absolute())
         marker = workspace.root / MARKER
         if workspace.root.is_file():
@@ -51,17 +51,9 @@ class Workspace:
                 )
         if not (self.root / MARKER).exists():
             self.mark()
-        elif (found := _format_version(self.root / MARKER)) < FORMAT_VERSION:
-            for name, since in _FIRST_FORMAT_WITH.items():
-                # The second look: another run may just have upgraded it.
-                if found < since and (self.root / name).exists() and _format_version(self.root / MARKER) == found:
-                    raise GlottoscopeError(
-                        f"{self.root / name} is not Glottoscope's, which now needs that name. Move or rename it."
-                    )
-            # First of all, so that an earlier Glottoscope never writes into a workspace that is half upgraded.
-            self.mark(is_migrating=True)
-        for name in _OWN_FOLDERS:
-            (self.root / name).mkdir(exist_ok=True)
+        if self.format_version == FORMAT_VERSION:  # otherwise the migration first checks that the names are free
+            for name in _OWN_FOLDERS:
+                (self.root / name).mkdir(exist_ok=True)
         return Workspace(self.root, is_writable=True)
 
     def mark(self, is_migrating: bool = False) -> None:
@@ -69,8 +61,17 @@ class Workspace:
         write_text(self.root / MARKER, json.dumps(state) + "\n")
 
     @property
-    def is_migrating(self) -> bool:
-        return "is_migrating" in json.loads((self.root / MARKER).read_text(encoding="utf-8"))
+    def format_version(self) -> int:
+        return _format_version(self.root / MARKER)
+
+    @property
+    def needs_migration(self) -> bool:
+        marker = self.root / MARKER
+        return marker.exists() and (self.format_version < FORMAT_VERSION or b"is_migrating" in marker.read_bytes())
+
+    def free_bytes(self) -> int:
+        root = self.stands_in_for or self.root
+        return shutil.disk_usage(next(folder for folder in (root, *root.parents) if folder.exists())).free
 
     @property
     def warehouse(self) -> Path:
@@ -82,7 +83,7 @@ class Workspace:
 
     @property
     def draft(self) -> Path:
-        """The last build with its working tables, beside the dbt project that made it. profiles.yml has its name."""
+        """The draft is the last build with its working tables, beside its dbt project. profiles.yml has its name."""
         return self.root / "dbt" / "draft.duckdb"
 
     def corpus(self, key: str) -> Path:
@@ -95,7 +96,7 @@ class Workspace:
         return self.root / "superseded" / asset
 
     def named_journal(self, asset: str, model: str) -> Path:
-        """For replies that belong to one name."""
+        """Returns the file for replies that serve only the model of that name."""
         return self.root / "journals" / f"model={model}" / f"{asset}.jsonl"
 
     def shared_journal(self, asset: str, model: str, identity: str) -> Path:
@@ -123,7 +124,7 @@ class Workspace:
             lock.release()
 
     def work_in_progress(self) -> list[str]:
-        """What other processes are `working_on`."""
+        """Lists what other processes are `working_on`."""
         names = []
         for scratch in self.root.glob("tmp/*"):
             try:
@@ -169,7 +170,7 @@ def move_into_place(finished: Path, target: Path) -> None:
 
 
 def share_file(source: Path, target: Path) -> Path:
-    """A second name for the file, or a copy where the file system has no hard links."""
+    """Gives the file a second name, or copies it where the file system has no hard links."""
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         target.hardlink_to(source)

@@ -9,6 +9,7 @@ from glottoscope.study import Model
 from glottoscope.workspace.checksums import is_intact
 from glottoscope.workspace.declaration import Step
 from glottoscope.workspace.digests import digest
+from glottoscope.workspace.forced_steps import forcing_step, give_up_force
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.results import Result, make_current, new_path
@@ -17,8 +18,11 @@ from glottoscope.workspace.task import Task
 
 
 def make_partition(project: Project, step: Step, model: Model, is_forced: bool = False) -> Stamp | None:
-    """None if it is already current. Its upstream partitions must be."""
+    """Returns the new stamp, or None if the partition was already current. Its upstream partitions must be current."""
     workspace = project.workspace
+    project.look_again()
+    if not is_forced:
+        give_up_force(project, step, model)
     with workspace.working_on(f"{step.name}-{model.name}") as scratch, ExitStack() as held:
         project.look_again()
         if project.stamp(step, model) and not is_forced:
@@ -32,7 +36,11 @@ def make_partition(project: Project, step: Step, model: Model, is_forced: bool =
         result = None if is_forced else project.found(step, model)
         if result and result.path == project.partition(step, model):
             return None
-        result = result or _compute(Task(project, step, model, is_forced, scratch, Notes(), held))
+        if is_forced:
+            held.enter_context(forcing_step(project, step, model))
+        # A force's replies enter their journal when this ends, so never later than its result becomes current.
+        with ExitStack() as computing:
+            result = result or _compute(Task(project, step, model, is_forced, scratch, Notes(), computing))
         if not make_current(result, workspace, step.name, model.name):
             raise GlottoscopeError(f"Another run moved {result.path} while this one wanted it. Run again.")
         return result.stamp
@@ -51,11 +59,11 @@ def _compute(task: Task) -> Result:
 
 
 def _replaced(results: list[Result]) -> list[str]:
-    """With what those replaced in their turn, as they may be pruned first."""
+    """Returns these results' ids and the ids that they replaced, which must stay replaced if these are pruned."""
     return sorted({id_ for _, stamp in results for id_ in (stamp.id, *stamp.details.get("replaces", ()))})
 
 
 def require_intact(path: Path, workspace: Workspace) -> None:
-    """Just before a file is used: a disk can spoil one without changing its dates."""
+    """Checks a file just before it is used, since a disk can spoil one without changing its dates."""
     if not is_intact(path, workspace, read_again=True):
         raise GlottoscopeError(f"{path} is damaged. Run again, and it will be made again.")

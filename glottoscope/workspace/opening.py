@@ -1,4 +1,4 @@
-"""From the arguments of a command to a project."""
+"""Turns the arguments of a command into a project."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.study import load_study
 from glottoscope.warehouse.published import last_published
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.migration import migrate
+from glottoscope.workspace.migration import claim_journals, migrate, preview
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.store import peek_stamp
 
@@ -19,7 +19,15 @@ def open_project(study: str | Path | None, workspace: str | Path, for_writing: b
     if not for_writing:
         return project
     migrate(writable := project.workspace.create())
-    return Project(project.study, writable)
+    claim_journals(project := Project(project.study, writable))
+    return project
+
+
+def as_if_upgraded(project: Project) -> Project:
+    """Returns the project as a run would find it after the migration, for a dry run. The workspace is not changed."""
+    if project.workspace.needs_migration:
+        claim_journals(project := Project(project.study, preview(project.workspace), project.forced))
+    return project
 
 
 def _refuse_starter_over_own_results(project: Project) -> None:

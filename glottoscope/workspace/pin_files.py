@@ -11,17 +11,15 @@ from glottoscope.workspace.store import peek_stamp
 
 
 def read_pin(workspace: Workspace, name: str, default: Any = None) -> Any:
-    """`default` if the file is missing or damaged."""
+    """Returns `default` if the file is missing or damaged."""
     path = workspace.root / "pins" / f"{name}.json"
     try:
         record = json.loads(path.read_text(encoding="utf-8"))
-        if not isinstance(record, dict) or not record.keys() & {"value", "digest"}:
-            return record  # until format 3, the bare value
         if record["digest"] == digest(record["value"]):
             return record["value"]
     except FileNotFoundError:
         return default
-    except (ValueError, KeyError):
+    except (ValueError, KeyError, TypeError):
         pass
     logging.getLogger(__name__).warning("%s is damaged, and is made again", path)
     return default
@@ -33,7 +31,7 @@ def write_pin(workspace: Workspace, name: str, value: Any) -> None:
 
 
 def commit_in_use(workspace: Workspace, hub: str) -> str | None:
-    """The commit behind the current results, for a hub id whose pin is lost. The hub may have moved on since."""
+    """Finds the commit behind the current results of a hub id whose pin is lost. The hub may have moved on since."""
     # A commit that another pin holds is one that the study asked for by `revision`.
     asked_for = json.dumps([read_pin(workspace, path.stem) for path in workspace.root.glob("pins/*.json")])
     stamps = map(peek_stamp, workspace.root.glob("parquet/*/model=*/data.parquet"))

@@ -15,7 +15,7 @@ from glottoscope.workspace.datasets import DataFiles, locate
 from glottoscope.workspace.declaration import Analysis, Step
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.pins import added_start_token, pin_model
+from glottoscope.workspace.pins import pin_model, tokenization
 from glottoscope.workspace.results import Result, all_results, result_at
 from glottoscope.workspace.store import Stamp
 
@@ -26,7 +26,7 @@ STORED = "stored earlier, and only put back"
 
 
 class Project:
-    """It looks at each input once: make a new one to see a changed file."""
+    """A project looks at each input once: make a new one to see a changed file."""
 
     def __init__(self, study: Study, workspace: Workspace, forced: Collection[str] = ()) -> None:
         self.study, self.workspace = study, workspace
@@ -34,12 +34,12 @@ class Project:
         self.corpora = study_corpora(study, workspace)
         self.pin = cache(lambda model: pin_model(model, study, workspace))
         self._own_inputs = cache(self._settings_and_corpora)
-        self._start_token = cache(lambda model: added_start_token(self.pin(model), workspace))
+        self.tokenization = cache(lambda model: tokenization(self.pin(model), workspace))
         self.once = cache(lambda work, model: work(self, model))  # for what several steps would each work out
         self.look_again()
 
     def look_again(self) -> None:
-        """At the stored results."""
+        """Forgets what was read from disk, so that the next question sees new results."""
         self.results = cache(lambda step: all_results(self.workspace, step.name))
         self.found = cache(self._find)
         self._checked = cache(lambda path: result_at(path, self.workspace))
@@ -48,23 +48,30 @@ class Project:
         return "imported" if model.answers else "endpoint" if model.endpoint else self.pin(model).facts.kind
 
     def identity(self, model: Runnable) -> dict[str, Any]:
+        """Says which model this is, for stamps. They are published, so a server's address is only a digest."""
         if model.endpoint:
-            server = {"url": model.endpoint.url, "model": model.endpoint.model}
-            return server | ({"revision": model.revision} if model.revision else {})
+            return _served(model, server=digest(model.endpoint.url))
         return self.pin(model).identity
 
+    def replier(self, model: Runnable) -> str:
+        """Returns the digest under which journals keep this model's replies."""
+        return digest(_served(model, url=model.endpoint.url) if model.endpoint else self.identity(model))
+
     def weights(self, model: Model) -> dict[str, Any]:
-        """The settings of a step that runs the model over texts."""
+        """Returns the settings of a step that runs the model over texts."""
         # `dtype` is as written: with `auto`, a workspace from a GPU stays fresh on a laptop.
-        settings, token = {"model": self.identity(model), "dtype": self.study.dtype}, self._start_token(model)
-        return settings if token is None else settings | {"start token": token}
+        return {"model": self.identity(model), "dtype": self.study.dtype} | self.tokenization(model).text_settings
+
+    def prompt_settings(self, of: Runnable | None) -> dict[str, Any]:
+        """Returns the settings that a step which asks this model or judge gets from its tokenizer."""
+        return self.tokenization(of).prompt_settings if of and of.hub else {}
 
     def outline(self, model: Model) -> "LoadedModel":
-        """The model without its weights."""
+        """Loads the model without its weights."""
         return self.once(_load_outline, model)
 
     def rows(self, key: str) -> pa.Table:
-        """A corpus, with no rows if the study lacks it."""
+        """Returns a corpus, with no rows if the study lacks it."""
         return self.corpora[key].rows() if key in self.corpora else FORMATS[key].schema.empty_table()
 
     def answer_files(self, model: Model) -> list[DataFiles]:
@@ -74,7 +81,7 @@ class Project:
         return self.workspace.partition(step.name, model.name)
 
     def why_not(self, analysis: Analysis, model: Model) -> str | None:
-        """What it would take for the model to get this analysis; None if it does."""
+        """Says what it would take for the model to get this analysis; None if it does."""
         if self.kind(model) not in analysis.kinds:
             return f"It needs {analysis.needs}."
         if analysis.corpora and not model.answers and not any(key in self.corpora for key in analysis.corpora):
@@ -82,11 +89,11 @@ class Project:
         return None
 
     def inputs(self, step: Step, model: Model) -> dict[str, Any]:
-        """All that the partition's rows depend on. Its digest is the partition's fingerprint."""
+        """Returns all that the partition's rows depend on. Its digest is the partition's fingerprint."""
         return self._own_inputs(step, model) | {own.name: digest(self._made_with(own, model)) for own in step.upstream}
 
     def recipe(self, step: Step, model: Model) -> dict[str, Any]:
-        """The inputs without the data, and without the settings that a result may not depend on."""
+        """Returns the inputs without the data, and without the settings that a result may not depend on."""
         return _without_data(self.inputs(step, model), step)
 
     def with_same_recipe(self, step: Step, model: Model) -> list[Result]:
@@ -99,12 +106,12 @@ class Project:
         return code | step.settings(self, model) | corpora
 
     def _made_with(self, step: Step, model: Model) -> dict[str, Any]:
-        """The stored file's own inputs if they differ only in settings that it did not use; otherwise today's."""
+        """Returns today's inputs, or the stored file's if they differ only in settings that it did not use."""
         result = self.found(step, model) if step.is_unused else None
         return result.stamp.inputs if result else self.inputs(step, model)
 
     def _find(self, step: Step, model: Model) -> Result | None:
-        """An undamaged result that was made from what the study now asks for, wherever it lies."""
+        """Finds an undamaged result that was made from what the study now asks for, wherever it lies."""
         inputs, upstream = self.inputs(step, model), self.upstream_files(step, model)
 
         def fits(result: Result) -> bool:
@@ -124,7 +131,7 @@ class Project:
         return None if None in upstream.values() else next(filter(fits, others), None)
 
     def stamp(self, step: Step, model: Model) -> Stamp | None:
-        """The partition's stamp, if the partition is current."""
+        """Returns the partition's stamp, if the partition is current."""
         result = self.found(step, model)
         return result.stamp if result and result.path == self.partition(step, model) else None
 
@@ -133,7 +140,7 @@ class Project:
         return {name: result.stamp.id if result else None for name, result in results.items()}
 
     def staleness(self, step: Step, model: Model) -> str | None:
-        """Why the partition has to be made, or None if it is current. Downloads no data."""
+        """Says why the partition has to be made, or None if it is current. No data is downloaded."""
         path = self.partition(step, model)
         for files in (*self._corpus_files(step), *self.answer_files(model)):
             if files.missing:
@@ -144,13 +151,18 @@ class Project:
             return f"{path} is damaged" if path.exists() else "missing"
         changes = _changes(self.inputs(step, model), own.stamp)
         changes = [key for key in changes if key not in step.is_unused or not step.is_unused[key](own.stamp, path)]
-        if step.code and "code" not in own.stamp.inputs:  # of format 1 or 2, which names no library either
+        if "code" in changes:  # which can bring other libraries and settings with it
             changes = ["code"]
         return f"{', '.join(changes or [earlier.name for earlier in step.upstream])} changed"
 
     def _corpus_files(self, step: Step) -> list[DataFiles]:
         own = [self.corpora[key].files for key in step.corpora if key in self.corpora]
         return own + [files for earlier in step.upstream for files in self._corpus_files(earlier)]
+
+
+def _served(model: Runnable, **where: str) -> dict[str, Any]:
+    assert model.endpoint is not None
+    return where | {"model": model.endpoint.model} | ({"revision": model.revision} if model.revision else {})
 
 
 def _load_outline(project: Project, model: Model) -> "LoadedModel":

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.workspace.digests import digest
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.store import read_stamp
 
@@ -19,7 +18,7 @@ class Spare(NamedTuple):
 
 
 def spares(plan: Plan) -> list[Spare]:
-    """Only for a study whose models and data can all be found: otherwise nobody can tell what it needs."""
+    """Lists what can be deleted. The study's models and data must all be found, or nobody can tell what it needs."""
     if unknown := [*plan.errors.values(), *(f"{files.name} is not downloaded." for files in plan.missing_data)]:
         raise GlottoscopeError(f"Nothing is pruned until it is known what the study needs. {unknown[0]} Run it first.")
     found = [*_of_removed_models(plan), *_superseded(plan)]
@@ -60,11 +59,11 @@ def _superseded(plan: Plan) -> Iterator[Spare]:
         about = f"{_made_by(stamp.inputs)}: {stamp.n_rows:,} rows, made {stamp.created_at[:10]}" if stamp else ""
         yield Spare(path, f"{state} {path.parent.name}{about}")
     asked = [own for own in (*project.study.models, project.study.judge) if own and (own.hub or own.endpoint)]
-    in_use = {workspace.shared_journal("", "", digest(project.identity(own))).parent for own in asked}
+    in_use = {workspace.shared_journal("", "", project.replier(own)).parent for own in asked}
     for folder in sorted(
         set(workspace.root.glob("journals/*/")) - set(workspace.root.glob("journals/model=*")) - in_use
     ):
-        names = sorted({file.stem.partition(".")[2] for file in folder.iterdir()})
+        names = sorted({file.stem.partition(".")[2].rstrip("~") for file in folder.iterdir()})
         yield Spare(folder, f"saved replies for {', '.join(names)} by a model or judge that is not in the study")
 
 
@@ -76,7 +75,7 @@ def _made_by(inputs: dict[str, object]) -> str:
 
 
 def _wanted_by_next_run(plan: Plan) -> set[Path]:
-    """What it would put back or take rows from, as after renaming a model or raising `limit`."""
+    """Lists the files that the next run would put back or take rows from, as after a new name or a higher `limit`."""
     project, wanted = plan.project, set()
     for name, steps in plan.work.items():
         model = project.study.model(name)

@@ -6,14 +6,12 @@ newer result has replaced is moved to `superseded`, and back when it is wanted a
 
 import logging
 import uuid
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, move_into_place, share_file
 from glottoscope.workspace.store import Stamp, open_parquet, peek_stamp, read_stamp, stamp_in
 
@@ -24,31 +22,22 @@ class Result(NamedTuple):
 
 
 def result_at(path: Path, workspace: Workspace) -> Result | None:
-    """None if it is missing or damaged."""
+    """Returns None if the file is missing or damaged."""
     stamp = read_stamp(path, workspace)
-    return Result(path, with_server_name(stamp, path)) if stamp else None
-
-
-def with_server_name(stamp: Stamp, partition: Path) -> Stamp:
-    """Until format 3, only its folder said whose a server's answers were."""
-    model = stamp.inputs.get("model")
-    if stamp.format_version >= 3 or "name" in stamp.inputs or not (isinstance(model, dict) and "url" in model):
-        return stamp
-    inputs = stamp.inputs | {"name": partition.parent.name.removeprefix("model=")}
-    return replace(stamp, inputs=inputs, fingerprint=digest(inputs))
+    return Result(path, stamp) if stamp else None
 
 
 def all_results(workspace: Workspace, asset: str) -> list[Result]:
-    """Newest first, without those that a forced run has replaced. They have not been checked for damage."""
+    """Lists an asset's results, newest first, without those that a force has replaced. Some may be damaged."""
     paths = [*workspace.root.glob(f"parquet/{asset}/model=*/data.parquet"), *workspace.superseded(asset).glob("*")]
-    found = [Result(path, with_server_name(stamp, path)) for path in sorted(paths) if (stamp := peek_stamp(path))]
+    found = [Result(path, stamp) for path in sorted(paths) if (stamp := peek_stamp(path))]
     replaced = {id_ for result in found for id_ in result.stamp.details.get("replaces", ())}
     kept = [result for result in found if not replaced or result.stamp.id not in replaced]
     return sorted(kept, key=lambda result: str(result.stamp.created_at), reverse=True)
 
 
 def open_result(result: Result) -> pq.ParquetFile:
-    """That very file, or an error: its path may have been given to another since it was found."""
+    """Opens that very file, or raises: its path may have been given to another since it was found."""
     file = open_parquet(result.path)
     if (now := stamp_in(file.metadata)) is None or now.id != result.stamp.id:
         file.close()
@@ -61,11 +50,11 @@ def new_path(workspace: Workspace, asset: str) -> Path:
 
 
 def make_current(result: Result, workspace: Workspace, asset: str, model: str) -> bool:
-    """Puts it at the model's path, and sets aside what was there. False if another run has moved it meanwhile."""
+    """Puts the result at the model's path, and sets aside what was there. Says False if another run has moved it."""
     target = workspace.partition(asset, model)
     with workspace.working_on(f"results-{asset}") as scratch:
         now = peek_stamp(result.path)
-        if now is None or with_server_name(now, result.path).id != result.stamp.id:
+        if now is None or now.id != result.stamp.id:
             return False
         is_anothers = result.path.parent != workspace.superseded(asset)
         source = share_file(result.path, scratch / "shared.parquet") if is_anothers else result.path

@@ -15,19 +15,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from glottoscope.notes import Notes
-from glottoscope.workspace.checksums import ROOM, is_intact, is_sealed, seal
+from glottoscope.workspace.checksums import ROOM, is_intact, seal
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import FORMAT_VERSION, Workspace, move_into_place, refuse_newer
 
 _KEY = b"glottoscope"
 _LIBRARIES = ("glottoscope", "torch", "transformers", "tokenizers", "numpy", "pycld2", "langcodes")
-_FIRST_SEALED_FORMAT = 3
 
 
 @dataclass(frozen=True)
 class Stamp:
-    format_version: int
-    fingerprint: str  # the digest of `inputs`
+    format_version: int  # in which the rows were made
+    fingerprint: str  # the digest of `inputs`, as they were first written
     inputs: dict[str, Any]  # all that the rows depend on
     n_rows: int
     seconds: float
@@ -35,11 +34,12 @@ class Stamp:
     versions: dict[str, str]
     left_out: dict[str, int]
     details: dict[str, Any]
+    kept_id: str | None = None  # a stamp that is rewritten keeps its id, by which other stamps refer to it
 
     @property
     def id(self) -> str:
-        """Of this very file. One made again can differ with the same inputs, as a server's answers do."""
-        return digest(vars(self))
+        """The id names this very file. One made again can differ with the same inputs, as a server's answers do."""
+        return self.kept_id or digest({name: value for name, value in vars(self).items() if name != "kept_id"})
 
 
 def stamp_in(metadata: pq.FileMetaData) -> Stamp | None:
@@ -51,7 +51,7 @@ def stamp_in(metadata: pq.FileMetaData) -> Stamp | None:
 
 
 def peek_stamp(path: Path) -> Stamp | None:
-    """From the footer alone: the file may still be damaged."""
+    """Reads the footer alone, so the file may still be damaged."""
     try:
         return stamp_in(pq.read_metadata(path))
     except PermissionError:
@@ -61,12 +61,12 @@ def peek_stamp(path: Path) -> Stamp | None:
 
 
 def read_stamp(path: Path, workspace: Workspace | None = None) -> Stamp | None:
-    """None if the file is missing, damaged or not ours."""
+    """Returns None if the file is missing, damaged or not ours."""
     try:
         if (stamp := peek_stamp(path)) is None or not is_intact(path, workspace):
             return None
         refuse_newer(stamp.format_version, path)
-        return stamp if stamp.format_version < _FIRST_SEALED_FORMAT or is_sealed(path) else None
+        return stamp
     except FileNotFoundError:
         return None
 
@@ -113,7 +113,7 @@ def write_parquet(
 def write_stamped(
     target: Path, scratch: Path, schema: pa.Schema, tables: Iterable[pa.Table], stamp_for: Callable[[int], Stamp]
 ) -> Stamp:
-    """`stamp_for` is given the number of rows."""
+    """Writes the file whole or not at all. `stamp_for` is given the number of rows."""
     n_rows, draft = 0, scratch / f"{target.name}.draft"
     # Vectors neither repeat nor compress, and trying is most of the cost of writing them.
     plain = [f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name for field in schema]

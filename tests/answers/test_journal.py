@@ -76,8 +76,24 @@ def test_asking_again_resumes_and_replaces_nothing_until_it_is_done(journal, tmp
     with journal.asking_again(meanwhile, False) as fresh:
         assert asked_for(fresh, ["a", "b"]) == ["b"]
     assert asked_for(journal, ["a", "b"]) == []
-    with journal.asking_again(meanwhile, False) as fresh:
-        assert asked_for(fresh, ["a"]) == ["a"]
+
+
+def test_asking_again_voids_the_replies_of_its_own_scope_at_every_length_and_no_others(journal, tmp_path):
+    def saying(text):
+        return lambda prompts: ((prompt, Reply(text)) for prompt in prompts)
+
+    def texts(journal, length):
+        return {prompt: reply.text for prompt, reply in journal.saved("abc", {"length": length}, 0).items()}
+
+    own, twin = replace(journal, scope="own"), replace(journal, scope="twin")
+    for length in (1, 2, 3):
+        twin.complete("ab", {"length": length}, saying("old"))
+        own.complete("abc", {"length": length}, saying("old"))
+    with own.asking_again(tmp_path / "forced.jsonl", True) as fresh:
+        for prompt, length in ("a", 1), ("b", 1), ("a", 2):
+            fresh.complete(prompt, {"length": length}, saying("new"))
+    assert [texts(own, length) for length in (1, 2, 3)] == [{"a": "new", "b": "new"}, {"a": "new"}, {}]
+    assert all(texts(twin, length) == dict.fromkeys("abc", "old") for length in (1, 2, 3))
 
 
 def test_a_flipped_bit_costs_its_reply_and_never_changes_it(journal, caplog):

@@ -1,4 +1,4 @@
-"""A study as the released Glottoscope of format 1 ran it: local models, two names on one server, imported answers."""
+"""A study as a released Glottoscope ran it: local models, several names on one server, a judge and imported answers."""
 
 import os
 import subprocess
@@ -11,7 +11,27 @@ from tests.answers.mock_server import completion
 from tests.models.tiny import byte_tokenizer, save_tiny_model
 from tests.studies import write_answers, write_csv, write_study
 
-FORMAT_1 = "0ec2ef2"
+FORMAT_1, FORMAT_3 = "0ec2ef2", "7fa9859"
+# What the library of format 3 does for `run`, without the minute that Dagster and dbt take.
+MAKE = """
+import sys
+from glottoscope.workspace.making import make_partition
+from glottoscope.workspace.opening import open_project
+from glottoscope.workspace.plan import Plan
+
+def make(study, forced=()):
+    project = open_project(study, "results")
+    project.forced = forced
+    plan = Plan(project)
+    assert not plan.errors, plan.errors
+    for name, steps in plan.work.items():
+        for step in steps:
+            make_partition(project, step, project.study.model(name), name in forced)
+
+for argument in sys.argv[1:]:
+    study, *forced = argument.split()
+    make(study, forced)
+"""
 
 
 def write_old_study(folder, server, judge):
@@ -36,7 +56,7 @@ def write_old_study(folder, server, judge):
 
 
 def replying(text):
-    """To one question, only with room for reasoning."""
+    """Makes a server's `respond`, which answers one question only when it has room for reasoning."""
 
     def respond(request):
         is_short = "Spain" in request.prompt and request.body["max_tokens"] == 4
@@ -46,10 +66,19 @@ def replying(text):
 
 
 def run_released(commit, folder):
+    _run(commit, folder, "from orchestration.cli import main; main()", "run", "study.yaml")
+
+
+def make_released(commit, folder, *runs):
+    """Makes the partitions only. Each run is a study file, followed by the models to force."""
+    _run(commit, folder, MAKE, *runs)
+
+
+def _run(commit, folder, script, *arguments):
     archive = subprocess.run(["git", "archive", commit], cwd=Path(__file__).parents[2], capture_output=True)
     if archive.returncode:
         pytest.skip(f"this checkout lacks the commit {commit}")
-    (folder / "released").mkdir()
+    (folder / "released").mkdir(exist_ok=True)
     subprocess.run(["tar", "-x", "-C", folder / "released"], input=archive.stdout, check=True)
-    command = [sys.executable, "-c", "from orchestration.cli import main; main()", "run", "study.yaml"]
+    command = [sys.executable, "-c", script, *arguments]
     subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder / "released")}, check=True)

@@ -8,7 +8,7 @@ models:
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - name: source
-        description: Its hub id, folder, endpoint or answer files.
+        description: Its hub id, folder, served model or answer files.
       - name: revision
         description: "The hub commit, the digest of the folder's files, or an endpoint's `revision`."
       - name: kind
@@ -36,7 +36,7 @@ models:
       - name: asset
         description: "The asset, or the data set's key in the study."
       - name: source
-        description: "The model's hub id, folder, endpoint or answer files; or the data set's name."
+        description: "The model's hub id, folder, served model or answer files; or the data set's name."
       - name: model_revision
         description: "The hub commit, the digest of the folder's files, or an endpoint's `revision`."
       - name: data_hashes
