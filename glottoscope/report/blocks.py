@@ -13,7 +13,7 @@ Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 
 
 class Result(NamedTuple):
-    """Rows, and the query that a reader can run to get them or what they were worked out from."""
+    """A result holds rows, and the query that gives a reader those rows or their inputs."""
 
     query: str
     table: pa.Table
@@ -62,7 +62,7 @@ class Summary(Titled):
 
 @dataclass
 class Panels(Titled):
-    """One table for each value of a selector."""
+    """Panels hold one table for each value of a selector."""
 
     selector: str
     tables: dict[Any, Table]
@@ -71,7 +71,7 @@ class Panels(Titled):
 
 @dataclass
 class Figure(Titled):
-    """A chart of the rows that match its selectors."""
+    """A figure is a chart of the rows that match its selectors."""
 
     source: Result
     selectors: list[str]  # columns; each offers only the values that those before it leave

@@ -14,7 +14,7 @@ VEGA_LITE = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
 
 
 def vega_bundle() -> Markup:
-    """Vega, Vega-Embed, and the Vega-Lite that Altair writes for. Bundling takes seconds, so the result is kept."""
+    """Returns Vega, Vega-Embed and Altair's version of Vega-Lite as one script. It is kept, as bundling is slow."""
     prefix, folder = f"vega-{VEGA_LITE}-{version('vl-convert-python')}", user_cache_path("glottoscope")
     for path in folder.glob(f"{prefix}-*.js"):
         if path.stem.endswith(digest(text := path.read_bytes().decode(errors="replace"))):

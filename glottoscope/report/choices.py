@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from glottoscope.report.queries import natural_order
 from glottoscope.report.wording import VALUES
 
-# These are chosen once, for the whole page.
+# These selectors are set once, for the whole page.
 PAGE_SELECTORS = ("model", "dataset")
 
 
@@ -29,7 +29,7 @@ def offered(name: str, rows: pa.Table) -> list[Choice]:
 
 
 def preferred(name: str, rows: pa.Table) -> Any:
-    """The value to start at if it is on offer. Otherwise a layer starts in the middle, and the rest at the first."""
+    """Returns the value that a selector starts at. Without one, the page takes the middle layer or the first value."""
     if name.endswith("genus"):
         return max(pc.value_counts(rows[name]).to_pylist(), key=lambda found: found["counts"])["values"]
     return "English" if name == "language_name" else None

@@ -12,8 +12,9 @@ _SCHEMA = pa.schema(
 
 
 def language_trees(pairs: pa.Table, genus_of: dict[str, str | None]) -> pa.Table:
-    """A row for each node but the root, from rows of model, unit, layer, language_a, language_b and centered_cosine.
+    """Returns a row for each node but the root of each tree of languages.
 
+    `pairs` has the columns model, unit, layer, language_a, language_b and centered_cosine.
     `height` is the distance at which a node's languages join, and `place` runs from 0 to 1 along the leaves.
     Only a leaf has a language. A node has a genus if all its languages share one.
     """
@@ -28,7 +29,7 @@ def language_trees(pairs: pa.Table, genus_of: dict[str, str | None]) -> pa.Table
 
 
 def _matrix(first: pa.Array, second: pa.Array, cosines: pa.Array) -> tuple[list[str], np.ndarray]:
-    """Linkage needs every distance, so the languages that lack the most are dropped until none is missing."""
+    """Returns a full matrix for linkage, by dropping the languages that lack most distances until none is missing."""
     encoded = pa.concat_arrays([first, second]).dictionary_encode()
     a, b = encoded.indices.to_numpy().reshape(2, -1)
     languages = encoded.dictionary.to_pylist()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-# Enough that rounding a second time, for a label, agrees with the tables.
+# With this many decimals, a label that rounds a second time still agrees with the tables.
 _DECIMALS = 6
 
 
@@ -24,7 +24,7 @@ def deflated(content: bytes) -> str:
 
 
 def _pack_column(column: pa.ChunkedArray, decimals: int) -> tuple[dict[str, Any], bytes]:
-    """Code 0 is null. Code c is `values[c - 1]` for text, and (c + offset) / scale for a number."""
+    """Packs a column as codes: 0 is null, and c is `values[c - 1]` for text or (c + offset) / scale for a number."""
     header: dict[str, Any]
     if pa.types.is_string(column.type) or pa.types.is_boolean(column.type):
         encoded = column.dictionary_encode().combine_chunks()
@@ -38,5 +38,5 @@ def _pack_column(column: pa.ChunkedArray, decimals: int) -> tuple[dict[str, Any]
         codes = np.where(is_known, steps - offset, 0)
         header = {"scale": scale, "offset": offset}
     width = np.min_scalar_type(int(codes.max(initial=0))).itemsize
-    # All the low bytes, then all the next: like bytes side by side compress far better.
+    # The codes' lowest bytes come first, then their second bytes, because like bytes side by side compress better.
     return header, codes.astype(f"<u{width}").view(np.uint8).reshape(-1, width).T.tobytes()

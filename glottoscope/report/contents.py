@@ -39,7 +39,7 @@ _SECTIONS = (
 
 
 def report_sections(connection: DuckDBPyConnection) -> list[Section]:
-    """A section with nothing to show is dropped, and the reasons are gathered in a last one."""
+    """Returns the sections that have something to show, and a last one that says why the others have nothing."""
     absences = {analysis.name: not_run(connection, analysis) for analysis in ANALYSES}
     sections: list[Section] = []
     reasons: list[Block] = []

@@ -23,7 +23,7 @@ from glottoscope.report.wording import SELECTORS, counted, few
 from glottoscope.warehouse.report_file import checked_build
 from glottoscope.workspace.layout import write_bytes
 
-# The font that vl-convert carries has no others.
+# The font that vl-convert carries has only the Latin, Greek and Cyrillic scripts.
 _OTHER_SCRIPTS = regex.compile(r"[^\p{Latin}\p{Greek}\p{Cyrillic}\P{L}ʻʼ]")
 Chosen = list[tuple[str, Choice]]
 
@@ -83,7 +83,7 @@ def _views(figure: Figure, found: pa.Table, chosen: Chosen) -> Iterator[tuple[Ch
 
 
 def _specs(figure: Figure, axes: dict[str, list[Row]], is_sample: bool) -> Iterator[tuple[str, Row]]:
-    """Each file's name and chart, as `picture` in templates/drawing.js makes a chart to save."""
+    """Gives each file's name and chart. `picture` in templates/drawing.js prepares a chart in the same way."""
     for chosen, found in _views(figure, figure.source.table, []):
         shown = found.to_pylist()
         about = [f"{SELECTORS[name]}: {choice.label}" for name, choice in chosen if choice.value is not None]

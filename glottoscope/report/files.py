@@ -19,7 +19,7 @@ _NAME_WIDTH = 60
 
 
 def file_name(block_id: str, chosen: Iterable[tuple[str, Any]]) -> str:
-    """Such as word-similarity_smollm2_layer-15_cosine. `fileName` in templates/saving.js does the same."""
+    """Returns a name such as word-similarity_smollm2_layer-15_cosine, as `fileName` in templates/saving.js does."""
     parts = [
         f"{name}-{value}" if isinstance(value, int) else value.lower() if name == "chart" else value
         for name, value in chosen
@@ -36,14 +36,14 @@ def named_tables(block: Table | Panels) -> list[tuple[str, Table]]:
 
 
 def as_csv(table: Table) -> str:
-    """The result of the table's query, with every digit."""
+    """Returns the result of the table's query, with every digit."""
     found, output = table.source.table, io.StringIO()
     write_csv_rows([found.column_names, *zip(*(column.to_pylist() for column in found.columns), strict=True)], output)
     return output.getvalue()
 
 
 def as_latex(table: Table, is_sample: bool) -> str:
-    """The table as the page shows it, without what is folded away there."""
+    """Returns the table as the page shows it, without what is folded away there."""
     kept = [at for at in range(len(table.columns)) if not any(isinstance(row[at], dict) for row in table.rows)]
     sides = {at: "l" if at < table.n_text_columns else "r" for at in kept}
     header = [_stack(_lines(table.columns[at], _HEADER_WIDTH), sides[at], "b") for at in kept]

@@ -40,7 +40,7 @@ _NEIGHBOURS = f"""
 
 
 def language_views(connection: DuckDBPyConnection) -> dict[str, dict[str, str]]:
-    """HTML, by model and language."""
+    """Returns the HTML of each language's view, by model and language."""
     neighbours = grouped(rows(connection, _NEIGHBOURS), "model", "language_a", "measure")
     answers = grouped(rows(connection, "from fidelity_by_language order by dataset"), "model", "language")
     samples = sampled_responses(connection)
@@ -71,7 +71,7 @@ def language_views(connection: DuckDBPyConnection) -> dict[str, dict[str, str]]:
 
 
 def _figures(profile: Row, answers: list[Row]) -> dict[str, Row]:
-    """The defined figures, under their headings."""
+    """Returns a language's figures under their headings, without those that are undefined."""
     groups = {
         f"Answers to {row['dataset']} ({count(row['n_prompts'])} prompts)": {
             f"{title} (%)": counted_cell(row, name) for name, title in SHARES.items()

@@ -16,7 +16,7 @@ def run(connection: DuckDBPyConnection, query: str) -> Result:
 
 
 def rows_of(result: Result) -> list[Row]:
-    """Models come in natural order, and each model's rows in the query's."""
+    """Returns the rows with their models in natural order. Each model's rows keep the query's order."""
     found = result.table.to_pylist()
     ranks = {name: natural_order(name or "") for name in {row.get("model") for row in found}}
     return sorted(found, key=lambda row: ranks[row.get("model")])
@@ -27,7 +27,7 @@ def rows(connection: DuckDBPyConnection, query: str) -> list[Row]:
 
 
 def distinct(result: Result, column: str) -> list[Any]:
-    """The values of a column, in natural order."""
+    """Returns the distinct values of a column, in natural order."""
     return sorted(result.table[column].unique().drop_null().to_pylist(), key=lambda value: natural_order(str(value)))
 
 
@@ -36,13 +36,13 @@ def literal(text: str) -> str:
 
 
 def natural_order(name: str) -> list[Any]:
-    """7b before 13b."""
+    """Returns a sort key that reads digits as numbers, so that 7b comes before 13b."""
     parts = re.split(r"([0-9]{1,9})", name.casefold())
     return [[int(part) if index % 2 else part for index, part in enumerate(parts)], name]
 
 
 def grouped(found: list[Row], *columns: str) -> dict[Any, list[Row]]:
-    """By one column's value, or by the tuple of several."""
+    """Groups rows by one column's value, or by the tuple of several."""
     groups = defaultdict(list)
     for row in found:
         key = tuple(row[column] for column in columns)
@@ -51,7 +51,7 @@ def grouped(found: list[Row], *columns: str) -> dict[Any, list[Row]]:
 
 
 def thinned(connection: DuckDBPyConnection, query: str, max_rows: int) -> tuple[str, str]:
-    """The query cut to evenly spaced layers, about `max_rows` in all, and the sentence that says so."""
+    """Returns the query cut to evenly spaced layers, about `max_rows` rows in all, and a sentence that says so."""
     ((count,),) = connection.sql(f"select count(*) from ({query})").fetchall()
     stride = math.ceil(count / max_rows)
     if stride <= 1:

@@ -36,7 +36,7 @@ def conditions_in_words(model: Row, is_brief: bool = False) -> str:
 
 
 def places_on_curves(tags: dict[str, dict[str, Any]]) -> list[Row]:
-    """For each model and numeric tag, its value and the line that the model is on: that of its other tags."""
+    """Returns a point for each model and numeric tag. Models whose other tags agree share a `series`."""
     places = []
     for tag in sorted({name for own in tags.values() for name, value in own.items() if _is_number(value)}):
         tagged = {model: own for model, own in tags.items() if _is_number(own.get(tag))}
@@ -49,6 +49,6 @@ def places_on_curves(tags: dict[str, dict[str, Any]]) -> list[Row]:
 
 
 def _moves_with(name: str, tag: str, tagged: list[dict[str, Any]]) -> bool:
-    """Whether one tag says no more than another, as the tokens seen do beside the step."""
+    """Tells whether two tags' values correspond one to one, as a checkpoint's step and its count of tokens do."""
     pairs = {(repr(own.get(name)), own[tag]) for own in tagged}
     return len(pairs) == len({first for first, _ in pairs}) == len({second for _, second in pairs})

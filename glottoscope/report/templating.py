@@ -27,7 +27,7 @@ def template(name: str) -> jinja2.Template:
 
 
 def _with_code(text: str) -> Markup:
-    """`Backticks` as code."""
+    """Escapes the text, and shows what stands between backticks as code."""
     parts = text.split("`")
     if len(parts) % 2 == 0:
         return escape(text)

@@ -74,7 +74,7 @@ def write_csv_rows(rows: Iterable[Sequence[Any]], output: TextIO) -> None:
     def safe(value: Any) -> Any:
         return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
-    # Quoted, or a spreadsheet set to semicolons would start a new cell inside the text.
+    # The text is quoted, or a spreadsheet set to semicolons would start a new cell inside the text.
     plain = csv.writer(output, lineterminator="\n")
     quoted = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:
@@ -83,7 +83,7 @@ def write_csv_rows(rows: Iterable[Sequence[Any]], output: TextIO) -> None:
 
 
 def write_json(result: DuckDBPyConnection, output: TextIO) -> None:
-    """A list of objects, with every text and number exact."""
+    """Writes the rows as a list of objects, with every text and number exact."""
     rows = _with_header(result)
     names = _distinct(next(rows))
     output.write("[")
@@ -115,20 +115,20 @@ def write_latex(result: DuckDBPyConnection, output: TextIO) -> None:
 
 
 def latex_text(text: str) -> str:
-    """LaTeX that prints this text on one line."""
+    """Returns LaTeX that prints this text on one line."""
     pieces = _LIGATURE.sub("\\1\0", _text(re.sub(r"[\t\r\n]+", " ", text), "")).split("\0")
     return "{}".join(piece.translate(_LATEX) for piece in pieces)
 
 
 def latex_tabular(sides: str, header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    """The cells are LaTeX already. `sides` has l or r for each column."""
+    """Returns a tabular of cells that are LaTeX already. `sides` has l or r for each column."""
     head, *body = (" & ".join(cells) + r" \\" for cells in (header, *rows))
     lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines) + "\n"
 
 
 def latex_file(tabulars: str, comment: str = "") -> str:
-    """A file to `\\input`. pdfLaTeX stops at a character that it does not know, unless its macro u8:… is defined."""
+    """Returns a file to `\\input`. It defines the macro u8:… of each unknown character, or pdfLaTeX would stop."""
     lines = [f"% {_text(line, '')}" for line in comment.splitlines()]
     lines.append(r"% Needs \usepackage{booktabs} and \usepackage[T1]{fontenc}.")
     if rare := sorted({character for character in tabulars if character > "ÿ"}):
@@ -151,7 +151,7 @@ def _json(value: Any) -> str:
 
 
 def _distinct(names: Sequence[str]) -> list[str]:
-    """A join can repeat a column's name, and an object would keep only one."""
+    """Makes the names distinct: a join can repeat a column's name, and a JSON object would keep only one."""
     found: list[str] = []
     for name in names:
         while name in found:

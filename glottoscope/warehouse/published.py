@@ -15,7 +15,7 @@ class Published(NamedTuple):
 
 
 def last_published(workspace: Workspace) -> Published | None:
-    """None if there is no warehouse, or it cannot be read: either way a new one is due."""
+    """Returns what the warehouse holds, or None if it is missing or unreadable, so that a new one is due."""
     try:
         with connect(workspace) as connection:
             ((fingerprint,),) = connection.sql("select fingerprint from build").fetchall()

@@ -31,7 +31,7 @@ class RawTable(NamedTuple):
 
 
 def with_model(schema: pa.Schema) -> pa.Schema:
-    """A partition's model is its folder, and is added when it is read."""
+    """Adds the column `model`, which is read from a partition's folder and is not stored in its file."""
     return schema.append(columns.schema(model=columns.MODEL).field(0))
 
 
@@ -72,5 +72,5 @@ def select_partitions(files: list[Path]) -> str:
 
 
 def _path(file: Path) -> str:
-    """As SQL text. DuckDB reads *, ? and [ in a path as a pattern, unless they stand in brackets."""
+    """Returns the path as SQL text, with *, ? and [ in brackets so that DuckDB does not read them as a pattern."""
     return "'" + glob.escape(str(file)).replace("'", "''") + "'"

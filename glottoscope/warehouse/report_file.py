@@ -34,9 +34,9 @@ def is_report_current(workspace: Workspace) -> bool:
 
 
 def checked_build(connection: duckdb.DuckDBPyConnection) -> str:
-    """The fingerprint of a warehouse that has all the tables that the report reads."""
+    """Returns the warehouse's fingerprint, or raises if it lacks the newest tables that the report reads."""
     ((built, format_version),) = connection.sql("select fingerprint, format_version from build").fetchall()
-    if format_version < FORMAT_VERSION or ("language_profile",) not in connection.sql("show tables").fetchall():
+    if format_version < FORMAT_VERSION or ("verdict_agreement",) not in connection.sql("show tables").fetchall():
         raise GlottoscopeError("An earlier Glottoscope built this warehouse. Run the study to build it again.")
     return str(built)
 
@@ -46,7 +46,7 @@ def write_report(workspace: Workspace, connect: Callable[[], AbstractContextMana
 
     if not workspace.warehouse.exists():
         raise GlottoscopeError("There is no warehouse to report on yet. Materialise it first.")
-    # The warehouse's lock, so that a report of an older build cannot land after that of a newer one.
+    # Holding the warehouse's lock keeps the report of an older build from landing after that of a newer one.
     with workspace.working_on("warehouse") as scratch, connect() as connection:
         fingerprint = _fingerprint(checked_build(connection))
         draft = scratch / "report.html"

@@ -27,7 +27,7 @@ _QUERIES = {
 
 
 def axis_items(connection: DuckDBPyConnection) -> dict[str, list[Row]]:
-    """An item's key is its rank and then its name, so that sorting needs no name inside a Vega expression."""
+    """Returns what axes can list. An item's key begins with its rank, so that Vega sorts them without any name."""
     return {
         kind: [row | {"key": f"{rank:0{_RANK_WIDTH}}{row['name']}"} for rank, row in enumerate(rows(connection, query))]
         for kind, query in _QUERIES.items()

@@ -25,7 +25,7 @@ _LABEL_WIDTH = 130
 
 
 def ranked(value: Quantity, series: list[str] | None, tips: list[alt.Tooltip], has_interval: bool = False) -> Chart:
-    """A bar for each language, highest first, coloured by the field `series` if there is a list of its values."""
+    """Draws a bar for each language, highest first. If `series` lists that field's values, it colours the bars."""
     base = alt.Chart().encode(y=_language_rows())
     is_share = value.number_format.endswith("%")
     x = alt.X(
@@ -46,7 +46,7 @@ def ranked(value: Quantity, series: list[str] | None, tips: list[alt.Tooltip], h
         *([base.mark_rule(invalid="show", color=INK).encode(x=f"{low}:Q", x2=f"{high}:Q")] * has_interval),
         base.mark_text(x="width", dx=4, align="left", fontSize=10, color=FAINT).encode(text="number:N"),
         base.mark_text(x=3, align="left", fontSize=10, color=FAINT).encode(text="absence:N"),
-        # The whole row answers to the pointer, as a bar of 0 could not.
+        # The whole row shows the tooltip, because a bar of length 0 cannot be pointed at.
         base.mark_bar(x=0, x2="width", opacity=0.001).encode(tooltip=tips),
     ]
     field = f"datum.{value.column}"
@@ -60,7 +60,7 @@ def ranked(value: Quantity, series: list[str] | None, tips: list[alt.Tooltip], h
 
 
 def stacked_by_language(names: dict[str, str], colours: list[str]) -> Chart:
-    """The shares in the columns `names`, with the languages that have most of the first on top."""
+    """Stacks the shares in the columns `names`. The languages with most of the first share are on top."""
     series = list(names.values())
     bars = (
         alt.Chart()
@@ -87,7 +87,7 @@ def stacked_by_language(names: dict[str, str], colours: list[str]) -> Chart:
 
 
 def layers_by_language(value: Quantity) -> Chart:
-    """A share at each layer, with the languages that reach the highest on top."""
+    """Draws a share at each layer. The languages whose share gets highest are on top."""
     cells = (
         alt.Chart()
         .mark_rect(invalid="show")
@@ -115,7 +115,7 @@ def _language_tips() -> list[alt.Tooltip]:
 
 
 def _wrapped(base: alt.Chart, layers: list[alt.Chart], order: str) -> Chart:
-    """Languages run down each column in turn, by rising `order`. The layers get the field `row`.
+    """Wraps the languages into columns, by rising `order`. The chart's layers get the field `row`.
 
     Whoever draws the chart sets the parameter n_columns and a column's width, which depend on the rows and the room.
     """
@@ -145,7 +145,7 @@ def _wrapped(base: alt.Chart, layers: list[alt.Chart], order: str) -> Chart:
 
 
 def answered_in(column: str, kind: Kind, series: list[str]) -> Chart:
-    """One bar per value of `column`, from the fields series, rank, share, response_genus and n_responses.
+    """Draws a bar per value of `column`, from the fields series, rank, share, response_genus and n_responses.
 
     The last two of `series` are the genera without a colour of their own, and the responses without a genus.
     """

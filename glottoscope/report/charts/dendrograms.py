@@ -23,7 +23,7 @@ def _base(genera: list[str]) -> tuple[alt.Chart, alt.Color]:
 
 
 def tree(genera: list[str], n_languages: int) -> Chart:
-    """The root is on the left. `genera` are those that get a colour."""
+    """Draws the tree of languages with its root on the left. Only the `genera` get a colour."""
     base, colour = _base(genera)
     base = base.encode(y=alt.Y("place:Q", axis=None).scale(domain=[1, 0], nice=False))
     x = alt.X("height:Q", title="Distance (1 − centred cosine)").scale(reverse=True).axis(grid=False, tickCount=5)
@@ -39,7 +39,7 @@ def tree(genera: list[str], n_languages: int) -> Chart:
 
 
 def circle(genera: list[str], n_languages: int) -> Chart:
-    """The same tree with its root in the middle, which fits 200 languages on a page. All is placed in pixels."""
+    """Draws the tree with its root in the middle, which fits 200 languages on a page. Positions are in pixels."""
     radius = max(140, round(n_languages * 1.65))
     centre = radius + _LABEL_WIDTH
     base, colour = _base(genera)

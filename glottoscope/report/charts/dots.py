@@ -31,7 +31,7 @@ class Quantity(NamedTuple):
 
 
 def shares_by_model(names: dict[str, str], title: str) -> Chart:
-    """From the columns in `names` and their _low and _high."""
+    """Draws each model's shares in the columns `names`, with intervals from their _low and _high columns."""
     series = list(names.values())
     base = (
         look_up(folded(names), "model", "models")
@@ -67,7 +67,7 @@ def differences(title: str, value_format: str, difference_format: str, tips: lis
 
 
 def correlations(column: str, names: dict[str, str], tips: list[alt.Tooltip]) -> Chart:
-    """One r, with its low and high, for each value of `column`."""
+    """Draws an r with its interval for each value of `column`."""
     y = alt.Y("series:N", title=None, sort=list(names.values())).axis(ticks=False, domain=False)
     base = named(alt.Chart(ROWS), column, names).encode(y=y)
     r = Quantity("r", "Spearman's r", ".2f")

@@ -43,7 +43,7 @@ def amount(column: str, title: str, label_format: str) -> Shade:
 
 
 def around_zero(column: str, title: str, label_format: str) -> Shade:
-    """Equally dark at equal distances from 0, however lopsided the values are."""
+    """Returns a shade that is equally dark at equal distances from 0, however lopsided the values are."""
     extent = f"extent(pluck(data('rows'), '{column}'))"
     reach = f"(max(-{extent}[0], {extent}[1]) || 1)"
     scale = alt.Scale(scheme="blueorange", domain=alt.ExprRef(f"[-{reach}, {reach}]"))
@@ -58,7 +58,7 @@ def heatmap(
     tips: Sequence[alt.Tooltip] = (),
     is_mirrored: bool = False,
 ) -> Chart:
-    """`is_mirrored` rows hold each pair once. The cells' size suits `n_columns`."""
+    """Draws a heatmap with cells sized for `n_columns`. With `is_mirrored`, each row fills two opposite cells."""
     is_percentage, is_roomy = shade.label_format.endswith("%"), n_columns <= MOST_LABELLED
     is_labelled = is_roomy or (is_percentage and n_columns <= _MOST_WITH_PERCENTAGES)
     is_named = n_columns <= _MOST_NAMED or x.kind != "languages"
@@ -111,14 +111,14 @@ def _by_family(base: alt.Chart, y: Side, x: Side, shade: Shade, tips: list[alt.T
 
 
 def language_pairs(n_languages: int, shade: Shade, count: alt.Tooltip) -> Chart:
-    """A symmetric matrix, from rows in which language_a is before language_b."""
+    """Draws a symmetric matrix, from rows in which language_a is before language_b."""
     y = Side("language_a", "languages", "Language", is_titled=False)
     x = Side("language_b", "languages", "Compared with", is_titled=False)
     return heatmap(y, x, shade, n_languages, [count], is_mirrored=True)
 
 
 def correlation_heatmap(y: Side, r: Correlation) -> Chart:
-    """r by layer, with a dot where it is significant."""
+    """Draws r by layer, with a dot where it is significant."""
     shade = Shade(r.column, r.title, ".2f", alt.Scale(scheme="blueorange", domain=[-1, 1]))
     base = look_up(alt.Chart(ROWS), y.column, y.kind)
     layer = alt.X("layer:O", title="Layer").axis(labelAngle=0, ticks=False, domain=False)

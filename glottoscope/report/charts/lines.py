@@ -24,7 +24,7 @@ _HEIGHT = 320
 
 
 class Correlation(NamedTuple):
-    """A column of r, which has a column COLUMN_is_significant beside it."""
+    """This describes a column of r, which has a column COLUMN_is_significant beside it."""
 
     column: str
     title: str
@@ -56,7 +56,7 @@ def r_lines(
     x: alt.X | None = None,
     has_band: bool = False,
 ) -> Chart:
-    """One line for each value of `field`. A band comes from COLUMN_low and COLUMN_high."""
+    """Draws a line for each value of `field`. A band comes from COLUMN_low and COLUMN_high."""
     base = base.encode(x=layer_axis() if x is None else x, color=series_colour(series, field=field))
     values = base.encode(y=alt.Y(f"{r.column}:Q", title=r.title).axis(tickCount=8))
     low, high, is_significant = f"{r.column}_low", f"{r.column}_high", f"datum.{r.column}_is_significant"
@@ -98,7 +98,10 @@ def layer_lines(base: alt.Chart, series: list[str], y: Quantity, field: str = "s
 
 
 def tag_lines(is_logarithmic: bool) -> Chart:
-    """From the fields model, series, tag, tag_value, figure, value, low and high. A series with a tie is not joined."""
+    """Draws a figure over a tag's values. A series with two models at one value gets no line.
+
+    The rows have the fields model, series, tag, tag_value, figure, value, low and high.
+    """
     kind: dict[str, Any] = {"type": "log"} if is_logarithmic else {"zero": False}
     scale = alt.Scale(nice=False, padding=14, **kind)
     base = (

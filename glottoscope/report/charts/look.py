@@ -52,7 +52,7 @@ def tip(field: str, title: str, number_format: str = "") -> alt.Tooltip:
 
 
 def p_tip(field: str, title: str) -> alt.Tooltip:
-    """With the digits that tell 0.0496 from 0.05."""
+    """Returns the tooltip of a p-value, with the digits that tell 0.0496 from 0.05."""
     return tip(field, title, ".4~r")
 
 
@@ -86,5 +86,5 @@ def named(chart: alt.Chart, column: str, names: dict[str, str]) -> alt.Chart:
 
 
 def folded(names: dict[str, str]) -> alt.Chart:
-    """One row for each column in `names`, with the fields key, value and series."""
+    """Folds each column in `names` into a row, with the fields key, value and series."""
     return named(alt.Chart(ROWS).transform_fold(list(names)), "key", names)

@@ -86,7 +86,7 @@ def _medians(connection: DuckDBPyConnection) -> Table:
 
 
 def _with_scripts(connection: DuckDBPyConnection, columns: list[str], rule: str = "true") -> tuple[Result, list[str]]:
-    """The languages of the sentences, for each model with one of these figures. `series` names the common scripts."""
+    """Returns the sentences' languages for each model with one of these figures. `series` names the common scripts."""
     known = " + ".join(f"count({name}) over (partition by model)" for name in columns)
     found = run(
         connection,
@@ -121,7 +121,7 @@ def _ranking(connection: DuckDBPyConnection, figure_id: str, title: str, caption
 def profile_scatter(
     connection: DuckDBPyConnection, figure_id: str, title: str, caption: str, pairs: list[tuple[str, str]]
 ) -> Figure:
-    """Offers those pairs of an x and a y that some model has."""
+    """Returns a scatter plot of languages, which offers the `pairs` of an x and a y that some model has."""
     pairs = [
         (x, y)
         for x, y in pairs

@@ -13,7 +13,7 @@ from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, p
 from glottoscope.warehouse.notices import comparison_notes
 
 _COMPARED = ("language_fidelity", "accuracy")
-# Models of one source and revision that are asked in different ways. The first is the one with the least set.
+# Variants are models of one source and revision, asked in different ways. The first has the fewest conditions.
 _VARIANTS = """
     with variants as (
         select model, source, conditions,

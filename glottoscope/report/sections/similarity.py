@@ -12,7 +12,7 @@ from glottoscope.report.clustering import language_trees
 from glottoscope.report.queries import distinct, grouped, rows, run, thinned
 
 _PAIRS = "from language_similarity where language_a < language_b"
-# Three or four layers of 10 models in 200 languages. A tree takes less room than the pairs that it is made from.
+# These limits allow three or four layers of 10 models in 200 languages. A tree takes less room than its pairs.
 _MAX_PAIRS = 500_000
 _MAX_TREE_PAIRS = 1_000_000
 _MAX_RELATIVES = 100_000
