@@ -16,7 +16,7 @@ _DECODER_STARTS = ("decoder_start_token_id", "bos_token_id", "forced_bos_token_i
 
 
 def padding_reach(model: LoadedModel) -> int:
-    """The longest text, answer included, that can share a batch with shorter ones without changing their results."""
+    """Returns the longest text, answer included, that can share a batch with shorter ones and not change them."""
     rope = getattr(model.config, "rope_parameters", None) or {}
     if "longrope" in str(rope):  # it chooses its frequencies by the longest text of the batch
         return rope.get("original_max_position_embeddings", 0)

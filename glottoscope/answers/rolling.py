@@ -6,7 +6,7 @@ allocated once, and that starts out holding the prompts' common prefix (the chat
 """
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import accumulate, takewhile
@@ -59,7 +59,7 @@ class _Row:
 
 
 class _Cache:
-    """Per layer, keys and values shaped (2, slots, key heads, capacity, head width). Row i uses slot i."""
+    """Holds each layer's keys and values shaped (2, slots, key heads, capacity, head width). Row i uses slot i."""
 
     def __init__(self, slots: int, capacity: int) -> None:
         self.slots, self.capacity = slots, capacity
@@ -77,7 +77,7 @@ class _Cache:
 
 
 class _Step:
-    """Where the tokens of one forward pass belong. The rows that read a single token come first."""
+    """Says where the tokens of one forward pass belong. The rows that read a single token come first."""
 
     def __init__(self, cache: _Cache, rows: list[_Row], device: torch.device) -> None:
         self.cache = cache
@@ -96,7 +96,7 @@ class _Step:
         self._masks: dict[Any, list[torch.Tensor]] = {}
 
     def masks(self, window: int | None, query: torch.Tensor, group: int) -> list[torch.Tensor]:
-        """For each block, what to add to the scores, shaped (slots, 1, group × tokens per slot, length)."""
+        """Returns what each block adds to its scores, shaped (slots, 1, group × tokens per slot, length)."""
         kind = (window, query.device, query.dtype, group)
         if kind not in self._masks:
             self._masks[kind] = []
@@ -122,7 +122,7 @@ def _attend(
     softcap: float | None = None,
     **_: Any,
 ) -> tuple[torch.Tensor, None]:
-    """A transformers attention function: (1, heads, tokens, width) in, (1, tokens, heads, width) out."""
+    """Attends for transformers' layers, from (1, heads, tokens, width) to (1, tokens, heads, width)."""
     step, heads, key_heads, width = rolling_step, query.shape[1], key.shape[1], query.shape[3]
     group = heads // key_heads
     keys, values = step.cache.layer(module.layer_idx, key)
@@ -178,8 +178,12 @@ def decode(
     stops: set[int],
     slots: int,
     scorer: Scorer,
+    should_pause: Callable[[], bool] = lambda: False,
 ) -> Iterator[tuple[int, list[int]]]:
-    """Yields (key, new ids) as each sequence ends, running at most `slots` at a time."""
+    """Yields (key, new ids) as each sequence ends, running at most `slots` at a time.
+
+    Once `should_pause` holds, no sequence takes the place of a finished one, and those that wait are left undone.
+    """
     with _own_attention(model.network):
         cache = _Cache(slots, max(map(len, sequences.values())) + max_new_tokens)
         # Each prompt keeps at least its last token, whose logits choose the first new one.
@@ -191,6 +195,10 @@ def decode(
         waiting = deque(_Row(key, ids, ids[len(prefix) :], len(prefix)) for key, ids in sequences.items())
         rows: list[_Row] = []
         while rows or waiting:
+            if waiting and len(sequences) - len(waiting) >= slots and should_pause():
+                waiting.clear()
+                if not rows:
+                    return
             room = min(default_budget(model), slots * cache.capacity // 4)
             while waiting and len(rows) < slots and room > 0:
                 rows.append(waiting.popleft())

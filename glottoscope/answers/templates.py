@@ -4,8 +4,6 @@ import re
 
 import pyarrow as pa
 
-from glottoscope.languages import language_name, script_key
-
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 
 
@@ -20,6 +18,9 @@ def in_template(questions: pa.Table, template: str | None) -> pa.Table:
     """Puts each prompt into the template. Other braces, such as those of a JSON example or of a prompt, stay."""
     if template is None:
         return questions
+    # A bare GPU machine lacks the libraries that name languages.
+    from glottoscope.languages import language_name, script_key
+
     parts = PLACEHOLDER.split(template)  # text and names by turns
     codes = questions["prompt_code"].to_pylist()
     names = {code: language_name(script_key(code)) for code in set(codes)}
