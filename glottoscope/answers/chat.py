@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import TemplateError
 
 from glottoscope.answers.conditions import PLAIN, Conditions
-from glottoscope.answers.replies import CHANNEL_TAGS, REASONING_TAGS
+from glottoscope.answers.replies import CHANNEL_TAGS, REASONING_TAGS, REASONING_TOKENS
 from glottoscope.errors import GlottoscopeError
 
 # Some templates state today's date, which would change the answers daily. This is Llama 3.1's default.
@@ -18,7 +18,7 @@ _TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 def encode_prompt(tokenizer: Any, prompt: str, conditions: Conditions = PLAIN) -> list[int]:
-    """The conversation up to where the answer starts; the prompt alone, as plain text, without a template."""
+    """Returns the ids of the conversation up to where the answer starts, or without a template of the prompt alone."""
     if not tokenizer.chat_template:
         return tokenizer.encode(prompt)
     try:
@@ -33,7 +33,7 @@ def encode_prompt(tokenizer: Any, prompt: str, conditions: Conditions = PLAIN) -
 
 
 def render(tokenizer: Any, prompt: str, conditions: Conditions) -> str:
-    """The template of a model that also sees images may show a message only if that is a list of parts."""
+    """Returns the conversation as text. The template of a model that sees images may need each message in parts."""
     template = _TODAY.sub(_pinned_date, tokenizer.get_chat_template())
     apply = partial(
         tokenizer.apply_chat_template,
@@ -53,8 +53,8 @@ def _pinned_date(call: re.Match[str]) -> str:
 
 
 def decode_response(tokenizer: Any, prompt_ids: list[int], new_ids: list[int]) -> str:
-    """The text without special tokens, but with the tags that show which part is reasoning."""
-    tags = {*REASONING_TAGS, *REASONING_TAGS.values()}
+    """Returns the text without special tokens, but with the tags that show which part is reasoning."""
+    tags = set(REASONING_TOKENS)
     added = tokenizer.added_tokens_decoder
     if any(token.content == "<|channel|>" for token in added.values()):
         tags.update(CHANNEL_TAGS)

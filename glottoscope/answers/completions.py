@@ -19,6 +19,8 @@ class Completion(NamedTuple):
     text: str
     finish_reason: str | None
     has_reasoned: bool  # the server took reasoning out of the text: it sends it beside the text, or only counts it
+    n_reasoning_tokens: int = 0  # 0 if the server does not count them
+    model: str | None = None  # as the reply names it
 
     @property
     def is_filtered(self) -> bool:
@@ -26,12 +28,12 @@ class Completion(NamedTuple):
 
 
 def refusal_in(error: str) -> str | None:
-    """Why the server turned the prompt away, if its error is of a known form."""
+    """Returns why the server turned the prompt away, if its error is of a known form."""
     return TOO_LONG if _CONTEXT_ERROR.search(error) else FILTERED if _FILTER_ERROR.search(error) else None
 
 
 def read_completion(body: str) -> Completion | None:
-    """None if the body holds none that has come to an end."""
+    """Returns the completion in the body, or None if it holds none that has come to an end."""
     try:
         whole = json.loads(body)
         choice = whole["choices"][0]
@@ -43,14 +45,17 @@ def read_completion(body: str) -> Completion | None:
         if isinstance(text, list):
             text = "".join(part["text"] for part in text if part["type"] == "text")
         has_failed = whole.get("error") or choice.get("error") or finish in ("error", "abort")
-        is_whole = isinstance(text, str) and (text or finish) and not has_failed
-        return Completion(text, finish, _reports_reasoning(whole, message)) if is_whole else None
+        if not isinstance(text, str) or not (text or finish) or has_failed:
+            return None
+        n_reasoning, model = _count_reasoning(whole.get("usage") or {}), whole.get("model")
+        name = model[:500] if model and isinstance(model, str) else None
+        return Completion(text, finish, n_reasoning > 0 or _shows_reasoning(message), n_reasoning, name)
     except (ValueError, LookupError, TypeError, AttributeError):
         return None
 
 
 def status_inside(body: str) -> int | None:
-    """The status that an error inside a 200 stands for, as OpenRouter sends them: its code, or else 502."""
+    """Returns the status of an error inside a 200, as OpenRouter sends them: its code, or else 502."""
     try:
         whole = json.loads(body)
         choice = (whole.get("choices") or [{}])[0]
@@ -61,8 +66,15 @@ def status_inside(body: str) -> int | None:
     return (int(code) if re.fullmatch(r"[45][0-9]{2}", code) else 502) if error else None
 
 
-def _reports_reasoning(whole: dict[str, Any], message: dict[str, Any]) -> bool:
+def _count_reasoning(usage: dict[str, Any]) -> int:
+    """Returns how many tokens went into reasoning. Gemini's show only in that the total exceeds its two parts."""
+    named = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
+    counts: list[Any] = [usage.get(f"{part}_tokens") for part in ("total", "prompt", "completion")]
+    hidden = counts[0] - sum(counts[1:]) if all(isinstance(count, int) for count in counts) else 0
+    return max(named if isinstance(named, int) else 0, hidden)
+
+
+def _shows_reasoning(message: dict[str, Any]) -> bool:
     parts = message["content"] if isinstance(message.get("content"), list) else []
-    counts = (whole.get("usage") or {}).get("completion_tokens_details") or {}
     is_beside = any(message.get(name) for name in ("reasoning", "reasoning_content"))
-    return is_beside or bool(counts.get("reasoning_tokens")) or any(part["type"] == "thinking" for part in parts)
+    return is_beside or any(part["type"] == "thinking" for part in parts)

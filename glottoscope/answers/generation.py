@@ -11,6 +11,7 @@ from glottoscope.answers.conditions import Conditions
 from glottoscope.answers.journal import Journal
 from glottoscope.answers.replies import TOO_LONG, Reply, note_sampling
 from glottoscope.answers.schemas import GENERATIONS
+from glottoscope.answers.served_models import ServedModel
 from glottoscope.answers.templates import asked_prompts, in_template
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
@@ -58,10 +59,12 @@ def generate(
     The stored `prompt` is inside the template, but lacks the instruction.
     """
     requests = requests_for(questions, template, generator.max_new_tokens)
+    served = ServedModel(notes)
+    served.require_same(saved_replies(generator, requests, journal).values())
     answered: dict[Request, Reply] = {}
     for length, prompts in _by_length(requests).items():
         ask = partial(generator.answer, max_new_tokens=length)
-        by_prompt = journal.complete(prompts, generator.settings(length), ask, generator.max_reasoning_tokens)
+        by_prompt = served.complete(journal, prompts, generator.settings(length), ask, generator.max_reasoning_tokens)
         if all(reply.left_out == TOO_LONG for reply in by_prompt.values()):
             raise _none_fits(questions.filter([own.max_new_tokens == length for own in requests]), length)
         answered |= {Request(prompt, length): reply for prompt, reply in by_prompt.items()}

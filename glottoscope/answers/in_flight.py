@@ -14,12 +14,17 @@ _LOOK_SECONDS = 0.25
 
 
 def concurrently(
-    ask: Callable[[str], Reply], prompts: list[str], limit: int, on_silence: Callable[[float], None]
+    ask: Callable[[str], Reply],
+    prompts: list[str],
+    limit: int,
+    on_silence: Callable[[float], None],
+    on_failure: Callable[[], None],
 ) -> Iterator[tuple[str, Reply]]:
-    """At most `limit` prompts are asked and not yet taken by the caller, so a crash loses no more than that.
+    """Yields replies as they come. At most `limit` are asked for and not yet taken, so a crash loses no more.
 
-    `on_silence` is told often how many seconds have passed without a reply, and may raise to give up. The threads are
-    daemons, unlike an executor's, so that Ctrl-C never waits for the server.
+    `on_silence` is told often how many seconds have passed without a reply, and may raise to give up. `on_failure`
+    must end the waits of requests that are not in flight. The threads are daemons, unlike an executor's, so that
+    Ctrl-C never waits for the server.
     """
     results: SimpleQueue[tuple[str, Reply | Exception, float]] = SimpleQueue()
     waiting = iter(prompts)
@@ -56,6 +61,7 @@ def concurrently(
             yield prompt, result
         else:
             failure = failure or result
+            on_failure()
         in_flight += start(0 if failure else 1) - 1
     if failure:
         raise failure

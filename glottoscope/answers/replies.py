@@ -11,13 +11,20 @@ REASONING_TAGS = {
     "<thinking>": "</thinking>",
     "[THINK]": "[/THINK]",
     "<|inner_prefix|>": "<|inner_suffix|>",
+    "<seed:think>": "</seed:think>",
+    "<thought>": "</thought>",
+    "<|START_THINKING|>": "<|END_THINKING|>",
+    "<|channel>thought": "<channel|>",
 }
+# These must outlast decoding where they are special tokens. Gemma 4's opening tag is a token and a word.
+REASONING_TOKENS = frozenset({*REASONING_TAGS, *REASONING_TAGS.values(), "<|channel>"})
 MAX_REASONING_TOKENS = 4096
 TOO_LONG = "prompt too long for the model's context"
 
 _OPENING = "|".join(map(re.escape, REASONING_TAGS))
 _CLOSING = "|".join(map(re.escape, REASONING_TAGS.values()))
 _TAG = re.compile(f"({_OPENING})|{_CLOSING}")
+_RESPONSE_MARK = re.compile(r"<\|(?:START|END)_RESPONSE\|>")  # Cohere's, around the answer
 
 # gpt-oss writes its reasoning to the channel `analysis`, and its answer to `final`.
 CHANNEL_TAGS = ("<|start|>", "<|channel|>", "<|message|>", "<|end|>")
@@ -35,13 +42,14 @@ class Reply:
     left_out: str | None = None  # why the prompt has no reply
     is_final: bool = True  # false for a server's refusal, which is not saved; `text` is then the server's words
     max_reasoning_tokens: int | None = None  # the budget that it was given, if it needed one
+    model: str | None = None  # as a server's reply names it
 
     def __post_init__(self) -> None:
         # JSON can carry half of a surrogate pair; UTF-8, and so Parquet, cannot.
         self.text = self.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
     def suits(self, max_reasoning_tokens: int) -> bool:
-        """Whether asking again with this budget would gain nothing: a larger one helps only a cut-off reply."""
+        """Says whether asking again with this budget would gain nothing: a larger one helps only a cut-off reply."""
         own = self.max_reasoning_tokens or 0
         is_complete = not self.is_truncated or not is_cut_off(self.text, True)
         return own == max_reasoning_tokens or (own < max_reasoning_tokens and is_complete)
@@ -64,7 +72,7 @@ def note_sampling(replies: list[Reply], notes: Notes) -> None:
 
 
 def without_reasoning(text: str) -> str:
-    """The answer proper. Reasoning that is never closed means that there is none."""
+    """Returns the answer proper. Reasoning that is never closed means that there is none."""
     return _answer(text) or ""
 
 
@@ -77,12 +85,15 @@ def is_reasoning_open(text: str) -> bool:
 
 
 def is_cut_off(text: str, is_truncated: bool | None) -> bool:
-    """Whether the token limit came before any answer. An imported response has no `is_truncated`."""
+    """Says whether the token limit came before any answer. An imported response has no `is_truncated`."""
     return is_reasoning_open(text) or (bool(is_truncated) and not without_reasoning(text))
 
 
 def _answer(text: str) -> str | None:
-    """None if the text ends inside its reasoning. A closing tag alone ends a block that the chat template opened."""
+    """Returns the answer, or None if the text ends inside its reasoning.
+
+    A closing tag alone ends a block that the chat template opened.
+    """
     if _CHANNEL.search(text):
         final = _FINAL.search(text)
         return final[1].strip() if final else None
@@ -93,7 +104,9 @@ def _answer(text: str) -> str | None:
     start, is_inside = 0, False
     for tag in _TAG.finditer(text):
         is_opening = tag[1] is not None
-        if not is_inside:
-            parts = [*parts, text[start : tag.start()]] if is_opening else []
+        if not is_inside and is_opening:
+            parts.append(text[start : tag.start()])
+        elif not is_inside:
+            parts.clear()
         start, is_inside = tag.end(), is_opening
-    return None if is_inside else " ".join([*parts, text[start:]]).strip()
+    return None if is_inside else _RESPONSE_MARK.sub("", " ".join([*parts, text[start:]])).strip()

@@ -35,9 +35,10 @@ class Response:
     phrase: str | None = None
 
 
-def completion(content, finish_reason="stop", **message):
+def completion(content, finish_reason="stop", model=None, usage=None, **message):
     message = {"role": "assistant", "content": content, **message}
-    return Response({"choices": [{"index": 0, "finish_reason": finish_reason, "message": message}]})
+    choice = {"index": 0, "finish_reason": finish_reason, "message": message}
+    return Response({"choices": [choice], "model": model, "usage": usage})
 
 
 def failure(status, message="failed", retry_after="0.01"):
@@ -62,11 +63,12 @@ class MockServer(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, respond=echo):
+    def __init__(self, respond=echo, path="/v1"):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.respond = respond
         self.requests = []
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.url = f"http://127.0.0.1:{self.server_port}{path}"
+        self.route = f"{path}/chat/completions"
         self._closed = threading.Event()
 
     @property
@@ -100,7 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(body, {name.lower(): value for name, value in self.headers.items()})
         self.server.requests.append(request)
-        response = self.server.respond(request) if self.path == "/v1/chat/completions" else failure(404)
+        response = self.server.respond(request) if self.path == self.server.route else failure(404)
         if response is None:
             return
         data = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()

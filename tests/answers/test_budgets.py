@@ -1,9 +1,13 @@
 """Reasoning has a budget of its own, for a local model and for a server."""
 
+from itertools import pairwise
+
 import pytest
 import torch
 import transformers
 
+from glottoscope.answers import greedy
+from glottoscope.answers.budgets import reply_within_budgets
 from glottoscope.answers.endpoint import EndpointGenerator
 from glottoscope.answers.generation import generate
 from glottoscope.answers.local import answer_prompts
@@ -67,6 +71,28 @@ def test_a_local_models_reasoning_does_not_use_up_its_answer(
     assert replies["go!"] == Reply("0123456789"[:max_new_tokens], is_truncated=max_new_tokens < 11)
 
 
+@pytest.mark.parametrize("family", ["llama", "phi"], ids=["rolling", "generate"])
+def test_replies_that_reason_end_steadily_and_in_batches(family, monkeypatch):
+    model, batches = reciter({}, family), []
+    monkeypatch.setattr(greedy, "_cache_budget", lambda _: 200)
+    monkeypatch.setattr(greedy, "ignores_padding", lambda *_: True)
+    texts = {key: f"<think>{'a' * (5 + key * 7 % 20)}</think>Rome" if key % 5 else "Hi" for key in range(120)}
+    scripts = {key: model.tokenizer.encode(f"{text}</s>", add_special_tokens=False) for key, text in texts.items()}
+
+    def scripted(logits, so_far):
+        batches.append(len(logits))
+        ids = [[*scripts[text[0] - 4], *[2] * 40][len(text) - 1] for text in so_far]
+        return torch.nn.functional.one_hot(torch.tensor(ids), logits.shape[1]).float()
+
+    replies, ends = {}, [0]
+    for key, reply in reply_within_budgets(model, {key: [key + 4] for key in texts}, 6, 100, scripted):
+        replies[key] = reply.text
+        ends += [sum(batches)] * ("think" in reply.text)
+    assert replies == texts
+    assert max(later - earlier for earlier, later in pairwise(ends)) < 0.2 * sum(batches)
+    assert sum(batches) / len(batches) > 5
+
+
 def test_reasoning_stops_at_the_end_of_the_context():
     [(_, reply)] = answer_prompts(reciter({"?": [*THINKING, *"ROME"]}, context=12), ["?"], 4)
     assert (reply.text, reply.is_truncated) == ("<think>abcdefghi", True)
@@ -86,10 +112,9 @@ def limits(server):
     return [(request.prompt, request.body.get("max_tokens")) for request in server.requests]
 
 
-def counted_reasoning():
-    response = completion("Ro", "length")
-    response.body["usage"] = {"completion_tokens_details": {"reasoning_tokens": 5}}
-    return response
+def hidden_thinking(text, finish_reason, n_hidden):
+    usage = {"prompt_tokens": 9, "completion_tokens": 1, "total_tokens": 10 + n_hidden}
+    return completion(text, finish_reason, usage=usage)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +126,8 @@ def counted_reasoning():
         completion("<think>Hmm</think>Ro", "length"),
         completion("Ro", "length", reasoning="Hmm"),
         completion([{"type": "thinking", "thinking": []}, {"type": "text", "text": "Ro"}], "length"),
-        counted_reasoning(),
+        completion("Ro", "length", usage={"completion_tokens_details": {"reasoning_tokens": 5}}),
+        hidden_thinking("Ro", "length", 6),
         failure(400, "Could not finish the message because max_tokens or model output limit was reached."),
     ],
 )
@@ -112,7 +138,7 @@ def test_a_server_is_asked_once_more_with_both_budgets_and_then_starts_with_both
 
 
 @pytest.mark.parametrize(
-    "reply", [completion("Rome is", "length"), completion("", "stop"), completion("Rome", reasoning="a")]
+    "reply", [hidden_thinking("Rome is", "length", 0), completion("", "stop"), completion("Rome", reasoning="a")]
 )
 def test_a_long_or_blank_answer_is_not_asked_again(server, ask, reply):
     server.respond = lambda _: reply
@@ -131,6 +157,18 @@ def test_a_larger_budget_asks_again_only_for_what_was_cut_off(server, ask):
     assert set(server.prompts) == {"hard"}
     assert ask(*needs) == ["Rome", "Rome", ""]
     assert not server.requests
+
+
+def test_the_stub_that_thinking_leaves_of_both_budgets_is_no_answer(server, ask):
+    def respond(request):
+        limit = request.body["max_tokens"]
+        return hidden_thinking("Rome", "stop", 150) if limit > 150 else hidden_thinking("Ro", "length", limit - 1)
+
+    server.respond = respond
+    assert ask("a") == [""]
+    assert ask("a", budget=200) == ["Rome"]
+    server.respond = lambda _: hidden_thinking("Rome is a", "length", 5)
+    assert ask("a long answer") == ["Rome is a"]
 
 
 def test_a_context_shorter_than_both_budgets_is_the_limit(server, ask):

@@ -9,7 +9,7 @@ import traceback
 import pyarrow.parquet as pq
 import pytest
 
-from glottoscope.answers import endpoint, in_flight
+from glottoscope.answers import connection, in_flight, pacing
 from glottoscope.answers.completions import FILTERED, REFUSED
 from glottoscope.answers.conditions import PLAIN, Conditions
 from glottoscope.answers.endpoint import EndpointGenerator
@@ -18,7 +18,7 @@ from glottoscope.answers.keys import read_key
 from glottoscope.answers.replies import TOO_LONG
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
-from tests.answers.mock_server import Response, completion, echo, failure
+from tests.answers.mock_server import MockServer, Response, completion, echo, failure
 from tests.answers.rows import questions
 
 KEY = "sk-test/0123456789abcdef"
@@ -28,7 +28,7 @@ ANSWERS = [f"Answer to {prompt}" for prompt in PROMPTS]
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(endpoint, "FIRST_RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(pacing, "FIRST_WAIT_SECONDS", 0.01)
 
 
 @pytest.fixture
@@ -70,10 +70,10 @@ def test_added_questions_and_another_concurrency_repeat_nothing(server, ask):
 
 
 def test_retry_after_is_honoured_and_a_dropped_connection_retried(server, ask):
-    script = iter([None, failure(429, retry_after="1.3"), failure(503), completion("At last")])
+    script = iter([None, failure(429, retry_after="0.3"), failure(503), completion("At last")])
     server.respond = lambda _: next(script)
     assert ask("Hi")["response"].to_pylist() == ["At last"]
-    assert server.requests[2].time - server.requests[1].time >= 1.3
+    assert server.requests[2].time - server.requests[1].time >= 0.3
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_retry_after_is_honoured_and_a_dropped_connection_retried(server, ask):
 )
 def test_a_failing_request_stops_the_run_and_is_never_saved(server, ask, fault):
     server.respond = lambda request: fault if request.prompt == "p3" else echo(request)
-    with pytest.raises(GlottoscopeError, match=server.url):
+    with pytest.raises(GlottoscopeError, match=server.url.removesuffix("/v1")):
         ask(*PROMPTS, concurrency=1)
     assert set(server.prompts) == set(PROMPTS[:4])
     server.respond, server.requests = echo, []
@@ -122,7 +122,7 @@ def test_slow_replies_in_flight_are_saved_when_another_request_fails(server, ask
 
 
 def test_a_server_that_never_answers_is_named(server, ask, monkeypatch):
-    monkeypatch.setattr(endpoint, "RETRIES", 0)
+    monkeypatch.setattr(connection, "RETRIES", 0)
     server.respond = lambda _: None
     with pytest.raises(GlottoscopeError, match=r"(?s)gave no answer.*server is running"):
         ask("Hi")
@@ -205,11 +205,11 @@ def test_an_error_inside_a_200_is_tried_again(server, ask):
 
 
 def test_a_silent_server_is_said_to_be_waited_for_and_soon_given_up(server, ask, monkeypatch, caplog):
-    monkeypatch.setattr(endpoint, "NOTICE_SECONDS", 0.1)
+    monkeypatch.setattr(connection, "NOTICE_SECONDS", 0.1)
     server.respond = lambda _: server.hang()
     with pytest.raises(GlottoscopeError, match=r"(?s)has sent nothing in 0\.6 seconds.*`timeout`"):
         ask("Hi", timeout=0.6)
-    assert f"Waiting for {server.url}" in caplog.text
+    assert f"Waiting for {server.url.removesuffix('/v1')}:" in caplog.text
 
     server.respond = lambda request: time.sleep(request.prompt == "slow") or echo(request)
     assert len(ask("quick", "slow", timeout=0.6)) == 2, "one that has answered before gets its time"
@@ -274,6 +274,18 @@ def test_an_echoed_key_goes_nowhere(server, ask, journal, notes, monkeypatch, ca
         seen += traceback.format_exception(caught.value)
     everything = " ".join([*seen, caplog.text, str(notes), *capfd.readouterr()])
     assert KEY[:7] not in everything and KEY[-10:] not in everything
+
+
+@pytest.mark.parametrize("status", [404, 429, 500, 200])
+def test_a_token_in_the_urls_path_is_shown_nowhere(journal, notes, caplog, status):
+    caplog.set_level(logging.DEBUG)
+    said = "Cannot POST /t/Zq81%2BxT0k/v1/chat/completions: unknown token Zq81+xT0k"
+    script = iter([failure(status, said), *[failure(status if status != 429 else 401, said)] * 9])
+    with MockServer(lambda _: next(script), "/t/Zq81%2BxT0k/v1") as server, pytest.raises(GlottoscopeError) as caught:
+        generate(EndpointGenerator(server.endpoint(), 7), questions("Hi"), journal, notes)
+    assert str(caught.value).startswith(f"http://127.0.0.1:{server.server_port} (model mock)")
+    assert "Cannot POST [path]/v1/chat/completions: unknown token [path]" in str(caught.value)
+    assert "Zq81" not in " ".join([*traceback.format_exception(caught.value), caplog.text, str(notes)])
 
 
 def test_a_stand_in_key_is_not_cut_out_of_answers(ask, monkeypatch):

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import shutil
 from collections import Counter
 from dataclasses import replace
@@ -189,11 +190,23 @@ def test_the_templates_date_is_pinned():
     assert tokenizer.decode(encode_prompt(tokenizer, "Hi")) == "26 Jul 2024"
 
 
-def test_reasoning_stays_marked_when_the_template_opens_it_and_its_tags_are_special():
+@pytest.mark.parametrize("is_opened_by_template", [True, False])
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("<think>\n", "</think>"),
+        ("<seed:think>", "</seed:think>"),
+        ("<thought>\n", "</thought>"),
+        ("<|channel>thought\n", "<channel|>"),
+        ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"),
+    ],
+)
+def test_reasoning_stays_marked_when_its_tags_are_special(opening, closing, is_opened_by_template):
     tokenizer = byte_tokenizer("llama")
-    tokenizer.add_tokens([transformers.AddedToken(tag, special=True) for tag in ("<think>", "</think>")])
-    tokenizer.chat_template += "<think>\n"
+    tokenizer.add_tokens([transformers.AddedToken(tag, special=True) for tag in re.findall("<.*?>", opening + closing)])
+    tokenizer.chat_template += opening * is_opened_by_template
     prompt = encode_prompt(tokenizer, "Hi")
-    for written, answer in [("Hmm, Paris", ""), ("Hmm</think>Rome<mask>", "Rome")]:
+    for rest, answer in [("Hmm, Paris", ""), (f"Hmm{closing}Rome<mask>", "Rome")]:
+        written = rest if is_opened_by_template else opening + rest
         response = decode_response(tokenizer, prompt, tokenizer.encode(written, add_special_tokens=False))
         assert without_reasoning(response) == answer

@@ -46,6 +46,8 @@ def test_a_served_model_answers_as_it_does_locally(served, journal, notes):
     local = dict(LocalGenerator(SMOLLM2, 10).answer(prompts))
     assert table["response"].to_pylist() == [local[prompt].text for prompt in prompts]
     assert table["is_truncated"].to_pylist() == [False, True]
+    assert "SmolLM2-135M-Instruct" in notes.details["served_model"]
+    assert notes.details["n_with_reasoning_budget"] == 0
 
 
 def test_a_served_model_follows_its_conditions_as_it_does_locally(served, journal, notes):
