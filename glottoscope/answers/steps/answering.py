@@ -9,16 +9,15 @@ import pyarrow as pa
 from glottoscope.answers.endpoint import EndpointGenerator
 from glottoscope.answers.generation import Generator, Request, generate, requests_for, saved_replies
 from glottoscope.answers.keys import read_key
-from glottoscope.answers.replies import is_cut_off
 from glottoscope.answers.steps import importing
 from glottoscope.answers.steps.journals import is_known_by_name, journal_of, open_journal
 from glottoscope.answers.templates import asked_prompts
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.study import Model
 from glottoscope.workspace.declaration import Estimate
-from glottoscope.workspace.estimates import BYTES_PER_TOKEN, size_of, size_of_rows, weights_to_download
+from glottoscope.workspace.estimates import BYTES_PER_TOKEN, answer_tokens, size_of, size_of_rows, weights_to_download
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.store import Stamp, read_parquet
+from glottoscope.workspace.store import Stamp
 from glottoscope.workspace.task import Task
 
 
@@ -28,16 +27,13 @@ def settings(project: Project, model: Model) -> dict[str, Any]:
         return importing.settings(project, model)
     who = {"model": project.identity(model)} | ({"name": model.name} if is_known_by_name(model) else {})
     budgets = {"max_new_tokens": study.max_new_tokens, "max_reasoning_tokens": study.max_reasoning_tokens}
-    return who | budgets | ({"dtype": study.dtype} if model.hub else {}) | model.condition_settings
+    dtype = {"dtype": study.dtype} if model.hub else {}
+    return who | budgets | dtype | model.condition_settings | project.prompt_settings(model)
 
 
 def is_reasoning_budget_unused(stamp: Stamp, partition: Path) -> bool:
-    """Format 1 had no reasoning budget. Its answers need one only if that could finish a cut-off response."""
-    is_used = stamp.details.get("n_with_reasoning_budget")
-    if is_used is None and stamp.details.get("n_truncated"):
-        rows = read_parquet(partition)
-        is_used = any(is_cut_off(text, True) for text in rows.filter(rows["is_truncated"])["response"].to_pylist())
-    return not is_used
+    """Says whether no reply needed the reasoning budget, so that another budget would give the same rows."""
+    return not stamp.details.get("n_with_reasoning_budget")
 
 
 def estimate(project: Project, model: Model) -> Estimate:
@@ -45,8 +41,7 @@ def estimate(project: Project, model: Model) -> Estimate:
         return Estimate()
     if project.corpora["questions"].files.missing:
         size = size_of(project, model, "questions")
-        own_length = project.corpora["questions"].files.source.settings.get("max_new_tokens")
-        written = size.items * (own_length or project.study.max_new_tokens)
+        written = answer_tokens(project)
     else:
         beside = "".join(f"{message['content']} " for message in model.conditions.messages("")[:-1])
         unsaved = _unsaved(project, model)
@@ -92,8 +87,6 @@ def _generator(project: Project, model: Model, checkpoint: Checkpoint | None) ->
 def _unsaved(project: Project, model: Model) -> list[Request]:
     questions = project.rows("questions")
     requests = list(dict.fromkeys(requests_for(questions, model.template, project.study.max_new_tokens)))
-    if model.name in project.forced:
-        return requests
     journal, own = journal_of(project, "generations", model, model), _generator(project, model, None)
     saved = saved_replies(own, requests, journal)
     return [request for request in requests if request not in saved]
