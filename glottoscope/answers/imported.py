@@ -14,6 +14,7 @@ from glottoscope.answers.question_sets import QuestionSet, count_other_prompts, 
 from glottoscope.answers.schemas import GENERATIONS
 from glottoscope.columns import TEXT
 from glottoscope.corpora.cells import check_choices, id_key, is_among
+from glottoscope.corpora.containers import arrow_table
 from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.corpora.selection import Languages, select_codes, stratified, within_limit
 from glottoscope.corpora.tables import note_names
@@ -68,7 +69,7 @@ def read_answers(
     notes.details["adds_to_questions"] = any(
         row.fields.get(name) for rows in parts for row in rows for name in FOR_GRADING
     )
-    return pa.Table.from_pylist(found, IMPORTED)
+    return arrow_table(found, IMPORTED)
 
 
 def _read_part(path: Path, source: Source, languages: Languages, notes: Notes) -> list[Row]:
@@ -191,13 +192,18 @@ def _joined(rows: list[Row], notes: Notes) -> dict[Key, Row]:
                     "set of questions its own `dataset`."
                 )
             # MultiQ's files of labels have each response on one line, and those of verdicts have it as it was.
-            is_flattened = earlier != value and isinstance(value, str) and earlier == _spaced(value) != value.strip()
+            is_text = earlier != value and isinstance(value, str | bytes)
+            is_flattened = is_text and _text(earlier) == _spaced(value) != _text(value).strip()
             known[field] = value if is_flattened or not earlier else earlier
     return joined
 
 
 def _spaced(value: Any) -> Any:
-    return " ".join(value.split()) if isinstance(value, str) else value
+    return " ".join(_text(value).split()) if isinstance(value, str | bytes) else value
+
+
+def _text(value: str | bytes) -> str:
+    return value.decode() if isinstance(value, bytes) else value
 
 
 def _answers(

@@ -6,7 +6,7 @@ import math
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -49,6 +49,19 @@ def cell_text(value: Any) -> str:
     if isinstance(value, float) and 0 < abs(value) < 1:
         return f"{Decimal(repr(value)):f}"  # not 1e-05
     return str(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value)
+
+
+def arrow_table(rows: Sequence[Mapping[str, Any]], schema: pa.Schema) -> pa.Table:
+    """Returns the rows as a table, in little more memory than the table takes.
+
+    Given all rows at once, Arrow would grow its buffers by doubling, and leave a copy in UTF-8 on each Python text.
+    """
+
+    def batch(some: Sequence[Mapping[str, Any]]) -> pa.RecordBatch:
+        encoded = [{name: own.encode() if isinstance(own, str) else own for name, own in row.items()} for row in some]
+        return pa.RecordBatch.from_pylist(encoded, schema)
+
+    return pa.Table.from_batches([batch(rows[start : start + 2000]) for start in range(0, len(rows), 2000)], schema)
 
 
 def read_grids(path: Path) -> list[Grid] | None:

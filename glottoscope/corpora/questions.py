@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from glottoscope.corpora.cells import GOLD, ID, LANGUAGE, PROMPT, check_choices, id_key, language_column, row_code
-from glottoscope.corpora.containers import Grid
+from glottoscope.corpora.containers import Grid, arrow_table
 from glottoscope.corpora.folders import tables_in
 from glottoscope.corpora.layouts import LanguageFiles
 from glottoscope.corpora.question_columns import Question, QuestionColumns, open_source_table
@@ -57,7 +57,7 @@ def read_questions(
         ordered = _in_proportion(questions) if source.stratify else questions
         settings = source.model_dump(include={"instruction", "max_new_tokens", "answer_pattern", "grade"})
         rows += [{"dataset": name} | settings | row for row in _rows(ordered, codes, limit, notes, lists_options)]
-    return pa.Table.from_pylist(rows, QUESTIONS)
+    return arrow_table(rows, QUESTIONS)
 
 
 def _question_sets(

@@ -83,7 +83,7 @@ def _reply(response: dict[str, Any]) -> dict[str, Any]:
         text = _text(message.get("content") or message.get("refusal") or choice.get("text") or "")
         has_only_reasoning = not text.strip() and (message.get("reasoning_content") or message.get("reasoning"))
         is_truncated = reason == "length" or bool(has_only_reasoning)
-    return {} if str(reason).startswith("content_filter") else {"response": text, "is_truncated": is_truncated}
+    return {} if str(reason).startswith("content_filter") else {"response": text.encode(), "is_truncated": is_truncated}
 
 
 def _text(content: Any) -> str:

@@ -89,7 +89,7 @@ def _log_rows(path: Path, log: dict[str, Any], source: Source, notes: Notes) -> 
         place = f"{path}, sample {sample['id']}"
         fields: dict[str, Any] = {"prompt": _prompt(sample["input"])}
         if choices := (sample.get("output") or {}).get("choices"):
-            fields["response"] = _text(choices[0]["message"]["content"])
+            fields["response"] = _text(choices[0]["message"]["content"]).encode()
             fields["is_truncated"] = choices[0].get("stop_reason") in TOKEN_LIMITS
         if has_gold:
             fields |= target_fields(sample.get("target"), options_in(sample), place)

@@ -204,7 +204,7 @@ def _texts(sample: Sample, source: Source, place: str) -> dict[str, Any]:
         fields["context"] = context
     # A ranked choice has a pair of figures here, and a perplexity has one figure and no second argument.
     if isinstance(response := sample["resps"][0][0], str) and len(first) > 1:
-        fields["response"] = cell_text(response)
+        fields["response"] = cell_text(response).encode()
     return fields
 
 

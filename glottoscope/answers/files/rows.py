@@ -38,7 +38,9 @@ class Row(NamedTuple):
     dataset: str | None  # None if the file does not say
     code: str
     id: str
-    fields: dict[str, Any]  # by the names in IMPORTED; only those that the file has
+    # These are by the names in IMPORTED, and only those that the file has. The response is kept as UTF-8: as text, one
+    # curly quote or emoji would make it take two or four times the memory.
+    fields: dict[str, Any]
 
 
 class Name(NamedTuple):

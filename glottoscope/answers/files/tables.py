@@ -73,7 +73,7 @@ def _rows(table: Table, language: str | None, source: Source) -> Iterator[Row]:
         elif has_filled_gaps and fields.get("response") == "Unknown":
             fields["response"] = ""
         if "response" in fields:
-            fields |= _truncation(reason, flag, place)
+            fields |= {"response": fields["response"].encode(), **_truncation(reason, flag, place)}
         yield Row(
             table.path,
             place,
