@@ -1,4 +1,4 @@
-"""The check `is_current`, which shows in the UI what `--dry-run` shows. Dagster cannot see a changed study itself."""
+"""The check `is_current` shows in the UI what `--dry-run` shows."""
 
 from collections.abc import Iterator, Sequence
 
@@ -32,11 +32,13 @@ def freshness_checks(tables: Sequence[str]) -> dg.AssetChecksDefinition:
 
 
 def findings(plan: Plan, tables: Sequence[str]) -> dict[str, tuple[bool, str]]:
-    """For each asset, whether it is current, and why not."""
+    """Says for each asset whether it is current, and why not."""
     found = {step.name: _of_step(plan, analysis, step) for analysis in ANALYSES for step in analysis.steps}
     if plan.lagging:
         behind = ", ".join(f"{status.model} ({status.analysis})" for status in plan.lagging)
         warehouse = False, f"Out of date. These are stale or missing: {behind}."
+        if plan.would_drop:
+            warehouse = False, f"{warehouse[1]} The last good warehouse stays until each has been made, or has failed."
     elif not plan.is_published:
         warehouse = False, "Out of date. The results, the study or the SQL have changed since the last build."
     else:
@@ -46,8 +48,10 @@ def findings(plan: Plan, tables: Sequence[str]) -> dict[str, tuple[bool, str]]:
 
 
 def _of_step(plan: Plan, analysis: Analysis, step: Step) -> tuple[bool, str]:
-    stale = {model: own[step] for model, own in plan.work.items() if step in own} | plan.errors
+    statuses = {own.model: own.status for own in plan.statuses if own.analysis == analysis.name}
+    stale = {model: own[step] for model, own in plan.work.items() if step in own}
+    stale |= {model: error for model, error in plan.errors.items() if statuses[model] != NOT_APPLICABLE}
     if stale:
         return False, f"Out of date. {'; '.join(f'{model}: {why}' for model, why in stale.items())}"
-    others = [own.model for own in plan.statuses if (own.analysis, own.status) == (analysis.name, NOT_APPLICABLE)]
+    others = [model for model, status in statuses.items() if status == NOT_APPLICABLE]
     return True, f"Current. It does not apply to {', '.join(others)}." if others else "Current."

@@ -5,7 +5,7 @@ from assets.reporting import clear_failures
 from glottoscope.warehouse.report_file import write_report
 from glottoscope.workspace.project import Project
 
-# `glottoscope ui` serves it. Without a host, the link works through any tunnel.
+# `glottoscope ui` serves the report here. Without a host, the link works through any tunnel.
 ADDRESS = "/report.html"
 
 

@@ -1,4 +1,4 @@
-"""What assets tell Dagster."""
+"""The failures and the metadata that assets give to Dagster."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,11 +33,14 @@ def column_schema(schema: pa.Schema) -> dict[str, dg.TableSchema]:
     return {"dagster/column_schema": dg.TableSchema(columns)}
 
 
+def code_block(text: str) -> dg.MetadataValue:
+    """Returns indented Markdown, so that a user's or a model's text is shown and not rendered."""
+    return dg.MetadataValue.md("\n".join(f"    {line}" for line in text.strip("\n").splitlines()))
+
+
 def preview(rows: list[dict[str, Any]]) -> dg.MetadataValue:
-    """An indented code block, so that a model's text is shown and not rendered."""
     cells = [{name: " ".join(str(value)[:200].split())[:60] for name, value in row.items()} for row in rows]
-    lines = tabulate(cells, headers="keys", disable_numparse=True).splitlines() if rows else ["no rows"]
-    return dg.MetadataValue.md("\n".join(f"    {line}" for line in lines))
+    return code_block(tabulate(cells, headers="keys", disable_numparse=True) if rows else "no rows")
 
 
 def describe_file(path: Path, stamp: Stamp) -> dict[str, Any]:

@@ -2,28 +2,48 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any, Protocol
 
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 from pydantic import Field
 
-from assets.reporting import PREVIEW_ROWS, clear_failures, preview
+from assets.reporting import PREVIEW_ROWS, clear_failures, code_block, preview
 from glottoscope.errors import GlottoscopeError
-from glottoscope.warehouse.builds import Builder
 
 Manifest = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Build:
+    results: Mapping[str, Mapping[str, Any]]  # dbt's result for each node, in the order that it ran them
+    fingerprint: str
+    failure: str | None  # why nothing was published
+    advice: Mapping[str, str]  # for each failed test, how to see its rows
+    left_out: list[str]  # the models' analyses that are not current
+
+
+class Builder(Protocol):
+    def build(self, may_leave: Collection[str] | None) -> Build: ...
 
 
 class Publishing(dg.Config):
     leave_out_stale: bool = Field(
         default=False, description="Build even if results that the warehouse has now are stale, and would leave it."
     )
+    leave_out: list[str] = Field(default=[], description="Allow that for these models only.")
+
+
+def leaving_out(models: Collection[str]) -> dict[str, Any]:
+    """Returns the run configuration of a build that may lose these models' stale results."""
+    return {"ops": {"warehouse": {"config": {"leave_out": sorted(models)}}}}
 
 
 def _asset_specs(manifest: Manifest) -> list[dg.AssetSpec]:
-    # It imports all of dbt, which a run of a model does not need.
+    # dagster_dbt imports all of dbt, which a run of a model does not need.
     from dagster_dbt import DagsterDbtTranslator, DagsterDbtTranslatorSettings, build_dbt_asset_specs
 
     class Translator(DagsterDbtTranslator):
@@ -33,7 +53,10 @@ def _asset_specs(manifest: Manifest) -> list[dg.AssetSpec]:
             return dg.AssetKey(dbt_resource_props["name"])
 
         def get_group_name(self, dbt_resource_props: Mapping[str, Any]) -> str:
-            return "warehouse"
+            """A model's group is its folder, such as marts_answers, unless the user has given it one."""
+            folders = PurePath(dbt_resource_props["original_file_path"]).parent.parts
+            name = "_".join(folders[1:] if folders[0] == "models" else folders) or "models"
+            return super().get_group_name(dbt_resource_props) or re.sub(r"\W", "_", name, flags=re.ASCII)
 
         def get_metadata(self, dbt_resource_props: Mapping[str, Any]) -> Mapping[str, Any]:
             # dbt knows its tables by the name of the draft file.
@@ -55,7 +78,7 @@ def _tables(manifest: Manifest) -> dict[str, Any]:
 
 
 def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
-    """One step that cannot be subset: only a whole build is ever published."""
+    """Returns all tables as one op that cannot be subset, since only a whole build is ever published."""
     tables, published = _tables(manifest), published_tables(manifest)
     tests = {name: node for name, node in manifest["nodes"].items() if node["resource_type"] == "test"}
     checks = {name: _check_spec(test, tables) for name, test in tests.items() if test["config"]["enabled"]}
@@ -73,7 +96,7 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
         duckdb: DuckDBResource,
     ) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
         with clear_failures():
-            build = builder.build(config.leave_out_stale)
+            build = builder.build(None if config.leave_out_stale else config.leave_out)
             if build.left_out:
                 context.log.warning(f"Left out, because failed, stale or not yet run: {', '.join(build.left_out)}.")
             if not build.failure:
@@ -84,13 +107,7 @@ def warehouse_assets(manifest: Manifest) -> dg.AssetsDefinition:
                         yield dg.MaterializeResult(asset_key=node["name"], metadata=metadata, data_version=version)
             for name, result in build.results.items():
                 if name in checks and result["status"] != "skipped":
-                    yield dg.AssetCheckResult(
-                        asset_key=checks[name].asset_key,
-                        check_name=checks[name].name,
-                        passed=result["status"] == "pass",
-                        severity=dg.AssetCheckSeverity["WARN" if result["status"] == "warn" else "ERROR"],
-                        metadata={"failing_rows": result["failures"]},
-                    )
+                    yield _check_result(checks[name], result, build.advice.get(name))
             if build.failure:
                 raise GlottoscopeError(build.failure)
 
@@ -107,6 +124,23 @@ def _check_spec(test: Mapping[str, Any], tables: Manifest) -> dg.AssetCheckSpec:
     is_blocking = test["config"]["severity"].lower() == "error"
     return dg.AssetCheckSpec(
         re.sub(r"\W", "_", test["name"], flags=re.ASCII), asset=table, description=description, blocking=is_blocking
+    )
+
+
+def _check_result(check: dg.AssetCheckSpec, result: Mapping[str, Any], advice: str | None) -> dg.AssetCheckResult:
+    """A test that has not passed shows dbt's message, its SQL and the way to its failing rows."""
+    has_passed = result["status"] == "pass"
+    metadata = {"failing_rows": result["failures"]}
+    if not has_passed:
+        texts = {"message": result["message"], "query": result["compiled_code"], "to_see_the_rows": advice}
+        metadata |= {name: code_block(text) for name, text in texts.items() if text}
+    return dg.AssetCheckResult(
+        asset_key=check.asset_key,
+        check_name=check.name,
+        passed=has_passed,
+        severity=dg.AssetCheckSeverity["WARN" if result["status"] == "warn" else "ERROR"],
+        description=None if has_passed else f"{check.description} ({result['message']})",
+        metadata=metadata,
     )
 
 

@@ -8,3 +8,5 @@ glottoscope:
       threads: 1
       settings:
         memory_limit: 2GB
+        # The study's own models find the files of its `sql` folder here.
+        file_search_path: sql

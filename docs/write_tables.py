@@ -8,7 +8,7 @@ from assets.warehouse import published_tables
 from glottoscope.analyses import STEPS
 from glottoscope.columns import description
 from glottoscope.workspace.layout import Workspace
-from orchestration.dbt import load_manifest
+from orchestration.build.dbt import load_manifest
 
 PAGE = Path(__file__).with_name("tables.md")
 _RESULTS = """\

@@ -1,14 +1,14 @@
-"""dagster-celery's run launcher, with each run on the queue that fits its work."""
+"""The cluster's run launcher puts each run on the queue that fits its work. Users' instance files name this module."""
 
 from dagster._core.launcher import LaunchRunContext
 from dagster_celery.launcher import CeleryRunLauncher
 from dagster_celery.tags import DAGSTER_CELERY_QUEUE_TAG
 
-from orchestration.instance import PARTITION_TAG
+from orchestration.runs import PARTITION_TAG
 
 
 class RoutingCeleryRunLauncher(CeleryRunLauncher):
-    """Job tags could not do this: the UI launches assets through a job of Dagster's own."""
+    """A job's tags could not choose the queue, since the UI launches assets through a job of Dagster's own."""
 
     def launch_run(self, context: LaunchRunContext) -> None:
         run = context.dagster_run

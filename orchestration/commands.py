@@ -1,4 +1,4 @@
-"""Who is at work in a workspace. Each holds a lock of the operating system's, which a crash frees."""
+"""Each command that is at work in a workspace holds a lock of the operating system's, which a crash frees."""
 
 import os
 import uuid
@@ -14,7 +14,7 @@ from glottoscope.workspace.layout import Workspace
 
 @contextmanager
 def using_workspace(workspace: Workspace, study: Path) -> Iterator[None]:
-    """For any number of commands and runs of one study. Two studies would keep replacing each other's results."""
+    """Admits any number of commands and runs of one study. Two studies would keep replacing each other's results."""
     own, named = os.fsencode(study.resolve()), workspace.root / "locks" / "study.txt"
     with ExitStack() as held:
         with workspace.lock("users"):
@@ -54,7 +54,7 @@ def _is_held(workspace: Workspace, kind: str) -> bool:
 
 
 def is_free(lock: Path) -> bool:
-    """Whether its process has ended. The file is then removed."""
+    """Says whether the process that held the lock has ended, and if so removes the lock's file."""
     try:
         with FileLock(lock, timeout=0):
             lock.unlink(missing_ok=True)

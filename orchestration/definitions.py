@@ -8,19 +8,19 @@ from dagster_duckdb import DuckDBResource
 import assets
 from assets.freshness import freshness_checks
 from assets.report import report_asset
-from assets.warehouse import published_tables, warehouse_assets
+from assets.warehouse import Manifest, published_tables, warehouse_assets
 from glottoscope.analyses import STEPS
 from glottoscope.workspace.project import Project
-from orchestration.automation import publishing_sensor, stale_models_schedule
-from orchestration.dbt import load_manifest
+from orchestration.build.dbt import load_manifest
 from orchestration.resources import BuilderResource, ProjectResource
-from orchestration.watching import watching_sensor
+from orchestration.ui.automation import Outputs, publishing_sensor, stale_models_schedule
+from orchestration.ui.watching import watching_sensor
 
 _MODELS = dg.AssetSelection.assets(*STEPS).without_checks()
 
 
 def model_definitions(project: Project, logger: logging.Logger | None = None) -> dg.Definitions:
-    """The part before the warehouse, which loads sooner. `logger` takes the runs' messages from the console."""
+    """Returns the part before the warehouse, which loads sooner. `logger` takes the runs' messages from the console."""
     return dg.Definitions(
         assets=dg.load_assets_from_package_module(assets, include_specs=True),
         jobs=[
@@ -33,22 +33,24 @@ def model_definitions(project: Project, logger: logging.Logger | None = None) ->
     )
 
 
-def build_definitions(project: Project, logger: logging.Logger | None = None) -> dg.Definitions:
-    """Of the study, only `sql` and `schedule` are fixed here."""
+def build_definitions(
+    project: Project, logger: logging.Logger | None = None, manifest: Manifest | None = None
+) -> dg.Definitions:
+    """Returns the whole graph. Of the study it fixes only `schedule`, and `sql` unless `manifest` is given."""
     models = model_definitions(project, logger)
     resource = (models.resources or {})["project"]  # the same object, or a run would open it twice
-    manifest = load_manifest(project.study, project.workspace)
+    manifest = manifest or load_manifest(project.study, project.workspace)
     tables = published_tables(manifest)
     warehouse, report = warehouse_assets(manifest), report_asset(tables)
 
-    outputs = [*warehouse.keys, report.key]
-    results = dg.AssetSelection.assets(*outputs).without_checks() | dg.AssetSelection.checks(*warehouse.check_keys)
+    outputs = Outputs([*warehouse.keys, report.key], list(warehouse.check_keys))
+    results = dg.AssetSelection.assets(*outputs.assets).without_checks() | dg.AssetSelection.checks(*outputs.tests)
     publishing = dg.Definitions(
         assets=[warehouse, report],
         asset_checks=[freshness_checks(tables)],
         jobs=[dg.define_asset_job("publish", results, description="Builds and tests the warehouse, then the report.")],
-        schedules=[stale_models_schedule(resource, project.study.schedule, _MODELS | results, outputs)],
-        sensors=[publishing_sensor(resource, _MODELS | results, outputs), watching_sensor(resource, tables)],
+        schedules=[stale_models_schedule(resource, project.study.schedule, outputs)],
+        sensors=[publishing_sensor(resource, outputs), watching_sensor(resource, tables)],
         resources={
             "builder": BuilderResource(project=resource),
             "duckdb": DuckDBResource(

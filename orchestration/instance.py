@@ -1,32 +1,28 @@
-"""The workspace's Dagster instance, and telling its live runs from its dead ones."""
+"""The workspace's Dagster instance, which keeps the history of runs in SQLite or, on a cluster, in PostgreSQL."""
 
 import glob
-import os
+import logging
+import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import dagster as dg
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Study
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, write_text
-from orchestration.commands import is_free
-from orchestration.history import replace_damaged_history, reuse_engines
+from orchestration.runs import settle_runs
 
-IN_FLIGHT = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
-PARTITION_TAG = "dagster/partition"
-COMMAND_TAG = "glottoscope/command"
-STARTED_AT = "GLOTTOSCOPE_UI_STARTED_AT"  # a variable, so that it outlasts a reload of the definitions
-_START_SECONDS = 300
-_held: list[FileLock] = []
+_FOLDERS = ("history", "schedules")
+_NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY"))
+_NO_CAPTURE = {"module": "dagster.core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
 
 
 def prepare_home(workspace: Workspace) -> Path:
-    """DAGSTER_HOME, with the package's settings unless the workspace has its own."""
+    """Returns DAGSTER_HOME, with the package's settings unless the workspace has its own."""
     home, own = workspace.root / "dagster", workspace.root / "dagster.yaml"
     settings = own if own.exists() else Path(__file__).with_name("dagster.yaml")
     write_text(home / "dagster.yaml", settings.read_text(encoding="utf-8"))
@@ -40,27 +36,19 @@ def prepare_home(workspace: Workspace) -> Path:
 
 
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:
-    """For runs in this process, whose output stays on the terminal."""
-    from dagster._core.instance.ref import InstanceRef
-
-    no_capture = {
-        "module": "dagster._core.storage.noop_compute_log_manager",
-        "class": "NoOpComputeLogManager",
-    }
+    """Opens the instance for runs in this process, whose output stays on the terminal."""
     # Two first runs at once would both create SQLite's tables.
     with workspace.lock("instance"):
         home = prepare_home(workspace)
-        reuse_engines()
-        replace_damaged_history(workspace.root / "dagster")
+        _replace_damaged_history(workspace.root / "dagster")
         try:
-            reference = InstanceRef.from_dir(str(home), overrides={"compute_logs": no_capture})
-            instance = dg.DagsterInstance.from_ref(reference)
+            instance = dg.DagsterInstance.local_temp(str(home), overrides={"compute_logs": _NO_CAPTURE})
         except Exception as error:  # each storage fails in its own way
             raise GlottoscopeError(
                 f"Dagster cannot start with {home / 'dagster.yaml'}: {' '.join(str(error).split())[:400]} "
                 "Check free space and, for a cluster, the `cluster` extra, the two variables and the servers."
             ) from error
-        fail_dead_runs(instance, workspace)
+        settle_runs(instance, workspace)
     return instance
 
 
@@ -71,44 +59,27 @@ def sync_partitions(instance: dg.DagsterInstance, study: Study) -> None:
         instance.delete_dynamic_partition("model", name)
 
 
-def is_backfilling(instance: dg.DagsterInstance) -> bool:
-    """Between two of a backfill's runs, none may be in flight. Dagster has no public way to ask."""
-    from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
-
-    return bool(instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]), limit=1))
-
-
-def mark_alive(workspace: Workspace, run_id: str) -> None:
-    """Holds a lock until this process ends or starts another run. Releasing it earlier would look like death."""
-    while _held:
-        lock = _held.pop()
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
-    _held.append(FileLock(_run_lock(workspace, run_id), thread_local=False))
-    _held[0].acquire()
+def _replace_damaged_history(home: Path) -> None:
+    """The history holds no result, so a damaged one is set aside and begun anew."""
+    databases = [path for folder in _FOLDERS for path in sorted((home / folder).rglob("*.db"))]
+    if damaged := [path for path in databases if not _is_sound(path)]:
+        aside = home / f"damaged-{time.time_ns()}"
+        aside.mkdir()
+        for folder in filter(Path.exists, map(home.joinpath, _FOLDERS)):
+            folder.rename(aside / folder.name)
+        logging.getLogger("glottoscope").warning(
+            "%s is damaged. Dagster begins a new history, and the old one is in %s. No result is lost",
+            damaged[0],
+            aside,
+        )
 
 
-def fail_dead_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
-    """A killed run stays "started" in Dagster for ever, and the schedule would wait for it."""
-    for record in instance.get_run_records(dg.RunsFilter(statuses=IN_FLIGHT[1:])):
-        run = record.dagster_run
-        has_begun = bool(instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RESOURCE_INIT_SUCCESS))
-        # A run that was handed to Celery may wait in its queue for as long as the workers are busy.
-        is_queued = run.status == dg.DagsterRunStatus.STARTING and "dagster-celery/task_id" in run.tags
-        is_overdue = not is_queued and time.time() - record.update_timestamp.timestamp() > _START_SECONDS
-        if (has_begun or is_overdue) and is_free(_run_lock(workspace, run.run_id)):
-            latest = instance.get_run_by_id(run.run_id)
-            if latest and not latest.is_finished:
-                instance.report_run_failed(latest, "The run's process died. What it finished is kept.")
-
-
-def _run_lock(workspace: Workspace, run_id: str) -> Path:
-    return workspace.root / "locks" / f"run-{run_id}.lock"
-
-
-def export_location(study: Path, workspace: Workspace) -> None:
-    """For the processes that Dagster starts, which load `orchestration.location`."""
-    os.environ["DAGSTER_HOME"] = str(prepare_home(workspace))
-    os.environ[STARTED_AT] = str(time.time())
-    os.environ["GLOTTOSCOPE_STUDY"] = str(study)
-    os.environ["GLOTTOSCOPE_WORKSPACE"] = str(workspace.root)
+def _is_sound(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path, timeout=30)) as connection:
+            return connection.execute("pragma quick_check(1)").fetchall() == [("ok",)]
+    except sqlite3.DatabaseError as error:
+        # A busy file or a full disk is no sign of damage.
+        return getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE)
+    except UnicodeError:
+        return False

@@ -1,17 +1,19 @@
 """The code location that `dagster dev` and `glottoscope ui` load."""
 
+import json
 import os
+from pathlib import Path
 
 import dagster as dg
 
 from glottoscope.workspace.opening import open_project
 from orchestration.definitions import build_definitions
-from orchestration.history import reuse_engines
+from orchestration.ui.following import MANIFEST
 
 
 @dg.definitions
 def definitions() -> dg.Definitions:
-    """The starter study in ./results, unless the two variables say otherwise."""
-    reuse_engines()
+    """Loads the starter study in ./results, unless $GLOTTOSCOPE_STUDY and $GLOTTOSCOPE_WORKSPACE say otherwise."""
     study, workspace = os.environ.get("GLOTTOSCOPE_STUDY"), os.environ.get("GLOTTOSCOPE_WORKSPACE") or "results"
-    return build_definitions(open_project(study, workspace))
+    manifest = json.loads(Path(os.environ[MANIFEST]).read_bytes()) if MANIFEST in os.environ else None
+    return build_definitions(open_project(study, workspace), manifest=manifest)

@@ -1,15 +1,18 @@
-"""What a run gets: the study as it is when the run starts, and the builder of its warehouse."""
+"""A run gets two resources: the study as it is when the run starts, and the builder of its warehouse."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import dagster as dg
 
+from glottoscope.errors import GlottoscopeError
 from glottoscope.workspace.opening import open_project
+from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
-from orchestration.building import WarehouseBuilder
+from orchestration.build.builder import WarehouseBuilder
 from orchestration.commands import using_workspace
-from orchestration.instance import mark_alive
+from orchestration.runs import COMMAND_TAG, INPUTS_TAG, PARTITION_TAG, inputs_of, mark_alive
+from orchestration.staleness import record_plan
 
 
 class ProjectResource(dg.ConfigurableResource):
@@ -23,10 +26,14 @@ class ProjectResource(dg.ConfigurableResource):
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Project]:
-        project = self.open()
-        mark_alive(project.workspace, str(context.run_id))
+        assert context.run and context.instance
+        project, run = self.open(), context.run
+        mark_alive(project.workspace, run.run_id)
         with using_workspace(project.workspace, project.study.path):
             project.workspace.sweep()
+            if PARTITION_TAG in run.tags and COMMAND_TAG not in run.tags:
+                # If the run fails, the sensor must know whether it tried the model as the study has it by then.
+                context.instance.add_run_tags(run.run_id, {INPUTS_TAG: inputs_of(project, run.tags[PARTITION_TAG])})
             yield project
 
 
@@ -34,4 +41,8 @@ class BuilderResource(dg.ConfigurableResource):
     project: dg.ResourceDependency[Project]
 
     def create_resource(self, context: dg.InitResourceContext) -> WarehouseBuilder:
+        """Dagster notes the versions of the tables' inputs before their step starts, so those are recorded here."""
+        assert context.instance
+        with suppress(GlottoscopeError, OSError):  # the build meets the same fault, and names it
+            record_plan(context.instance, Plan(self.project, may_download=True))
         return WarehouseBuilder(self.project.study.path, self.project.workspace)

@@ -31,7 +31,8 @@ def files(root):
 @pytest.mark.whole_run
 def test_run_and_ui_work_from_the_wheel(tmp_path, monkeypatch, tiny_model):
     source, environment, folder = tmp_path / "source", tmp_path / "environment", tmp_path / "work"
-    shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "build", "results", "*.egg-info"))
+    shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "results", "*.egg-info"))
+    shutil.rmtree(source / "build", ignore_errors=True)
     subprocess.run([sys.executable, "-m", "build", "--no-isolation", source], check=True, capture_output=True)
     venv.create(environment)
     (wheel,) = (source / "dist").glob("*.whl")

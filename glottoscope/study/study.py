@@ -65,6 +65,7 @@ class Study(Settings):
     max_reasoning_tokens: Count = MAX_REASONING_TOKENS
     thresholds: Annotated[tuple[Count, ...], BeforeValidator(as_list), Field(min_length=1)] = (20, 50, 100)
     sql: Text | None = None
+    relative_to: Text = "."  # the folder that the study's paths start from
     schedule: Annotated[str, AfterValidator(_check_cron)] = "0 2 * * *"
 
     _path: Path = PrivateAttr(default=Path("study.yaml"))
@@ -74,9 +75,9 @@ class Study(Settings):
         return self._path
 
     def locate(self, name: str) -> Path:
-        """A path as written in the study file."""
+        """Returns the file or folder that a path in the study stands for."""
         # Path.expanduser raises where ~ starts no user's name, as in ~$answers.csv.
-        return self.path.parent / os.path.expanduser(name)  # noqa: PTH111
+        return self.path.parent.joinpath(*map(os.path.expanduser, (self.relative_to, name)))
 
     def model(self, name: str) -> Model:
         for model in self.models:

@@ -3,33 +3,23 @@
 The command line, the dry run, the schedule, the sensors and the build all ask it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from glottoscope.analyses import ANALYSES
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model
-from glottoscope.warehouse.dbt_files import dbt_digest, dbt_files
+from glottoscope.warehouse.dbt_files import build_inputs, dbt_files
 from glottoscope.warehouse.published import Published, last_published
 from glottoscope.warehouse.reading import Partition
 from glottoscope.warehouse.report_file import is_report_current
 from glottoscope.workspace.datasets import DataFiles
 from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.digests import code_digest, digest
+from glottoscope.workspace.digests import digest
 from glottoscope.workspace.project import STORED, Project
 from glottoscope.workspace.store import Stamp, peek_stamp
 
-_LIBRARY = Path(__file__).parents[1]
-_CODE_IN_THE_BUILD = (
-    "statistics/*.py",
-    "warehouse/*lookups.py",
-    "*/lookups.py",
-    "answers/reference.csv",
-    "corpora/uriel.py",
-    "languages.py",
-)
 PUBLISHED, NOT_APPLICABLE, NOT_CURRENT = "published", "not applicable", "not current"
 
 
@@ -41,7 +31,7 @@ class Status(NamedTuple):
 
 
 class Plan:
-    """How things stand when it is made. A mistake in the shared data is raised; a model's own is in `errors`."""
+    """A plan shows the results at one moment. A mistake in shared data is raised; a model's own is in `errors`."""
 
     def __init__(self, project: Project, may_download: bool = False) -> None:
         self.project: Project = project
@@ -59,25 +49,28 @@ class Plan:
                 else:
                     corpus.rows_digest()  # reading it is the check
         for model in project.study.models:
-            try:
-                self._add(model, model.name in project.forced)
-            except GlottoscopeError as error:
-                self.errors[model.name] = str(error)
-                self.statuses += [Status(model.name, analysis.name, NOT_CURRENT, str(error)) for analysis in ANALYSES]
+            self._add(model)
 
-    def _add(self, model: Model, is_forced: bool) -> None:
-        project = self.project
-        for files in project.answer_files(model):
-            if self._may_download and files.missing:
-                files.digests(project.workspace)
-        reasons = {analysis: project.why_not(analysis, model) for analysis in ANALYSES}
-        steps = [step for analysis, reason in reasons.items() if reason is None for step in analysis.steps]
-        stale = {step: why for step in steps if (why := "forced" if is_forced else project.staleness(step, model))}
+    def _add(self, model: Model) -> None:
+        project, is_forced = self.project, model.name in self.project.forced
+        reasons: dict[Analysis, str | None] = {}
+        stale: dict[Step, str] = {}
+        try:
+            reasons = {analysis: project.why_not(analysis, model) for analysis in ANALYSES}
+            for files in project.answer_files(model):
+                if self._may_download and files.missing:
+                    files.digests(project.workspace)
+            steps = [step for analysis, reason in reasons.items() if reason is None for step in analysis.steps]
+            stale = {step: why for step in steps if (why := "forced" if is_forced else project.staleness(step, model))}
+        except GlottoscopeError as error:
+            self.errors[model.name] = str(error)
         if stale:
             self.work[model.name] = stale
-        for analysis, reason in reasons.items():
-            if reason:
+        for analysis in ANALYSES:
+            if reason := reasons.get(analysis):
                 self.statuses.append(Status(model.name, analysis.name, NOT_APPLICABLE, reason))
+            elif model.name in self.errors:
+                self.statuses.append(Status(model.name, analysis.name, NOT_CURRENT, self.errors[model.name]))
             else:
                 self._add_analysis(analysis, model, stale)
 
@@ -107,7 +100,7 @@ class Plan:
                 del self.work[model.name]
 
     def to_compute(self, model: str) -> list[Step]:
-        """Its work, without the results that are only put back."""
+        """Returns the model's stale steps, without those whose stored results are only put back."""
         return [step for step, why in self.work.get(model, {}).items() if why != STORED]
 
     def _answer_files(self, model: Model) -> list[DataFiles]:
@@ -115,13 +108,14 @@ class Plan:
 
     @cached_property
     def missing_data(self) -> list[DataFiles]:
-        """What a run would have to download."""
+        """The data that a run would have to download."""
+        shared = [files for corpus in self.project.corpora.values() for files in corpus.sources]
         own = [files for model in self.project.study.models for files in self._answer_files(model)]
-        return [files for files in (*(corpus.files for corpus in self.project.corpora.values()), *own) if files.missing]
+        return [files for files in (*shared, *own) if files.missing]
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the warehouse that would be built."""
+        """The digest of all that would go into a warehouse built now."""
         study = self.project.study
         corpora = {key: None if own.files.missing else own.inputs for key, own in self.project.corpora.items()}
         return digest(
@@ -131,7 +125,7 @@ class Plan:
                 "corpora": corpora,
                 "tags": {model.name: model.tags for model in study.models},
                 "thresholds": sorted(set(study.thresholds)),
-                "code": [dbt_digest(study), code_digest(_LIBRARY, *_CODE_IN_THE_BUILD)],
+                "code": build_inputs(study, self.project.workspace),
             }
         )
 
@@ -144,7 +138,7 @@ class Plan:
         return last_published(self.project.workspace)
 
     def is_replaced(self) -> bool:
-        """Whether a stored file that the plan counts on has been written again since."""
+        """Says whether a stored file that the plan counts on has been written again since."""
         workspace = self.project.workspace
         files = {workspace.partition(*key): stamp for key, stamp in self.partitions.items()}
         files |= {workspace.corpus(key): stamp for key, stamp in self.corpora.items()}
@@ -160,13 +154,24 @@ class Plan:
         held = self.published.analyses if self.published else set()
         return [status for status in self.lagging if (status.model, status.analysis) in held]
 
+    def would_lose(self, may_leave: Collection[str] = ()) -> str | None:
+        """Says why nothing may be published, if a build would drop results of any model but these."""
+        losing = list(dict.fromkeys(own.model for own in self.would_drop if own.model not in may_leave))
+        if not losing:
+            return None
+        note = next(own.note for own in self.would_drop if own.model == losing[0])
+        return (
+            f"The last good warehouse was left as it was, since the stale results of {', '.join(losing)} would leave "
+            f"the warehouse. {losing[0]}: {note}"
+        )
+
     @property
     def has_new_results(self) -> bool:
         return bool(self._results - (self.published.partitions if self.published else set()))
 
     @property
     def is_empty(self) -> bool:
-        """There should be results, and none is current."""
+        """Whether the study should have results, and none is current."""
         return bool(self.lagging) and not self.partitions
 
     @property
@@ -174,14 +179,14 @@ class Plan:
         return self.published is not None and self.published.fingerprint == self.fingerprint
 
     def due(self) -> Literal["warehouse", "report"] | None:
-        """What to build now. After a bad entry in the study, only new results replace the warehouse."""
+        """Says what to build now. After a bad entry in the study, only new results replace the warehouse."""
         if self.is_published:
             return None if is_report_current(self.project.workspace) else "report"
         is_held_back = self.is_empty or (self.errors and self.published and not self.has_new_results)
         return None if is_held_back else "warehouse"
 
     def held_back(self) -> str | None:
-        """Why the warehouse stays out of date."""
+        """Says why the warehouse stays out of date, if it does and no build is due."""
         if self.is_published or self.due():
             return None
         model, note = next(iter(self.errors.items()), None) or (self.lagging[0].model, self.lagging[0].note)

@@ -6,93 +6,15 @@ import sys
 from pathlib import Path
 
 import dagster as dg
-import pytest
 from dagster._core.test_utils import create_run_for_test
 
 from glottoscope.analyses import STEPS
-from glottoscope.errors import GlottoscopeError
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.opening import open_project
 from orchestration.commands import running_command
-from orchestration.definitions import build_definitions
-from orchestration.instance import open_instance, sync_partitions
+from tests.orchestration.in_process import ANSWERS, failure, made, statuses
 from tests.studies import add_model, edit_study, query, write_answers
 
-ANSWERS = {"generations", "response_languages", "verdicts"}
 ACCURACY = "select accuracy from fidelity_by_model where model = 'imported'"
-
-
-class Dagster:
-    """The definitions on an instance, without the daemon."""
-
-    def __init__(self, study, instance):
-        self.study, self.instance, self.cursor = study, instance, None
-        self.restart()
-
-    def restart(self):
-        project = open_project(self.study / "study.yaml", self.study / "results")
-        sync_partitions(self.instance, project.study)
-        self.repository = build_definitions(project).get_repository_def()
-
-    def materialize(self, job, assets=(), model=None, **config):
-        return self.repository.get_job(job).execute_in_process(
-            instance=self.instance,
-            asset_selection=list(map(dg.AssetKey, assets)) or None,
-            partition_key=model,
-            run_config={"ops": {op: {"config": own} for op, own in config.items()}},
-            raise_on_error=False,
-        )
-
-    def schedule(self):
-        with dg.build_schedule_context(self.instance, repository_def=self.repository) as context:
-            return requested(self.repository.get_schedule_def("backfill_stale_models").evaluate_tick(context))
-
-    def tick(self, sensor):
-        with dg.build_sensor_context(
-            self.instance, self.cursor, repository_def=self.repository, instance_ref=self.instance.get_ref()
-        ) as context:
-            return self.repository.get_sensor_def(sensor).evaluate_tick(context)
-
-    def sense(self):
-        result = self.tick("publish_after_runs")
-        self.cursor, self.run_keys = result.cursor, [run.run_key for run in result.run_requests]
-        return requested(result)
-
-    def watch(self):
-        events = self.tick("show_what_is_stale").asset_events
-        for event in events:
-            self.instance.report_runless_asset_event(event)
-        return events
-
-    def check(self, asset):
-        self.watch()
-        found = self.instance.get_latest_asset_check_evaluation_record(
-            dg.AssetCheckKey(dg.AssetKey(asset), "is_current")
-        )
-        return found.evaluation.passed, found.evaluation.description
-
-
-@pytest.fixture
-def dagster(study):
-    with open_instance(open_project(study / "study.yaml", study / "results").workspace) as instance:
-        yield Dagster(study, instance)
-
-
-def requested(result):
-    return {run.partition_key: {key.path[0] for key in run.asset_selection} for run in result.run_requests}
-
-
-def made(result):
-    return [event.asset_key.path[0] for event in result.get_asset_materialization_events()]
-
-
-def observed(result):
-    observations = [event.event_specific_data.asset_observation for event in result.get_asset_observation_events()]
-    return {own.asset_key.path[0]: own.description for own in observations}
-
-
-def failure(result):
-    return next(event.event_specific_data.error.message for event in result.all_events if event.is_step_failure)
 
 
 def test_the_instance_has_our_settings(dagster):
@@ -109,6 +31,21 @@ def test_one_described_graph_from_corpora_to_report(dagster):
         assert all(column.description for column in nodes[name].metadata["dagster/column_schema"].columns)
     checks = {key.name: graph.get_check_spec(key).blocking for key in nodes["switch_matrix"].check_keys}
     assert (checks["switch_matrix_unique_key"], checks["is_current"]) == (True, False)
+    groups = [nodes[name].group_name for name in ("verdicts", "stg_answers", "int_outcomes", "responses", "creoles")]
+    assert groups == ["answers", "staging", "intermediate_answers", "marts_answers", "seeds"]
+
+
+def test_the_schedule_and_the_sensor_show_a_target_that_can_be_read(dagster):
+    schedule = dagster.repository.get_schedule_def("backfill_stale_models")
+    sensor = dagster.repository.get_sensor_def("publish_after_runs")
+    assert [str(own.selection) for own in (schedule.job, sensor.job)] == ["*", "*"]
+
+
+def test_a_missing_answer_file_is_held_only_against_what_reads_it(study, dagster):
+    (study / "answers.csv").unlink()
+    assert dagster.check("probe_results") == (True, "Current. It does not apply to imported.")
+    passed, why = dagster.check("generations")
+    assert (passed, "answers.csv, which does not exist" in why) == (False, True)
 
 
 def test_no_job_builds_the_warehouse_once_per_model(dagster):
@@ -118,19 +55,18 @@ def test_no_job_builds_the_warehouse_once_per_model(dagster):
     assert jobs["publish"].partitions_def is None
 
 
-def test_the_history_has_only_what_was_made(dagster):
-    assert dagster.instance.get_materialized_partitions(dg.AssetKey("generations")) == {"decoder", "imported"}
+def test_a_partition_that_does_not_apply_says_so(dagster):
     assert len(dagster.instance.get_runs()) == 4, "one for each model, and the build"
     result = dagster.materialize("models", ANSWERS, "encoder")
     assert (result.success, made(result)) == (True, [])
-    assert observed(result)["verdicts"].startswith("Not applicable to encoder. It needs an endpoint")
+    assert statuses(result)["verdicts"].startswith("Not applicable to encoder. It needs an endpoint")
 
 
 def test_a_current_partition_says_so_and_can_be_forced(dagster):
     (dagster.study / "results" / "parquet" / "verdicts" / "model=imported" / "data.parquet").unlink()
     result = dagster.materialize("models", ANSWERS, "imported")
     assert made(result) == ["verdicts"]
-    assert observed(result)["generations"].startswith("Already current")
+    assert statuses(result)["generations"].startswith("Already current")
     assert made(dagster.materialize("models", ["generations"], "imported", answers={"force": True})) == ["generations"]
     assert dagster.check("verdicts") == (False, "Out of date. imported: generations, response_languages changed")
 
@@ -160,12 +96,6 @@ def test_the_checks_follow_the_study_and_the_files(study, dagster):
     edit_study(study, lambda settings: settings.update(langauges="en"))
     assert "unknown key `langauges`" in dagster.check("probe_results")[1]
     assert dagster.sense() == {}
-
-
-def test_a_new_history_learns_what_the_workspace_holds(study):
-    with dg.instance_for_test() as instance:
-        Dagster(study, instance).watch()
-        assert instance.get_materialized_partitions(dg.AssetKey("embeddings")) == {"decoder", "encoder"}
 
 
 def test_building_the_warehouse_by_hand_does_not_drop_a_stale_model(study, dagster):
@@ -212,7 +142,7 @@ def test_an_interrupted_build_is_taken_up_after_a_restart(study, dagster, monkey
         raise dg.DagsterExecutionInterruptedError
 
     edit_study(study, lambda settings: settings.update(thresholds=[2]))
-    monkeypatch.setattr("orchestration.building.dbt_waiting", interrupt)
+    monkeypatch.setattr("orchestration.build.builder.write_raw", interrupt)
     assert not dagster.materialize("publish").success
     dagster.sense()
     before = dagster.run_keys
@@ -221,18 +151,6 @@ def test_an_interrupted_build_is_taken_up_after_a_restart(study, dagster, monkey
     assert dagster.run_keys != before
     write_answers(study / "answers.csv", seed=1)
     assert dagster.sense() == {}, "that is another build, which would drop a model"
-
-
-def test_a_model_that_fails_does_not_hold_back_the_rest(study, dagster, monkeypatch):
-    def fail(*_):
-        raise GlottoscopeError("No answer.")
-
-    write_answers(study / "answers.csv", seed=1)
-    monkeypatch.setattr("assets.partitions.make_partition", fail)
-    assert not dagster.materialize("models", ["verdicts"], "imported").success
-    assert dagster.sense() == {}, "not all that it lacks was tried"
-    assert not dagster.materialize("models", ANSWERS, "imported").success
-    assert "report" in dagster.sense()[None]
 
 
 def test_the_sensor_waits_for_the_command_line(study, dagster):

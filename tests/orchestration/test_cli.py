@@ -5,7 +5,7 @@ import pytest
 from glottoscope.study import PRESETS
 from glottoscope.workspace.layout import FORMAT_VERSION
 from tests.file_server import serve_folder
-from tests.studies import add_model, cli, contents, edit_study, messages, write_study
+from tests.studies import add_model, cli, contents, edit_study, messages, write_answers, write_study
 
 OFFLINE = {"HF_HUB_OFFLINE": "1"}
 
@@ -73,6 +73,14 @@ def test_an_outdated_warehouse_is_not_shown_as_current(study):
     edit_study(study, lambda settings: settings.update(thresholds=[2]))
     result = cli("run", "study.yaml", "--model", "decoder", cwd=study, succeeds=False)
     assert ("is out of date. imported: " in result.stderr, result.stdout) == (True, "")
+
+
+def test_running_one_model_does_not_drop_another_that_is_stale(study):
+    before = (study / "results" / "warehouse.duckdb").read_bytes()
+    write_answers(study / "answers.csv", seed=1)
+    result = cli("run", "study.yaml", "--model", "decoder", cwd=study, succeeds=False)
+    assert "the stale results of imported would leave the warehouse" in result.stderr
+    assert (study / "results" / "warehouse.duckdb").read_bytes() == before
 
 
 def test_an_unknown_model_option(study):

@@ -15,7 +15,8 @@ import pytest
 
 from glottoscope.warehouse.report_file import is_report_current
 from glottoscope.workspace.layout import Workspace
-from orchestration.instance import IN_FLIGHT, open_instance
+from orchestration.instance import open_instance
+from orchestration.runs import IN_FLIGHT
 from tests.answers.mock_server import MockServer, echo
 from tests.orchestration.service import is_listening, listening_hosts, running_ui
 from tests.studies import add_model, cli, edit_study, free_port, published, query, start, wait_until

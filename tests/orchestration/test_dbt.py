@@ -4,7 +4,7 @@ import pytest
 
 from glottoscope.warehouse import dbt_files
 from glottoscope.workspace.layout import Workspace
-from orchestration.dbt import load_manifest
+from orchestration.build.dbt import load_manifest
 
 
 @pytest.mark.whole_run

@@ -42,7 +42,7 @@ def warehouse_bytes(study):
     return (study / "results" / "warehouse.duckdb").read_bytes()
 
 
-def test_kill_9_at_each_stage(study, monkeypatch):
+def test_kill_9_at_each_stage(study):
     results, before = study / "results", warehouse_bytes(study)
     write_csv(study / "open.csv", ("id", "language", "response", "prompt"), [("x", "de", "Ja", "Stimmt das?")])
     is_slow = True
@@ -88,14 +88,9 @@ def test_kill_9_at_each_stage(study, monkeypatch):
     assert [path for path, content in contents(study).items() if KEY.encode() in content] == []
     assert list((results / "tmp").iterdir()) == []
 
-    def statuses():
-        with open_instance(Workspace.at(results)) as instance:
-            return Counter(run.status.value for run in instance.get_runs())
-
-    # dbt begins while Dagster loads, so the last kill may come before its run is made, or before it has started.
-    assert statuses()["FAILURE"] in (2, 3)
-    monkeypatch.setattr("orchestration.instance._START_SECONDS", 0)
-    assert statuses().keys() == {"SUCCESS", "FAILURE"}
+    with open_instance(Workspace.at(results)) as instance:
+        statuses = Counter(run.status.value for run in instance.get_runs())
+    assert (statuses.keys(), statuses["FAILURE"]) == ({"SUCCESS", "FAILURE"}, 3)
 
 
 def test_a_full_disk_then_two_runs_at_once_while_a_user_holds_the_warehouse(study):
@@ -124,23 +119,28 @@ def test_a_full_disk_then_two_runs_at_once_while_a_user_holds_the_warehouse(stud
     assert (results / "parquet" / "embeddings" / "model=encoder" / "data.parquet").exists()
 
 
-def test_a_failing_model_does_not_stop_those_that_run_beside_it(study):
-    """With two GPUs pretended, so that models run in processes of their own."""
+def test_a_failing_or_killed_model_does_not_stop_those_beside_or_behind_it(study):
+    """Two GPUs are pretended, so that each local model runs in a process of its own."""
+    add_model(study, name="killed", hub="./encoder")
     add_model(study, name="twin", hub="./encoder")
+    edit_study(study, lambda settings: settings["models"].insert(0, settings["models"].pop(-2)))
     (study / "decoder" / "model.safetensors").write_bytes(b"damaged")
     edit_study(
         study,
         lambda settings: settings.update(data={"words": "starter", "questions": "starter", "wals": "starter"}),
     )
-    script = "import orchestration.run as run, orchestration.cli as cli; run.count_gpus = lambda: 2; cli.main()"
-    with MockServer(lambda _: failure(500)) as server:
+    script = "from orchestration.cli import main, measuring; measuring.count_accelerators = lambda: 2; main()"
+    with MockServer(lambda _: failure(401)) as server:
         add_model(study, name="down", endpoint={"url": server.url, "model": "mock"})
-        result = subprocess.run(
-            [sys.executable, "-c", script, "run", "study.yaml"], cwd=study, capture_output=True, text=True
-        )
-    assert result.returncode == 1
-    assert "Error: decoder: Could not load the model" in result.stderr
-    assert "Error: decoder, down failed" in result.stderr
+        command = [sys.executable, "-c", script, "run", "study.yaml"]
+        with subprocess.Popen(command, cwd=study, stderr=subprocess.PIPE, text=True) as run:
+            children = psutil.Process(run.pid).children
+            wait_until(lambda: [own for own in children() if "killed" in own.cmdline()])[0].kill()
+            said = run.communicate()[1]
+    assert run.returncode == 1
+    assert "Error: killed: Its process ended abruptly, with exit code -9" in said
+    assert "Error: decoder: Could not load the model" in said
+    assert "Error: killed, decoder, down failed" in said
     assert published(study / "results") == {"encoder", "imported", "twin"}
     assert query(study / "results", "select distinct model from responses") == [("imported",)], "decoder's are stale"
     assert not (study / "results" / "parquet" / "generations" / "model=down").exists()
@@ -161,7 +161,10 @@ def test_a_build_that_fails_a_test_is_not_published(study):
     assert warehouse_bytes(study) == before
     with open_instance(Workspace.at(study / "results")) as instance:
         key = dg.AssetCheckKey(dg.AssetKey("int_outcomes"), "int_outcomes_counts_every_answer")
-        assert instance.get_latest_asset_check_evaluation_record(key).status.value == "FAILED"
+        check = instance.get_latest_asset_check_evaluation_record(key)
+    shown = {name: str(value.value) for name, value in check.evaluation.metadata.items()}
+    assert (check.status.value, "Got 1 result" in check.evaluation.description) == ("FAILED", True)
+    assert "int_outcomes" in shown["query"] and message.splitlines()[-1] in shown["to_see_the_rows"]
 
 
 def test_force_asks_the_server_again_and_leaves_other_models_alone(study):

@@ -6,6 +6,7 @@ import pytest
 from glottoscope import GlottoscopeError, load_study
 from glottoscope.warehouse.dbt_files import dbt_files
 from glottoscope.workspace.opening import open_project
+from glottoscope.workspace.plan import Plan
 from orchestration.definitions import build_definitions
 from tests.studies import cli, edit_study, messages, query, write_study
 
@@ -26,6 +27,8 @@ FILES = {
         {name: widths, description: "It's a view.", columns: [{name: width, description: Twice.}]}]""",
     "tests/größe.sql": "from {{ ref('joined') }} where false",
     "tests/grüße.sql": "from {{ ref('joined') }} where false",
+    "data/weights.csv": "language,weight\nde,2\n",
+    "weighted.sql": "{{ config(materialized='view') }} from read_csv('data/weights.csv')",
     "target/compiled.sql": "not SQL",
 }
 
@@ -47,6 +50,11 @@ def test_own_models_are_published_and_can_be_built_alone(study):
     assert query(results, "select comment from duckdb_tables() where table_name = 'best'") == [("Mine.",)]
     assert query(results, "select comment from duckdb_tables() where table_name = 'widths'") == [("It's a view.",)]
     assert ("Twice.",) in query(results, "select comment from duckdb_columns() where table_name = 'widths'")
+
+    assert query(results, "from weighted") == [("de", 2)]
+    assert Plan(open_project(study / "study.yaml", results)).due() is None
+    write_sql(study, {"data/weights.csv": "language,weight\nde,3\n"})
+    assert Plan(open_project(study / "study.yaml", results)).due() == "warehouse"
 
     graph = build_definitions(open_project(study / "study.yaml", results)).get_repository_def().asset_graph
     assert graph.get(dg.AssetKey("widths")).parent_keys == {dg.AssetKey("embeddings")}

@@ -10,7 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from glottoscope.warehouse.report_file import is_report_current
 from glottoscope.workspace.layout import Workspace
-from orchestration.instance import IN_FLIGHT, open_instance
+from orchestration.instance import open_instance
+from orchestration.runs import IN_FLIGHT
 from tests.answers.mock_server import MockServer
 from tests.orchestration.service import running_ui
 from tests.studies import add_model, edit_study, published, query, wait_until, write_answers

@@ -14,8 +14,7 @@ from glottoscope.workspace import checksums, digests, pins
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.store import read_stamp, write_parquet
-from orchestration import dbt
-from orchestration.history import reuse_engines
+from orchestration.build import dbt
 from orchestration.instance import open_instance
 from tests.models.tiny import SMOLLM2
 from tests.studies import edit_study, write_study
@@ -138,7 +137,6 @@ def test_a_broken_dagster_history_is_set_aside(tmp_path, caplog, name, start):
     with open_instance(workspace) as instance:
         instance.add_dynamic_partitions("model", ["m"])
         instance.all_instigator_state()
-    reuse_engines()  # which closes the files, as the end of the process would
     gc.collect()
     zero(tmp_path / "dagster" / name, start, 5000)
     with open_instance(workspace) as instance:

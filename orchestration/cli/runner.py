@@ -1,37 +1,44 @@
-"""Dagster runs in this process, recorded in the workspace's instance so that the UI shows them."""
+"""The command's Dagster runs take place in its own process, and are recorded in the workspace's instance."""
 
 import logging
-from collections.abc import Sequence
+import uuid
+from collections.abc import Collection, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
+from assets.warehouse import leaving_out
 from glottoscope.analyses import ANALYSES
-from glottoscope.warehouse.builds import Builder
 from glottoscope.workspace.opening import open_project
-from orchestration.automation import AS_PLANNED
+from glottoscope.workspace.plan import Plan
 from orchestration.definitions import build_definitions, model_definitions
-from orchestration.instance import COMMAND_TAG, open_instance, sync_partitions
+from orchestration.instance import open_instance
+from orchestration.runs import COMMAND_TAG, mark_alive
+from orchestration.staleness import record_plan
 
 _LOGGER = logging.getLogger("runs")
 
 
 class Runner:
-    """Each of its runs returns a message for each different failure."""
+    """A runner makes partitions and publishes. Each method returns a message for each different failure."""
 
     def __init__(self, study: Path, workspace: Path) -> None:
         project = open_project(study, workspace)
         self._instance = open_instance(project.workspace)
-        sync_partitions(self._instance, project.study)
         self._project = project
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return Plan(self._project)
 
     @cached_property
     def _models(self) -> dg.JobDefinition:
         return model_definitions(self._project, _LOGGER).resolve_job_def("models")
 
     def measure(self, model: str, steps: Sequence[str], is_forced: bool) -> list[str]:
+        record_plan(self._instance, self._plan, only=[model])
         analyses = [own.name for own in ANALYSES if any(step.name in steps for step in own.steps)]
         config = {"ops": {name: {"config": {"force": is_forced}} for name in analyses}}
         try:
@@ -39,21 +46,21 @@ class Runner:
         except dg.DagsterUnknownPartitionError:
             return [f"It was taken out of {self._project.study.path} during this run."]
 
-    def publish(self, build: Builder | None) -> list[str]:
-        """Without a build, only the report."""
+    def publish(self, failed: Collection[str], only_report: bool) -> list[str]:
         # The user may have gone on with their SQL while the models ran.
         project = open_project(self._project.study.path, self._project.workspace.root)
         job = build_definitions(project, _LOGGER).resolve_job_def("publish")
-        if build is None:
-            return self._run(_part_of(job, ["report"]), {})
-        return self._run(job, AS_PLANNED, resources={"builder": build})
+        return self._run(_part_of(job, ["report"]), {}) if only_report else self._run(job, leaving_out(failed))
 
-    def _run(
-        self, job: dg.JobDefinition, config: dict[str, Any], model: str | None = None, **options: Any
-    ) -> list[str]:
-        config = config | {"loggers": {"console": {}}}
+    def _run(self, job: dg.JobDefinition, config: dict[str, Any], model: str | None = None) -> list[str]:
+        mark_alive(self._project.workspace, run_id := str(uuid.uuid4()))
         result = job.execute_in_process(
-            config, self._instance, partition_key=model, raise_on_error=False, tags={COMMAND_TAG: "run"}, **options
+            config | {"loggers": {"console": {}}},
+            self._instance,
+            partition_key=model,
+            raise_on_error=False,
+            run_id=run_id,
+            tags={COMMAND_TAG: "run"},
         )
         failures = [event for event in result.all_events if event.is_step_failure]
         messages = [_message(event) for event in failures or result.all_events if event.is_failure]
@@ -63,7 +70,7 @@ class Runner:
 
 
 def _part_of(job: dg.JobDefinition, assets: Sequence[str]) -> dg.JobDefinition:
-    """Without the check `is_current`, which a sensor keeps up to date."""
+    """Returns the job for these assets alone, without the check `is_current`, which a sensor keeps up to date."""
     return job.get_subset(asset_selection=set(map(dg.AssetKey, assets)), asset_check_selection=set())
 
 
@@ -81,5 +88,5 @@ def _message(event: dg.DagsterEvent) -> str | None:
 
 @cache
 def runner_for(study: Path, workspace: Path) -> Runner:
-    """One per process: loading the definitions takes seconds."""
+    """Returns this process's one runner, since loading the definitions takes seconds."""
     return Runner(study, workspace)

@@ -1,20 +1,25 @@
-"""A quiet console, and everything in the workspace's logs folder."""
+"""The console gets only warnings, and a file in the workspace's logs folder gets everything."""
 
 import logging
 import os
 import sys
 from datetime import datetime
+from pathlib import Path
 
 from glottoscope.workspace.layout import Workspace
 
 _KEPT_LOGS = 20
 
 
-def log_to_workspace(workspace: Workspace) -> None:
+def new_log(workspace: Workspace) -> Path:
+    """Returns the path for this run's log, and deletes the oldest logs."""
     folder = workspace.root / "logs"
     for old in sorted(folder.glob("run-*.log"))[: -_KEPT_LOGS + 1]:
         old.unlink(missing_ok=True)
-    file = folder / f"run-{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.log"
+    return folder / f"run-{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.log"
+
+
+def log_to(file: Path) -> None:
     logging.basicConfig(
         handlers=[logging.FileHandler(file, encoding="utf-8", errors="backslashreplace", delay=True)],
         level=logging.INFO,

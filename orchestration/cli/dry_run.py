@@ -1,6 +1,5 @@
-"""`glottoscope run --dry-run`. It writes nothing to the workspace."""
+"""`glottoscope run --dry-run` lists what would run, and writes nothing to the workspace."""
 
-import shutil
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,9 +10,11 @@ from glottoscope.study import Model
 from glottoscope.warehouse.output import as_table
 from glottoscope.workspace.declaration import Estimate
 from glottoscope.workspace.digests import digest
+from glottoscope.workspace.forcing import preview_force
+from glottoscope.workspace.opening import as_if_upgraded
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import STORED, Project
-from orchestration.logs import quieten_libraries
+from orchestration.cli.logs import quieten_libraries
 from orchestration.reading_summary import describe_reading
 
 _COLUMNS = ("model", "asset", "why", "tokens read", "tokens written, at most", "disk")
@@ -22,6 +23,7 @@ _COLUMNS = ("model", "asset", "why", "tokens read", "tokens written, at most", "
 def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> bool:
     """Says whether every model could be planned."""
     quieten_libraries()
+    project = as_if_upgraded(project)
     project = Project(project.study, project.workspace, [model.name for model in models if is_forced])
     plan = Plan(project)
     plan.check(models)
@@ -32,7 +34,9 @@ def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> 
     first_with: dict[tuple[str, str], str] = {}
     for model in models:
         try:
-            for step, why in plan.work.get(model.name, {}).items():
+            work = plan.work.get(model.name, {})
+            for step in preview_force(project, model, work) if is_forced else work:
+                why = work[step]
                 is_new = why != STORED
                 if is_new and not is_forced and not plan.missing_data:
                     first = first_with.setdefault((step.name, digest(project.inputs(step, model))), model.name)
@@ -52,7 +56,9 @@ def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> 
         downloads[files.name] = sum(sizes) if all(sizes) else 0
     if rows:
         click.echo(as_table(_COLUMNS, rows, null="-") + "\n")
-    if rows or downloads or plan.due() == "warehouse":
+    if loss := plan.would_lose([model.name for model in models]):
+        click.echo(f"Nothing would be published. {loss}")
+    elif rows or downloads or plan.due() == "warehouse":
         click.echo("The warehouse and the report would be built.")
     elif not failed:
         click.echo("The report would be written." if plan.due() else plan.held_back() or "Nothing to recompute.")
@@ -64,8 +70,7 @@ def _print_totals(project: Project, estimates: list[Estimate], downloads: dict[s
     listed = ", ".join(f"{name} ({size_text(size) if size else 'size unknown'})" for name, size in downloads.items())
     click.echo(f"Downloads: {listed or 'none'}")
     if estimates:
-        root = project.workspace.root
-        free = shutil.disk_usage(next(folder for folder in (root, *root.parents) if folder.exists())).free
+        free = project.workspace.free_bytes()
         kept, scratch = sum(own.disk_bytes for own in estimates), max(own.scratch_bytes for own in estimates)
         read, written = (
             sum(own.tokens_read for own in estimates),

@@ -1,4 +1,4 @@
-"""`glottoscope dbt`: dbt's own commands on the workspace's draft. Nothing is published."""
+"""`glottoscope dbt` runs dbt's own commands on the workspace's draft. Nothing is published."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,11 @@ import click
 import duckdb
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.warehouse.dbt_files import copy_own_files
 from glottoscope.warehouse.raw import write_raw
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
-from orchestration.dbt import call_dbt, run_dbt, write_project
+from orchestration.build.dbt import call_dbt, run_dbt, write_project
 
 
 def run_on_draft(project: Project, arguments: Sequence[str]) -> int:
@@ -18,8 +19,9 @@ def run_on_draft(project: Project, arguments: Sequence[str]) -> int:
     folder = workspace.draft.parent
     with workspace.working_on("warehouse"):
         write_project(project.study, folder, workspace)
-        # That one only serves files, for hours, and must not keep a build waiting.
+        # `docs serve` only serves files, for hours, and must not keep a build waiting.
         if list(arguments[:2]) != ["docs", "serve"]:
+            copy_own_files(project.study, folder)
             _refresh_draft(Plan(project, may_download=True))
             return call_dbt(arguments, folder)
     return call_dbt(arguments, folder)

@@ -1,27 +1,23 @@
-"""Running dbt on a copy of the project in the workspace, since the package may be read-only."""
+"""dbt runs on a copy of its project in the workspace, since the package may be read-only."""
 
 import json
 import logging
-import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from subprocess import Popen
 from typing import IO, Any
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
+from glottoscope import child
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Study
 from glottoscope.warehouse.dbt_files import dbt_digest, write_dbt_files
 from glottoscope.warehouse.raw import raw_tables
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace, move_into_place, write_bytes
-from orchestration import child
-from orchestration.dbt_build import DRAFT_LOCK
 
 _NAMING_MACROS = ("generate_schema_name", "generate_alias_name", "generate_database_name")
 _PARSED = "partial_parse.msgpack"  # with it, dbt reads again only the files that have changed
@@ -29,29 +25,9 @@ _PARSED = "partial_parse.msgpack"  # with it, dbt reads again only the files tha
 
 def call_dbt(arguments: Sequence[str], folder: Path, log: IO[bytes] | None = None) -> int:
     """Returns dbt's exit code. Without `log`, its output goes to ours."""
-    with _start("dbt.cli.main:cli", arguments, folder, log) as process:
-        return process.wait()
-
-
-@contextmanager
-def dbt_waiting(folder: Path, workspace: Workspace) -> Iterator[Callable[[], bool]]:
-    """dbt loads while the draft is written. Then call what this yields: it builds, and says whether all passed."""
-    with (
-        dbt_log(workspace).open("wb") as log,
-        FileLock(folder / DRAFT_LOCK) as lock,
-        _start("orchestration.dbt_build:main", [], folder, log) as process,
-    ):
-
-        def finish() -> bool:
-            lock.release()
-            return process.wait() == 0
-
-        yield finish
-
-
-def _start(entry: str, arguments: Sequence[str], folder: Path, log: IO[bytes] | None) -> Popen[bytes]:
     # The user's settings for their own dbt projects must not steer this one.
-    return child.start(entry, arguments, folder, log, without=[name for name in os.environ if name.startswith("DBT_")])
+    with child.running("dbt.cli.main:cli", *arguments, folder=folder, stdout=log, stderr=log, without=("DBT_",)) as dbt:
+        return dbt.wait()
 
 
 def run_dbt(arguments: Sequence[str], folder: Path, workspace: Workspace) -> bool:
@@ -77,7 +53,7 @@ def load_manifest(study: Study | None, workspace: Workspace) -> dict[str, Any]:
 
 
 def parse_project(study: Study | None, workspace: Workspace) -> Path:
-    """The manifest's path. Parsing takes seconds, so it is done once per version of the project."""
+    """Returns the manifest's path. Parsing takes seconds, so it is done once per version of the project."""
     key = digest([dbt_digest(study), version("dbt-core"), version("dbt-duckdb")])[:16]
     manifest = _cache(workspace) / f"manifest-{key}.json"
     if _is_whole(manifest):
@@ -87,7 +63,7 @@ def parse_project(study: Study | None, workspace: Workspace) -> Path:
             if manifest.exists():
                 logging.getLogger("glottoscope").warning("%s is damaged, and is made again", manifest)
                 (_cache(workspace) / _PARSED).unlink(missing_ok=True)
-            # Without SQL of its own, every workspace of this user has the same.
+            # All studies without SQL of their own have the same manifest, so the user's workspaces share it.
             shared = None if study and study.sql else user_cache_path("glottoscope") / f"dbt-{key}"
             if shared and _is_whole(shared / "manifest.json") and (shared / _PARSED).exists():
                 shutil.copytree(shared, scratch / "target")
@@ -126,16 +102,21 @@ def _is_whole(manifest: Path) -> bool:
 
 
 def _refuse_what_cannot_be_published(manifest: dict[str, Any]) -> None:
-    """dbt allows more than the asset graph and the build do."""
-    from dagster._core.definitions.utils import is_valid_name
+    """Raises for what dbt allows, but the asset graph or the build does not."""
+    import dagster as dg
 
-    taken = {table.asset for table in raw_tables()} | {"report"}
+    from assets.sources import MODEL_INPUTS
+
+    taken = {table.asset for table in raw_tables()} | {"report", MODEL_INPUTS}
     for node in (node for node in manifest["nodes"].values() if node["resource_type"] in ("model", "seed")):
         has = f"The study's `sql` has a model named {node['name']}"
         if node["name"] in taken:
             raise GlottoscopeError(f"{has}, as one of our assets is. Rename it.")
-        if not is_valid_name(node["name"]):
-            raise GlottoscopeError(f"{has}. Dagster reserves some words, and takes only a-z, 0-9 and _. Rename it.")
+        try:
+            dg.op(name=node["name"])(lambda: None)  # an op's name follows the same rules as those of its outputs
+        except dg.DagsterInvalidDefinitionError:
+            advice = "Dagster reserves some words, and takes only a-z, 0-9 and _. Rename it."
+            raise GlottoscopeError(f"{has}. {advice}") from None
         if node.get("version") is not None:
             raise GlottoscopeError(f"{has} with `versions`. Make each version a model of its own.")
     for macro in manifest["macros"].values():

@@ -1,4 +1,4 @@
-"""`glottoscope prune`: list what the study does not need, ask, and delete it."""
+"""`glottoscope prune` lists what the study does not need, asks, and deletes it."""
 
 import click
 
@@ -9,9 +9,9 @@ from glottoscope.workspace.migration import migrate
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
 from glottoscope.workspace.pruning import delete, spares
+from orchestration.cli.dry_run import size_text
+from orchestration.cli.logs import quieten_libraries
 from orchestration.commands import is_command_running
-from orchestration.dry_run import size_text
-from orchestration.logs import quieten_libraries
 
 
 def prune_workspace(project: Project, is_confirmed: bool) -> None:

@@ -1,4 +1,4 @@
-"""Dagster's web server with one more page, the report, so that one tunnel reaches both."""
+"""Dagster's web server gets one more page, the report, so that one tunnel reaches both."""
 
 import sys
 from pathlib import Path

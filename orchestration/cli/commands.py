@@ -1,8 +1,10 @@
 """The `glottoscope` command. Each subcommand imports what it needs, so that `--help` and `sql` start at once."""
 
+import json
 import sqlite3
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,21 +20,29 @@ _PRESETS = Path(glottoscope.__file__).with_name("presets")
 _FORMATS = ["table", "csv", "json", "latex", "markdown"]
 
 
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    """A full disk or a missing permission is for the user to mend, like a mistake in the study."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise GlottoscopeError(describe_os_error(error)) from None
+    except Exception as error:
+        # Dagster's run history is SQLite, which has its own way to say that the disk is full.
+        if isinstance(cause := getattr(error, "orig", None), sqlite3.OperationalError):
+            raise GlottoscopeError(describe_os_error(OSError(f"Dagster's history: {cause}"))) from None
+        raise
+
+
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _own_errors():
+                return super().invoke(ctx)
         except GlottoscopeError as error:
             raise click.ClickException(str(error)) from None
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise click.ClickException(describe_os_error(error)) from None
-        except Exception as error:
-            # Dagster's run history is SQLite, which has its own way to say that the disk is full.
-            if isinstance(cause := getattr(error, "orig", None), sqlite3.OperationalError):
-                raise click.ClickException(describe_os_error(OSError(f"Dagster's history: {cause}"))) from None
-            raise
 
 
 @click.group(cls=_Commands)
@@ -59,7 +69,7 @@ def _copy_new(template: Path, target: Path) -> None:
 
 
 def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Project":
-    """A command that writes keeps other studies out of the workspace until it ends."""
+    """Opens the project. A command that writes keeps other studies out of the workspace until it ends."""
     from glottoscope.workspace.opening import open_project
     from orchestration.commands import using_workspace
 
@@ -84,12 +94,26 @@ def run(study: str | None, workspace: str, names: tuple[str, ...], force: bool, 
     project = _open(study, workspace, for_writing=not dry_run)
     models = [project.study.model(name) for name in dict.fromkeys(names)] or list(project.study.models)
     if dry_run:
-        from orchestration.dry_run import describe_run
+        from orchestration.cli.dry_run import describe_run
 
         sys.exit(0 if describe_run(project, models, force) else 1)
-    from orchestration.run import run_study
+    from orchestration.cli.run import run_study
 
-    sys.exit(0 if run_study(project, models, force) else 1)
+    sys.exit(1 if run_study(project, models, force) else 0)
+
+
+def run_for_caller() -> None:
+    """This is the process of `glottoscope.run`. It writes what went wrong to a file, for the caller to raise."""
+    from orchestration.cli.run import run_study
+
+    study, workspace, failure = sys.argv[1:]
+    try:
+        with _own_errors(), click.Context(run):
+            project = _open(study, workspace)
+            if failed := run_study(project, project.study.models, is_forced=False):
+                raise GlottoscopeError("\n".join(f"{name}: {' '.join(messages)}" for name, messages in failed.items()))
+    except GlottoscopeError as error:
+        Path(failure).write_text(json.dumps(str(error)), encoding="ascii")
 
 
 class _WithDbtArguments(click.Command):
@@ -111,7 +135,7 @@ class _WithDbtArguments(click.Command):
 @click.pass_obj
 def dbt(arguments: list[str], study: str | None, workspace: str) -> None:
     """Run dbt on the workspace's draft, such as `build --select NAME`, `show` or `docs serve`. It never publishes."""
-    from orchestration.drafting import run_on_draft
+    from orchestration.cli.drafting import run_on_draft
 
     sys.exit(run_on_draft(_open(study, workspace), arguments))
 
@@ -121,7 +145,7 @@ def dbt(arguments: list[str], study: str | None, workspace: str) -> None:
 @click.option("--port", default=3000, show_default=True, type=click.IntRange(1, 65535))
 def ui(study: str | None, workspace: str, port: int) -> None:
     """Serve Dagster's UI on loopback, with the daemon that runs backfills and the schedule."""
-    from orchestration.services import serve_ui
+    from orchestration.ui.services import serve_ui
 
     serve_ui(_open(study, workspace), port)
 
@@ -133,7 +157,7 @@ def cluster(workspace: str) -> None:
     from glottoscope.workspace.layout import Workspace
 
     target = Workspace.at(workspace).create().root / "dagster.yaml"
-    _copy_new(Path(__file__).with_name("cluster.yaml"), target)
+    _copy_new(Path(__file__).parents[1] / "cluster.yaml", target)
     click.echo(f"Wrote {target}. Set the two variables that it names, then start `glottoscope ui` and the workers.")
 
 
@@ -142,7 +166,7 @@ def cluster(workspace: str) -> None:
 @click.option("--queue", "queues", type=click.Choice(["gpu", "cpu"]), multiple=True, required=True)
 def worker(study: str | None, workspace: str, queues: tuple[str, ...]) -> None:
     """Take runs from a cluster's queues, one at a time."""
-    from orchestration.services import serve_worker
+    from orchestration.ui.services import serve_worker
 
     serve_worker(_open(study, workspace), queues)
 
@@ -195,10 +219,6 @@ def init(preset: str) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def prune(study: str, workspace: str, yes: bool) -> None:
     """List the superseded results and those of models that are no longer in STUDY, then delete them."""
-    from orchestration.prune import prune_workspace
+    from orchestration.cli.prune import prune_workspace
 
     prune_workspace(_open(study, workspace, for_writing=False), yes)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,67 @@
+"""What is done with a draft once dbt has built it: its failing rows are kept, or it is published."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from glottoscope.warehouse.dbt_files import OWN_COPY
+from glottoscope.workspace.layout import Workspace, move_into_place
+
+_NOT_PUBLISHED = ("raw", "main_work")
+
+
+def keep_failing_rows(workspace: Workspace, results: dict[str, Any]) -> dict[str, str]:
+    """Puts each failed test's rows into the draft's schema `failures`, and returns the queries that show them."""
+    queries: dict[str, str] = {}
+    if failed := {test: result for test, result in results.items() if result["status"] == "fail"}:
+        with _connect(workspace.draft, workspace) as connection:
+            connection.execute("create schema failures")
+            for test, result in failed.items():
+                table = f"failures.{_quoted(test.split('.')[2])}"
+                if f"select * from {table}" in queries.values():  # dbt lets two tests have one name
+                    table = f"failures.{_quoted(test)}"
+                connection.execute(f"create table {table} as from (\n{result['compiled_code']}\n)")
+                queries[test] = f"select * from {table}"
+    return queries
+
+
+def _connect(draft: Path, workspace: Workspace) -> duckdb.DuckDBPyConnection:
+    """The study's own views and tests may read the files of its `sql` folder, as they did in dbt."""
+    return duckdb.connect(draft, config={"file_search_path": str(workspace.draft.with_name(OWN_COPY))})
+
+
+def publish(workspace: Workspace, scratch: Path) -> None:
+    """Copies the results to a compact file that DuckDB 1.4 and later can open."""
+    finished = scratch / "finished.duckdb"
+    with _connect(Path(shutil.copy(workspace.draft, scratch)), workspace) as copy:
+        _store_views(copy)
+        for schema in _NOT_PUBLISHED:
+            copy.execute(f"drop schema {schema} cascade")
+        quoted = str(finished).replace("'", "''")
+        copy.execute(f"attach '{quoted}' as finished (storage_version 'v1.4.0')")
+        copy.execute("copy from database draft to finished; checkpoint finished")
+    # The file is read-only, so that a client cannot leave a write-ahead log, which would not fit the next file.
+    finished.chmod(0o444)
+    workspace.warehouse.with_name(f"{workspace.warehouse.name}.wal").unlink(missing_ok=True)
+    move_into_place(finished, workspace.warehouse)
+
+
+def _store_views(connection: duckdb.DuckDBPyConnection) -> None:
+    """A user's view reads tables that are not published, so it is published as a table."""
+    views = "select schema_name, view_name, comment from duckdb_views() where not internal and schema_name not in ?"
+    columns = "select column_name, comment from duckdb_columns() where schema_name = ? and table_name = ?"
+    for schema, name, comment in connection.execute(views, [list(_NOT_PUBLISHED)]).fetchall():
+        place, view = _quoted(schema), _quoted(name)
+        comments = {f"table {place}.{view}": comment}
+        for column, text in connection.execute(columns, [schema, name]).fetchall():
+            comments[f"column {place}.{view}.{_quoted(column)}"] = text
+        connection.execute(f'create table {place}."$rows" as from {place}.{view}; drop view {place}.{view}')
+        connection.execute(f'alter table {place}."$rows" rename to {view}')
+        for target, text in comments.items():
+            connection.execute(f"comment on {target} is {duckdb.ConstantExpression(text)}")
+
+
+def _quoted(name: str) -> str:
+    return name if name.isidentifier() and "_" in name else '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,5 @@
+"""The `glottoscope` command."""
+
+from orchestration.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,1 @@
+"""The UI: its services, its schedule and its sensors."""

@@ -1,0 +1,48 @@
+"""This sensor keeps the UI in step with the study and the workspace. It starts no runs."""
+
+import dagster as dg
+
+from assets.freshness import CHECK, findings
+from glottoscope.analyses import STEPS
+from glottoscope.errors import GlottoscopeError
+from glottoscope.workspace.digests import digest
+from glottoscope.workspace.plan import Plan
+from orchestration.resources import ProjectResource
+from orchestration.staleness import record_plan
+from orchestration.ui.following import mistake_in_sql
+
+
+def watching_sensor(study: ProjectResource, tables: list[str]) -> dg.SensorDefinition:
+    @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+    def show_what_is_stale(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        """Adds the study's models as partitions, marks what is unsynced, and updates the checks `is_current`."""
+        instance, state = context.instance, None
+        try:
+            plan = Plan(study.open())
+            found = findings(plan, tables)
+            if mistake := mistake_in_sql(plan.project):
+                found |= dict.fromkeys([*tables, "report"], (False, mistake))
+            # Comparing the history takes a query for each partition, so it waits for a change to the plan or the runs.
+            runs = instance.get_run_records(limit=1, order_by="update_timestamp")
+            state = digest([plan.fingerprint, found, [str(run.update_timestamp) for run in runs]])
+            if state != context.cursor:
+                record_plan(instance, plan)
+        except GlottoscopeError as error:
+            found = dict.fromkeys([*STEPS, *tables, "report"], (False, str(error)))
+        events = [
+            dg.AssetCheckEvaluation(dg.AssetKey(name), CHECK, is_current, description=why)
+            for name, (is_current, why) in found.items()
+            if why != _shown_finding(instance, dg.AssetKey(name))
+        ]
+        return dg.SensorResult(asset_events=events, cursor=state)
+
+    return show_what_is_stale
+
+
+def _shown_finding(instance: dg.DagsterInstance, asset: dg.AssetKey) -> str | None:
+    """Returns what the UI says of the asset now. It shows a check only if that is newer than the asset's last event."""
+    check = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(asset, CHECK))
+    made = instance.get_latest_materialization_event(asset)
+    if check is None or (made and made.timestamp >= check.create_timestamp):
+        return None
+    return check.evaluation.description if isinstance(check.evaluation, dg.AssetCheckEvaluation) else None

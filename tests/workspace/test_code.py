@@ -1,0 +1,58 @@
+"""A change to our code makes stale exactly what runs that code."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from glottoscope.workspace import code
+
+ROOT = Path(__file__).parents[2]
+SCRIPT = """
+import sys
+from pathlib import Path
+
+from glottoscope import load_study
+from glottoscope.analyses import STEPS
+from glottoscope.warehouse import dbt_files, report_file
+from glottoscope.workspace.code import code_inputs
+
+
+def fingerprints():
+    code_inputs.cache_clear()
+    steps = {name: code_inputs(*STEPS[name].code) for name in ("response_languages", "tree_comparisons")}
+    return steps | {"build": dbt_files.build_inputs(load_study(), None), "report": report_file._fingerprint("")}
+
+
+for name in sys.argv[1:]:
+    before = fingerprints()
+    (path,) = Path("glottoscope").rglob(name)
+    path.write_bytes(path.read_bytes() + b"\\n")
+    print(*(key for key, value in fingerprints().items() if value != before[key]))
+"""
+STALE_AFTER = {
+    "reference.py": "response_languages build",
+    "reference.csv": "response_languages build",
+    "edit_distance.py": "tree_comparisons build",
+    "mantel.py": "build",
+    "page.css": "report",
+    "starter.yaml": "",
+}
+
+
+def test_a_change_reaches_what_imports_it_or_reads_it(tmp_path):
+    for package in ("glottoscope", "dbt_project"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    command, variables = [sys.executable, "-c", SCRIPT, *STALE_AFTER, "scripts.py"], {"PYTHONPATH": str(tmp_path)}
+    result = subprocess.run(command, cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True)
+    *lines, of_scripts = result.stdout.splitlines() or [result.stderr]
+    assert dict(zip(STALE_AFTER, lines, strict=False)) == STALE_AFTER, result.stderr
+    assert "build" in of_scripts
+
+
+@pytest.mark.parametrize("module", code._PLUMBING)
+def test_the_modules_that_are_left_out_exist(module):
+    assert code.our_modules_in(f"import {module}") == {module}
