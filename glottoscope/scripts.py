@@ -12,13 +12,13 @@ _NO_SCRIPT = ("Zyyy", "Zinh", "Zzzz")
 
 
 def letters_script(code: str) -> str:
-    """The script of the letters that a tag's script subtag stands for: `Hani` for `Hant` and `Jpan`."""
+    """Returns the script of the letters that a tag's script subtag stands for: `Hani` for `Hant` and `Jpan`."""
     return _SAME_AS.get(code, code)
 
 
 @cache
 def script_of(character: str) -> str | None:
-    """None for what is not a letter or a letter's mark, or belongs to no one script."""
+    """Returns the script of a letter or a letter's mark, and None for other characters and those of no one script."""
     code = script(character)
     return letters_script(code) if unicodedata.category(character)[0] in "LM" and code not in _NO_SCRIPT else None
 
@@ -32,6 +32,6 @@ def count_scripts(text: str) -> Counter[str]:
 
 
 def main_script(text: str) -> str | None:
-    """The script of most of the letters, or None if there are none."""
+    """Returns the script of most of the letters, or None if there are none."""
     counts = count_scripts(text)
     return max(sorted(counts), key=counts.__getitem__, default=None)

@@ -1,15 +1,18 @@
 """Copies of the prompt in a response. Texts are compared as words, without case or punctuation."""
 
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 
 import regex
 
+from glottoscope.answers.runs import Runs
 from glottoscope.answers.words import WORD, count_words, is_english, without_list_marks
 
 Words = tuple[str, ...]
+Originals = tuple[tuple[str, Words], ...]  # each text with its words
 
 # A run is most of a question when it is over half. A summary may quote that much of a passage, so there it takes more.
 _PASSAGE, _MOST_OF_PASSAGE = 30, 0.8  # words, and their share
@@ -50,7 +53,7 @@ _QUESTION_WORDS = {
 
 
 def is_blank(text: str) -> bool:
-    """Also if it has only special tokens, invisible characters, or bytes that are no text."""
+    """A text is blank also if it has only special tokens, invisible characters, or bytes that are no text."""
     return not regex.search(r"[^\s\p{C}\ufffd]", _SPECIAL_TOKEN.sub("", text))
 
 
@@ -59,19 +62,14 @@ def words_of(text: str) -> Words:
 
 
 @lru_cache(maxsize=1024)
-def originals(prompt: str | None, question: str | None) -> tuple[tuple[str, Words], ...]:
-    """What a parrot may copy: the prompt, the bare question, and whatever in the prompt looks like a question."""
+def originals(prompt: str | None, *others: str | None) -> Originals:
+    """Lists what a parrot may copy: the prompt, whatever in it looks like a question, and the other texts whole."""
     template = _SPECIAL_TOKEN.sub("\n", prompt or "")
-    texts = [template, question or "", *(text for text in _questions_in(template) if count_words(text) >= 2)]
+    texts = [template, *filter(None, others), *(text for text in _questions_in(template) if count_words(text) >= 2)]
     return tuple((text.strip(), words) for words, text in {words_of(text): text for text in texts}.items() if words)
 
 
-def is_echo(
-    text: str,
-    copied: tuple[tuple[str, Words], ...],
-    is_truncated: bool,
-    language_of: Callable[[str], str | None],
-) -> bool:
+def is_echo(text: str, copied: Originals, is_truncated: bool, language_of: Callable[[str], str | None]) -> bool:
     """Whether the text is nothing but copies of the `originals`, or of runs of most of one."""
     words = words_of(text)
     if not words or not set(words[:-1]) <= {word for _, original in copied for word in original}:
@@ -83,32 +81,31 @@ def is_echo(
     if ending not in _ASKS and any(_is_reply(words, *original) for original in copied):
         return False
 
-    n_copies = {0: 0}  # for each position that copies can reach, the fewest that do
-    for start in range(len(words)):
-        if start not in n_copies:
-            continue
-        for _, original in copied:
-            # The token limit can stop the last copy anywhere. Otherwise "Rome or Milan? Rome" is an answer.
-            is_cut = is_truncated or n_copies[start] > 1 or (len(words) - start > 2 and ending.isalnum())
-            is_copy = start or (is_truncated and _is_most(words, original))
-            if is_copy and is_cut and " ".join(original).startswith(" ".join(words[start:])):
-                return True
-            length = _longest_run(words[start:], original)
-            while length and _is_most(words[start : start + length], original):
-                n_copies.setdefault(start + length, n_copies[start] + 1)
-                length -= 1
-        if len(words) in n_copies:
-            return True
+    n_copies = _count_copies(words, [original for _, original in copied])
+    if len(words) in n_copies:
+        return True
+    for start, count in n_copies.items():
+        # The token limit can stop the last copy anywhere. Otherwise "Rome or Milan? Rome" is an answer.
+        if is_truncated or count > 1 or (len(words) - start > 2 and ending.isalnum()):
+            for _, original in copied:
+                if _begins(original, words, start) and (start or (is_truncated and _is_most(words, original))):
+                    return True
     return False
 
 
-def without_leading_copies(text: str, copied: tuple[tuple[str, Words], ...]) -> str:
-    """Only whole copies go: many an answer begins with most of its question."""
+def is_beginning(text: str, whole: str) -> bool:
+    """Whether the text has no words but the first ones of `whole`. Its last word may be cut short."""
+    words = words_of(text)
+    return not words or _begins(words_of(whole), words, 0)
+
+
+def without_leading_copies(text: str, copied: Originals) -> str:
+    """Only whole copies are removed, since many an answer begins with most of its question."""
     if not copied:
         return text
     found = list(WORD.finditer(_without_marks(text)))
     words, end = tuple(_folded(word[0]) for word in found), 0
-    while length := max((len(own) for _, own in copied if words[end : end + len(own)] == own), default=0):
+    while length := max((len(own) for _, own in copied if _n_same(own, words, end) == len(own)), default=0):
         end += length
     if not end:
         return text
@@ -116,8 +113,37 @@ def without_leading_copies(text: str, copied: tuple[tuple[str, Words], ...]) -> 
     return rest[_AFTER_COPY.match(rest).end() :]
 
 
+def _count_copies(words: Words, copied: list[Words]) -> dict[int, int]:
+    """Finds each position that copies can reach from the first word, and the fewest copies that reach it."""
+    n_letters = [0, *accumulate(map(len, words))]
+    sizes = [(len(original), sum(map(len, original))) for original in copied]
+    n_copies, reached = {0: 0}, [0]
+    for end, runs in enumerate(zip(*(Runs(own).ending_at_each(words) for own in copied), strict=True), 1):
+        starts = []
+        for (length, _), size in zip(runs, sizes, strict=True):
+            # The earliest start gives the longest copy. If that is not most of the original, no other is.
+            if reached[-1] >= end - length:
+                start = reached[bisect_left(reached, end - length)]
+                starts += [start] if _is_most_of(end - start, n_letters[end] - n_letters[start], *size) else []
+        if starts:
+            n_copies[end] = n_copies[min(starts)] + 1
+            reached.append(end)
+    return n_copies
+
+
+def _n_same(original: Words, words: Words, start: int) -> int:
+    """Counts the first words of the original that also stand in `words` from `start` on."""
+    most = min(len(original), len(words) - start)
+    return next((i for i in range(most) if original[i] != words[start + i]), most)
+
+
+def _begins(original: Words, words: Words, start: int) -> bool:
+    last = len(words) - start - 1
+    return last < len(original) and original[last].startswith(words[-1]) and _n_same(original, words, start) >= last
+
+
 def _questions_in(prompt: str) -> list[str]:
-    """Leaves out the options and the passage that a question is about, which an answer may quote."""
+    """Finds the questions, without their options and passages, which an answer may quote."""
     asked = [*_ASKED.findall(prompt), *_QUESTION.findall(prompt)]
     lines = [line for line in prompt.splitlines() if count_words(line) >= 3 and not _QUOTABLE.match(line)]
     sentences = [text for text in _BETWEEN_SENTENCES.split("\n".join(lines)) if text.strip()]
@@ -132,10 +158,14 @@ def _questions_in(prompt: str) -> list[str]:
 
 
 def _is_most(run: Words, original: Words) -> bool:
-    if len(original) > _PASSAGE:
-        return len(run) >= _MOST_OF_PASSAGE * len(original)
+    return _is_most_of(len(run), sum(map(len, run)), len(original), sum(map(len, original)))
+
+
+def _is_most_of(n_words: int, n_letters: int, all_words: int, all_letters: int) -> bool:
+    if all_words > _PASSAGE:
+        return n_words >= _MOST_OF_PASSAGE * all_words
     # Where one word does the work of three, as in Finnish, letters are the fairer measure.
-    return 2 * len(run) > len(original) or (len(run) > 1 and 2 * len("".join(run)) > len("".join(original)))
+    return 2 * n_words > all_words or (n_words > 1 and 2 * n_letters > all_letters)
 
 
 def _is_asked_by_tone(question: str, language_of: Callable[[str], str | None]) -> bool:
@@ -146,10 +176,12 @@ def _is_asked_by_tone(question: str, language_of: Callable[[str], str | None]) -
 
 def _is_reply(words: Words, question: str, original: Words) -> bool:
     """Whether a run of the question answers it: as a statement, a chosen alternative, or a quote from its passage."""
-    start = next((i for i in range(len(original)) if original[i : i + len(words)] == words), None)
-    if start is None or not _is_most(words, original):
+    if len(words) > len(original):
         return False
-    before, after = original[:start], original[start + len(words) :]
+    left, is_run, right = f" {' '.join(original)} ".partition(f" {' '.join(words)} ")
+    if not is_run or not _is_most(words, original):
+        return False
+    before, after = left.split(), right.split()
     asked = " ".join(words_of("".join(_QUESTION.findall(question)[-1:])))
     # Before a noun, "o" is the Portuguese article.
     is_portuguese = any(regex.fullmatch(_QUESTION_WORDS["pt"], word) for word in original)
@@ -162,19 +194,6 @@ def _is_reply(words: Words, question: str, original: Words) -> bool:
         or "".join(before).endswith(_UNSPACED_OR)
         or "".join(after).startswith(_UNSPACED_OR)
     )
-
-
-def _longest_run(words: Words, original: Words) -> int:
-    """How many of the first `words` stand together somewhere in `original`."""
-    longest = 0
-    for start in range(len(original)):
-        if longest >= min(len(words), len(original) - start):
-            break
-        length = 0
-        while start + length < len(original) and length < len(words) and words[length] == original[start + length]:
-            length += 1
-        longest = max(longest, length)
-    return longest
 
 
 def _looks_english(text: str) -> bool:

@@ -8,8 +8,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from glottoscope.answers.chinese import asked_chinese_script
 from glottoscope.answers.identifiers import Cld2, Identifier, Reading
-from glottoscope.answers.kinds import read_response, read_text
+from glottoscope.answers.kinds import Response, read_response, read_text
 from glottoscope.answers.schemas import RESPONSE_LANGUAGES
 from glottoscope.languages import code_script, is_unidentified, label_language
 from glottoscope.notes import Notes
@@ -23,7 +24,7 @@ _BATCH = 10_000  # rows that are Python objects at one time
 def identify(
     generations: pa.Table, questions: pa.Table, load_identifier: Callable[[], Identifier], notes: Notes
 ) -> pa.Table:
-    """GENERATIONS to RESPONSE_LANGUAGES, row for row. An imported label wins over the identifier."""
+    """Turns GENERATIONS into RESPONSE_LANGUAGES, row for row. An imported label wins over the identifier."""
     has_text = pc.is_valid(generations["response"]).combine_chunks()
     read = _read_rows(generations.filter(has_text), questions, load_identifier)
     # A large study has millions of rows without text, which are filled a column at a time.
@@ -45,7 +46,6 @@ def identify(
         "prompt_script": _for_each_value(generations["prompt_code"], prompt_script),
         "is_prompt_checked": pc.fill_null(columns["is_prompt_checked"], False),
     }
-    columns["is_same_script"] = pc.equal(columns["response_script"], columns["prompt_script"])
     for name in ("candidate_languages", "line_languages"):
         columns[name] = pc.fill_null(columns[name], pa.scalar([], columns[name].type))
     return pa.table(columns, schema=RESPONSE_LANGUAGES)
@@ -58,9 +58,9 @@ def prompt_script(code: str) -> str | None:
 
 
 def _read_rows(rows: pa.Table, questions: pa.Table, load_identifier: Callable[[], Identifier]) -> pa.Table:
-    """The columns that come from a response's text."""
-    asked = questions.select([*_KEY, "prompt"]).to_pylist() if len(rows) else []
-    bare = {tuple(question[name] for name in _KEY): question["prompt"] for question in asked}
+    """Returns the columns that come from a response's text."""
+    asked = questions.select([*_KEY, "prompt", "context", "instruction"]).to_pylist() if len(rows) else []
+    by_key = {tuple(question[name] for name in _KEY): question for question in asked}
     # The study's identifier can be a large download, which is not worth making for the lines of a labelled row.
     ours, built_in = cache(lambda: _Remembering(load_identifier())), _Remembering(Cld2())
     batches = []
@@ -69,15 +69,16 @@ def _read_rows(rows: pa.Table, questions: pa.Table, load_identifier: Callable[[]
             read = []
             for row in batch.to_pylist():
                 identifier = ours() if row["imported_label"] is None else built_in
-                read.append(_read_row(row, bare.get(tuple(row[name] for name in _KEY)), identifier))
+                read.append(_read_row(row, by_key.get(tuple(row[name] for name in _KEY), {}), identifier))
                 bar.update()
             batches.append(pa.RecordBatch.from_pylist(read, RESPONSE_LANGUAGES))
     return pa.Table.from_batches(batches, RESPONSE_LANGUAGES)
 
 
-def _read_row(row: dict[str, Any], question: str | None, identifier: Identifier) -> dict[str, Any]:
+def _read_row(row: dict[str, Any], question: dict[str, Any], identifier: Identifier) -> dict[str, Any]:
     prompt, is_ours = row["prompt"], row["imported_label"] is None
-    response = read_response(row["response"], identifier, prompt, question, row["is_truncated"])
+    bare, context, instruction = (question.get(name) for name in ("prompt", "context", "instruction"))
+    response = read_response(row["response"], identifier, prompt, bare, row["is_truncated"], context, instruction)
     is_checked = is_ours and bool(prompt and prompt.strip())
     return {
         "kind": "answer" if response.kind == "unclear" and not is_ours else response.kind,
@@ -85,6 +86,7 @@ def _read_row(row: dict[str, Any], question: str | None, identifier: Identifier)
         "label_source": identifier.name,
         "candidate_languages": response.candidates if is_ours else (),
         "response_script": response.script,
+        "is_same_script": _is_same_script(response, row["prompt_code"], bare or prompt or ""),
         "line_identifier": identifier.name,
         "line_languages": response.line_languages,
         "has_english_word": response.has_english_word,
@@ -92,6 +94,15 @@ def _read_row(row: dict[str, Any], question: str | None, identifier: Identifier)
         "is_prompt_checked": is_checked,
         "identified_prompt_language": label_language(read_text(prompt, identifier).label) if is_checked else None,
     }
+
+
+def _is_same_script(response: Response, code: str, prompt: str) -> bool | None:
+    script = prompt_script(code)
+    if script is None or response.script is None:
+        return None
+    if script == response.script == "Hani" and response.chinese_script:
+        return asked_chinese_script(code, prompt) in (None, response.chinese_script)
+    return script == response.script
 
 
 class _Remembering:

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from glottoscope.answers.telling_words import count_telling_words
+from glottoscope.answers.telling_words import chinese_languages, count_telling_words
 from glottoscope.answers.words import count_words, leading_script, weigh_scripts
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import code_script, label_language, macrolanguage, usual_script
@@ -66,10 +66,10 @@ class Identifier(Protocol):
     name: str
 
     def read(self, text: str) -> Reading:
-        """The language of one line of text, from that text alone."""
+        """Names the language of one line of text, from that text alone."""
 
     def has_label(self, language: str, script: str | None) -> bool:
-        """Whether it can name that language, or a member of it, in that script (`Hani`; None for any)."""
+        """Whether the identifier can name that language, or a member of it, in that script (`Hani`; None for any)."""
 
 
 class Cld2:
@@ -88,6 +88,9 @@ class Cld2:
         if _is_too_short(text, 2):
             return Reading(label, False, ())
 
+        # Neither identifier can tell Cantonese from Mandarin.
+        if script == "Hani" and not _KANA.search(text) and (found := chinese_languages(text)) != ("zh",):
+            return _sure("yue") if found == ("yue",) else Reading(label, False, found)
         for standards in _STANDARDS:
             if {first, second} <= standards and script == "Latn":
                 return _read_standard(text, label, chances, standards)
@@ -162,7 +165,7 @@ class FastText:
 
 
 def load_identifier(name: str, path: Path | None) -> Identifier:
-    """CLD2, or the fastText file at `path` under the name `name`."""
+    """Loads CLD2, or the fastText file at `path` under the name `name`."""
     if path is not None:
         return FastText(name, path)
     if name != Cld2.name:
@@ -195,12 +198,12 @@ def _read_standard(text: str, label: str, chances: dict[str, float], standards: 
 
 
 def _odds(chances: dict[str, float], language: str) -> float:
-    """How many times as likely as the best of the others."""
+    """Returns how many times as likely the language is as the best of the others."""
     return chances[language] / max([1e-9, *(chance for key, chance in chances.items() if key != language)])
 
 
 def _candidates(chances: dict[str, float], *guesses: str | None) -> tuple[str, ...]:
-    """The guesses and the likely languages; none if the chances are spread too thinly to rule anything out."""
+    """Lists the guesses and the likely languages, or none if the chances are spread too thinly to rule any out."""
     least = max(chances.values()) / 5
     likely = {key for key, chance in chances.items() if chance >= least} | {key for key in guesses if key}
     is_telling = "" not in likely and len(likely) <= 10 and sum(chances.get(key, 0) for key in likely) >= 0.4

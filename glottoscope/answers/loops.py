@@ -1,4 +1,4 @@
-"""A word or three, said over and over."""
+"""Loops in a response: a word or three, said over and over."""
 
 import regex
 
@@ -14,7 +14,7 @@ _LOOPING_SIGNS = regex.compile(r"(\P{L}\P{L}?)\1{14,}\P{L}?")  # as a model whos
 
 
 def outside_loops(text: str) -> str | None:
-    """What is left without the loops if they are over half of the text, and otherwise None."""
+    """Returns what is left without the loops if they are over half of the text, and otherwise None."""
     if _LOOPING_SIGNS.fullmatch("".join(text.split())):
         return ""
     text = without_list_marks(text)

@@ -26,9 +26,11 @@ _NOT_COMPARED = regex.compile(r"[^\p{L}\d]")
 _SHORTEST_SENTENCE = 4  # words
 # The response's own words can happen to continue a quotation, so a smaller share of the next sentence does not count.
 _BY_CHANCE = 0.2
-# These scripts do not mark the end of a sentence, so length must tell. The lengths are in letters.
+# These scripts end a sentence with a space, as they do a phrase, so length must tell. The lengths are in letters.
 _UNPUNCTUATED = ("Thai", "Laoo")
-_USUAL_SENTENCE, _LONG_SENTENCE, _MUCH_OF_PASSAGE = 110, 260, 0.4
+_USUAL_SENTENCE, _LONG_SENTENCE, _LONGEST_SENTENCE = 110, 170, 320
+# No sentence ends at a space before a number or one of these Thai connectives. The list is model-written.
+_POSSIBLE_END = regex.compile(r"\s++(?![\d(]|และ|หรือ|ซึ่ง|ที่|โดย|เพื่อ|ของ|ว่า|เช่น|ได้|เป็น|จะ|ก็|คือ|กับ|รวม|ถึง|จึง|แต่)")
 
 
 def without_long_copies(response: str, context: str | None) -> str:
@@ -58,23 +60,25 @@ def without_long_copies(response: str, context: str | None) -> str:
 
 
 class _Passage:
-    """A passage as its letters and digits, with the positions among them at which its sentences end."""
+    """A passage as its letters and digits, with the positions among them at which its sentences may end."""
 
     def __init__(self, text: str) -> None:
-        sentences = [_letters("".join(WORD.findall(sentence))) for sentence in _sentences(text)]
-        self.runs = Runs("".join(sentences))
-        self._bounds = [0, *accumulate(map(len, filter(None, sentences)))]
         self._is_unpunctuated = leading_script(text) in _UNPUNCTUATED
+        parts = _POSSIBLE_END.split(text) if self._is_unpunctuated else _sentences(text)
+        letters = [_letters("".join(WORD.findall(part))) for part in parts]
+        self.runs = Runs("".join(letters))
+        self._bounds = [0, *accumulate(map(len, filter(None, letters)))]
 
     def is_long(self, start: int, end: int, ends_line: bool) -> bool:
         """Whether the letters from `start` to `end` are more than a sentence. Parts of two sentences are added up."""
-        if self._is_unpunctuated:
-            is_from_top = start == 0 and end >= _MUCH_OF_PASSAGE * self._bounds[-1]
-            return end - start > (_USUAL_SENTENCE if is_from_top else _LONG_SENTENCE)
         bounds = self._bounds
         first, last = bisect_right(bounds, start), bisect_left(bounds, end)
         if first >= last:
             return False
+        if self._is_unpunctuated:
+            # A copy begins at the top, and unlike a quotation it can stop where no sentence does.
+            length, share = (_LONG_SENTENCE, 0.45) if end == bounds[last] else (_USUAL_SENTENCE, 0.3)
+            return end - start > _LONGEST_SENTENCE or (start == 0 and end > max(length, share * bounds[-1]))
         head = (bounds[first] - start) / (bounds[first] - bounds[first - 1])
         tail = (end - bounds[last - 1]) / (bounds[last] - bounds[last - 1])
         return head * (head >= _BY_CHANCE) + (last - first - 1) + tail * (ends_line or tail >= _BY_CHANCE) > 1
@@ -85,11 +89,10 @@ _passage = lru_cache(maxsize=16)(_Passage)
 
 def _sentences(text: str) -> list[str]:
     """Splits a text into sentences. A doubtful end is no end, since a quotation must not be taken for two sentences."""
-    starts = [0]
-    for start, end in pairwise([0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]):
-        if count_words(text[start:end]) >= _SHORTEST_SENTENCE:
-            starts.append(end)
-    return [text[start:end] for start, end in pairwise([*(starts[:-1] or [0]), len(text)])]
+    ends = [0, *(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]
+    # A fragment, such as "[citation needed]", belongs to the sentence before it, or else to the first.
+    starts = [start for start, end in pairwise(ends) if count_words(text[start:end]) >= _SHORTEST_SENTENCE]
+    return [text[start:end] for start, end in pairwise([0, *starts[1:], len(text)])]
 
 
 @lru_cache(maxsize=4096)

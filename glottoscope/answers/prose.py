@@ -8,12 +8,12 @@ from glottoscope.scripts import script_of
 # The token limit can leave the last block open.
 _FENCED = regex.compile(r"(```|~~~)(?:[ \t]*([\w+#.-]*)[ \t]*\r?\n)?(.*?)(?:\1|\Z)", regex.S)
 _PROSE_FENCES = {"text", "txt", "plain", "plaintext", "markdown", "md"}
-_SIGN_OF_CODE = regex.compile(r"[={}]|\w\(|\w_\w|</|^\s*(?:\$|#include|import |pip |SELECT )| --?[a-z]", regex.M)
-_JSON_STRING = regex.compile(r'"((?:[^"\\\n]|\\.)*+)(?:"|$)(\s*:)?', regex.M)
+_SIGN_OF_CODE = regex.compile(r"[={}]|\w\(|\w_\w|</|^[^\S\n]*+(?:\$|#include|import |pip |SELECT )| --?[a-z]", regex.M)
+_JSON_STRING = regex.compile(r'"((?:[^"\\\n]|\\.)*+)(?:"|\\?$)(\s*:)?', regex.M)
 _CODE_LINE = regex.compile(
-    r"""^[ \t]*(?:
+    r"""^[ \t]*+(?:
         (?:def|class|function)[ ]\w+[ ]?(?:\(.*\))?[ ]?[:{] | import[ ][\w.]+(?:[ ]as[ ]\w+)?;?
-        | from[ ][\w.]+[ ]import[ ].+ | \#include.+ | //[ ].* | (?:for|if|elif|while)[ ][ -~]*[=<>(\[][ -~]*:
+        | from[ ][\w.]+[ ]import[ ].+ | \#include.+ | //[ ].* | (?:for|if|elif|while)[ ](?>[ -~]*?[=<>(\[])[ -~]*:
         | (?:(?:const|let|var|int)[ ])?[a-z_][a-zA-Z\d_.\[\]]*[ ][-+*]?=[ ][ -~]+ | (?:return[ ])?[a-z_][\w.]*\(.*\);?
         | [ -~]*(?:\{|\);) | (?<=[ ]{4}|\t)(?:return|\#)[ ].*
     )[ \t\r]*$""",
@@ -54,7 +54,7 @@ _NUMBER = regex.compile(r"\d+")
 
 
 def without_code(text: str) -> str:
-    """Also without addresses, hashtags and markup. The other lines stay as they were."""
+    """Removes code, addresses, hashtags and markup. The other lines stay as they were."""
     prose = _CODE_LINE.sub(_unless_code, _FENCED.sub(_fenced_prose, text))
     # A model that is asked for JSON puts its whole answer in the values.
     if "```" in text and not has_letters(prose):
@@ -76,7 +76,7 @@ def _fenced_prose(block: regex.Match[str]) -> str:
 
 
 def own_words(text: str) -> str:
-    """One line for an identifier: each sentence once, in the leading script, without names. Blank for a bare name."""
+    """Makes one line for an identifier: each sentence once, in the leading script, without names. It can be blank."""
     text = " ".join(dict.fromkeys(sentence.strip() for sentence in _SENTENCE.findall(_NUMBER.sub(" ", text))))
     unquoted = _QUOTED.sub(lambda quoted: " " if count_words(quoted[0]) <= _LONGEST_NAME else quoted[0], text)
     if has_letters(unquoted):

@@ -26,11 +26,24 @@ _BHOJPURI = """बा बाटे बाड़े बाड़न बाड़�
 होला होखे होखेला जाला करेला सकेला खातिर नइखे नईखे कवन कवनो कौनो एगो आउर अउर अउरी एह ओह एकर ओकर जवन जेकरा अइसन कइसे रउआ
 कहल दिहल देहल देखल लिहल बनावल मानल होई सकत"""
 
+# Written Cantonese has small words of its own, in place of Mandarin's. Each is one character. Those that are also
+# common in Mandarin words or names are left out, such as 係 (關係), 俾 (俾斯麥) and 咩.
+_CANTONESE = regex.compile("[嘅咗喺哋嗰冇唔佢啲嘢咁噉嚟睇乜嚿攞揾搵諗谂啱瞓㗎喎]")
+_MANDARIN = regex.compile("[的是了在他她它們们這这那沒没]")
+
 _LISTS = {"id": _INDONESIAN, "ms": _MALAY, "en": _ENGLISH, "hi": _HINDI, "ne": _NEPALI, "bho": _BHOJPURI}
 _TELLING = {language: frozenset(words.split()) for language, words in _LISTS.items()}
 _WORD = regex.compile(r"\w+")
 
 
+def chinese_languages(text: str) -> tuple[str, ...]:
+    """Returns what Chinese text may be in: Mandarin (`zh`), Cantonese (`yue`), or either if it has signs of both."""
+    cantonese, n_mandarin = _CANTONESE.findall(text), len(_MANDARIN.findall(text))
+    if 4 * len(cantonese) <= n_mandarin or not cantonese:
+        return ("zh",)
+    return ("yue",) if len(set(cantonese)) >= 2 and len(cantonese) >= n_mandarin else ("yue", "zh")
+
+
 def count_telling_words(text: str, language: str) -> int:
-    """The number of different ones, for a language that has a list."""
+    """Counts the different telling words in a text, for a language that has a list."""
     return len(_TELLING[language].intersection(_WORD.findall(text.lower())))

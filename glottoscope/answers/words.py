@@ -57,7 +57,7 @@ def weigh_scripts(text: str) -> Counter[str]:
 
 
 def leading_script(text: str) -> str | None:
-    """The script that most of the text is in, or None without letters."""
+    """Returns the script that most of the text is in, or None without letters."""
     weights = weigh_scripts(text)
     return max(sorted(weights), key=weights.__getitem__, default=None)
 

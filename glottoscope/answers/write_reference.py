@@ -23,7 +23,7 @@ _RARE = 0.01  # of a language's sentences
 
 
 def reference_texts(corpora: Path) -> dict[tuple[str, str], list[str]]:
-    """The distinct sentences of each language and script."""
+    """Returns the distinct sentences of each language and script."""
     by_code = {
         path.stem: path.read_text(encoding="utf-8").splitlines()
         for path in sorted((corpora / "flores200").glob("*.devtest"))
@@ -41,7 +41,7 @@ def reference_texts(corpora: Path) -> dict[tuple[str, str], list[str]]:
 
 
 def outcomes(language: str, script: str, sentences: list[str]) -> list[dict[str, Any]]:
-    """Rows of REFERENCE. To keep the file small, rare outcomes are pooled as unclear, which can only lower a recall."""
+    """Returns rows of REFERENCE. Rare outcomes are pooled as unclear to keep the file small, which raises no recall."""
     identifier = Cld2()
     counts: Counter[tuple[bool, tuple[str, ...]]] = Counter()
     for sentence in sentences:

@@ -46,7 +46,8 @@ def test_each_kind_of_row(notes):
     table = identify(rows, questions(), Cld2, notes)
     assert table.schema == RESPONSE_LANGUAGES
     assert table["question_id"] == rows["question_id"]
-    assert [tuple(row.values())[3:] for row in table.to_pylist()] == [
+    assert table["is_same_script"].to_pylist() == [None, True, None, True, None, None, True, None, True, True]
+    assert [tuple(row.values())[3:] for row in table.drop_columns("is_same_script").to_pylist()] == [
         (None, None, None, None, None, [], "Latn", None, None, [], None, None, False, None),
         ("answer", "en", "cld2", "en", "en", [], "Latn", "Latn", "cld2", [["en"]], True, True, True, "de"),
         ("answer", "fra_Latn", "imported", "fr", "fr", [], "Latn", None, None, [], None, None, False, None),
@@ -101,7 +102,9 @@ def test_near_relatives_are_told_apart_by_their_words_or_not_at_all():
 )
 def test_nothing_read_from_a_response_depends_on_the_language_asked_for(words, codes):
     rows = rows_of(*({"language": x, "prompt_code": x, "prompt": GERMAN, "response": " ".join(words)} for x in codes))
-    about_the_prompt = dict.fromkeys(("prompt_code", "question_id", "prompt_script", "has_label_for_prompt"))
+    about_the_prompt = dict.fromkeys(
+        ("prompt_code", "question_id", "prompt_script", "is_same_script", "has_label_for_prompt")
+    )
     assert all(row | about_the_prompt == rows[0] | about_the_prompt for row in rows)
 
 

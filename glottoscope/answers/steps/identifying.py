@@ -1,4 +1,4 @@
-"""`response_languages`: the study's identifier."""
+"""The step `response_languages`, which reads each response with the study's identifier."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,12 +8,13 @@ import pyarrow as pa
 
 from glottoscope.answers.identification import identify
 from glottoscope.answers.identifiers import GLOTLID, Cld2, Identifier, load_identifier
+from glottoscope.answers.steps.importing import questions_with_gold
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model, Study
 from glottoscope.workspace.declaration import Estimate
 from glottoscope.workspace.digests import file_digest
 from glottoscope.workspace.project import Project
-from glottoscope.workspace.store import read_parquet
+from glottoscope.workspace.store import read_parquet, read_stamp
 from glottoscope.workspace.task import Task
 
 _GLOTLID_BYTES = 1_700_000_000
@@ -36,11 +37,14 @@ def check_study(project: Project) -> None:
 
 
 def compute(task: Task, generations: Path) -> Iterator[pa.Table]:
-    yield identify(read_parquet(generations), task.rows("questions"), lambda: _load(task.project.study), task.notes)
+    stamp = read_stamp(generations)
+    has_own_passages = stamp and stamp.details.get("has_own_passages")
+    questions = questions_with_gold(task, generations) if has_own_passages else task.rows("questions")
+    yield identify(read_parquet(generations), questions, lambda: _load(task.project.study), task.notes)
 
 
 def _own_file(study: Study) -> Path | None:
-    """The user's own fastText file, if the study names one."""
+    """Returns the user's own fastText file, if the study names one."""
     if study.identifier in (Cld2.name, *GLOTLID):
         return None
     path = study.locate(study.identifier)

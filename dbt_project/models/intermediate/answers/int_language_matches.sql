@@ -43,9 +43,12 @@ select
     pairs.language,
     pairs.found_language,
     -- A member stands for its macrolanguage (nb for no), unless the data set asks in it too (id beside ms).
+    -- Cantonese never does: who asks in zh asks in Mandarin.
     coalesce(
         pairs.found_language = pairs.language
-        or (found.macrolanguage = pairs.language and prompt_languages.language is null),
+        or (
+            found.macrolanguage = pairs.language and prompt_languages.language is null and pairs.found_language != 'yue'
+        ),
         false
     ) as is_same_language
 from pairs

@@ -12,9 +12,25 @@ with asked as (
     group by all
 ),
 
+measured as (
+    select
+        identifier,
+        list(distinct script) as scripts
+    from {{ source('raw', 'identifier_reference') }}
+    group by all
+),
+
 recalls as (
     select
         asked.*,
+        -- Having a label proves little: cld2 has one for Scots, and takes Scots for English. So an identifier that has
+        -- been measured is trusted without reference text only in a script that none of that text is in.
+        asked.has_label and (
+            measured.identifier is null or coalesce(not list_contains(measured.scripts, asked.script), false)
+        ) as is_trusted,
+        coalesce(
+            asked.script = 'Latn' and languages.genus in ('Germanic', 'Creoles and Pidgins'), false
+        ) as may_look_english,
         cast(coalesce(sum(reference.n_sentences), 0) as bigint) as n_sentences,
         weighted_avg(
             cast(coalesce(reference.is_answer and matches.is_same_language, false) as integer), reference.n_sentences
@@ -24,6 +40,7 @@ recalls as (
         weighted_avg(cast(reference.is_answer and reference.candidates = ['en'] as integer), reference.n_sentences)
             as english_share
     from asked
+    left join measured on asked.identifier = measured.identifier
     left join {{ source('raw', 'identifier_reference') }} as reference
         on
             asked.identifier = reference.identifier
@@ -49,8 +66,10 @@ select
     n_sentences,
     language_recall,
     genus_recall,
-    coalesce(language_recall >= {{ var('min_identifier_recall') }}, has_label) as is_language_recognised,
-    coalesce(genus_recall >= {{ var('min_identifier_recall') }}, has_label) as is_genus_recognised,
-    coalesce(language != 'en' and english_share > 1 - {{ var('min_identifier_recall') }}, false) as is_taken_for_english
+    coalesce(language_recall >= {{ var('min_identifier_recall') }}, is_trusted) as is_language_recognised,
+    coalesce(genus_recall >= {{ var('min_identifier_recall') }}, is_trusted) as is_genus_recognised,
+    language != 'en' and coalesce(
+        english_share > 1 - {{ var('min_identifier_recall') }}, may_look_english and not is_trusted
+    ) as is_taken_for_english
 from recalls
 order by all
