@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from glottoscope.answers.files.formats import read_source
+from glottoscope.answers.files.joining import Key, check_joinable, joined_rows
 from glottoscope.answers.files.rows import CONTENT, Row
 from glottoscope.answers.files.verdicts import check_verdicts
 from glottoscope.answers.question_sets import QuestionSet, count_other_prompts, find_set, question_sets
@@ -26,13 +27,10 @@ from glottoscope.study.data import Source
 
 READER_VERSION = 3  # raise it when the same files would give other rows
 OWN_DATASET = "answers"  # the data set of answers that name none and match no question file
-_IN_MESSAGES = {"imported_label": "detected_language", "imported_verdict": "verdict", "gold_answers": "gold answer"}
 _SETTINGS = ("answer_pattern", "grade", "rescore")
 # What answer files add to the study's questions. It is not stored with the generations: the verdicts read it again.
 FOR_GRADING = ("gold_answers", "choices", "context", *_SETTINGS)
 IMPORTED = pa.schema([*GENERATIONS, *map(QUESTIONS.field, FOR_GRADING), pa.field("options", TEXT)])
-
-Key = tuple[str, str]  # prompt_code, `id_key`
 
 
 def read_answers(
@@ -44,7 +42,7 @@ def read_answers(
     check_verdicts(row for rows in parts for row in rows)
     _refuse_unnamed_responses(parts, notes)
     named = _in_data_sets(parts, sets)
-    _check_joinable([path for path, _ in sources], parts, named)
+    check_joinable([path for path, _ in sources], parts, named)
     by_dataset, to_stratify = defaultdict(list), set[str]()
     for (_, source), rows in zip(sources, named, strict=True):
         note_names(notes, "without_fidelity", () if source.fidelity else {str(row.dataset) for row in rows})
@@ -58,7 +56,7 @@ def read_answers(
         own = sets.get(dataset) or QuestionSet(dataset)
         if n_other := count_other_prompts(rows, own):
             notes.details["n_prompts_unlike_the_questions"] = n_other
-        joined = _joined(rows, notes)
+        joined = joined_rows(rows, notes)
         answers = list(_answers(_in_proportion(joined) if dataset in to_stratify else joined, own, codes, limit, notes))
         _warn_of_unused_rows(answers, rows, own, sets, notes)
         found += answers
@@ -69,6 +67,7 @@ def read_answers(
     notes.details["adds_to_questions"] = any(
         row.fields.get(name) for rows in parts for row in rows for name in FOR_GRADING
     )
+    notes.details["has_own_passages"] = any(row.fields.get("context") for rows in parts for row in rows)
     return arrow_table(found, IMPORTED)
 
 
@@ -137,73 +136,6 @@ def _in_data_sets(parts: list[list[Row]], sets: dict[str, QuestionSet]) -> list[
         return spelling.get(row.dataset) or spelling.get(row.dataset.casefold(), row.dataset)
 
     return [[row._replace(dataset=name(row, own)) for row in rows] for rows, own in zip(parts, chosen, strict=True)]
-
-
-def _check_joinable(paths: list[Path], parts: list[list[Row]], named: list[list[Row]]) -> None:
-    """Rows that should join and do not would count each prompt twice. Sources should, if their contents differ."""
-    contents = [{field for row in rows for field in CONTENT & row.fields.keys()} for rows in parts]
-    # A source that leaves its data set open may be meant for any.
-    datasets = [{row.dataset for row in rows} for rows in parts]
-    keys = [{(row.dataset, row.code, id_key(row.id)) for row in rows} for rows in named]
-    for at, path in enumerate(paths):
-        partners = [
-            other
-            for other in range(len(paths))
-            if not contents[at] & contents[other] and other != at
-            if datasets[at] & datasets[other] or (None in datasets[at] | datasets[other] and _overlap(keys, at, other))
-        ]
-        if not partners:
-            continue
-        theirs = set().union(*(keys[other] for other in partners))
-        codes, their_codes = ({code for _, code, _ in own} for own in (keys[at], theirs))
-        unmatched = {find_language(code): code for code in their_codes - codes}
-        clashes = sorted(
-            f"{code} and {unmatched[key]}" for code in codes - their_codes if (key := find_language(code)) in unmatched
-        )
-        if clashes or not keys[at] & theirs:
-            problem = f"write one language as {clashes[0]}" if clashes else "have no id and language in common"
-            raise GlottoscopeError(
-                f"{path} and {paths[partners[0]]} {problem}, so they cannot be joined. Use the same ids, language "
-                "codes and `dataset` in both, or give each its own `dataset` if they answer different questions."
-            )
-
-
-def _overlap(keys: list[set[Any]], one: int, other: int) -> bool:
-    """Whether two sources share an id and a language, whatever the data set."""
-    return not {key[1:] for key in keys[one]}.isdisjoint(key[1:] for key in keys[other])
-
-
-def _joined(rows: list[Row], notes: Notes) -> dict[Key, Row]:
-    """Another file may fill a blank. Within one file, a blank and a value disagree."""
-    joined: dict[Key, Row] = {}
-    seen: set[tuple[Path, Key]] = set()
-    for row in rows:
-        key = (row.code, id_key(row.id))
-        is_repeat = (row.file, key) in seen
-        seen.add((row.file, key))
-        notes.leave_out("repeated row", is_repeat)
-        known = joined.setdefault(key, row._replace(fields={})).fields
-        for field, value in row.fields.items():
-            earlier = known.setdefault(field, value)
-            if earlier != value and (is_repeat or (earlier and value)) and _spaced(earlier) != _spaced(value):
-                raise GlottoscopeError(
-                    f"{row.place}: id {row.id} in {row.code} has another {_IN_MESSAGES.get(field, field)} in an "
-                    f"earlier row or file ({joined[key].place}). Keep one; each model needs its own files, and each "
-                    "set of questions its own `dataset`."
-                )
-            # MultiQ's files of labels have each response on one line, and those of verdicts have it as it was.
-            is_text = earlier != value and isinstance(value, str | bytes)
-            is_flattened = is_text and _text(earlier) == _spaced(value) != _text(value).strip()
-            known[field] = value if is_flattened or not earlier else earlier
-    return joined
-
-
-def _spaced(value: Any) -> Any:
-    return " ".join(_text(value).split()) if isinstance(value, str | bytes) else value
-
-
-def _text(value: str | bytes) -> str:
-    return value.decode() if isinstance(value, bytes) else value
 
 
 def _answers(

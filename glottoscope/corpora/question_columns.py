@@ -26,6 +26,7 @@ class Question(NamedTuple):
     gold_answers: list[str]
     choices: list[str]
     options: str  # the choices with their letters, if the model needs to be shown them and the prompt does not
+    has_lost_its_answer: bool  # the right option's cell is empty
 
 
 def open_source_table(path: Path, known: Collection[str], expected: str, source: Source) -> Table:
@@ -81,10 +82,14 @@ class QuestionColumns:
         context = "" if context.strip() in GAPS else context.strip()
         prompt = after_passage(self._question(line, cells, options), context)
         gold = self._gold_answers(cells, options, place)
+        if self._is_asked and self._option_columns and not (gold or any(options)):
+            raise GlottoscopeError(f"{place}: the row has neither choices nor a gold answer. Fill it in or remove it.")
         listing = lettered(options) if self._lists_options else ""
         if len(options) > len(ascii_uppercase) and listing:
             raise GlottoscopeError(f"{place}: there are more choices than letters. Show them in the source's `prompt`.")
-        return Question(prompt, context or None, gold, list(filter(None, options)), listing)
+        return Question(
+            prompt, context or None, list(filter(None, gold)), list(filter(None, options)), listing, "" in gold
+        )
 
     def refuse_lost_parts(self, line: int, cells: list[str], question: Question) -> None:
         """Raises if the row has options or a passage that the model would need and not be shown."""
@@ -197,8 +202,8 @@ class QuestionColumns:
                 int(number) - self._first_position if re.fullmatch("[0-9]{1,4}", number := id_key(cell)) else None
             )
             advice = "gold_index counts from 0 and gold_number from 1; a letter goes under gold"
-        if position is None or not 0 <= position < len(options) or not options[position]:
+        if position is None or not 0 <= position < len(options):
             raise GlottoscopeError(
-                f"{place}: the gold answer {cell[:40]!r} is none of the {sum(map(bool, options))} choices. {advice}."
+                f"{place}: the gold answer {cell[:40]!r} is none of the {len(options)} choices. {advice}."
             )
         return [options[position]]

@@ -23,7 +23,7 @@ from glottoscope.notes import Notes
 from glottoscope.study.data import PLAIN, Source
 
 _KNOWN = {*ID, *LANGUAGE, *PROMPT, *GOLD, "choices"}
-_WORD_PROBLEM = re.compile(r"[^\t]+\t-?\d[\d.,]*\s*")
+_WORD_PROBLEM = re.compile(r'[^\t]+\t"?-?\d[\d.,]*"?\s*')
 
 Key = tuple[str, str]  # prompt_code, question_id
 
@@ -93,7 +93,12 @@ def _word_problems(path: Path, lengths: dict[int, Path]) -> Table | None:
         if _WORD_PROBLEM.fullmatch(line):
             question, gold = line.split("\t")[:2]
             quoted = re.fullmatch(r'"((?:[^"]|"")*)"', question)  # as a spreadsheet saves it
-            rows.append((number, [str(len(rows)), quoted[1].replace('""', '"') if quoted else question, gold]))
+            rows.append(
+                (
+                    number,
+                    [str(len(rows)), quoted[1].replace('""', '"') if quoted else question, gold.strip().strip('"')],
+                )
+            )
         elif line.strip():
             return None
     if not rows:
@@ -117,6 +122,12 @@ def _read_table(
         code, question = row_code(table, line, cells, code_column, language), columns.read(line, cells)
         if number == 0:
             columns.refuse_lost_parts(line, cells, question)
+        if question.has_lost_its_answer:  # as in a published benchmark whose option "None" was taken for a gap
+            notes.leave_out("question whose right option is empty")
+            note_names(
+                notes, "warnings", ["Questions whose right option is empty are left out; provenance counts them."]
+            )
+            continue
         check_choices(question.gold_answers, question.choices, place)
         dataset = None if dataset_column is None else table.filled(line, cells, dataset_column)
         yield place, dataset, (code, name), question

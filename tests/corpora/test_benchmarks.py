@@ -9,7 +9,7 @@ import pytest
 from glottoscope.errors import GlottoscopeError
 from glottoscope.workspace.estimates import answer_tokens, size_of
 from tests.answers.studied import imported, project_of
-from tests.saved import write_files
+from tests.saved import json_lines, write_files
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +38,11 @@ def test_one_language_brings_english_for_the_judge_and_no_other_file(tmp_path):
     assert row["language"] == "sw" and row["english_prompt"].startswith("Janet")
     assert [file.file for file in corpus.files.remote] == ["mgsm/mgsm_en.tsv", "mgsm/mgsm_sw.tsv"]
     assert len(corpus.details()["prompt_languages"]["mgsm"]) == 11
+
+
+def test_word_problems_that_a_spreadsheet_has_quoted(tmp_path):
+    (row,) = questions(write_files(tmp_path, {"en.tsv": '"Say ""1,000""."\t"1,000"\r\n'}), "en.tsv")
+    assert (row["prompt"], row["gold_answers"]) == ('Say "1,000".', ["1,000"])
 
 
 def test_word_problems_that_lost_a_line_are_not_misaligned(tmp_path):
@@ -142,3 +147,26 @@ def test_a_dry_run_counts_every_set_that_is_still_to_be_downloaded(tmp_path, mon
     )
     assert size_of(project, project.study.models[0], "questions").items == 21
     assert answer_tokens(project) == 10 * 1024 + 10 * 64 + 256
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "settings"),
+    [("mgsm", "mgsm_direct", {"dataset": "mgsm"}), ("xquad", "xquad", {"columns": {"id": "id"}})],
+)
+def test_the_harnesss_answers_join_the_catalogues_questions(tmp_path, name, task, settings):
+    asked = questions(tmp_path, name, languages=["de"], limit=3)
+    samples = []
+    for at, row in enumerate(asked):
+        doc = {"id": row["question_id"], "context": row["context"], "question": row["prompt"].rpartition("\n")[2]}
+        arguments = [[f"Kontext: {doc['context']} Frage: {doc['question']}", {}]]
+        samples.append({"doc_id": at, "doc": doc, "arguments": arguments, "resps": [["So."]], "exact_match": 0})
+    write_files(tmp_path, {f"out/samples_{task}_de_2025-01-01T00-00-00.jsonl": json_lines(samples)})
+    found = imported(
+        tmp_path,
+        {"path": "out", **settings},
+        "dataset question_id prompt",
+        data={"questions": name},
+        languages=["de"],
+        limit=3,
+    )
+    assert found == [(name, row["question_id"], row["prompt"]) for row in asked]

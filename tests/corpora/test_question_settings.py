@@ -9,7 +9,10 @@ import pandas as pd
 import pytest
 from huggingface_hub import constants
 
+from glottoscope.corpora.questions import read_questions
 from glottoscope.errors import GlottoscopeError
+from glottoscope.notes import Notes
+from glottoscope.study.data import Source
 from glottoscope.workspace.project import Project
 from tests.answers.studied import project_of
 from tests.saved import json_lines, write_files
@@ -82,7 +85,7 @@ def test_a_format_shows_the_choices_once(tmp_path, prompt, expected):
 @pytest.mark.parametrize(
     ("golds", "columns", "settings", "message"),
     [
-        (["A", "C"], {}, {}, "row 2: the gold answer 'C' is none of the 2 choices"),
+        (["A", "D"], {}, {}, "row 2: the gold answer 'D' is none of the 3 choices"),
         ([0, -1], {"gold_index": "answer"}, {}, "row 2: the gold answer '-1' is none"),
         ([1, 0], {"gold_number": "answer"}, {}, "row 2: .*gold_number from 1"),
         ([0, 0], {"gold_index": "answer", "gold": "question"}, {}, "only one of gold, gold_index and gold_number"),
@@ -100,6 +103,19 @@ def test_a_format_shows_the_choices_once(tmp_path, prompt, expected):
 def test_a_mistake_in_the_settings(tmp_path, golds, columns, settings, message):
     with pytest.raises(GlottoscopeError, match=message):
         exam(tmp_path, golds, columns, **settings)
+
+
+def test_a_question_whose_right_option_is_empty_is_left_out_and_counted(tmp_path):
+    pd.DataFrame(EXAM).assign(answer="C").to_parquet(path := tmp_path / "de.parquet")
+    source, notes = Source(path=".", columns={"id": "sample_id", "choices": OPTIONS}), Notes()
+    assert read_questions(path, "exam", None, None, notes, source)["gold_answers"].to_pylist() == [["K"]]
+    assert notes.left_out == {"question whose right option is empty": 1} and notes.details["warnings"]
+
+
+def test_a_row_of_totals_is_no_question(tmp_path):
+    write_files(tmp_path, {"en.csv": "id,question,a,b,answer\n1,Which?,x,y,A\n9,Total,,,\n"})
+    with pytest.raises(GlottoscopeError, match="line 3: the row has neither choices nor a gold answer"):
+        read(tmp_path, {"path": "en.csv", "columns": {"choices": ["a", "b"]}}, "prompt")
 
 
 def test_a_list_of_choices_is_shown_only_where_the_gold_is_a_position(tmp_path):
