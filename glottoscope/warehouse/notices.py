@@ -1,10 +1,13 @@
 """What the terminal and the report both say about the answers' figures, in the same words."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection
 
+# More models than this, such as a run's checkpoints, share one warning about their token limit.
+_MOST_APART = 3
 _UNFINISHED = """
     select
         model, dataset, n_languages_unfinished, max_unfinished_share, kind = 'imported',
@@ -50,23 +53,37 @@ def _languages(n: int) -> str:
 
 
 def _unfinished(connection: DuckDBPyConnection) -> Iterator[str]:
-    for row in connection.sql(_UNFINISHED).fetchall():
-        model, dataset, n_languages, share, is_imported, in_reasoning, in_working, details, settings = row
-        said = [
-            f"Over a tenth of the responses of {model} to {dataset} were cut off before any answer, in "
-            f"{_languages(n_languages)} (up to {share:.0%})."
-        ]
-        if in_working:
-            said.append("A response that was truncated in its working counts as wrong.")
-            if not is_imported:
-                said.append(_longer_answers(dataset, details, settings))
-        if in_reasoning:
-            said.append("Fidelity and accuracy leave out a response that was cut off in its reasoning.")
-            if not is_imported:
-                said.append("Raise `max_reasoning_tokens` and run again: only those responses are made again.")
-        if is_imported:
-            said.append("Raise the token limit of the tool that made the answer files.")
-        yield " ".join(said)
+    alike: dict[tuple[str, str], list[tuple[str, int, float]]] = defaultdict(list)
+    for model, dataset, n_languages, share, *causes in connection.sql(_UNFINISHED).fetchall():
+        alike[dataset, _advice(dataset, *causes)].append((model, n_languages, share))
+    for (dataset, advice), found in alike.items():
+        cases = [(model, _languages(n_languages), share) for model, n_languages, share in found]
+        if len(found) > _MOST_APART:
+            models, counts, shares = zip(*found, strict=True)
+            cases = [(", ".join(models), f"{_languages(max(counts))} or fewer each", max(shares))]
+        for whose, where, share in cases:
+            yield (
+                f"Over a tenth of the responses of {whose} to {dataset} were cut off before any answer, in {where} "
+                f"(up to {share:.0%}). {advice}"
+            )
+
+
+def _advice(
+    dataset: str, is_imported: bool, in_reasoning: bool, in_working: bool, details: str | None, settings: str | None
+) -> str:
+    """Says how the responses that met the token limit count, and which limit to raise."""
+    said = []
+    if in_working:
+        said.append("A response that was truncated before its answer counts as wrong.")
+        if not is_imported:
+            said.append(_longer_answers(dataset, details, settings))
+    if in_reasoning:
+        said.append("Fidelity and accuracy leave out a response that was cut off in its reasoning.")
+        if not is_imported:
+            said.append("Raise `max_reasoning_tokens` and run again: only those responses are made again.")
+    if is_imported:
+        said.append("Raise the token limit of the tool that made the answer files.")
+    return " ".join(said)
 
 
 def _longer_answers(dataset: str, details: str | None, settings: str | None) -> str:

@@ -1,22 +1,21 @@
-"""report.html in a workspace. Its last line says which warehouse it shows."""
+"""The file report.html in a workspace. Its last line says which warehouse it shows."""
 
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from pathlib import Path
 
 import duckdb
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.warehouse.published import last_published
-from glottoscope.workspace.digests import code_digest, digest
+from glottoscope.workspace.code import code_inputs
+from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import FORMAT_VERSION, Workspace, move_into_place
 
 
 def _fingerprint(warehouse_fingerprint: str) -> str:
-    files = [f"report/**/*.{kind}" for kind in ("py", "html", "css", "js")]
-    code = code_digest(Path(__file__).parents[1], *files, "warehouse/output.py", "warehouse/notices.py")
-    return digest([warehouse_fingerprint, code])
+    # The module is named and not imported, since its chart library takes a second to load.
+    return digest([warehouse_fingerprint, code_inputs("glottoscope.report.page")])
 
 
 def _last_line(fingerprint: str) -> bytes:

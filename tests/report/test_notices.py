@@ -35,6 +35,20 @@ def test_the_warning_names_the_limit_that_was_met(warehouse, cut_off, length, ad
     assert len(raised) == len(advice) and all(map(str.startswith, raised, advice))
 
 
+def test_many_models_share_one_warning(warehouse):
+    warehouse.execute("""
+        delete from answer_headlines;
+        insert into models by name select 'step-' || range as model, 'decoder' as kind from range(4);
+        insert into answer_headlines by name
+        select 'step-' || range as model, 'mgsm' as dataset, range + 1 as n_languages_unfinished,
+            0.2 + range / 10 as max_unfinished_share, 0.2 as unfinished_share, 0 as cut_off_share
+        from range(4)
+    """)
+    (warning,) = answer_warnings(warehouse)
+    assert "of step-0, step-1, step-2, step-3 to mgsm" in warning
+    assert "in 4 languages or fewer each (up to 50%)" in warning
+
+
 def test_a_served_model_beside_a_local_one_is_said_to_be_measured_as_served(warehouse, tmp_path):
     assert comparison_notes(warehouse) == []
     add_conditions(warehouse)

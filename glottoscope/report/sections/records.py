@@ -58,7 +58,8 @@ def _identifier(connection: DuckDBPyConnection) -> Table:
         "The language identifier, tested on reference text",
         "Where it gets under 80% of a language's reference sentences right, that language is left out of language "
         "fidelity and the pass rates; where it misses the genus, out of genus and family fidelity. Without "
-        "reference text, it is trusted for the languages that it has a label for.",
+        "reference text, `cld2` is trusted only for a language with a script of its own, and another identifier for "
+        "the languages that it has a label for.",
         source,
         [
             *("Model", "Data set", "Identifier", "Language missed", "Genus missed"),
