@@ -97,15 +97,13 @@ def _join(generations: pa.Table, readings: pa.Table, questions: pa.Table) -> lis
 
 def _grade_by_gold(rows: list[Row], notes: Notes) -> dict[int, Grade]:
     """Grades each response whose question allows it. It goes by language, so that each dictionary is loaded once."""
-    with_gold = [
-        at for at, row in enumerate(rows) if row["response"] is not None and row["question"].get("gold_answers")
-    ]
-    questions = {at: _gold_question(rows[at]) for at in sorted(with_gold, key=lambda at: rows[at]["language"])}
+    answered = sorted((row["language"], at) for at, row in enumerate(rows) if row["response"] is not None)
+    questions = {at: _gold_question(rows[at]) for _, at in answered if rows[at]["question"].get("gold_answers")}
     codes = {at: _response_code(rows[at]) for at, question in questions.items() if question.can_be_graded}
     grades, without_inflection = dict.fromkeys(codes, Grade(False)), set()
     for at in sorted(codes, key=codes.__getitem__):
         row, response = rows[at], without_reasoning(rows[at]["response"])
-        if response and row["kind"] not in _NO_ANSWER:
+        if response and (row["kind"] not in _NO_ANSWER or questions[at].is_gold(response)):
             grades[at] = questions[at].grade(response, codes[at], row["is_truncated"], row["prompt"])
             if questions[at].has_words and not has_inflection(codes[at]):
                 without_inflection.add(codes[at])

@@ -172,7 +172,7 @@ def test_the_rules_are_those_of_the_responses_language(score):
     [
         ("cut_off", "<think>Rom", (None, True)),
         ("empty", "", (False, True)),
-        ("echo", "Rom", (False, True)),
+        ("echo", "Wo? Rom?", (False, True)),
         ("loop", "Rom Rom Rom Rom Rom", (True, True)),
         ("unclear", "Rom", (True, True)),
     ],

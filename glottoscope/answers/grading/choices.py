@@ -23,25 +23,7 @@ _LONE_LETTER = regex.compile(
 )
 _SET_OFF = regex.compile(rf"(?<=(?:^|[:(\n{BOX}])[\s*\"'(]{{0,5}}.)[*\"' ]{{0,3}}(?:[.):}}\n。]|$)")
 # In these languages a capital that begins a sentence may be a word: "A resposta", "I think", "E poi", "C'est".
-_ONE_LETTER_WORDS = {
-    "en",
-    "pt",
-    "gl",
-    "es",
-    "ca",
-    "fr",
-    "it",
-    "ro",
-    "hu",
-    "cs",
-    "sk",
-    "pl",
-    "hr",
-    "cy",
-    "ga",
-    "no",
-    "da",
-}
+_ONE_LETTER_WORDS = regex.compile("en|pt|gl|es|ca|fr|it|ro|hu|cs|sk|pl|hr|cy|ga|no|da")
 _WORD_AT_START = regex.compile(
     r""".'\p{L} | (?:(?<=(?:^|[.!?:\n])[\s*"'(-]{0,5})[AEO]|I)[ ]++[*"']*+
     (?!(?:is|é|es|est|è|je|or|ou|o|and|e|y|et|because|porque|car|perché|seems|would)\b)[\p{Latin}\d]""",
@@ -74,7 +56,7 @@ def options_of(choices: tuple[str, ...], gold_answers: tuple[str, ...], prompt: 
     Each part of "science/technology" is a name of it. The choices that are gold answers are one option, the first,
     and any other gold answers are more names of that.
     """
-    listed = {label: text for label, text in _LISTED.findall(normalise(prompt))}
+    listed = dict(_LISTED.findall(normalise(prompt)))
     labels = {answer_key(text): label for label, text in listed.items()} if len(listed) > 1 else {}
     gold_keys, options = set(map(answer_key, gold_answers)), []
     for choice in choices:
@@ -154,7 +136,7 @@ def _mentions(text: Text, options: Sequence[Option], code: str) -> Iterator[_Men
     spans = [(span, option) for option in options for name in option.names for span in text.find(name)]
     found = [(span.start, -span.end, not span.is_exact, options.index(option)) for span, option in spans]
     labelled = {option.label.upper(): at for at, option in enumerate(options) if option.label}
-    has_words = find_language(code) in _ONE_LETTER_WORDS
+    has_words = _ONE_LETTER_WORDS.fullmatch(str(find_language(code)))
     for letter in _LONE_LETTER.finditer(text.text) if labelled else ():
         label, at = _AS_LATIN.get(letter[0], letter[0]).upper(), letter.start()
         if label not in labelled:
@@ -175,9 +157,7 @@ def _mentions(text: Text, options: Sequence[Option], code: str) -> Iterator[_Men
 
 def _affirmed(mentions: list[_Mention], response: str, cues: Cues) -> list[_Mention]:
     """Leaves out those that a word such as "not" denies, and those in a quoted or translated sentence."""
-    quoted = [
-        own.span() for own in _QUOTATION.finditer(response) if len(own[1]) > 2 * _NEAR and len(own[0]) < len(response)
-    ]
+    quoted = [own.span() for own in _QUOTATION.finditer(response) if 2 * _NEAR < len(own[0]) < len(response)]
     is_contested, kept = _only(mentions) is None, []
     for own, following in zip_longest(mentions, mentions[1:]):
         at = bisect_right(quoted, own.start, key=lambda span: span[0])

@@ -52,10 +52,14 @@ class GoldQuestion:
         """Whether any answer is a word that a response might inflect."""
         return any(len(own) > 1 and own not in self._numbers for own in (*self.gold_answers, *self.choices))
 
+    def is_gold(self, response: str) -> bool:
+        """Whether the response is a gold answer and no more. That is right even if it copies much of the prompt."""
+        return answer_key(response).strip(" .。") in {answer_key(gold).strip(" .。") for gold in self.gold_answers}
+
     def grade(self, response: str, language: str, is_truncated: bool | None = False, asked: str | None = None) -> Grade:
         """`language` is the response's code, and `asked` the whole prompt, if that had more than the question."""
         cues = cues_of(language, self.code)
-        text = without_next_question(response, self.prompt, cues)
+        text = without_next_question(response, f"{asked or ''}\n{self.prompt}", cues)
         is_truncated = is_truncated if text == response else False
         if self.answer_pattern:
             matches = list(re.finditer(self.answer_pattern, text))
@@ -64,7 +68,7 @@ class GoldQuestion:
             found = next((part for part in matches[-1].groups() if part is not None), matches[-1][0]).strip()
             return Grade(self._read(normalise(found), language, cues, False).is_correct, found)
         text = normalise(text)
-        if not any(answer_key(text).strip(" .。") == answer_key(gold).strip(" .。") for gold in self.gold_answers):
+        if not self.is_gold(text):
             text = without_copies(text, [asked or self.prompt, self.prompt, self._question])
             text = without_long_copies(text, self.context) if self.context else text
         return self._read(text, language, cues, is_truncated)
@@ -109,18 +113,8 @@ class GoldQuestion:
 
     @cached_property
     def _numbers(self) -> dict[str, Number]:
-        """The gold answers that are a number and no more, but for a currency or percent sign."""
-        numbers = {}
-        for gold in self.gold_answers:
-            text = without_latex(normalise(gold))
-            found = find_numbers(text, self.code) if len(text) < 40 and not _CODE.fullmatch(text) else []
-            if (
-                len(found) == 1
-                and found[0].values
-                and _AROUND_A_NUMBER.fullmatch(text[: found[0].start] + text[found[0].end :])
-            ):
-                numbers[gold] = found[0]
-        return numbers
+        numbers = {gold: _as_number(gold, self.code) for gold in self.gold_answers}
+        return {gold: number for gold, number in numbers.items() if number}
 
     @cached_property
     def _values(self) -> set[Fraction]:
@@ -137,6 +131,15 @@ class GoldQuestion:
             return self._all_words
         question = Text(self._question, self.code, self.code)
         return [gold for gold in self._all_words if not any(question.find(gold))]
+
+
+def _as_number(answer: str, code: str) -> Number | None:
+    """Reads an answer that is a number and no more, but for a currency or percent sign."""
+    text = without_latex(normalise(answer))
+    found = [] if _CODE.fullmatch(text) else find_numbers(text, code)
+    if len(found) != 1 or not found[0].values:
+        return None
+    return found[0] if _AROUND_A_NUMBER.fullmatch(text[: found[0].start] + text[found[0].end :]) else None
 
 
 def _letters(text: str) -> str:

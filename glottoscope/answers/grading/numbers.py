@@ -54,7 +54,7 @@ def read_question(text: str, code: str) -> Question:
         frozenset(value for number in numbers for value in number.values),
         frozenset(phrase for number in numbers for phrase in _phrases(number, text)),
         n_quantities > 1 or (n_quantities == 1 and has_story),
-        not listed_as(code) or cues_of(code).when.search(text) is not None,
+        not (text and listed_as(code)) or cues_of(code).when.search(text) is not None,
     )
 
 
@@ -156,7 +156,9 @@ class Working:
             lambda own: own in self._bold and not self._is_restated(own),
         ):
             clause = list(filter(is_better, clause)) or clause
-        answer = next(filter(self._is_result, reversed(clause)), None) or min(clause, key=self._doubt)
+        # Beside another number, 1 is mostly a unit: "1 day has 24 hours".
+        first_new = min(clause, key=lambda own: (*self._doubt(own), own.values == (1,)))
+        answer = next(filter(self._is_result, reversed(clause)), first_new)
         later = (own for own in reversed(clause) if own.start > answer.start and self._follows_from(own, answer))
         return next(later, answer)
 
@@ -165,8 +167,7 @@ class Working:
         is_idle_year = not self._question.may_ask_when and _is_year(number, self.text)
         # Small numbers in words, and single Han numerals, are often part of a phrase: "two things", 十分.
         is_phrase = number.is_spelled and (number.values[0] <= 2 or number.end - number.start == 1)
-        is_one = number.values == (1,) and self._is_worked
-        return self._is_restated(number), self._is_given(number), number.is_minor, is_phrase, is_idle_year, is_one
+        return self._is_restated(number), self._is_given(number), number.is_minor, is_phrase, is_idle_year
 
     def _follows_from(self, number: Number, earlier: Number) -> bool:
         """Whether a new number goes on from another without an equals sign: rounded, or added or multiplied."""

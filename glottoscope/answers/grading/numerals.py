@@ -38,15 +38,9 @@ _IN_A_NAME = regex.compile(r"(?<=\p{Latin}(?<!\d ?x|USD|EUR|Rs|[KT][Ss]h)|[_^]\{
 _DECADE = regex.compile(r"\d{3}0(?:'?s\b|er|年代)")
 # Ordinals, the days and months of dates, and numbers that a name ends in.
 _MINOR_BEFORE = regex.compile(r"(?<=第 ?|제 ?|ที่ ?|\p{Latin}-|\d月 ?|\d월 ?)")
-_MINOR_AFTER = regex.compile(
-    rf"(?:st|nd|rd|th|e|er|ère|ème|\.?[oa]|-[а-я]{{1,2}}|য়|ম|র্থ|তম|వ)(?!{LETTER})| ?(?:\p{{Han}}{{1,2}}目|月|월|번째)",
-    regex.V1,
-)
-_HAN_DIGITS = {
-    digit: value
-    for value, digits in enumerate(["〇零", "一", "二两兩", "三", "四", "五", "六", "七", "八", "九"])
-    for digit in digits
-}
+_ORDINAL_ENDING = rf"(?:st|nd|rd|th|e|er|ère|ème|\.?[oa]|-[а-я]{{1,2}}|য়|ম|র্থ|তম|వ)(?!{LETTER})"
+_MINOR_AFTER = regex.compile(rf"{_ORDINAL_ENDING}| ?(?:\p{{Han}}{{1,2}}目|月|월|번째)", regex.V1)
+_HAN_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"〇": 0, "两": 2, "兩": 2}
 _MYRIADS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 _HAN_NUMBER = regex.compile(rf"[{''.join(_HAN_DIGITS)}]{{1,9}}|(?<![\d{''.join(_MYRIADS)}] ?)(?=十)")
 _MORE_SCALES = {"hundred": 100, "백": 100, "lakhs": 10**5, "crores": 10**7, "লক্ষ": 10**5, "हजार": 1000}

@@ -1,4 +1,4 @@
-"""The part of a response that can hold its answer: not its copies of the prompt, nor a next question that it invents."""
+"""The part of a response that can hold its answer: no copy of the prompt, and no invented next question."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -47,14 +47,12 @@ def without_next_question(text: str, prompt: str, cues: Cues) -> str:
                 text = text[: label.start()]
                 break
     # Without a label, it shows by asking about numbers that nothing before it has.
-    seen = (
-        {found[0]: found.start() for found in reversed(list(_DIGITS.finditer(text)))}
-        if _ASKING_LINE.search(text)
-        else {}
-    )
-    for line in _ASKING_LINE.finditer(text) if seen else ():
+    lines = list(_ASKING_LINE.finditer(text))
+    seen = {found[0]: found.start() for found in reversed(list(_DIGITS.finditer(text)))} if lines else {}
+    first_number = min(seen.values(), default=0)
+    for line in lines:
         new = [number for number in _DIGITS.findall(line[0]) if number not in asked and seen[number] >= line.start()]
-        if len(set(new)) > 1 and min(seen.values()) < line.start():
+        if len(set(new)) > 1 and first_number < line.start():
             return text[: line.start()]
     return text
 
