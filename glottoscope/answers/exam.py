@@ -6,6 +6,7 @@ from typing import Any
 
 from glottoscope.answers.journal import Journal
 from glottoscope.answers.judges import Judge, judge_prompt, parse_verdict
+from glottoscope.answers.served_models import ServedModel
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 
@@ -15,11 +16,11 @@ def read_exam() -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def sit_exam(judge: Judge, floor: float, journal: Journal, notes: Notes) -> None:
+def sit_exam(judge: Judge, floor: float, journal: Journal, served: ServedModel, notes: Notes) -> None:
     """Puts the result in `notes`, and raises below `floor`. An unreadable reply counts as a mistake."""
     items = read_exam()
     prompts = [judge_prompt(item["question"], item["response"]) for item in items]
-    replies = journal.complete(prompts, judge.settings(), judge.answer)
+    replies = served.complete(journal, prompts, judge.settings(), judge.answer)
     verdicts = [None if replies[prompt].left_out else parse_verdict(replies[prompt].text) for prompt in prompts]
     n_correct = sum(
         verdict is not None and verdict == parse_verdict(item["is_correct"])

@@ -13,6 +13,7 @@ from glottoscope.answers.journal import Journal
 from glottoscope.answers.judges import Judge, judge_prompt, parse_verdict
 from glottoscope.answers.replies import Reply, note_sampling, without_reasoning
 from glottoscope.answers.schemas import VERDICTS
+from glottoscope.answers.served_models import ServedModel
 from glottoscope.answers.verdict_words import read_verdict
 from glottoscope.notes import Notes
 
@@ -71,8 +72,10 @@ def judge_answers(
             prompts[index] = judge_prompt(asked, response, question.get("gold_answers") or ())
 
     if judge is not None and prompts:
-        sit_exam(judge, min_exam_score, journal, notes)
-        replies = journal.complete(prompts.values(), judge.settings(), judge.answer)
+        served = ServedModel(notes, is_judge=True)
+        served.require_same(journal.saved(prompts.values(), judge.settings(), 0).values())
+        sit_exam(judge, min_exam_score, journal, served, notes)
+        replies = served.complete(journal, prompts.values(), judge.settings(), judge.answer)
         for index, prompt in prompts.items():
             verdicts[index] = _read_reply(replies[prompt], notes)
         _note_judged([rows[index] for index in prompts], notes)
