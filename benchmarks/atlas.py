@@ -22,7 +22,7 @@ from glottoscope.workspace.store import read_parquet
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
-    """One round: each side takes minutes."""
+    """Runs one round only, since each side takes minutes."""
     study = yaml.safe_load((PRESETS / "atlas.yaml").read_text(encoding="utf-8"))
     with tempfile.TemporaryDirectory() as name:
         ours, results = run_study(Path(name), study, corpora), Path(name, "results")

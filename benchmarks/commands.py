@@ -60,7 +60,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
 
 
 def _time_mantel_tests() -> float:
-    """What one model's word and sentence signals take, on random distances."""
+    """Times the tests of one model's word and sentence signals, on random distances."""
     draw, languages = np.random.default_rng(0), [f"l{number:03}" for number in range(107)]
     pairs = pd.DataFrame(permutations(languages, 2), columns=["language_a", "language_b"])
     feature_sets = pd.DataFrame({"feature_set": BUILT_IN_FEATURE_SETS})
@@ -85,7 +85,7 @@ def run_study(folder: Path, study: dict[str, Any], corpora: Path) -> dict[str, f
 
 
 def _watch(arguments: list[str], folder: Path, corpora: Path) -> dict[str, float]:
-    """Seconds, and the peak memory of the command and its children together, sampled ten times a second."""
+    """Runs the command, and returns its seconds and the peak memory of it and its children together."""
     command = [str(Path(sys.executable).with_name("glottoscope")), *arguments]
     variables = os.environ | {"GLOTTOSCOPE_DATA": str(corpora)}
     start, peak = perf_counter(), 0

@@ -74,7 +74,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
                 return model
 
         def prepared(number: int) -> Project:
-            """A new workspace, with all that comes before the step done, and the model at hand."""
+            """Returns a new workspace, with all that comes before the step done, and the model at hand."""
             project = open_project(study_file, folder / str(number))
             Plan(project)
             project.outline = lambda _: model  # type: ignore[method-assign, assignment]
@@ -83,7 +83,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         projects = [prepared(number) for number in range(1 + rounds)]
 
         def ours() -> None:
-            """The step as a run makes it, which also saves the weighted vectors."""
+            """Makes the step as a run does, which also saves the weighted vectors."""
             project = projects.pop()
             with ExitStack() as held:
                 task = Loaded(project, EMBEDDINGS, project.study.models[0], False, folder, Notes(), held)

@@ -20,7 +20,7 @@ N_FACTS = 12
 
 
 def spread_of_facts(corpora: Path) -> pa.Table:
-    """Evenly spaced through all languages' rows, since the first rows have few candidates.
+    """Returns facts evenly spaced through all languages' rows, since the first rows have few candidates.
 
     No two of them share a prompt, as many neighbouring facts do, so a whole run gains more from its tries.
     """

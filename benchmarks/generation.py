@@ -81,7 +81,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
 
 @torch.inference_mode()
 def _static_batches(model: LoadedModel, sequences: list[list[int]], size: int) -> list[list[int]]:
-    """Sorted by length, so that there is little padding."""
+    """Batches the prompts by length, so that there is little padding."""
     order = sorted(range(len(sequences)), key=lambda index: len(sequences[index]))
     new_ids: dict[int, list[int]] = {}
     for start in range(0, len(order), size):

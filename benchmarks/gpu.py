@@ -33,7 +33,7 @@ _CANDIDATES = ["Paris", "Rome", "New York", "Buenos Aires"]
 
 
 def measure_passes(shape: dict[str, Any], device: str, n_texts: int, new_tokens: int, rounds: int) -> dict[str, Any]:
-    """Tokens a second and share of the bare forward pass. Generation counts the most it could write."""
+    """Returns each pass's tokens a second and share of the bare pass. Generation counts the most it could write."""
     texts = _texts(n_texts)
     causal = random_llama(shape, texts, device, torch.float32 if device == "cpu" else torch.bfloat16)
     base = LoadedModel(causal.network.base_model, causal.tokenizer)
@@ -81,7 +81,7 @@ def measure_passes(shape: dict[str, Any], device: str, n_texts: int, new_tokens:
 
 
 def _texts(count: int) -> list[str]:
-    """The starter's sentences, three at a time: about the length of a PUD sentence."""
+    """Joins the starter's sentences three at a time, which is about the length of a PUD sentence."""
     rows = Path(glottoscope.__file__).with_name("starter").joinpath("sentences.tsv").read_text(encoding="utf-8")
     cells = [cell for row in rows.splitlines()[1:] for cell in row.split("\t")[1:]]
     return [

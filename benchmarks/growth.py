@@ -33,7 +33,7 @@ PASSES = {
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
-    """A small random model: its weights cannot hide what the data takes. One round, each in a new process."""
+    """Runs each size once, in a new process, with a small model whose weights cannot hide what the data takes."""
     context = get_context("forkserver")
     context.set_forkserver_preload([__name__, "transformers.models.llama.modeling_llama"])
     details = {}

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import torch
 import yaml
 
 from benchmarks.commands import run_study
@@ -27,7 +26,6 @@ TABLES = {
     "typology_correlations": ("model signal layer feature_set scope language", "r r_partial"),
     "structure_headlines": ("model signal feature_set", "r r_partial"),
 }
-_linear = torch.nn.functional.linear
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
@@ -46,20 +44,15 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
 def _run_passes(folder: Path, study: dict[str, Any], corpora: Path) -> None:
     folder.mkdir()
     (folder / "study.yaml").write_text(yaml.safe_dump(study), encoding="utf-8")
-    with patch.dict(os.environ, GLOTTOSCOPE_DATA=str(corpora)), patch("torch.nn.functional.linear", _summed_in_float32):
+    with patch.dict(os.environ, GLOTTOSCOPE_DATA=str(corpora)):
         project = Project(load_study(folder / "study.yaml"), Workspace.at(folder / "results").create())
         for name, steps in Plan(project, may_download=True).work.items():
             for step in steps:
                 make_partition(project, step, project.study.model(name))
 
 
-def _summed_in_float32(inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
-    """What bfloat16 hardware computes, at float32's speed: a CPU without those instructions is three times slower."""
-    return _linear(inputs.float(), weight.float(), None if bias is None else bias.float()).to(inputs.dtype)
-
-
 def changes(exact: Path, rounded: Path) -> dict[str, Any]:
-    """The median and the largest absolute change of each figure between two workspaces."""
+    """Returns the median and the largest absolute change of each figure between two workspaces."""
     details = {}
     for table, (key, columns) in TABLES.items():
         rows = read_table(table, exact).merge(read_table(table, rounded), on=key.split(), validate="one_to_one")

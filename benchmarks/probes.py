@@ -27,7 +27,7 @@ ROWS = {"train": 128, "dev": 36, "test": 18}  # whole batches, in LINSPECTOR's p
 
 
 def short_sentences(corpora: Path) -> pa.Table:
-    """Their features come sooner, and a probe's work does not depend on the sentence's length."""
+    """Picks short sentences: their features come sooner, and a probe's work does not depend on their length."""
     rows = read_pos(corpora / "linspector", None, None, Notes())
     rows = rows.take(pc.sort_indices(pc.utf8_length(rows["text"])))
     return pa.concat_tables(

@@ -10,7 +10,7 @@ from glottoscope.models.loading import LoadedModel
 
 
 def stock_copy(model: LoadedModel) -> LoadedModel:
-    """Without our kernel."""
+    """Returns a copy of the model without our kernel."""
     network = deepcopy(model.network)
     for layer in network.modules():
         if isinstance(layer, OneDnnLinear):

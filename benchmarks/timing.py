@@ -6,7 +6,7 @@ from time import perf_counter
 
 
 def time_rounds(contenders: Mapping[str, Callable[[], object]], rounds: int) -> dict[str, list[float]]:
-    """Seconds per round. The contenders take turns, so that a slow moment of the machine hits them alike."""
+    """Returns the seconds of each round. The contenders take turns, so that a slow moment hits them alike."""
     seconds: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, work in contenders.items():
@@ -17,17 +17,17 @@ def time_rounds(contenders: Mapping[str, Callable[[], object]], rounds: int) -> 
 
 
 def fastest(settings: Mapping[int, Callable[[], object]]) -> int:
-    """The setting at which a peer is quickest, in one try each."""
+    """Returns the setting at which a peer is quickest, in one try each."""
     seconds = time_rounds({str(key): work for key, work in settings.items()}, rounds=1)
     return min(settings, key=lambda key: seconds[str(key)])
 
 
 def speedup(seconds: Mapping[str, list[float]], ours: str, peer: str) -> float:
-    """The median over rounds of the peer's time divided by ours."""
+    """Returns the median over rounds of the peer's time divided by ours."""
     return median(theirs / own for own, theirs in zip(seconds[ours], seconds[peer], strict=True))
 
 
 def require(condition: bool, message: str) -> None:
-    """Timing two programs that give different results would mean nothing."""
+    """Stops the benchmark unless the results agree, since timing two programs that differ would mean nothing."""
     if not condition:
         raise AssertionError(message)

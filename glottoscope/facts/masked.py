@@ -20,7 +20,7 @@ class Filled(NamedTuple):
     subwords: tuple[int, ...]  # the candidate's positions
 
     def steps(self, mask_id: int) -> list[tuple[Step, int]]:
-        """For each subword, the sentence with it and the later ones masked, and the token to predict."""
+        """Returns, for each subword, the sentence with it and the later ones masked, and the token to predict."""
         ids, steps = list(self.ids), []
         for position in reversed(self.subwords):
             ids[position] = mask_id
@@ -29,7 +29,7 @@ class Filled(NamedTuple):
 
 
 def candidate_scores(model: LoadedModel, candidates: Iterable[Filled], budget: int) -> dict[Filled, float]:
-    """The mean log-probability of each candidate's subwords. Equal steps run once."""
+    """Returns the mean log-probability of each candidate's subwords. Equal steps run once."""
     mask_id = model.tokenizer.mask_token_id
     if mask_id is None:
         raise GlottoscopeError(

@@ -2,5 +2,5 @@ from typing import Any
 
 
 def filled_prompts(fact: dict[str, Any]) -> list[str]:
-    """A row of the facts corpus as one sentence for each candidate."""
+    """Turns a row of the facts corpus into one sentence for each candidate."""
     return [fact["prompt"].replace("<mask>", candidate) for candidate in fact["candidates"]]

@@ -22,7 +22,7 @@ _UNREAD = re.compile(
 
 
 def check_adapter(settings: dict[str, Any], name: str) -> None:
-    """`settings` is its adapter_config.json."""
+    """Raises if the adapter with these settings, from its adapter_config.json, cannot be measured."""
     if not isinstance(settings.get("base_model_name_or_path"), str) or not settings["base_model_name_or_path"]:
         raise GlottoscopeError(f"The adapter {name} names no base. Set `base_model_name_or_path` in {ADAPTER_CONFIG}.")
     method = settings.get("peft_type")
@@ -45,7 +45,7 @@ def adapter_weights(adapter: Files) -> dict[str, Any]:
 
 
 def trained_class(weights: dict[str, Any], config: Any, trust_remote_code: bool) -> Any:
-    """The class that the adapter was trained in: the names of its weights fit no other."""
+    """Returns the class that the adapter was trained in: the names of its weights fit no other."""
     import transformers
 
     stacks = {found[1] for name in weights if (found := re.match(r"(.+?\.\d+)\.", name.removeprefix(_PREFIX)))}
@@ -89,7 +89,7 @@ def apply_adapter(network: Any, adapter: Files, weights: dict[str, Any]) -> None
 
 
 def _fit_vocabulary(network: Any, weights: dict[str, Any]) -> None:
-    """An adapter that was trained with added tokens brings a longer table of embeddings."""
+    """Resizes the table of embeddings if the adapter was trained with added tokens."""
     table = network.get_input_embeddings()
     path = next(name for name, module in network.named_modules() if module is table)
     for name, weight in weights.items():

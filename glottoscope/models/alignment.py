@@ -51,7 +51,7 @@ def align(
 
 
 def _deleted_at_start(tokenizer: Any, text: str) -> int:
-    """How many control characters the normaliser deletes from the start of the text.
+    """Counts the control characters that the normaliser deletes from the start of the text.
 
     SentencePiece's normaliser then shifts every later offset, so they are taken off first. No id changes.
     """

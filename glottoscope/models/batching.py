@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def default_budget(model: LoadedModel) -> int:
-    """Padded tokens per batch. A CPU gains nothing from more than fits its caches."""
+    """Returns the padded tokens that a batch may have. A CPU gains nothing from more than fits its caches."""
     return 1024 if model.device.type == "cpu" else 16_384
 
 
@@ -54,7 +54,7 @@ def run_batches(
 
 
 def _without_much_padding(batch: list[int], lengths: Sequence[int], budget: int) -> list[int]:
-    """A few texts differ much in length. A batch ends where its padding would cost more than starting another."""
+    """Cuts the batch where its padding would cost more than starting another."""
     padding = accumulate(lengths[batch[0]] - lengths[index] for index in batch)
     return batch[: next((at for at, total in enumerate(padding) if total > budget / 16), None)]
 
@@ -67,7 +67,7 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def pad_right(model: LoadedModel, sequences: Sequence[Sequence[int]]) -> dict[str, torch.Tensor]:
-    """`input_ids` and `attention_mask` on the model's device. With padding on the right, no position moves."""
+    """Returns `input_ids` and `attention_mask` on the model's device. Padding on the right moves no position."""
     width = max(map(len, sequences))
     ids = torch.tensor([[*ids, *[model.pad_id] * (width - len(ids))] for ids in sequences])
     mask = torch.arange(width) < torch.tensor([len(ids) for ids in sequences])[:, None]

@@ -21,7 +21,7 @@ LOADED: WeakKeyDictionary[torch.nn.Module, tuple[int, ...]] = WeakKeyDictionary(
 
 
 def gpu_memory() -> list[int]:
-    """Bytes on each CUDA device."""
+    """Returns the bytes of each CUDA device."""
     return [torch.cuda.get_device_properties(gpu).total_memory for gpu in range(torch.cuda.device_count())]
 
 
@@ -49,7 +49,7 @@ def claim_devices(locks: Path, weight_bytes: int) -> Iterator[tuple[int, ...]]:
 
 
 def _free(error: BaseException | None, networks: list[torch.nn.Module]) -> None:
-    """Dagster keeps a failed step's traceback while the next step loads its model.
+    """Frees a failed step's memory, as Dagster keeps its traceback while the next step loads its model.
 
     Clearing the frames frees activations and caches. Closures and paused generators still reach the networks, so
     their weights are taken out.

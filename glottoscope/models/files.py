@@ -18,7 +18,7 @@ TOKENIZER_FILES = ("tokenizer_config.json", "tokenizer.json", "tekken.json", "to
 
 
 def find_file(files: Files, name: str, must_know: bool = False) -> Path | None:
-    """None if there is no such file. Offline, one that is not cached counts as absent, unless `must_know`."""
+    """Returns the file's path, or None. Offline, a file that is not cached counts as absent, unless `must_know`."""
     if Path(files.location).is_dir():
         path = Path(files.location, name)
         return path if path.is_file() else None
@@ -47,7 +47,7 @@ def read_json(files: Files, name: str) -> dict[str, Any] | None:
 
 
 def weight_file_bytes(files: Files) -> int | None:
-    """The size of the files that transformers would load, without fetching them. None if there are none."""
+    """Returns the size of the files that transformers would load, or None if there are none. It fetches no weights."""
     for name in WEIGHT_FILES:
         if not name.endswith(".json"):
             if size := _file_bytes(files, name):

@@ -15,7 +15,7 @@ _NORMALISED_AT_ONCE = 32  # positions; a float32 copy of all logits would be the
 def log_probabilities(
     model: LoadedModel, inputs: dict[str, Any], queries: Iterable[tuple[int, int, int]]
 ) -> np.ndarray:
-    """For each (row of the batch, position, token), the token's log-probability in that position's output.
+    """Returns, for each (row of the batch, position, token), the token's log-probability after that position.
 
     The whole network runs, with whatever it does to its logits (Gemma 2's soft-capping, Cohere's scale).
     A hook hands the vocabulary projection only the positions that are asked about.

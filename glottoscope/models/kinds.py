@@ -33,12 +33,12 @@ def model_kind(config: Any) -> str:
 
 
 def has_separate_encoder(config: Any) -> bool:
-    """Also for a T5 that was saved without its decoder."""
+    """Says whether the model is an encoder-decoder, even if it was saved without its decoder."""
     return bool(getattr(config, "is_encoder_decoder", False)) or _saved_as(config).endswith("T5EncoderModel")
 
 
 def is_wrapped_decoder(config: Any) -> bool:
-    """A text decoder beside a vision tower, saved in a class that is not transformers' causal one for it."""
+    """Says whether the model is a text decoder beside a vision tower, saved in a class other than its causal one."""
     from transformers.models.auto import modeling_auto as auto
 
     whole = auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES.get(config.model_type)
@@ -53,7 +53,7 @@ def is_wrapped_decoder(config: Any) -> bool:
 
 
 def auto_class(config: Any, head: Head | None = None) -> Any:
-    """With no `head`, the one that the model was saved with."""
+    """Returns the class that builds the model with this head, or by default with the one that it was saved with."""
     import transformers
 
     head = head or _OWN_HEAD[model_kind(config)]
@@ -75,7 +75,7 @@ def without_weights(builder: Any, config: Any, trust_remote_code: bool) -> Any:
 
 
 def reading_layers(network: Any) -> Any:
-    """The part whose hidden states stand for a text, where that is not the network itself."""
+    """Returns the part whose hidden states stand for a text, which is mostly the network itself."""
     if has_separate_encoder(network.config):
         return network.get_encoder()
     if network.config.model_type.startswith("llama4"):  # its `base_model` still has the vocabulary projection

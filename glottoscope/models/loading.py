@@ -67,7 +67,7 @@ class LoadedModel:
 
     @property
     def pad_id(self) -> int:
-        """Any id will do where the tokenizer has none, since padding is masked."""
+        """The id to pad with. Any will do where the tokenizer has none, since padding is masked."""
         return self.tokenizer.pad_token_id or 0
 
     def describe(self) -> dict[str, str]:
@@ -102,7 +102,7 @@ def load_tokenizer(checkpoint: Checkpoint, as_rebuilt: bool = False) -> Any:
 
 
 def load_outline(checkpoint: Checkpoint) -> LoadedModel:
-    """The model without its weights. It can tokenise and knows its context, but cannot run."""
+    """Loads the model without its weights. It can tokenise and knows its context, but cannot run."""
     transformers.logging.set_verbosity_error()
     config = load_config(checkpoint)
     network = without_weights(auto_class(config), deepcopy(config), checkpoint.trust_remote_code)
@@ -110,7 +110,7 @@ def load_outline(checkpoint: Checkpoint) -> LoadedModel:
 
 
 def load_model(checkpoint: Checkpoint, head: Head = "base", eager: bool = False) -> LoadedModel:
-    """`eager` attention is slower, and the only kind that returns attention maps."""
+    """Loads the model to run it. `eager` attention is slower, and the only kind that returns attention maps."""
     transformers.logging.set_verbosity_error()
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
@@ -166,7 +166,7 @@ def _saved_network(checkpoint: Checkpoint, config: Any, head: Head, settings: di
 
 
 def _require_weights(checkpoint: Checkpoint, network: Any, used: Any, absent: Iterable[str]) -> None:
-    """transformers fills absent weights at random. Only those that no pass reads may be absent."""
+    """Raises if a weight that a pass reads is absent, which transformers would fill at random."""
     prefix = next(name for name, module in network.named_modules() if module is used)
     missing = sorted(key for key in absent if key.startswith(prefix) and "pooler." not in key)
     if missing:
@@ -177,7 +177,7 @@ def _require_weights(checkpoint: Checkpoint, network: Any, used: Any, absent: It
 
 
 def _untrained_network(checkpoint: Checkpoint, config: Any, head: Head, settings: dict[str, Any]) -> Any:
-    """Drawn in float32 on the CPU and with the model's own head, so that every pass and device gets the same."""
+    """Draws the weights in float32 on the CPU and with the model's head, so that all passes and devices agree."""
     config = unquantized(config)
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(checkpoint.untrained_seed or 0)
@@ -193,7 +193,7 @@ def _untrained_network(checkpoint: Checkpoint, config: Any, head: Head, settings
 
 
 def _placement(gpus: tuple[int, ...]) -> dict[str, Any]:
-    """One GPU takes the whole model. Over several, accelerate spreads the layers."""
+    """Returns the options that put the model on one GPU, or have accelerate spread its layers over several."""
     gpus = gpus or tuple(range(torch.cuda.device_count()))
     if len(gpus) == 1:
         return {"device_map": {"": gpus[0]}}

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @contextmanager
 def without_logits(model: LoadedModel) -> Iterator[list[torch.Tensor]]:
-    """A batch's logits would be its largest tensor by far, so the vocabulary projection gets only one position.
+    """Gives the vocabulary projection only one position, as a batch's logits would be its largest tensor by far.
 
     Yields a list that receives the states that it would have got.
     """
@@ -32,7 +32,7 @@ def without_logits(model: LoadedModel) -> Iterator[list[torch.Tensor]]:
 
 
 def with_bits(model: LoadedModel, texts: Sequence[Encoded], run: Callable[[], T]) -> tuple[T, np.ndarray]:
-    """The result of `run`, a forward pass over the texts, and the summed −log₂ probability of each text's own subwords.
+    """Returns the result of `run`, a forward pass over the texts, and the bits of each text's own subwords.
 
     The logits are worked out afterwards, for a few positions at a time.
     """
@@ -45,7 +45,7 @@ def with_bits(model: LoadedModel, texts: Sequence[Encoded], run: Callable[[], T]
         result = run()
 
     def through_the_model(part: torch.Tensor) -> torch.Tensor:
-        """With whatever it does to its logits, such as Gemma 2's soft-capping or Cohere's scale."""
+        """Projects the states with all that the model does to its logits, such as Gemma 2's soft-capping."""
         with head.register_forward_pre_hook(lambda _module, arguments: (part, *arguments[1:])):
             return model.network(**pad_right(model, [texts[0].ids[:1]]), use_cache=False).logits
 

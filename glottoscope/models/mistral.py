@@ -38,7 +38,7 @@ def mend_tokenizer(config: Any, files: Files, tokenizer: Any) -> None:
 
 
 def is_mended(config: Any, files: Files) -> bool:
-    """Whether `mend_tokenizer` would change anything."""
+    """Says whether `mend_tokenizer` would change anything."""
     from tokenizers import Tokenizer
 
     if not is_mistral(config):
@@ -52,7 +52,7 @@ def _lone_tekken(files: Files) -> Path | None:
 
 
 def _tekken_template(tekken: Path) -> str:
-    """Without the library, one that says so: only answers need it."""
+    """Returns Mistral's chat template. Without their library, it returns one that fails with advice when used."""
     try:
         from mistral_common.integrations.chat_templates.chat_templates import convert_tokenizer_to_chat_template
     except ImportError:
@@ -77,5 +77,5 @@ def _mend_pattern(config: Any, backend: Any) -> bool:
 
 
 def defaults_to_mistral_common(config: Any, files: Files) -> bool:
-    """Whether transformers, left to itself, takes that library's tokenizer, which has no chat template."""
+    """Says whether transformers, left to itself, takes that library's tokenizer, which has no chat template."""
     return is_mistral(config) and bool(find_spec("mistral_common") and find_file(files, "tekken.json"))

@@ -13,7 +13,7 @@ def quantization_of(config: Any) -> dict[str, Any] | None:
 
 
 def stays_quantized(config: Any) -> bool:
-    """Whether the weights keep their stored size on this machine. It is an error if they cannot be loaded on it."""
+    """Says whether the weights keep their stored size on this machine, and raises if they cannot be loaded on it."""
     settings = quantization_of(config)
     if not settings:
         return False

@@ -11,10 +11,10 @@ from typing import Any, Literal
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Files
 from glottoscope.models.files import find_file
+from glottoscope.models.source_languages import needs_language
 
 Difference = Literal["texts", "prompts"]
 
-# The post-processor is not among them: transformers keeps the file's, and sets a translation model's for each language.
 _PARTS = ("model", "normalizer", "pre_tokenizer", "decoder")
 _GAPS = ("", " ", "  ", "\n", "\n\n", "\t", "\N{NO-BREAK SPACE}", "\N{ZERO WIDTH NON-JOINER}", "\N{ZERO WIDTH JOINER}")
 _PIECES = ("a", "The", "iPhone", "I'M", "it's", "1234567", "3.50", "१२३", "...", "(", "猫在", "किताब", "e\u0301")
@@ -32,7 +32,8 @@ def follow_tokenizer_json(tokenizer: Any, files: Files) -> None:
         saved = Tokenizer.from_file(str(path))
     except Exception as error:  # the library raises no class of its own
         raise GlottoscopeError(f"tokenizer.json of {files.location} is damaged ({error}). Save it again.") from None
-    for part in _PARTS:
+    # A translation model's class sets the post-processor anew for each language.
+    for part in _PARTS if needs_language(tokenizer) else (*_PARTS, "post_processor"):
         setattr(tokenizer.backend_tokenizer, part, getattr(saved, part))
 
 

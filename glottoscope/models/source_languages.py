@@ -20,7 +20,7 @@ def needs_language(tokenizer: Any) -> bool:
 def by_language(
     tokenizer: Any, count: int, languages: Sequence[str] | None, tokenize: Callable[[Sequence[int]], list[T]]
 ) -> list[T]:
-    """`tokenize` of the texts numbered 0 to `count`, with the tokenizer set to each one's language if it has any."""
+    """Calls `tokenize` on the texts numbered 0 to `count`, with the tokenizer set to their language if it needs one."""
     if not needs_language(tokenizer):
         return tokenize(range(count))
     if languages is None:
@@ -36,7 +36,7 @@ def by_language(
 
 
 def source_codes(tokenizer: Any, languages: Sequence[str]) -> dict[str, str]:
-    """The tokenizer's own code for each language: `arb_Arab` for `ar`."""
+    """Returns the tokenizer's own code for each language: `arb_Arab` for `ar`."""
     names = getattr(tokenizer, "lang_code_to_token", None) or map(str, tokenizer.added_tokens_decoder.values())
     known = tuple(names)
     codes = {language: _source_code(language, known) for language in languages}

@@ -21,19 +21,21 @@ def start_ids(config: Any, tokenizer: Any) -> tuple[int, ...]:
     """
     if not _is_causal(config) or tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"][0]:
         return ()
-    if tokenizer.bos_token and not _CHAT_MARKER.search(tokenizer.bos_token):
-        return (tokenizer.bos_token_id,)
     # A chat marker may have taken the place of a real BOS. A model that names no BOS was trained without one.
     names = _DOCUMENT_STARTS + _DOCUMENT_ENDS if tokenizer.bos_token else _DOCUMENT_ENDS
     special = {token.content: id_ for id_, token in tokenizer.added_tokens_decoder.items() if token.special}
-    owners = (tokenizer, config.get_text_config())
-    named = [getattr(owner, name, None) for owner in owners for name in ("bos_token_id", "eos_token_id")]
-    candidates = [id_ for id_ in (*map(special.get, names), *named) if isinstance(id_, int)]
+    text = config.get_text_config()
+    named = [tokenizer.eos_token_id, getattr(text, "bos_token_id", None), getattr(text, "eos_token_id", None)]
+    # A tokenizer's class can add special tokens of its own, for which the model has no embedding.
+    n_rows = getattr(text, "vocab_size", None) or len(tokenizer)
+    preferred = (tokenizer.bos_token_id, *map(special.get, names), *named)
+    candidates = [id_ for id_ in preferred if isinstance(id_, int) and id_ < n_rows]
     if not candidates:
         raise GlottoscopeError(
             f"The tokenizer of {tokenizer.name_or_path} has no token to start a text with. "
             "Set its bos_token or eos_token in a local copy of the model."
         )
+    # The first that is no chat marker is taken, if there is any.
     return (min(candidates, key=lambda id_: bool(_CHAT_MARKER.search(tokenizer.convert_ids_to_tokens(id_) or ""))),)
 
 

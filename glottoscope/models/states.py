@@ -11,7 +11,7 @@ from glottoscope.models.loading import LoadedModel
 
 
 def states_by_layer(model: LoadedModel, ids: torch.Tensor, outputs: Any) -> Sequence[torch.Tensor]:
-    """The hidden states of a forward pass on `ids`, from the embeddings on."""
+    """Returns the hidden states of a forward pass on `ids`, from the embeddings on."""
     states = outputs.hidden_states
     if model.config.model_type in SHIFTED_STATES:
         embedded = model.network.get_input_embeddings()(ids).to(states[0])
@@ -23,7 +23,7 @@ def states_by_layer(model: LoadedModel, ids: torch.Tensor, outputs: Any) -> Sequ
 def pooled_states(
     model: LoadedModel, sequences: Sequence[Sequence[int]], groups: Sequence[Sequence[Sequence[int]]]
 ) -> torch.Tensor:
-    """The float32 mean hidden state over each group of subwords, at every layer.
+    """Returns the float32 mean hidden state over each group of subwords, at every layer.
 
     `groups[i]` lists groups of positions in `sequences[i]`. The result is on the CPU, shaped (layers + 1, all
     groups in order, width). Layer 0 is the embeddings and the last layer is after the final norm.
@@ -36,7 +36,7 @@ def pooled_states(
 
 
 def weighted_states(model: LoadedModel, sequences: Sequence[Sequence[int]], weights: torch.Tensor) -> torch.Tensor:
-    """From weights shaped (sequences, sums, positions) to float32 sums, (layers + 1, sequences, sums, width)."""
+    """Sums states by weights (sequences, sums, positions) into float32 (layers + 1, sequences, sums, width)."""
     inputs, weights = pad_right(model, sequences), weights.to(model.device)
     outputs = model.network(**inputs, output_hidden_states=True, use_cache=False)
     states = states_by_layer(model, inputs["input_ids"], outputs)

@@ -26,7 +26,7 @@ class Sentence:
 
 
 def tokenize_rows(model: LoadedModel, rows: pa.Table, notes: Notes) -> list[Sentence]:
-    """The distinct sentences of `POS_ROWS`, without the rows that the model cannot be asked about."""
+    """Returns the distinct sentences of `POS_ROWS`, without the rows that the model cannot be asked about."""
     # A translation model reads the same text differently in two languages.
     languages = rows["language"].to_pylist() if needs_language(model.tokenizer) else [""] * len(rows)
     members = defaultdict(list)

@@ -17,7 +17,7 @@ from glottoscope.probes.recipe import Examples, Probes
 
 
 def train_on_cpu(train: Examples, dev: Examples, n_labels: int) -> Probes:
-    """The same probes as `train_batched` gives, shared out among torch's number of threads."""
+    """Trains the same probes as `train_batched` does, shared out among torch's number of threads."""
     probes, orders = recipe.draw(train, n_labels)
     arrays = [values.contiguous().numpy() for values in (*train, *dev, probes.weight, probes.bias)]
     # These are arguments because numba would not notice a changed global in its cache.
@@ -95,7 +95,7 @@ def _products(features: ndarray, rows: ndarray, weight: ndarray, out: ndarray) -
 
 @_compiled
 def _cross_entropy(values: ndarray, rows: ndarray, labels: ndarray, bias: ndarray, bias_gradient: ndarray) -> float:
-    """The mean loss. `values` come as `_products` and leave as its gradient, (softmax - one-hot) / rows."""
+    """Returns the mean loss. `values` come as `_products` and leave as its gradient, (softmax - one-hot) / rows."""
     loss, share = 0.0, np.float32(1 / len(rows))
     bias_gradient[:] = 0
     for r in range(len(rows)):
@@ -158,6 +158,6 @@ def _adam(values: ndarray, gradient: ndarray, moments: ndarray, step: int, adam:
 
 @_compiled
 def _copy(source: ndarray, target: ndarray) -> None:
-    """numba's slice assignment is many times slower, to compile and to run."""
+    """Copies in a loop, since numba's slice assignment is many times slower, to compile and to run."""
     for k in range(len(source)):
         target[k] = source[k]

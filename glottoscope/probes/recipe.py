@@ -24,7 +24,7 @@ class Probes(NamedTuple):
 
 
 def draw(train: Examples, n_labels: int) -> tuple[Probes, Tensor]:
-    """Untrained probes, drawn as `nn.Linear` draws them, and the order of rows, shaped (epochs, rows).
+    """Returns untrained probes, drawn as `nn.Linear` draws them, and the order of rows, shaped (epochs, rows).
 
     All probes get the same draws, so that none depends on which others train with it.
     """

@@ -25,7 +25,7 @@ class Spill:
                 self._file.write(vector.data)
 
     def read(self, layer: int, rows: range) -> torch.Tensor:
-        """Float32, shaped (len(rows), width)."""
+        """Returns the rows' features in float32, shaped (len(rows), width)."""
         self._seek(layer, rows.start)
         data = bytearray(self._file.read(len(rows) * self.width * self._dtype.itemsize))
         return torch.frombuffer(data, dtype=self._dtype).view(len(rows), self.width).float()

@@ -10,7 +10,7 @@ from glottoscope.probes.recipe import Examples, Probes
 
 
 def train_probes(train: Examples, dev: Examples, n_labels: int) -> Probes:
-    """Adam on the mean cross-entropy. Each probe stops by its own dev loss and keeps its best epoch."""
+    """Trains with Adam on the mean cross-entropy. Each probe stops by its own dev loss and keeps its best epoch."""
     return (train_on_cpu if train.features.is_cpu else train_batched)(train, dev, n_labels)
 
 
@@ -48,7 +48,7 @@ class _Learners:
         self.best_epoch = torch.zeros_like(self.best_loss, dtype=torch.long)
 
     def logits(self, features: Tensor) -> Tensor:
-        """Shaped (probes, labels, rows)."""
+        """Returns the logits, shaped (probes, labels, rows)."""
         weight, bias = self.parameters
         return torch.baddbmm(bias, weight, features.mT)
 

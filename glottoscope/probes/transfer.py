@@ -57,7 +57,7 @@ class ProbeData:
 def probe_transfer(
     model: LoadedModel, rows: pa.Table, scratch: Path, notes: Notes, budget: int | None = None
 ) -> pa.Table:
-    """`PROBE_RESULTS` for `POS_ROWS`, at layers 0 to L. `budget` is in tokens a batch.
+    """Returns `PROBE_RESULTS` for `POS_ROWS`, at layers 0 to L. `budget` is in tokens a batch.
 
     Features wait under `scratch` in a file without a name, which goes however the process ends.
     """
@@ -83,7 +83,7 @@ def extract_features(
 
 
 def _arrange(rows: pa.Table, sentences: list[Sentence]) -> tuple[list[int], dict[str, dict[str, range]]]:
-    """The usable rows, with each language's splits one after another, and where each split then is."""
+    """Returns the usable rows, with each language's splits one after another, and where each split then is."""
     languages, splits = rows["language"].to_pylist(), rows["split"].to_pylist()
     members = defaultdict(list)
     for row in sorted(row for sentence in sentences for row in sentence.rows):

@@ -26,7 +26,7 @@ def pair_similarities(embeddings: Path, device: torch.device) -> Iterator[pa.Tab
 
 
 def compare_languages(vectors: torch.Tensor, present: torch.Tensor) -> dict[str, np.ndarray]:
-    """(languages, languages) matrices, NaN where undefined.
+    """Returns a matrix for each measure, shaped (languages, languages), with NaN where it is undefined.
 
     `vectors` is (languages, items, width), zero where `present` is false, and is overwritten.
     """

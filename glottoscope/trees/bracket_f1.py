@@ -15,7 +15,7 @@ from glottoscope.trees.shapes import bounds_of, split_at_gaps
 
 class GoldSpans:
     def __init__(self, heads: Sequence[Sequence[int]], is_punctuation: Sequence[Sequence[bool]]) -> None:
-        """Both have one entry per sentence."""
+        """Takes two lists with one entry for each sentence."""
         spans = [np.array(gold_spans(*one), np.int32).reshape(-1, 2) for one in zip(heads, is_punctuation, strict=True)]
         self._spans = np.concatenate(spans)
         self._span_bounds = bounds_of([len(one) for one in spans])
@@ -24,7 +24,7 @@ class GoldSpans:
         self.n_words = np.array([len(one) - sum(one) for one in is_punctuation])
 
     def f1(self, gaps: np.ndarray, sentences: np.ndarray) -> np.ndarray:
-        """For each induced tree: its F1, and that of a left- and a right-branching tree, shaped (trees, 3).
+        """Returns each induced tree's F1, and that of a left- and a right-branching tree, shaped (trees, 3).
 
         `gaps` holds the trees' gaps end to end, and `sentences[t]` is the number of tree t's sentence.
         """
@@ -38,7 +38,7 @@ class GoldSpans:
 
 @compiled
 def _gaps_between_words(gaps: np.ndarray, sentences: np.ndarray, is_word: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """The largest gap between each word and the next. Its tree is the induced one with the punctuation cut off."""
+    """Returns the largest gap between each word and the next, which gives the induced tree without punctuation."""
     kept = np.empty_like(gaps)
     read = written = 0
     for sentence in sentences:

@@ -43,7 +43,7 @@ class GoldTrees:
         self.spans = GoldSpans(rows["heads"].to_pylist(), rows["is_punctuation"].to_pylist())
 
     def find(self, induced: pa.Table) -> np.ndarray:
-        """The number of each row's own gold tree."""
+        """Returns the number of each row's own gold tree."""
         sentences = pc.index_in(induced["sentence_id"], pa.array(self.sentence_ids))
         languages = pc.index_in(induced["language"], pa.array(self.languages))
         _require_same_corpus(not sentences.null_count and not languages.null_count)
@@ -52,7 +52,7 @@ class GoldTrees:
         return numbers
 
     def groups(self, trees: Shapes, numbers: np.ndarray) -> list[tuple[Shapes, Shapes]]:
-        """Each run of trees of one sentence, beside that sentence's gold trees."""
+        """Pairs each run of trees of one sentence with that sentence's gold trees."""
         width = len(self.languages)
         sentences = numbers // width
         starts = np.flatnonzero(np.diff(sentences, prepend=-1))
@@ -63,7 +63,7 @@ class GoldTrees:
 
 
 def compare_trees(induced: Path, treebanks: pa.Table, notes: Notes) -> pa.Table:
-    """`TREE_COMPARISONS`: means over the sentences in `induced`, a Parquet file of induced trees."""
+    """Returns `TREE_COMPARISONS`: means over the sentences in `induced`, a Parquet file of induced trees."""
     with pq.ParquetFile(induced) as file:
         if not file.metadata.num_rows:
             return TREE_COMPARISONS.empty_table()
@@ -92,7 +92,7 @@ def compare_trees(induced: Path, treebanks: pa.Table, notes: Notes) -> pa.Table:
 
 
 def random_gaps(language: str, sentence_id: str, n_gaps: int) -> np.ndarray:
-    """Uniform gaps, shaped (RANDOM_TREES, n_gaps), that depend on nothing else in the study."""
+    """Draws uniform gaps, shaped (RANDOM_TREES, n_gaps), that depend on nothing else in the study."""
     seed = hashlib.sha256(f"{language}\t{sentence_id}".encode()).digest()
     return np.random.default_rng(int.from_bytes(seed)).random((RANDOM_TREES, n_gaps), np.float32)
 
@@ -103,7 +103,7 @@ def _batches(file: pq.ParquetFile, columns: list[str]) -> Iterator[pa.Table]:
 
 
 def _baseline_distances(gold: GoldTrees) -> np.ndarray:
-    """The mean distance from random trees over each gold tree's tokens, shaped (gold trees, languages)."""
+    """Returns the mean distance from random trees over each gold tree's tokens, shaped (gold trees, languages)."""
     width = len(gold.languages)
     step = max(1, _TREES_PER_BATCH // (RANDOM_TREES * width)) * width
     means = np.empty((len(gold.shapes), width))
@@ -123,7 +123,7 @@ def _baseline_distances(gold: GoldTrees) -> np.ndarray:
 
 
 def _score(rows: pa.Table, numbers: np.ndarray, gold: GoldTrees, baselines: np.ndarray) -> np.ndarray:
-    """Per tree: 1, whether F1 is defined, the _F1S, then each of _DISTANCES for every gold language."""
+    """Returns a row for each tree: 1, whether F1 is defined, the _F1S, and the _DISTANCES to every gold language."""
     width = len(gold.languages)
     gaps = pc.list_flatten(rows["gaps"]).to_numpy()
     trees = split_at_gaps(gaps, gold.n_gaps[numbers])
@@ -135,7 +135,7 @@ def _score(rows: pa.Table, numbers: np.ndarray, gold: GoldTrees, baselines: np.n
 
 
 def _means(key: tuple[str, int, str], sums: np.ndarray, languages: list[str]) -> Iterator[dict[str, Any]]:
-    """The result's rows for one measure, layer and input language, from the sums of `_score`."""
+    """Returns the result's rows for one measure, layer and input language, from the sums of `_score`."""
     measure, layer, language = key
     (n_sentences, n_f1), f1s, distances = np.split(sums, [2, 2 + len(_F1S)])
     for gold_language, own in zip(languages, distances.reshape(len(_DISTANCES), -1).T, strict=True):

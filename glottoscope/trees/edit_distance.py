@@ -34,7 +34,7 @@ def available_cores() -> int:
 
 
 def edit_distances(groups: Sequence[tuple[Shapes, Shapes]], threads: int | None = None) -> list[np.ndarray]:
-    """For each group (A, B), the int32 distances from every tree of A to every tree of B, shaped (A, B).
+    """Returns, for each group (A, B), the int32 distances from every tree of A to every tree of B, shaped (A, B).
 
     It is fastest with the larger set as A. Plain threads are used because numba's own thread pools can abort
     a process that also forks or runs torch's OpenMP.
@@ -99,7 +99,7 @@ def _mirror(sizes: np.ndarray, bounds: np.ndarray) -> np.ndarray:
 
 @compiled
 def _keyroot_sizes(sizes: np.ndarray) -> np.ndarray:
-    """At each leaf, the size of the largest subtree that starts there; 0 at phrases."""
+    """Returns, at each leaf, the size of the largest subtree that starts there, and 0 at phrases."""
     largest = np.zeros(len(sizes), np.int32)
     for node in range(len(sizes)):
         largest[node + 1 - sizes[node]] = sizes[node]
@@ -116,7 +116,7 @@ def _count_forests(sizes: np.ndarray) -> int:
 
 @compiled
 def _distinct_forests(sizes: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The forest table, shaped (3, forests), and the number of each whole tree in it.
+    """Returns the forest table, shaped (3, forests), and the number of each whole tree in it.
 
     A forest is a sequence of sizes, and dropping its last root leaves a prefix, so a trie finds repeats.
     The numbers are unsigned because numba then skips its check for negative indices.
@@ -174,7 +174,7 @@ def _smallest_first(forests: np.ndarray, whole: np.ndarray) -> tuple[np.ndarray,
 
 @compiled
 def _assign_slots(forests: np.ndarray, kept: np.ndarray) -> np.ndarray:
-    """Where each forest's row of results lives. A slot is reused after the last forest that reads it.
+    """Gives each forest a slot for its row of results. A slot is reused after the last forest that reads it.
 
     A zigzag tree of n words has on the order of n * n forests, but needs only on the order of n slots.
     """

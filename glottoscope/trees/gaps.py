@@ -65,7 +65,7 @@ def _attention_by_layer(
 
 
 def attention_gaps(maps: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
-    """The root of the Jensen-Shannon divergence (in nats) of neighbouring tokens' attention, over heads.
+    """Returns the root of the Jensen-Shannon divergence (in nats) of neighbouring tokens' attention, over heads.
 
     `maps` is (batch, heads, subwords, subwords) and `members` is (batch, tokens, subwords). The result is
     (batch, tokens - 1), with NaN in the padding.
@@ -84,7 +84,7 @@ def attention_gaps(maps: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
 
 
 def hidden_gaps(states: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
-    """(1 - cosine) / 2 of neighbouring tokens' mean states. `states` is (batch, subwords, width)."""
+    """Returns (1 - cosine) / 2 of neighbouring tokens' mean states. `states` is (batch, subwords, width)."""
     vectors = members.to(states.device) @ states.float()
     vectors /= vectors.norm(dim=-1, keepdim=True)
     # The same as (1 - cosine) / 2, without the loss of digits where the cosine is near 1.

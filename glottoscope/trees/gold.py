@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def _dependents(heads: Sequence[int]) -> list[list[int]]:
-    """Each token's dependents in sentence order. The extra last entry, at index -1, lists the roots."""
+    """Returns each token's dependents in sentence order. The extra last entry, at index -1, lists the roots."""
     dependents: list[list[int]] = [[] for _ in range(len(heads) + 1)]
     for token, head in enumerate(heads):
         dependents[head].append(token)
@@ -12,7 +12,7 @@ def _dependents(heads: Sequence[int]) -> list[list[int]]:
 
 
 def top_down(heads: Sequence[int]) -> list[int] | None:
-    """The tokens by their distance from the root, then by position; None if the heads are not a tree."""
+    """Returns the tokens by their distance from the root, then by position; None if the heads are not a tree."""
     if not all(-1 <= head < len(heads) for head in heads):
         return None
     dependents = _dependents(heads)
@@ -24,7 +24,7 @@ def top_down(heads: Sequence[int]) -> list[int] | None:
 
 
 def gold_tree(heads: Sequence[int]) -> tuple[list[int], list[int]]:
-    """The number of nodes in each subtree, in postorder, and the token at each leaf.
+    """Returns the number of nodes in each subtree, in postorder, and the token at each leaf.
 
     A token with dependents is a phrase of their trees and its own leaf, in the order of those tokens. Where
     dependencies cross, the leaves are therefore not in sentence order.
@@ -49,7 +49,7 @@ def gold_tree(heads: Sequence[int]) -> tuple[list[int], list[int]]:
 
 
 def gold_spans(heads: Sequence[int], is_punctuation: Sequence[bool]) -> list[tuple[int, int]]:
-    """(first word, last word) of each phrase, where words are numbered without the punctuation.
+    """Returns (first word, last word) of each phrase, where words are numbered without the punctuation.
 
     A phrase that is one word, all of them, or discontinuous has no span.
     """

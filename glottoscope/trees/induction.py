@@ -50,7 +50,7 @@ def _align(model: LoadedModel, sentences: list[dict[str, Any]]) -> list[Aligned]
 
 
 def usable_sentences(model: LoadedModel, treebanks: pa.Table, notes: Notes) -> tuple[pa.Table, list[int]]:
-    """The rows of the sentences that the model can read in every language, and their lengths in subwords.
+    """Returns the rows of the sentences that the model can read in every language, and their lengths in subwords.
 
     Alignments are not kept: making them again costs little, and memory then stays flat as the corpus grows.
     """

@@ -12,7 +12,7 @@ from glottoscope.trees.shapes import split_at_gaps
 
 
 def tree_rows(sentence: dict[str, Any], gaps: Gaps) -> pa.Table:
-    """One sentence's rows."""
+    """Returns one sentence's rows, a tree for each measure and layer."""
     tokens = [sentence["text"][start:end] for start, end in zip(sentence["starts"], sentence["ends"], strict=True)]
     leaves = [escape(token) for token in tokens]
     measures, layers = zip(*gaps.keys, strict=True)

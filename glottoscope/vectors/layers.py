@@ -23,7 +23,7 @@ class Layer(NamedTuple):
 
 
 def layers_of(path: Path, label: str) -> Iterator[Layer]:
-    """Each of the file's row groups holds one unit and layer."""
+    """Yields the file's vectors by unit and layer. Each of its row groups must hold just one of each."""
     with pq.ParquetFile(path) as file:
         groups = defaultdict(list)
         for group in range(file.num_row_groups):

@@ -28,7 +28,7 @@ class Points:
         self._block_values = _BLOCK_VALUES * (1 if vectors.device.type == "cpu" else 128)
 
     def mutually_nearest(self, one: int, others: slice) -> np.ndarray:
-        """For each other language, the share of their common items that are strictly each other's nearest, or NaN."""
+        """Returns, for each other language, the share of common items that are strictly each other's nearest."""
         step = max(1, self._block_values // self._vectors.shape[1] ** 2)
         blocks = (slice(first, min(first + step, others.stop)) for first in range(others.start, others.stop, step))
         return torch.cat([self._of_block(one, block) for block in blocks]).numpy()

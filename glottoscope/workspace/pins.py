@@ -227,7 +227,3 @@ def tokenization(pin: Pin, workspace: Workspace) -> Tokenization:
     found = Tokenization(next(iter(start_ids(load_config(pin.checkpoint), ours)), None), difference(ours, rebuilt))
     write_pin(workspace, name, found._asdict())
     return found
-
-
-def added_start_token(pin: Pin, workspace: Workspace) -> int | None:
-    return tokenization(pin, workspace).start_token

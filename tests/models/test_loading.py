@@ -8,7 +8,6 @@ import transformers
 from huggingface_hub import errors
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.models import loading
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.devices import claim_any, gpus_needed
 from glottoscope.models.inspection import inspect_model, resolve_commit
@@ -84,11 +83,8 @@ def test_values_that_are_not_finite_are_refused(tiny_model):
         pooled_states(model, [[5, 6]], [[[0]]])
 
 
-def test_a_model_gets_as_many_gpus_as_it_needs(monkeypatch):
+def test_a_model_gets_as_many_gpus_as_it_needs():
     assert [gpus_needed(size * GB, [80 * GB] * 4) for size in (0, 18, 140, 900)] == [1, 1, 3, 4]
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda gpu: (gpu * GB, 80 * GB))
-    assert loading._placement((2,)) == {"device_map": {"": 2}}
-    assert loading._placement((1, 3)) == {"device_map": "auto", "max_memory": {1: GB, 3: 3 * GB}}
 
 
 def test_devices_are_shared_and_waited_for(tmp_path):

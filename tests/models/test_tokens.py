@@ -54,6 +54,12 @@ def test_a_base_model_and_its_tuned_twin_start_with_the_separator_of_documents(s
         assert tokenizer.convert_ids_to_tokens(start_ids(config("llama"), tokenizer)) == [expected]
 
 
+def test_a_token_that_only_the_tokenizers_class_added_is_never_the_start():
+    tokenizer = transformers.GPT2Tokenizer(vocab={"a": 0, "<eod>": 1}, merges=[], eos_token="<eod>")
+    assert tokenizer.bos_token_id == 2
+    assert start_ids(transformers.LlamaConfig(vocab_size=2), tokenizer) == (1,)
+
+
 def test_nothing_is_added_to_an_encoder_or_to_a_tokenizers_own_start():
     assert start_ids(config("bert"), bare_tokenizer()) == ()
     assert start_ids(config("llama"), byte_tokenizer("llama")) == ()
