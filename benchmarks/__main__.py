@@ -12,7 +12,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from orchestration.logs import quieten_libraries
+from orchestration.cli.logs import quieten_libraries
 
 PARTS = ("facts", "growth", "atlas", "commands", "tree_edit", "extraction", "similarity", "generation", "probes", "gpu")
 RESULTS = Path(__file__).with_name("results.json")
