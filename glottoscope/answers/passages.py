@@ -13,7 +13,8 @@ from glottoscope.answers.words import WORD, count_words, leading_script
 # A full stop ends no sentence after an initial, an ordinal or what looks like an abbreviation.
 _ABBREVIATION = r"""(?<![\p{L}\p{M}\d'’]|\d[.,])(?:
     \p{L}\p{M}* | \d\d? | [IVX]{1,4} | \p{Lu}\p{Ll}\p{Ll}? | [b-df-hj-np-tv-xz]{2,4} | \p{Devanagari}{1,4}
-    | ca | al | sog | EE | UU | Prof | гг | им | ок | [\p{Ll}\p{M}]{2,4}(?=\.\s?\d{1,3}\b)
+    | ca | al | sog | EE | UU | Prof | гг | им | ок | см | βλ | سي | إس | دي | جي | هـ
+    | [\p{Ll}\p{M}]{2,4}(?=\.\s?\d{1,3}\b)
 )"""
 _SENTENCE_END = regex.compile(
     rf"""(?: (?=\.)(?<!{_ABBREVIATION})\. | [!?] ) [\p{{Pe}}\p{{Pf}}"'“]{{0,3}}
