@@ -1,4 +1,4 @@
-"""Finds credentials among a model's `options`, which are published with its results."""
+"""Finds credentials among a model's `options`, which are published. A server's address counts as one."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,8 @@ from typing import Any
 
 _SECRET_NAME = re.compile(
     r"(?:^|_)(api_?keys?|(?:access|secret|private|subscription)_?key|(?:access|api|auth|bearer)_?token|secrets?"
-    r"|pass(?:word|wd|phrase)?$|password|pwd|credentials?|o?auth(?:ori[sz]ation|entication)?|bearer|jwt|cookies?|headers)(?:_|$)"
+    r"|^pass$|pass(?:word|wd|phrase)|pwd|credentials?|o?auth(?:ori[sz]ation|entication)?|bearer|jwt"
+    r"|cookies?|headers)(?:_|$)"
 )
 _HARMLESS_KEY = re.compile(r"(cache|idempotency|routing|reasoning|content|input|output|sort)_key$")
 _HARMLESS_TOKEN = re.compile(r"(?:^|_)(bos|eos|eot|pad|unk|sep|cls|mask|stop|start|begin|end|special|per)_token$")
@@ -15,6 +16,7 @@ _SECRET_VALUE = re.compile(
     r"\b(Bearer \S{8}|(sk|gsk|xai|hf|nvapi|pplx|ghp)[-_](?=[\w-]*[\dA-Z])[\w-]{20}"
     r"|AIza[\w-]{30}|AKIA[A-Z\d]{16}|eyJ[\w-]{10,}\.eyJ)"
     r"|://[^/\s:@]+:[^/\s@]+@|[?&](api[-_]?key|key|token|sig)="
+    r"|(?i:(api[-_]?key|access_token|authorization|password)[\"']?\s*[:=]\s*\S)"  # as in JSON that is given as text
 )
 
 
@@ -57,9 +59,11 @@ def _credential(name: str, value: Any) -> str | None:
         return None
     words = re.sub(r"[^a-z]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()).strip("_")
     if found := _SECRET_NAME.search(words):
-        return f"`{found[1]}`"
+        return f"a credential (`{found[1]}`)"
     if not isinstance(value, str) or _MARK.fullmatch(value):
         return None
     last = words.rpartition("_")[2]
+    if last in ("url", "base", "endpoint", "host", "proxy") and "://" in value:
+        return "a server's address"
     is_secret = last in ("key", "token") and not _HARMLESS_KEY.search(words) and not _HARMLESS_TOKEN.search(words)
-    return f"`{last}`" if is_secret else None
+    return f"a credential (`{last}`)" if is_secret else None

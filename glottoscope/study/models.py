@@ -63,8 +63,8 @@ def _check_template(text: str) -> str:
 def _check_options(options: dict[str, JsonValue]) -> dict[str, JsonValue]:
     if what := next(credentials_in(options), None):
         raise ValueError(
-            f"this holds a credential ({what}), and options are published with the results. Delete it. Put the key in "
-            "an environment variable, and name that under `endpoint`, as in `key_env: MY_KEY`"
+            f"this holds {what}, and options are published with the results. Delete it. Put a key in an "
+            "environment variable, and name that under `endpoint`, beside `url`, as in `key_env: MY_KEY`"
         )
     return options
 

@@ -1,4 +1,4 @@
-"""Reads a study from YAML or a dict, with errors that name the place."""
+"""Reads a study from YAML, with errors that name the line."""
 
 import json
 import re
@@ -66,39 +66,26 @@ def load_study(path: str | Path | None = None) -> Study:
     except (yaml.YAMLError, RecursionError):
         raise GlottoscopeError(f"{path} is not a study file. `glottoscope init` writes an example.") from None
     except ValidationError as error:
-        raise GlottoscopeError(f"{path}, line {_line(text, error)}: {_explain(error)}") from None
+        raise GlottoscopeError(_explain(path, text, error)) from None
     study._path = path
     return study
 
 
-def study_from(values: dict[str, Any], path: Path) -> Study:
-    """Validates a study that is given as a dict. Its paths are relative to the folder of `path`."""
-    try:
-        study = Study.model_validate(values)
-    except ValidationError as error:
-        raise GlottoscopeError(f"The study: {_explain(error)}") from None
-    study._path = path
-    return study
-
-
-def _line(text: str, error: ValidationError) -> int:
+def _explain(path: Path, text: str, error: ValidationError) -> str:
     first = error.errors()[0]
-    unknown = re.match(r"Value error, unknown key `(.*?)`", first["msg"])
+    message = first["msg"].removeprefix("Value error, ")
+    location = list(first["loc"])
+    unknown = re.match(r"unknown key `(.*?)`", message)
     node = yaml.compose(text, _Loader)
-    for step in [*first["loc"], *(unknown.groups() if unknown else ())]:
+    for step in [*location, *(unknown.groups() if unknown else ())]:
         if isinstance(node, yaml.MappingNode):
             node = next((value for key, value in node.value if key.value == step), node)
         elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
             node = node.value[step]
-    return node.start_mark.line + 1 if node else 1
-
-
-def _explain(error: ValidationError) -> str:
-    first = error.errors()[0]
-    message, location = first["msg"].removeprefix("Value error, "), first["loc"]
     if first["type"] == "missing":
         message = "this key is required"
     elif first["type"] == "model_type":
         message = "expected `key: value` pairs here. `glottoscope init` writes an example"
     where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
-    return f"{where + ': ' if where else ''}{message}{'' if message.endswith('?') else '.'}"
+    line = node.start_mark.line + 1 if node else 1
+    return f"{path}, line {line}: {where + ': ' if where else ''}{message}{'' if message.endswith('?') else '.'}"

@@ -19,7 +19,12 @@ from tests.answers.mock_server import MockServer, completion, passing_judge
 from tests.studies import edit_study, query
 from tests.workspace.released import FORMAT_1, replying, run_released, write_old_study
 
-PRELOADED = ["orchestration.runner", "glottoscope.answers.local", "transformers.models.llama.modeling_llama", "openai"]
+PRELOADED = [
+    "orchestration.cli.runner",
+    "glottoscope.answers.local",
+    "transformers.models.llama.modeling_llama",
+    "openai",
+]
 OPERATIONS = ("open", "os.rename", "os.link", "os.remove")
 CONCURRENCY = 4
 KILLS_IN_A_BUILD = 7  # which always starts anew, and would otherwise take most of them

@@ -8,7 +8,6 @@ from pydantic import ValidationError
 from glottoscope import GlottoscopeError, load_study
 from glottoscope.study import Study
 from glottoscope.study.credentials import without_credentials
-from glottoscope.study.reading import study_from
 from glottoscope.warehouse.record_lookups import LOOKUPS
 from glottoscope.workspace.plan import Plan, Status
 from tests.answers.mock_server import completion, passing_judge
@@ -30,12 +29,16 @@ SECRET = [
     {"user": f"Bearer {KEY}"},
     {"anything": [f"sk-{KEY}"]},
     {f"api_key:{KEY}": None},  # {api_key:KEY}, which YAML reads as one word
+    {"config": f'{{"api_key": "{KEY}"}}'},
+    {"extra": f"Authorization: Basic {KEY}"},
+    {"api_base": f"https://localhost/{KEY}/v1"},
     {"proxy": f"http://me:{KEY}@localhost"},
 ]
 INNOCENT = {
     **{"max_thinking_tokens": 9, "stop_token_ids": [1], "eos_token_id": 2, "min_tokens": 1, "top_k": 5},
     **{"skip_special_tokens": False, "add_bos_token": True, "stop_token": "END", "think_token": "<think>"},
     **{"prompt_cache_key": "study-1", "thinking": {"type": "enabled", "budget_tokens": 9}, "author": "me"},
+    **{"num_pass": 2, "generation_config": '{"bos_token": "<s>"}', "$schema": "https://json-schema.org/schema"},
     **{"stop": ["token", "key"], "logit_bias": {"50256": -100}, "reasoning_effort": "low", "keep_alive": "5m"},
     "guided_json": {"properties": {"password": {"type": "string"}, "key": {"type": "string"}}, "required": ["key"]},
     "chat_template_kwargs": {"enable_thinking": False, "bos_token": "BOS"},
@@ -51,11 +54,9 @@ def test_a_credential_under_options_is_refused_and_not_echoed(tmp_path, options)
     values = {"models": [served(options=options | {"top_p": 1})]}
     with pytest.raises(GlottoscopeError, match=r"line \d+: models\[0\]\.options: .*key_env") as from_file:
         load_study(write_study(tmp_path, **values))
-    with pytest.raises(GlottoscopeError, match="key_env") as from_dict:
-        study_from(values, tmp_path / "study.yaml")
     with pytest.raises(ValidationError, match="key_env") as from_pydantic:
         Study.model_validate(values)
-    assert not any("123456789" in str(error.value) for error in (from_file, from_dict, from_pydantic))
+    assert not any("123456789" in str(error.value) for error in (from_file, from_pydantic))
     assert "123456789" not in str(without_credentials(options))
 
 
