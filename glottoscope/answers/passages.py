@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import regex
 
 from glottoscope.answers.runs import Runs
+from glottoscope.answers.spelling import normalise
 from glottoscope.answers.words import WORD, count_words, leading_script
 
 # A full stop ends no sentence after an initial, an ordinal or what looks like an abbreviation.
@@ -23,6 +24,8 @@ _SENTENCE_END = regex.compile(
     | [^\P{{Sentence_Terminal}}.!?] | \n(?=\s*+[\p{{Lu}}\p{{Lo}}])""",
     regex.X,
 )
+# Signs such as ½ and ℃ count, since a response may come normalised, with them spelled out.
+_WORD = regex.compile(rf"{WORD.pattern}|[\p{{No}}\p{{Nl}}\p{{So}}]", regex.V1)
 _NOT_COMPARED = regex.compile(r"[^\p{L}\d]")
 _SHORTEST_SENTENCE = 4  # words
 # The response's own words can happen to continue a quotation, so a smaller share of the next sentence does not count.
@@ -41,7 +44,7 @@ def without_long_copies(response: str, context: str | None) -> str:
     """
     if not context:
         return response
-    passage, words = _passage(context), list(WORD.finditer(response))
+    passage, words = _passage(context), list(_WORD.finditer(response))
     letters = [_letters(word[0]) for word in words]
     offsets = [0, *accumulate(map(len, letters))]
     pieces, kept = [], 0
@@ -66,7 +69,7 @@ class _Passage:
     def __init__(self, text: str) -> None:
         self._is_unpunctuated = leading_script(text) in _UNPUNCTUATED
         parts = _POSSIBLE_END.split(text) if self._is_unpunctuated else _sentences(text)
-        letters = [_letters("".join(WORD.findall(part))) for part in parts]
+        letters = [_letters("".join(_WORD.findall(part))) for part in parts]
         self.runs = Runs("".join(letters))
         self._bounds = [0, *accumulate(map(len, filter(None, letters)))]
 
@@ -99,4 +102,4 @@ def _sentences(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _letters(word: str) -> str:
     # Turkish capitalises ı as I.
-    return _NOT_COMPARED.sub("", unicodedata.normalize("NFKD", word).casefold().replace("ı", "i"))
+    return _NOT_COMPARED.sub("", unicodedata.normalize("NFKD", normalise(word)).casefold().replace("ı", "i"))

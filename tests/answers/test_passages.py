@@ -13,6 +13,7 @@ from glottoscope.answers.identifiers import Cld2
 from glottoscope.answers.kinds import read_response
 from glottoscope.answers.passages import without_long_copies
 from glottoscope.answers.runs import Runs
+from glottoscope.answers.spelling import normalise
 from glottoscope.answers.words import WORD
 from tests.answers.rows import generations, questions
 
@@ -79,6 +80,11 @@ def test_only_what_stands_beside_a_copy_is_kept():
     assert len(kept) == len(response)
     assert WORD.findall(kept) == ["Laut", "Text", "Also", "im", "Bahnhof"]
     assert without_long_copies(response, None) == response
+
+
+def test_a_copy_is_found_in_a_normalised_response():
+    passage = f"{FIRST} Es waren 6½ Stunden bei 3 ℃ auf ٢٠ m² im Bahnhof. {THIRD}"
+    assert not WORD.search(without_long_copies(normalise(passage), passage))
 
 
 @pytest.mark.parametrize("context", [PASSAGE, None])
