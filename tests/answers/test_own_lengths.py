@@ -2,13 +2,19 @@
 
 import pytest
 
+from glottoscope import load_study
 from glottoscope.answers import local
+from glottoscope.answers.analysis import GENERATIONS
 from glottoscope.answers.endpoint import EndpointGenerator
 from glottoscope.answers.generation import generate
 from glottoscope.answers.local import LocalGenerator
 from glottoscope.answers.replies import Reply
 from glottoscope.errors import GlottoscopeError
+from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.making import make_partition
+from glottoscope.workspace.project import Project
 from tests.answers.rows import questions
+from tests.studies import write_study
 
 MIXED = questions(
     "Hi",
@@ -30,6 +36,26 @@ def test_a_reply_that_was_saved_at_the_studys_length_serves_a_source_of_that_len
     journal.complete(["Hi"], {"max_new_tokens": 9, "temperature": 0}, lambda _: [("Hi", Reply("Saved"))])
     table = generate(EndpointGenerator(server.endpoint(), 7), MIXED.slice(0, 2), journal, notes)
     assert (table["response"].to_pylist(), len(server.requests)) == (["Answer to Hi", "Saved"], 1)
+
+
+def test_a_sources_settings_make_its_answers_stale_and_only_its_prompts_are_planned_and_asked(server, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text(f"id,language,prompt\n1,en,{name}\n")
+
+    def run(**settings):
+        models = [{"name": "m", "endpoint": {"url": server.url, "model": "mock"}}]
+        data = {"questions": ["a.csv", {"path": "b.csv", **settings}]}
+        study = load_study(write_study(tmp_path, models=models, data=data, languages=["en"], max_new_tokens=7))
+        project, [model] = Project(study, Workspace.at(tmp_path / "results")), study.models
+        server.requests.clear()
+        planned = GENERATIONS.estimate(project, model).tokens_written
+        is_made = make_partition(project, GENERATIONS, model) is not None
+        return is_made, planned, sorted((request.prompt, request.body["max_tokens"]) for request in server.requests)
+
+    assert run() == (True, 14, [("a", 7), ("b", 7)])
+    assert run(answer_pattern="Result: (.+)") == (False, 0, [])
+    assert run(max_new_tokens=90) == (True, 90, [("b", 90)])
+    assert run(max_new_tokens=90, instruction="{prompt} Sum:") == (True, 90, [("b Sum:", 90)])
 
 
 def test_a_local_model_is_loaded_once_for_all_lengths(tiny_model, journal, notes, monkeypatch):
