@@ -1,9 +1,11 @@
 """The study and the stamps of its files, as tables."""
 
 import json
+import re
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import pyarrow as pa
 
@@ -58,9 +60,11 @@ def _statuses(plan: "Plan", _: object) -> Rows:
 
 def _without_addresses(note: str, study: Study) -> str:
     """A note can quote an error, which names the server's address for the user who has to mend it."""
-    endpoints = [own.endpoint for own in (*study.models, study.judge) if own and own.endpoint]
-    for endpoint in sorted(endpoints, key=lambda own: -len(own.url)):
-        note = note.replace(endpoint.url, "the server")
+    for url in {urlsplit(own.endpoint.url) for own in (*study.models, study.judge) if own and own.endpoint}:
+        host = rf"(https?://)?\[?(?<![\w.-]){re.escape(url.hostname or url.netloc)}(?![\w-])\]?(:\d+)?(/\S*)?"
+        note = re.sub(host, "the server", note, flags=re.I)
+        if url.path not in ("", "/v1"):
+            note = note.replace(url.path, "")
     return note
 
 

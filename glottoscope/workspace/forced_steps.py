@@ -27,7 +27,13 @@ def forcing_step(project: Project, step: Step, model: Model) -> Iterator[None]:
         other.unlink()
     if not own.exists():
         write_text(own, "")
-    yield
+    try:
+        yield
+    except BaseException:
+        if own.exists() and _count_replies(own):
+            message = "%s: the force stopped halfway. Force it again to go on; a run without force gives it up."
+            logging.getLogger(__name__).warning(message, model.name)
+        raise
     own.unlink(missing_ok=True)
 
 

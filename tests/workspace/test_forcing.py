@@ -25,7 +25,7 @@ def force(folder, name="m"):
 
 
 @pytest.fixture
-def interrupted(tmp_path):
+def interrupted(tmp_path, caplog):
     """The server of a model whose force failed at the 7th of 10 prompts. It now has other weights."""
     with MockServer(lambda _: completion("first")) as server:
         entry = {"name": "m", "endpoint": {"url": server.url, "model": "mock", "concurrency": 1}}
@@ -34,6 +34,7 @@ def interrupted(tmp_path):
         server.respond = lambda _: completion("second") if len(server.requests) <= 16 else failure(401)
         with pytest.raises(GlottoscopeError, match="401"):
             force(tmp_path)
+        assert "Force it again to go on" in caplog.text
         server.respond, server.requests = lambda _: completion("third"), []
         yield server
 

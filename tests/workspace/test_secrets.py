@@ -82,7 +82,9 @@ def test_no_stored_result_or_record_names_a_server(tmp_path, monkeypatch):
         write_study(tmp_path, models=models, judge=asked, data={"questions": "open.csv"})
         make(tmp_path)
     plan = Plan(project_in(tmp_path))
-    plan.statuses.append(Status("m", "answers", "not current", f"{server.url} and {judge.url}/ answered 500."))
+    note = f"{server.url} and http://127.0.0.1:{judge.server_port} have no /{TOKEN}/v1/chat, says '127.0.0.1'."
+    plan.statuses.append(Status("m", "answers", "not current", note))
+    assert table("statuses", plan)[-1]["note"] == "the server and the server have no /chat, says 'the server'."
     (tmp_path / "records.txt").write_text(repr([table(own.name, plan) for own in LOOKUPS]))
     assert judge.requests and leaks([*tmp_path.rglob("*.parquet"), tmp_path / "records.txt"], server, judge) == []
     assert leaks([tmp_path / "study.yaml"]) != [] and TOKEN in server.url

@@ -1,5 +1,7 @@
 """A workspace of each released format opens whole, and only what changed is made again."""
 
+import json
+import shutil
 from itertools import count
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import pytest
 
 from glottoscope import GlottoscopeError, read_table
 from glottoscope.workspace.checksums import is_sealed
-from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.layout import Workspace, write_text
 from glottoscope.workspace.migration import migrate, upgrade
 from glottoscope.workspace.opening import as_if_upgraded
 from glottoscope.workspace.plan import Plan
@@ -162,6 +164,25 @@ def test_a_workspace_of_format_3(tmp_path, tiny_model, monkeypatch):
         make(tmp_path, ["generations"])
         assert len(server.requests) == n_asked + 2
         assert sorted(rows(tmp_path, "generations", "forced")["response"]) == [f"Number {at}." for at in range(18, 24)]
+
+
+def test_replies_of_format_1_that_are_behind_no_result_are_found_whenever_the_study_names_their_judge(tmp_path):
+    write_csv(tmp_path / "a.csv", ("id", "language", "prompt", "response"), [("x", "de", "Stimmt das?", "Ja, klar.")])
+    workspace, models = Workspace.at(tmp_path / "results"), [{"name": "a", "answers": "a.csv"}]
+    with TokenServer(passing_judge(lambda _: completion("Yes"))) as judge:
+        write_study(tmp_path, models=models, judge=(asked := {"endpoint": {"url": judge.url, "model": "j"}}))
+        make(tmp_path)
+        [journal] = workspace.root.glob("journals/*/verdicts.a.jsonl")
+        records = [json.loads(line) for line in journal.read_text().split("\n")[1:]]
+        shutil.rmtree(workspace.root)
+        lines = "".join("\n" + json.dumps({"key": own["key"], "reply": own["reply"]}) for own in records)
+        write_text(workspace.named_journal("verdicts", "a"), lines)
+        write_text(workspace.root / "workspace.json", '{"format_version": 1}')
+        judge.requests.clear()
+        for settings in ({}, {"judge": asked}):
+            write_study(tmp_path, models=models, **settings)
+            make(tmp_path)
+    assert (judge.requests, list(rows(tmp_path, "verdicts", "a")["is_correct"])) == ([], [True])
 
 
 def test_a_users_dbt_folder_in_a_workspace_of_format_1_is_not_taken_over(tmp_path):
