@@ -1,4 +1,4 @@
-"""The study's findings across models, weightiest first. A link is claimed only on its q."""
+"""The study's findings come weightiest first. A claim allows for all the models that could have given it."""
 
 from collections.abc import Callable, Iterator
 
@@ -45,15 +45,15 @@ def findings(connection: DuckDBPyConnection) -> list[Finding]:
 
 
 def _spread(found: list[Row], column: str, style: Callable[[Row], str]) -> str:
-    """Each model's figure, or the two ends. It makes no claim that they differ."""
+    """Returns each model's figure, or the two ends. The ends are not named, since among many that may be chance."""
     if len(found) <= _MOST_NAMED:
         return listed([f"{style(row)} for {row['model']}" for row in found])
     low, *_, high = sorted(found, key=lambda row: row[column])
-    return f"between {style(low)} for {low['model']} and {style(high)} for {high['model']}, among {len(found)} models"
+    return f"between {style(low)} and {style(high)}, among {len(found)} models"
 
 
 def _by_dataset(found: list[Row], column: str) -> str:
-    """The largest data sets, with an interval where there is one model."""
+    """Returns the figures of the largest data sets, with an interval where there is one model."""
 
     def share(row: Row) -> str:
         bounds = interval(row, column) if len(found) == 1 else None
@@ -93,7 +93,7 @@ def _syntax(connection: DuckDBPyConnection) -> Found:
     verdicts: dict[str, list[str]] = {"found": [], "unclear": [], "untested": []}
     examples = []
     for model, own in grouped(rows(connection, SYNTAX), "model").items():
-        _, groups = syntax_evidence(own)
+        groups = syntax_evidence(own)
         if verdict := next((name for name, group in groups.items() if group), None):
             name = f"{model} (random weights)" if model in untrained else model
             verdicts.get(verdict, verdicts["unclear"]).append(name)
@@ -163,11 +163,10 @@ def lift_finding(connection: DuckDBPyConnection) -> Found:
         if rest := len(tested) - len(found):
             text += f" There is none in the other {counted(rest, 'test')}."
     else:
-        closest = min(tested, key=lambda row: row["genus_lift_q"])
-        which = "" if len(tested) == 1 else f"the lowest q of {len(tested)} tests is for "
-        text = (
-            f"There is no clear evidence {claim} ({which}{closest['model']} on {closest['dataset']}: {_lift(closest)})."
-        )
+        first, lowest = tested[0], min(row["genus_lift_q"] for row in tested)
+        only = f"{first['model']} on {first['dataset']}: {_lift(first)}"
+        figures = only if len(tested) == 1 else f"the lowest of {len(tested)} tests has {q_text(lowest)}"
+        text = f"There is no clear evidence {claim} ({figures})."
     yield Finding("Knowledge shared by relatives", text, "switch-table")
 
 
@@ -176,11 +175,11 @@ def _lift(row: Row) -> str:
 
 
 def _links(connection: DuckDBPyConnection) -> Found:
-    # q allows for the layers of one behaviour. The claim has a chance in each of a model's behaviours.
+    # q allows for the layers of one behaviour. The claim has a chance in each behaviour of each model.
     query = f"""
         select model, behaviour, count(*) as n_layers, count_if(q_partial < {ALPHA} and r_partial > 0) as n_significant
         from geometry_links where q_partial is not null group by model, behaviour
-        qualify min(q_partial) filter (r_partial > 0) < {ALPHA} / count(*) over (partition by model) order by all
+        qualify min(q_partial) filter (r_partial > 0) < {ALPHA} / count(*) over () order by all
     """
     cases = [
         f"{BEHAVIOURS[row['behaviour']].lower()} in {row['model']} "
@@ -210,6 +209,7 @@ def _weakest(connection: DuckDBPyConnection) -> Found:
         ]
     if said:
         text = f"{' '.join(said)} Only languages with {MIN_QUESTIONS} or more counted responses are compared."
+        text += " Among many, the lowest is partly chance."
         yield Finding("The weakest languages", text, "language-table")
 
 

@@ -1,9 +1,10 @@
-"""A few plain sentences per model, which claim no more than the intervals and tests allow."""
+"""Each model gets a few plain sentences, which claim no more than the intervals and tests allow."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection
+from scipy.special import stdtrit
 
 from glottoscope.report.blocks import Row
 from glottoscope.report.queries import grouped, natural_order, rows
@@ -12,6 +13,7 @@ from glottoscope.report.wording import (
     MAIN_SIGNALS,
     SIGNALS,
     count,
+    counted,
     has_lift,
     interval,
     listed,
@@ -32,7 +34,7 @@ Said = Iterator[tuple[Row, str]]  # a row with the model and any data set, and a
 
 
 def sentences(connection: DuckDBPyConnection) -> dict[str, list[str]]:
-    """Per model, a paragraph on each data set and one on its structure."""
+    """Returns for each model a paragraph on each data set and one on its structure."""
     said: dict[str, dict[str | None, list[str]]] = defaultdict(lambda: defaultdict(list))
     for source in (_answers, _facts, _genus_lift, _syntax):
         for row, sentence in source(connection):
@@ -49,25 +51,31 @@ def sentences(connection: DuckDBPyConnection) -> dict[str, list[str]]:
 
 
 def _answers(connection: DuckDBPyConnection) -> Said:
-    differences = rows(connection, "from model_differences where metric = 'language_fidelity'")
+    query = f"from model_differences where metric = 'language_fidelity' and n_questions >= {MIN_QUESTIONS}"
+    differences = rows(connection, query)
+    n_comparisons = sum(row["model_a"] < row["model_b"] for row in differences)
     by_model = grouped(differences, "model_a", "dataset")
     for row in rows(connection, HEADLINES):
         if row["chance_accuracy"] is not None:
             continue
         if row["language_fidelity"] is not None:
-            counted = f"{count(row['n_language_fidelity'])} responses that count, out of {count(row['n_prompts'])}"
-            yield row, f"Of {counted}, {share_in_words(row, 'language_fidelity')} were in the language asked for."
-            yield from ((row, line) for line in _comparison(by_model.get((row["model"], row["dataset"]), [])))
+            total = f"{count(row['n_language_fidelity'])} responses that count, out of {count(row['n_prompts'])}"
+            yield row, f"Of {total}, {share_in_words(row, 'language_fidelity')} were in the language asked for."
+            own = by_model.get((row["model"], row["dataset"]), [])
+            yield from ((row, line) for line in _comparison(own, n_comparisons))
         if row["genus_fidelity"] is not None:
-            counted = f"{count(row['n_genus_fidelity'])} that count for the genus"
-            yield row, f"Of {counted}, {share_in_words(row, 'genus_fidelity')} were in the genus asked for."
+            total = f"{count(row['n_genus_fidelity'])} that count for the genus"
+            yield row, f"Of {total}, {share_in_words(row, 'genus_fidelity')} were in the genus asked for."
         if row["echo_share"]:
-            yield row, f"To {percent(row['echo_share'])}% of all prompts, it only gave the prompt back."
+            yield row, f"To {percent(row['echo_share'])}% of the known prompts, it only gave the prompt back."
         if row["accuracy"] is not None:
             yield (
                 row,
                 f"Of its {count(row['n_accuracy'])} scored answers, {share_in_words(row, 'accuracy')} were correct.",
             )
+        if row["faithful_accuracy"] is not None:
+            total = f"{count(row['n_faithful_accuracy'])} scored answers that can be checked for language"
+            yield row, f"Of {total}, {share_in_words(row, 'faithful_accuracy')} were correct and in no other language."
         if row["n_questions"] < MIN_QUESTIONS:
             yield row, f"There are too few questions ({row['n_questions']}) to rely on these figures."
 
@@ -76,16 +84,23 @@ def share_in_words(row: Row, column: str) -> str:
     return f"{percent(row[column])}% ({interval(row, column) or 'no interval'})"
 
 
-def _comparison(differences: list[Row]) -> Iterator[str]:
+def is_clear(row: Row, column: str, n_questions: int, n_comparisons: int) -> bool:
+    """Says whether a difference's 95% interval leaves out 0, once it is widened for the number of comparisons.
+
+    The widening is Bonferroni's, on Student's t. Without it, one pair of equal models in twenty would differ.
+    """
+    if n_questions < MIN_QUESTIONS or row[column] is None or not interval(row, column):
+        return False
+    usual, strict = stdtrit(n_questions - 1, [1 - ALPHA / 2, 1 - ALPHA / 2 / n_comparisons])
+    low, high = (row[column] + (row[f"{column}_{end}"] - row[column]) * (strict / usual) for end in ("low", "high"))
+    return bool(low > 0 or high < 0)
+
+
+def _comparison(differences: list[Row], n_comparisons: int) -> Iterator[str]:
     others: dict[str, list[str]] = {"above": [], "below": [], "not clearly different from": []}
     for row in sorted(differences, key=lambda row: natural_order(row["model_b"])):
-        if row["n_questions"] < MIN_QUESTIONS:
-            continue
-        has_interval = interval(row, "difference")
-        if has_interval and row["difference_low"] > 0:
-            others["above"].append(row["model_b"])
-        elif has_interval and row["difference_high"] < 0:
-            others["below"].append(row["model_b"])
+        if is_clear(row, "difference", row["n_questions"], n_comparisons):
+            others["above" if row["difference"] > 0 else "below"].append(row["model_b"])
         else:
             others["not clearly different from"].append(row["model_b"])
     if parts := [f"{relation} that of {some_models(names)}" for relation, names in others.items() if names]:
@@ -109,22 +124,20 @@ def _genus_lift(connection: DuckDBPyConnection) -> Said:
 
 def _syntax(connection: DuckDBPyConnection) -> Said:
     untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
-    for model, own in grouped(rows(connection, SYNTAX), "model").items():
-        strict, groups = syntax_evidence(own)
-        n_tested = sum(len(group) for name, group in groups.items() if name != "untested")
+    headlines = rows(connection, SYNTAX)
+    tests = f"the study's {counted(sum(bool(row['n_layers_tested']) for row in headlines), 'test')} of syntax"
+    for model, own in grouped(headlines, "model").items():
         found, weak, trees, absent, untested = (
-            [f"{SIGNALS[row['signal']].lower()} ({_r_in_words(row)})" for row in group] for group in groups.values()
+            [f"{SIGNALS[row['signal']].lower()} ({_r_in_words(row)})" for row in group]
+            for group in syntax_evidence(own).values()
         )
         if model in untrained:
             yield own[0], "Its weights are random, so its figures show what the architecture and tokenizer give."
         beyond = "beyond shared subwords and scripts"
         if found:
-            yield (
-                own[0],
-                f"Syntactically similar languages are closer, {beyond} (q < {strict:.3g}), in {listed(found)}.",
-            )
+            yield own[0], f"Syntactically similar languages are closer, {beyond}, in {listed(found)}."
         if weak:
-            yield own[0], f"A link with syntax in {listed(weak)} could be chance, as {n_tested} signals were tested."
+            yield own[0], f"A link with syntax in {listed(weak)} could be chance, among {tests}."
         if trees:
             yield own[0], f"Syntax goes with {listed(trees)}, but it can do so with random weights too."
         if absent:
@@ -133,22 +146,19 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
             yield own[0], f"With these languages, the model cannot be told from its tokenizer in {listed(untested)}."
 
 
-def syntax_evidence(headlines: list[Row]) -> tuple[float, dict[str, list[Row]]]:
-    """The q that a claim about one model needs, and its main signals by the evidence that they give."""
+def syntax_evidence(headlines: list[Row]) -> dict[str, list[Row]]:
+    """Returns one model's main signals, grouped by the evidence that they give."""
     main = [row for signal in MAIN_SIGNALS for row in headlines if row["signal"] == signal]
-    # q allows for the layers of one signal. The claim has a chance in each signal.
-    strict = ALPHA / max(sum(bool(row["n_layers_tested"]) for row in main), 1)
     names = ("found", "weak", "trees", "absent", "untested")
-    return strict, {name: [row for row in main if _evidence(row, strict) == name] for name in names}
+    return {name: [row for row in main if _evidence(row) == name] for name in names}
 
 
-def _evidence(row: Row, strict: float) -> str:
-    if row["n_layers_significant"] and row["signal"] in _TREES:
-        return "trees"
-    if row["n_layers_significant"]:
-        q = row["lowest_q_partial"]
-        return "found" if q is not None and q < strict else "weak"
-    return "absent" if row["n_layers_tested"] else "untested"
+def _evidence(row: Row) -> str:
+    if row["q_study"] is None:
+        return "untested"
+    if row["q_study"] < ALPHA:
+        return "trees" if row["signal"] in _TREES else "found"
+    return "weak" if row["n_layers_significant"] else "absent"
 
 
 def _r_in_words(row: Row) -> str:

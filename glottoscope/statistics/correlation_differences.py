@@ -1,4 +1,4 @@
-"""Whether one model follows typology more than another: their medians over layers, on the same pairs of languages."""
+"""Two models' correlations with typology are compared by their medians over layers, on the same pairs of languages."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from glottoscope.statistics.differences import mirrored
 from glottoscope.statistics.grids import as_table
-from glottoscope.statistics.jackknife import interval, left_out_correlations
+from glottoscope.statistics.jackknife import interval, left_out_raw_correlations
 from glottoscope.statistics.pairs import Pairs, all_pairs
-from glottoscope.statistics.partial import MIN_DEGREES_OF_FREEDOM, control_basis
+from glottoscope.statistics.partial import left_out_partial_correlations
 
 _FIGURES = ("value_a", "value_b", "difference", "difference_low", "difference_high")
 _SCHEMA = pa.schema(
@@ -25,7 +25,7 @@ _SCHEMA = pa.schema(
 
 
 def correlation_differences(signals: pd.DataFrame, typology: pd.DataFrame) -> pa.Table:
-    """Both orders of each pair of models."""
+    """Returns both orders of each pair of models."""
     rows = []
     for signal, own in signals.groupby("signal"):
         if own["model"].nunique() < 2:
@@ -62,9 +62,7 @@ def _differences(models: dict[str, Pairs]) -> Iterator[dict[str, Any]]:
 
 
 def median_correlations(pairs: Pairs) -> dict[str, np.ndarray]:
-    """Each metric that is defined, as its median over layers, shaped (1 + languages left out,)."""
-    found = left_out_correlations(pairs)
-    if pairs.count_unordered() - control_basis(pairs).shape[1] < MIN_DEGREES_OF_FREEDOM:
-        del found["r_partial"]
+    """Returns each metric that is defined, as its median over layers, shaped (1 + languages left out,)."""
+    found = {"r": left_out_raw_correlations(pairs), "r_partial": left_out_partial_correlations(pairs)}
     defined = {metric: r[:, np.isfinite(r[0])] for metric, r in found.items()}
     return {metric: np.median(r, axis=1) for metric, r in defined.items() if r.size}

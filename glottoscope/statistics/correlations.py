@@ -1,4 +1,4 @@
-"""Tests, intervals and the partial r, for the correlations that SQL has computed."""
+"""The correlations that SQL has computed get their tests, their intervals and the partial r here."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,10 +9,10 @@ import pyarrow as pa
 from scipy import special
 
 from glottoscope.statistics.grids import as_table
-from glottoscope.statistics.jackknife import correlation_interval, left_out_correlations
+from glottoscope.statistics.jackknife import correlation_interval, left_out_raw_correlations
 from glottoscope.statistics.mantel import mantel_p
 from glottoscope.statistics.pairs import NO_LAYER, Pairs, all_pairs, twin_numbers
-from glottoscope.statistics.partial import partial_r_and_p
+from glottoscope.statistics.partial import partial_statistics
 from glottoscope.statistics.permutations import permutations
 
 _TEXT, _FLOAT = pa.string(), pa.float64()
@@ -41,7 +41,7 @@ _DECIMALS = 10  # as SQL rounds r
 
 
 def pearson_p(r: pd.Series, n_pairs: pd.Series) -> np.ndarray:
-    """Two-sided, from the exact distribution of r for independent normal pairs."""
+    """Returns the two-sided p-value, from the exact distribution of r for independent normal pairs."""
     size, shape = r.abs().to_numpy(float, na_value=np.nan), n_pairs.to_numpy(float) / 2 - 1
     p = np.minimum(2 * special.betainc(shape, shape, (1 - size) / 2), 1)
     return np.where((shape == 0) & np.isfinite(size), 1.0, p)
@@ -71,20 +71,15 @@ def with_typology_statistics(correlations: pd.DataFrame, signals: pd.DataFrame, 
 
 
 def _statistics(pairs: Pairs) -> Iterator[dict[str, Any]]:
-    """A row for each layer."""
+    """Yields a row for each layer."""
     p_mantel = mantel_p(pairs.reference, pairs.a, pairs.b, pairs.distances, pairs.orders)
     for own in pairs.complete():
-        r_partial, p_partial = partial_r_and_p(own)
-        columns = {"r_partial": r_partial}
-        for metric, estimates in left_out_correlations(own).items():
-            columns[f"{metric}_low"], columns[f"{metric}_high"] = correlation_interval(estimates)
-        for end in ("r_partial_low", "r_partial_high"):
-            columns[end][np.isnan(r_partial)] = np.nan
-        columns = {name: values.round(_DECIMALS) for name, values in columns.items()}
-        columns |= {
+        low, high = np.round(correlation_interval(left_out_raw_correlations(own)), _DECIMALS)
+        columns = partial_statistics(own) | {
             "layer": own.layers,
+            "r_low": low,
+            "r_high": high,
             "p_mantel": p_mantel[np.isin(pairs.layers, own.layers)],
-            "p_partial": p_partial,
         }
         n_languages = own.count_languages()
         for values in zip(*columns.values(), strict=True):
@@ -112,13 +107,13 @@ def with_probe_tree_p_values(correlations: pd.DataFrame, pairs: pd.DataFrame) ->
 
 
 def _positions(pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted languages, and where in them each pair's two are, shaped (2, pairs)."""
+    """Returns the sorted languages, and where in them each pair's two are, shaped (2, pairs)."""
     languages, positions = np.unique(pairs[["language_a", "language_b"]].to_numpy(str).T, return_inverse=True)
     return languages, positions.reshape(2, -1)
 
 
 def benjamini_hochberg(p_values: pd.Series) -> np.ndarray:
-    """As scipy.stats has it, whose import would take a tenth of a small build."""
+    """Returns the q-values that scipy.stats would, whose import takes a tenth of a small build."""
     order, q = np.argsort(p_values.to_numpy(float))[::-1], np.empty(len(p_values))
     q[order] = np.minimum.accumulate(p_values.to_numpy(float)[order] * (len(q) / np.arange(len(q), 0, -1)))
     return q

@@ -1,14 +1,14 @@
-"""Whether languages that lie close in a model behave alike: the pairs' carry-over, and the tests of each link."""
+"""The links ask whether languages that lie close in a model behave alike, as in the answers that carry over."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from glottoscope.statistics.correlations import benjamini_hochberg
+from glottoscope.statistics.excess import pair_excess
 from glottoscope.statistics.grids import as_table, grids
-from glottoscope.statistics.lift import fit_rasch, pair_excess
 from glottoscope.statistics.pairs import CONTROLS, Pairs
-from glottoscope.statistics.partial import partial_r_and_p
+from glottoscope.statistics.partial import partial_statistics
 from glottoscope.statistics.switch import kept_codes
 
 _TEXT, _FLOAT = pa.string(), pa.float64()
@@ -23,16 +23,18 @@ _LINKS = pa.schema(
 
 
 def excess_by_pair(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
-    """What `genus_lift` sums, among the codes in `kept`, which has one threshold."""
+    """Returns each pair's part in `genus_lift`, among the codes in `kept`, which has one threshold."""
     by_model, tables = grids(verdicts, ["is_correct"]), [_EXCESS.empty_table()]
     for (model, dataset, _), codes in kept_codes(kept).items():
-        whole = by_model[model, dataset]
-        grid, expected = whole.part(codes), fit_rasch(whole.outcomes["is_correct"])[np.isin(whole.codes, codes)]
-        excess, _, trials = pair_excess(grid.outcomes["is_correct"], expected, grid.languages)
+        grid = by_model[model, dataset].part(codes)
         languages = np.unique(grid.languages)
         a, b = np.triu_indices(len(languages), 1)
+        excess, trials = np.zeros((2, len(a)))
+        for own_excess, own_trials in pair_excess(grid.outcomes["is_correct"], grid.languages):
+            excess += own_excess.sum(axis=1)
+            trials += own_trials
         rows = {"model": model, "dataset": dataset, "language_a": languages[a], "language_b": languages[b]}
-        tables.append(as_table(pd.DataFrame(rows | {"excess": excess.round(10), "n_trials": trials}), _EXCESS))
+        tables.append(as_table(pd.DataFrame(rows | {"excess": excess.round(7), "n_trials": trials}), _EXCESS))
     return pa.concat_tables(tables)
 
 
@@ -43,10 +45,8 @@ def with_link_tests(correlations: pd.DataFrame, pairs: pd.DataFrame) -> pa.Table
     tests = []
     for (model, behaviour), own in pairs.groupby(["model", "behaviour"]):
         for complete in _as_pairs(own, behaviour == "drift").complete():
-            r_partial, p = partial_r_and_p(complete)
             key = {"model": model, "behaviour": behaviour, "layer": complete.layers}
-            figures = {"r_partial": r_partial.round(10), "p_partial": p, "n_languages": complete.count_languages()}
-            tests.append(pd.DataFrame(key | figures))
+            tests.append(pd.DataFrame(key | partial_statistics(complete) | {"n_languages": complete.count_languages()}))
     table = correlations.merge(pd.concat(tests), how="left", on=list(_KEY)) if tests else correlations
     table = table.reindex(columns=_LINKS.names).sort_values(list(_KEY), ignore_index=True).fillna({"n_languages": 0})
     families = table.dropna(subset="p_partial").groupby(["model", "behaviour"])
@@ -63,7 +63,7 @@ def _as_pairs(rows: pd.DataFrame, is_drift: bool) -> Pairs:
     reference = np.full((len(languages), len(languages)), np.nan)
     reference[a, b] = -of_pair["value"].to_numpy(float)
     controls = of_pair[CONTROLS].to_numpy(float)
-    # As a target, English is like no other language, so no permutation puts another in its place.
+    # As a target, English is like no other language, so the jackknife never leaves it out.
     fixed = languages.tolist().index("en") if is_drift and "en" in languages else None
     distances, layers = by_layer.to_numpy(float), by_layer.columns.to_numpy()
-    return Pairs(languages, a, b, reference, distances, controls, layers, fixed=fixed)
+    return Pairs(languages, a, b, reference, distances, controls, layers, is_directed=is_drift, fixed=fixed)

@@ -1,4 +1,4 @@
-"""One signal beside one feature set and the surface controls, as arrays over pairs of languages."""
+"""`Pairs` holds one signal beside one feature set and the surface controls, as arrays over pairs of languages."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ NO_LAYER = -1
 
 
 def twin_numbers(languages: Iterable[str]) -> np.ndarray:
-    """A number for each language, which its two scripts share."""
+    """Returns a number for each language, which its two scripts share."""
     return np.unique([base_language(key) for key in languages], return_inverse=True)[1]
 
 
@@ -30,6 +30,7 @@ class Pairs:
     layers: np.ndarray
     is_directed: bool = False
     fixed: int | None = None  # the language of a row or column
+    net_distances: np.ndarray | None = None  # of a row or column: less each language's term in the whole matrix
 
     @cached_property
     def twins(self) -> np.ndarray:
@@ -52,10 +53,12 @@ class Pairs:
 
     def where(self, kept: np.ndarray, layers: np.ndarray | slice = slice(None)) -> "Pairs":
         rows = {name: getattr(self, name)[kept] for name in ("a", "b", "controls")}
-        return replace(self, **rows, distances=self.distances[kept][:, layers], layers=self.layers[layers])
+        net = None if self.net_distances is None else self.net_distances[kept][:, layers]
+        distances = self.distances[kept][:, layers]
+        return replace(self, **rows, distances=distances, net_distances=net, layers=self.layers[layers])
 
     def complete(self) -> Iterator["Pairs"]:
-        """Groups of layers, each on the pairs for which all is known. Nearly always there is one."""
+        """Yields groups of layers, each on the pairs for which all is known. Nearly always there is one."""
         is_known = np.isfinite(self.distances + (self.typology + self.controls.sum(axis=1))[:, None])
         group_of = pd.factorize(np.array([column.tobytes() for column in is_known.T], object))[0]
         for group in range(group_of.max() + 1):
@@ -64,15 +67,22 @@ class Pairs:
                 yield self.where(is_known[:, layers[0]], layers)
 
     def scopes(self) -> Iterator[tuple[str, str, "Pairs"]]:
-        """(scope, its language or "", its pairs)."""
+        """Yields each scope with its language, which is "" for the matrix, and its pairs."""
         yield "matrix", "", self
-        for scope, side in (("row", self.a), ("column", self.b)) if self.is_directed else ():
+        if not self.is_directed:
+            return
+        net = pd.DataFrame(self.distances)
+        # A row lacks its own language, so the two sides' means take a few rounds to settle.
+        for side in (self.a, self.b) * 6:
+            net = net - net.groupby(side).transform("mean")
+        whole = replace(self, net_distances=net.to_numpy().round(12))
+        for scope, side in (("row", self.a), ("column", self.b)):
             for own in np.unique(side):
-                yield scope, self.languages[own], replace(self.where(side == own), fixed=int(own))
+                yield scope, self.languages[own], replace(whole.where(side == own), fixed=int(own))
 
 
 def all_pairs(signals: pd.DataFrame, typology: pd.DataFrame) -> Iterator[tuple[dict[str, str], Pairs]]:
-    """For each signal, model and feature set, over the languages that the feature set knows."""
+    """Yields the pairs of each signal, model and feature set, over the languages that the feature set knows."""
     matrices = {
         str(feature_set): own.pivot(index="language_a", columns="language_b", values="distance")
         for feature_set, own in typology.groupby("feature_set")

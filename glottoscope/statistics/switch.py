@@ -1,12 +1,12 @@
-"""Intervals on the switch scores, and the genus lift beside them."""
+"""The switch scores get their intervals here, and the genus lift is set beside them."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from glottoscope.statistics.bootstrap import interval, question_weights, ratio
+from glottoscope.statistics.bootstrap import question_weights, ratio, share_interval
 from glottoscope.statistics.grids import Grid, as_table, grids, membership
-from glottoscope.statistics.lift import fit_rasch, genus_lift
+from glottoscope.statistics.lift import genus_lift
 
 SCORES = ("switch_in", "switch_out", "switch_in_with_self")
 _SCHEMA = pa.schema(
@@ -17,20 +17,18 @@ _SCHEMA = pa.schema(
 
 
 def kept_codes(kept: pd.DataFrame) -> dict[tuple[str, str, int], np.ndarray]:
-    """(model, dataset, threshold) -> sorted codes."""
+    """Returns the sorted codes that are kept for each model, data set and threshold."""
     groups = kept.groupby(["model", "dataset", "threshold"])["prompt_code"]
     return {(model, dataset, int(n)): np.array(sorted(codes), dtype=str) for (model, dataset, n), codes in groups}
 
 
 def switch_statistics(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
     by_model, rows = grids(verdicts, ["is_correct"]), []
-    expected = {key: fit_rasch(grid.outcomes["is_correct"]) for key, grid in by_model.items()}
     for (model, dataset, threshold), codes in kept_codes(kept).items():
         grid = by_model[model, dataset].part(codes)
         estimates = resampled_scores(grid)
-        low, high = interval(estimates, len(grid.questions))
-        own_expected = expected[model, dataset][np.isin(by_model[model, dataset].codes, codes)]
-        lift, p = genus_lift(grid.outcomes["is_correct"], own_expected, grid.languages, grid.genera)
+        low, high = share_interval(estimates, len(grid.questions))
+        lift, p = genus_lift(grid.outcomes["is_correct"], grid.languages, grid.genera)
         row = {
             "model": model,
             "dataset": dataset,
@@ -45,7 +43,7 @@ def switch_statistics(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
 
 
 def resampled_scores(grid: Grid) -> np.ndarray:
-    """`SCORES` in each resample, shaped (1 + resamples, 3), by the sums of switch_matrix.sql.
+    """Returns `SCORES` in each resample, shaped (1 + resamples, 3), by the sums of switch_matrix.sql.
 
     The codes stay those that passed the threshold in the sample itself.
     """

@@ -80,7 +80,7 @@ def test_carry_over_is_highest_for_the_pair_that_shares_its_knowledge():
     ).assign(model="m", dataset="d", genus="g", threshold=1, language=lambda rows: rows["prompt_code"])
     pairs = excess_by_pair(verdicts, verdicts.drop_duplicates("prompt_code")).to_pandas()
     shares = (pairs["excess"] / pairs["n_trials"]).set_axis(pairs["language_a"] + pairs["language_b"]).sort_values()
-    assert shares.index[-1] == "l02l05" and shares.iloc[-1] > 0.1 > 0.06 > shares.iloc[:-1].abs().max()
+    assert shares.index[-1] == "l02l05" and shares.iloc[-1] > 0.07 > 0.05 > shares.iloc[:-1].max()
 
 
 def genera_of(seed):

@@ -5,7 +5,7 @@ import pytest
 from glottoscope.report.findings import findings
 from glottoscope.report.sections.overview import overview_section
 from glottoscope.report.sections.switching import switch_section
-from glottoscope.report.sentences import sentences
+from glottoscope.report.sentences import is_clear, sentences
 
 
 def about(warehouse, model):
@@ -27,11 +27,17 @@ def about(warehouse, model):
 def test_models_are_ranked_only_by_a_paired_interval(warehouse, low, high, n_questions, claim):
     warehouse.execute("update answer_headlines set language_fidelity = 0.5 where dataset = 'starter'")
     warehouse.execute(
-        "update model_differences set metric = 'language_fidelity', difference_low = ?, difference_high = ?, "
-        "n_questions = ? where metric = 'genus_fidelity_all'",
+        "update model_differences set metric = 'language_fidelity', difference_low = $1, difference_high = $2, "
+        "difference = coalesce(($1::double + $2::double) / 2, 0), n_questions = $3 where metric = 'genus_fidelity_all'",
         [low, high, n_questions],
     )
     assert re.findall("this share is (.*?) that of imported", about(warehouse, "decoder")) == claim
+
+
+@pytest.mark.parametrize(("n_comparisons", "expected"), [(1, True), (10, True), (1225, False)])
+def test_a_difference_must_be_larger_among_many_comparisons(n_comparisons, expected):
+    row = {"difference": -0.06, "difference_low": -0.1, "difference_high": -0.02}
+    assert is_clear(row, "difference", 200, n_comparisons) == expected
 
 
 def test_a_tiny_sample_is_not_certainty(warehouse):
@@ -42,22 +48,23 @@ def test_a_tiny_sample_is_not_certainty(warehouse):
 
 def test_a_claim_about_syntax_rests_on_the_partial_r(warehouse):
     warehouse.execute("""
-        update structure_headlines set r = 0.9, r_surface = 0.5, r_partial = 0.25, lowest_q_partial = 0.005,
-            n_layers_significant = (signal = 'word' and model = 'encoder')::int
+        update structure_headlines set r = 0.9, r_surface = 0.5, r_partial = 0.25,
+            n_layers_significant = (signal = 'word' and model = 'encoder')::int,
+            q_study = if(signal = 'word' and model = 'encoder', 0.04, 1)
     """)
     figures = "median partial r +0.25, raw r +0.90, tokenizer alone +0.50; 13 languages"
-    assert f"scripts (q < 0.01), in word vectors (1 of 3 layers at q < 0.05; {figures})." in about(warehouse, "encoder")
+    assert f"scripts, in word vectors (1 of 3 layers at q < 0.05; {figures})." in about(warehouse, "encoder")
     assert "closer" not in about(warehouse, "decoder")
     assert "No layer shows a significant link with syntax, beyond" in about(warehouse, "decoder")
-    warehouse.execute("update structure_headlines set lowest_q_partial = 0.04")
+    warehouse.execute("update structure_headlines set q_study = 0.06")
     assert "closer" not in about(warehouse, "encoder")
-    assert "could be chance, as 5 signals were tested" in about(warehouse, "encoder")
+    assert re.search(r"could be chance, among the study's \d\d tests of syntax", about(warehouse, "encoder"))
 
 
 def test_a_raw_r_of_three_languages_claims_nothing(warehouse):
     warehouse.execute("""
         update structure_headlines set r = 0.976, r_surface = 0.99, r_partial = null, n_languages = 3,
-            n_layers_tested = 0, n_layers_significant = 0
+            n_layers_tested = 0, n_layers_significant = 0, q_study = null
     """)
     said = about(warehouse, "encoder")
     assert "cannot be told from its tokenizer in word vectors (raw r +0.98, tokenizer alone +0.99; 3 languages)" in said
@@ -93,19 +100,50 @@ def test_the_findings_claim_no_link_for_random_models(warehouse):
 def test_a_finding_rests_on_q_and_not_on_a_raw_r(warehouse):
     warehouse.execute("""
         update structure_headlines set r = 0.99, r_partial = 0.25, n_layers_significant = (signal = 'probe')::int,
-            lowest_q_partial = if(model = 'encoder', 0.005, 0.04);
+            q_study = if(model = 'encoder' and signal = 'probe', 0.04, 0.06);
         update geometry_links set r = 0.99, r_partial = 0.5, p_partial = 0.001, q_partial = 0.04;
     """)
     said = found(warehouse)
     assert said["Grammar inside the model"].startswith("In some layers of encoder, languages with similar syntax")
     assert "probe transfer, the median partial r over layers is +0.25" in said["Grammar inside the model"]
     assert said["Grammar inside the model"].endswith("For decoder, there is no clear evidence of that.")
-    warehouse.execute("update structure_headlines set n_layers_significant = 2 where signal = 'word'")
+    warehouse.execute("update structure_headlines set n_layers_significant = 2 where signal = 'probe'")
     assert found(warehouse)["Grammar inside the model"].startswith("Inside encoder, ")
     warehouse.execute("delete from geometry_links where model != 'decoder'")
     assert "Vectors and behaviour" not in found(warehouse)
     warehouse.execute("update geometry_links set q_partial = 0.001 where behaviour = 'rankc' and layer = 1")
     assert "go with ranking facts alike in decoder (3 of 3 layers" in found(warehouse)["Vectors and behaviour"]
+
+
+def test_a_link_with_behaviour_allows_for_the_number_of_models(warehouse):
+    warehouse.execute("""
+        delete from geometry_links where model != 'decoder' or behaviour != 'rankc';
+        update geometry_links set r_partial = 0.5, q_partial = 0.01;
+    """)
+    assert "Vectors and behaviour" in found(warehouse)
+    warehouse.execute("""
+        insert into geometry_links select geometry_links.* replace ('other' || range as model, 0.9 as q_partial)
+        from geometry_links, range(9)
+    """)
+    assert "Vectors and behaviour" not in found(warehouse)
+
+
+def test_no_model_is_featured_among_many_without_evidence(warehouse):
+    warehouse.execute("""
+        update answer_headlines set genus_lift = 0.01, genus_lift_q = 0.5;
+        insert into answer_headlines
+        select answer_headlines.* replace ('lucky' || range as model, 0.1 as genus_lift_q, 0.99 as accuracy)
+        from answer_headlines, range(5) where model = 'imported';
+    """)
+    said = found(warehouse)
+    assert "q = 0.100" in said["Knowledge shared by relatives"] and "99.0%" in said["Being right"]
+    assert "lucky" not in said["Knowledge shared by relatives"] + said["Being right"]
+
+
+def test_q_study_allows_for_every_signal_of_every_model(warehouse):
+    table = warehouse.sql("from structure_headlines where feature_set = 'syntax' and n_layers_tested > 0").df()
+    assert table["model"].nunique() == 2
+    assert list(table["q_study"]) == pytest.approx(list((table["lowest_q_partial"].fillna(1) * len(table)).clip(0, 1)))
 
 
 def test_findings_give_the_warehouses_figures_and_leave_english_out(warehouse):
@@ -122,7 +160,7 @@ def test_findings_give_the_warehouses_figures_and_leave_english_out(warehouse):
 def test_significant_trees_claim_nothing_and_have_the_name_of_their_column(warehouse):
     warehouse.execute("""
         update structure_headlines set n_layers_significant = if(signal = 'attention_jsd_excess', 2, 0),
-            lowest_q_partial = 0.001
+            q_study = if(signal = 'attention_jsd_excess', 0.01, 1)
     """)
     table, said = overview_section(warehouse).blocks[1], about(warehouse, "decoder")
     (name,) = re.findall(r"Syntax goes with (.*?) \(2 of 2 layers.*?with random weights too", said)

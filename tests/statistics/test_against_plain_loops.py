@@ -9,8 +9,7 @@ from scipy import stats
 
 from glottoscope.statistics.bootstrap import interval, question_weights, resampled_ratio
 from glottoscope.statistics.correlations import pearson_p
-from glottoscope.statistics.differences import model_differences
-from glottoscope.statistics.fidelity import FIGURES, fidelity_intervals
+from glottoscope.statistics.differences import FIGURES, model_differences
 from glottoscope.statistics.grids import grids
 from glottoscope.statistics.mantel import mantel_p
 from glottoscope.statistics.permutations import permutations
@@ -81,10 +80,6 @@ def test_interval_agrees_with_scipys_bootstrap():
     assert (low[0], high[0]) == pytest.approx(tuple(expected), abs=0.003)
 
 
-def test_one_question_gives_no_interval():
-    assert fidelity_intervals(outcomes("a", 0, n_questions=1))["accuracy_low"].null_count == 9
-
-
 @given(st.integers(0, 10**6), st.integers(0, 1000))
 def test_a_resample_of_the_switch_scores_equals_sets_of_drawn_questions(seed, resample):
     rows = outcomes("a", seed).dropna(subset="is_correct")
@@ -108,17 +103,8 @@ def test_models_are_compared_in_pairs_on_what_both_keep():
 
     for metric, n_codes in (("genus_fidelity", 5), ("accuracy", 6), ("switch_out", 5)):
         row = found["a", metric]
-        assert (row["difference"], row["difference_low"], row["difference_high"], row["n_codes"]) == (
-            0,
-            0,
-            0,
-            n_codes,
-        )
+        assert (row["difference"], row["n_codes"]) == (0, n_codes)
+        assert -row["difference_low"] == row["difference_high"] == pytest.approx(3.8415 / 33.8415, abs=1e-4)
     ahead, behind = found["a", "language_fidelity"], found["b", "language_fidelity"]
     assert ahead["difference"] == -behind["difference"] == first["is_same_language"].mean()
     assert 0 < ahead["difference_low"] == -behind["difference_high"] < ahead["difference"]
-
-
-def test_row_order_changes_nothing():
-    rows = outcomes("a", 4)
-    assert fidelity_intervals(rows).equals(fidelity_intervals(rows.sample(frac=1, random_state=0)))

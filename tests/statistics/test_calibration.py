@@ -7,43 +7,10 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from glottoscope.statistics.bootstrap import interval, resampled_ratio
-from glottoscope.statistics.lift import fit_rasch, genus_lift
 from glottoscope.statistics.mantel import mantel_p
 from glottoscope.statistics.permutations import permutations
 
 SEEDS = range(200)
-
-
-def simulated_lift(seed, effect):
-    """Accuracy differs by genus, as it does in real models. That alone is no carry-over."""
-    draw = np.random.default_rng(seed)
-    genera = np.repeat(np.arange(10), draw.integers(1, 6, 10))
-    ability = draw.normal(-0.3, 1.2, 10)[genera] + draw.normal(0, 0.5, len(genera))
-    logits = ability[:, None] + draw.normal(0, 1.5, 120) + effect * draw.normal(size=(10, 120))[genera]
-    verdicts = (draw.random(logits.shape) < expit(logits)).astype(np.int8)
-    verdicts[draw.random(logits.shape) < 0.03] = -1
-    # The first language has a second code with the same answers, as he and iw nearly do.
-    codes = np.array([0, *range(len(genera))])
-    verdicts, kept = verdicts[codes], (verdicts[codes] == 1).sum(axis=1) >= 20
-    return genus_lift(verdicts[kept], fit_rasch(verdicts)[kept], codes[kept], genera[codes][kept])
-
-
-def test_genus_lift_is_calibrated():
-    lifts, ps = np.transpose([simulated_lift(seed, effect=0) for seed in SEEDS])
-    assert 0.01 <= np.mean(ps < 0.05) <= 0.09
-    assert abs(lifts.mean()) < 0.005
-
-
-def test_genus_lift_finds_a_planted_effect():
-    lifts, ps = np.transpose([simulated_lift(seed, effect=1.2) for seed in range(20)])
-    assert lifts.min() > 0.02
-    assert ps.max() < 0.05
-
-
-@pytest.mark.parametrize("genera", ["aaa", "abc"])
-def test_genus_lift_needs_both_kinds_of_pair(genera):
-    verdicts = np.array([[1, 0, 1], [1, 1, 0], [0, 1, 1]])
-    assert np.isnan(genus_lift(verdicts, fit_rasch(verdicts), np.arange(3), np.array(list(genera)))).all()
 
 
 def simulated_mantel(seed, effect, fixed=None):

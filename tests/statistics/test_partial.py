@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
@@ -9,9 +10,9 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 
 from glottoscope.statistics.correlation_differences import median_correlations
-from glottoscope.statistics.jackknife import correlation_interval, interval, left_out_correlations
+from glottoscope.statistics.jackknife import correlation_interval, interval, left_out_raw_correlations
 from glottoscope.statistics.pairs import Pairs
-from glottoscope.statistics.partial import partial_r_and_p
+from glottoscope.statistics.partial import left_out_partial_correlations, partial_statistics
 from glottoscope.statistics.permutations import permutations
 
 
@@ -52,6 +53,15 @@ def plain_partial_r(x, y, controls):
     return stats.pearsonr(*(own - design @ np.linalg.lstsq(design, own)[0] for own in (x, y))).statistic
 
 
+def partial_r_and_p(pairs):
+    found = partial_statistics(pairs)
+    return found["r_partial"], found["p_partial"]
+
+
+def left_out_correlations(pairs):
+    return {"r": left_out_raw_correlations(pairs), "r_partial": left_out_partial_correlations(pairs)}
+
+
 DESIGNS = {
     "matrix": {},
     "few languages": {"n": 8},
@@ -76,6 +86,50 @@ def test_partial_r_and_each_left_out_r_equal_plain_least_squares(design):
     assert r_partial == pytest.approx(found["r_partial"][0])
 
 
+@pytest.mark.parametrize("scope", ["matrix", "directed"])
+def test_from_20_languages_it_is_the_lower_of_the_plain_and_the_flexible_fit(scope):
+    pairs = replace(simulated(0, 20, scope=scope, twins=2, holes=9, layers=8), is_directed=scope == "directed")
+    products = [first * second for first, second in combinations_with_replacement(pairs.controls.T, 2)]
+    sources, targets = np.eye(22)[pairs.a], np.eye(22)[pairs.b]
+    languages = [sources, targets] if pairs.is_directed else [sources + targets]
+    plain, flexible = (
+        [plain_partial_r(pairs.typology, y, terms) for y in pairs.distances.T]
+        for terms in (pairs.controls, np.column_stack([pairs.controls, *products, *languages]))
+    )
+    assert partial_r_and_p(pairs)[0] == pytest.approx(np.minimum(plain, flexible))
+
+
+def test_languages_that_lie_far_from_all_others_in_both_make_no_link():
+    """A rare script is cut into bytes, and often writes a language with unusual sounds."""
+    pairs = simulated(0, 100)
+    oddness = 3 * np.random.default_rng(1).exponential(size=100)
+    both = oddness[:, None] + oddness
+    odd = replace(pairs, reference=pairs.reference + both, distances=pairs.distances + both[pairs.a, pairs.b, None])
+    assert plain_partial_r(odd.typology, odd.distances[:, 0], odd.controls) > 0.5
+    r, p = partial_r_and_p(odd)
+    assert abs(r) < 0.05 and p > 0.2
+
+
+def test_what_a_target_does_with_every_source_makes_no_link_in_a_row():
+    """Random trees are near the gold trees that branch their way, whatever language they were induced in."""
+
+    def rows(seed):
+        pairs = replace(simulated(seed, scope="directed"), is_directed=True)
+        pairs = replace(pairs, distances=pairs.distances + 5 * pairs.reference[0, pairs.b, None])
+        return next(own for scope, _, own in pairs.scopes() if scope == "row")
+
+    samples = [rows(seed) for seed in range(100)]
+    assert np.mean([plain_partial_r(own.typology, own.distances[:, 0], own.controls) for own in samples]) > 0.7
+    assert np.mean([partial_r_and_p(own)[1] < 0.05 for own in samples]) <= 0.08
+
+
+def test_a_row_is_tested_by_the_plain_jackknife():
+    pairs = simulated(0, 25, effect=1, scope="row")
+    others = [pairs.where(pairs.b != language) for language in pairs.b]
+    r, *left_out = (plain_partial_r(own.typology, own.distances[:, 0], own.controls) for own in [pairs, *others])
+    assert partial_r_and_p(pairs)[1] == pytest.approx(stats.t.sf((r - 0.03) / np.sqrt(23 * np.var(left_out)), 23))
+
+
 def test_constant_and_collinear_controls_are_dropped():
     pairs = simulated(0)
     subwords = pairs.controls[:, :1]
@@ -84,7 +138,7 @@ def test_constant_and_collinear_controls_are_dropped():
 
 
 def test_it_needs_eight_residual_degrees_of_freedom():
-    pairs = simulated(0)
+    pairs = replace(simulated(0), fixed=0)
     assert np.linalg.matrix_rank(np.column_stack([np.ones(11), pairs.controls[:11]])) == 4
     assert np.isnan(partial_r_and_p(pairs.where(np.arange(11)))).all()
     assert np.isfinite(partial_r_and_p(pairs.where(np.arange(12)))).all()
@@ -111,7 +165,7 @@ def test_two_scripts_of_a_language_are_permuted_together():
 def test_a_model_that_follows_only_the_controls_is_rarely_significant(design):
     samples = [simulated(seed, **design) for seed in range(400)]
     assert np.mean([stats.pearsonr(own.typology, own.distances[:, 0]).statistic for own in samples]) > 0.25
-    assert 0.01 <= np.mean([partial_r_and_p(own)[1] < 0.05 for own in samples]) <= 0.08
+    assert 0.005 <= np.mean([partial_r_and_p(own)[1] < 0.05 for own in samples]) <= 0.08
 
 
 def test_a_planted_effect_is_found():

@@ -1,4 +1,4 @@
-"""Structure paper, section 5: whether distances in the model follow typology."""
+"""This section follows the structure paper's section 5: whether distances in the model follow typology."""
 
 import altair as alt
 from duckdb import DuckDBPyConnection
@@ -93,8 +93,9 @@ def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
             "Correlation with typological distance, by layer and model",
             "Positive r means that typologically similar languages are closer in the model. The partial r needs "
             "about six languages. The raw r is the structure paper's (Figures 2 to 13): set it beside the surface "
-            "baseline. q is from a one-sided test that permutes whole languages, corrected over the layers of each "
-            "line. The band is a cautious interval over languages, so it can reach below 0 at a significant point. "
+            "baseline. q is from a one-sided test over languages, corrected over the layers of each line. Among "
+            "many lines, some have significant points by chance: the findings allow for that. "
+            "The band is a cautious interval over languages, so it can reach below 0 at a significant point. "
             "Models with the same weights lie on one line. Trees can be significant even with random weights.",
             found,
             ["signal", "feature_set"],
@@ -136,7 +137,8 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
         "r-differences",
         "Paired differences in the median r over layers",
         "Each model less the one that it is compared with, on the languages that both have. Lines are 95% "
-        "intervals over languages; one that crosses 0 shows no clear difference.",
+        "intervals over languages; one that crosses 0 shows no clear difference, and one in twenty of those "
+        "between equal models can miss it.",
         run(connection, query),
         ["signal", "feature_set", "metric", "model_b"],
         lambda: {"": differences("Difference", ".2f", "+.2f", [tip("n_languages", "Languages", ",")])},
@@ -234,7 +236,8 @@ def _fact_rankings(connection: DuckDBPyConnection) -> Table:
     return Table(
         "r-of-facts",
         "Correlation of fact rankings with typological distance (partial r)",
-        "Positive r means that typologically similar languages rank facts more alike. They have no layer.",
+        "Positive r means that typologically similar languages rank facts more alike. They have no layer. "
+        "q is not corrected for the number of models and features.",
         source,
         ["Model", *names.values()],
         body,

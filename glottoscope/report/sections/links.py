@@ -1,4 +1,4 @@
-"""Whether what is inside a model goes with how it answers."""
+"""This section shows whether what is inside a model goes with how it answers."""
 
 import altair as alt
 from duckdb import DuckDBPyConnection
@@ -39,7 +39,7 @@ def _geometry(connection: DuckDBPyConnection) -> Figure:
         "geometry-links",
         "Do languages with close vectors behave alike?",
         "Positive r means that two languages whose centred sentence vectors are closer show more of the behaviour. "
-        "q is from a one-sided test that permutes whole languages, corrected over the layers of each line.",
+        "q is from a one-sided test over languages, corrected over the layers of each line and not over the lines.",
         found,
         ["behaviour"],
         lambda: {"": r_lines(alt.Chart(ROWS), distinct(found, "model"), r, "model")},

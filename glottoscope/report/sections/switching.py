@@ -1,4 +1,4 @@
-"""Genus paper, section 4: whether a correct answer survives a change of language."""
+"""This section follows the genus paper's section 4: whether a correct answer survives a change of language."""
 
 from duckdb import DuckDBPyConnection
 
@@ -84,7 +84,7 @@ def _scores(connection: DuckDBPyConnection) -> Panels:
     caption = (
         "Genus paper, Table 3. “With self”, the one to set beside the paper's, also pairs each language with "
         "itself, which always scores 100%. Only the genus lift can show an effect of the genus. Its q is one-sided, "
-        "and corrected for the number of models and data sets."
+        "and corrected for the number of models and data sets. The test needs seven languages."
     )
     columns = ["Model", "Data set", *SWITCH_SCORES.values(), "Genera", "Genus lift (points)", "Conclusion"]
     tables = {}

@@ -61,9 +61,10 @@ models:
       - name: genus_lift
         description: >-
           How much more often a correct answer carries over within a genus than between genera, once each
-          language's accuracy and each question's difficulty are allowed for. 0 is no genus effect.
+          language's accuracy and each question's difficulty are allowed for. 0 is no genus effect. Null with
+          fewer than five languages.
       - name: genus_lift_p
-        description: Its one-sided p-value, from 999 seeded shuffles of the genera among the languages.
+        description: Its one-sided p-value, from up to 999 seeded shuffles of the genera among the languages. Null with fewer than seven languages, which have too few shuffles or too rough a fit.
       - name: n_correct
         description: Correct answers of the codes kept.
       - name: n_languages

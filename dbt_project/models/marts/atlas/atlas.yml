@@ -183,7 +183,7 @@ models:
       - name: r_partial
         description: The same beyond the surface controls.
       - name: p_partial
-        description: Its one-sided p-value, from 999 seeded permutations of the languages.
+        description: The one-sided p-value for r_partial above 0.03, from a jackknife over languages.
       - name: q_partial
         description: The Benjamini-Hochberg value among the model's layers, for this behaviour.
       - name: n_pairs

@@ -148,7 +148,7 @@ models:
           arguments: {columns: [language]}
       - holds:
           name: typology_correlations_every_r_is_tested
-          arguments: {rule: "(r is null) = (p_pearson is null) and (r is null) = (p_mantel is null) and (r is null) = (q_mantel is null) and (r_partial is null) = (q_partial is null)"}
+          arguments: {rule: "(r is null) = (p_pearson is null) and (r is null) = (p_mantel is null) and (r is null) = (q_mantel is null) and (r_partial_low is null) = (q_partial is null)"}
       - holds:
           name: typology_correlations_intervals_hold_their_figure
           arguments: {rule: "r between r_low - 1e-8 and r_high + 1e-8 and r_partial between r_partial_low - 1e-8 and r_partial_high + 1e-8"}
@@ -180,14 +180,16 @@ models:
       - name: r_partial
         description: >-
           r once the three surface controls are regressed out of both distances. Null with fewer than eight
-          residual degrees of freedom, or if the controls leave no variance.
+          residual degrees of freedom, or if the controls leave no variance. For probes and trees, and from 20
+          languages on, it is the lower of that and a fit with a term for each language.
       - {name: r_partial_low, description: "{{ doc('low_over_languages') }}"}
       - {name: r_partial_high, description: "{{ doc('high_over_languages') }}"}
       - name: p_partial
-        description: One-sided p-value for r_partial above chance, from 999 seeded permutations of the languages.
+        description: One-sided p-value for r_partial above 0.03, from a jackknife over languages. Null where r_partial has no interval.
       - name: q_partial
         description: >-
-          p_partial after Benjamini-Hochberg, like q_mantel. Rest a claim that a model follows typology on this.
+          p_partial after Benjamini-Hochberg, like q_mantel. It does not allow for the number of models and signals;
+          structure_headlines.q_study does.
       - {name: n_languages, description: "{{ doc('n_languages') }}"}
 
   - name: structure_headlines
@@ -213,11 +215,15 @@ models:
       - name: n_layers
         description: Layers with an r; 1 for `rankc`.
       - name: n_layers_tested
-        description: Those with an r_partial.
+        description: Those with a p_partial.
       - name: n_layers_significant
         description: Those whose r_partial is positive, with q_partial below 0.05.
       - name: lowest_q_partial
         description: Of the layers whose r_partial is positive. It does not allow for having tested several signals.
+      - name: q_study
+        description: >-
+          lowest_q_partial times the number of signals of all models that were tested with this feature set, and 1 at
+          most. Rest a claim that a model follows typology on this.
 
   - name: surface_distances
     description: >-

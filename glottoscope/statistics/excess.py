@@ -1,0 +1,69 @@
+"""The excess of two languages is how much more often both are right than their accuracies and the question explain."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import orth
+
+from glottoscope.statistics.bootstrap import ratio
+from glottoscope.statistics.grids import membership
+
+# Too low a degree leaves a false excess that many languages can detect. Too high a one hides a true excess among few.
+# A parabola and each language's own noise explain any verdicts of six languages, and a straight line any of four.
+LANGUAGES_FOR_A_PARABOLA = 7
+_DEGREES = {30: 4, 20: 3, LANGUAGES_FOR_A_PARABOLA: 2, 0: 1}  # by the fewest languages
+_BLOCK_VALUES = 2**21
+
+
+def pair_excess(verdicts: np.ndarray, languages: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yields the excess, shaped (pairs, questions), and the trials, shaped (pairs,), for a few questions at a time.
+
+    `verdicts` is (codes, questions), with 1, 0, or -1 for none. The pairs are the upper triangle of the sorted
+    `languages`, and count both directions. A trial is a right answer in one language that is scored in the other.
+    A language's verdict is the mean of its codes' verdicts.
+
+    Each question's verdicts are fitted by a polynomial in the codes' accuracies. So weak languages may guess, and
+    may find other questions easy than strong ones do. The excess is the product of two languages' residuals.
+    """
+    distinct, by_language = membership(languages)
+    n = len(distinct)
+    a, b = np.triu_indices(n, 1)
+    is_right, is_scored = verdicts == 1, verdicts >= 0
+    accuracy = np.nan_to_num(ratio(is_right.sum(axis=1), is_scored.sum(axis=1)))
+    degree = next(degree for fewest, degree in _DEGREES.items() if n >= fewest)
+    powers = np.vander(accuracy - accuracy.mean(), degree + 1)
+
+    for questions in _scored_alike(is_scored, max(1, _BLOCK_VALUES // n**2)):
+        members = by_language * is_scored[:, questions[0]]
+        is_present = members.any(axis=1)
+        # The fit leaves m dimensions. Their m (m + 1) / 2 products must outnumber the languages' own variances.
+        m = max(is_present.sum() - degree - 1, 0)
+        if m * (m + 1) / 2 <= is_present.sum():
+            continue
+        means = np.nan_to_num(ratio(members, members.sum(axis=1, keepdims=True)))
+        right, basis = means @ is_right[:, questions], orth(means @ powers)
+        products = _residual_products(right, np.diag(is_present) - basis @ basis.T)
+        trials = np.outer(right.sum(axis=1), is_present)
+        yield 2 * products[:, a, b].T, (trials + trials.T)[a, b]
+
+
+def _scored_alike(is_scored: np.ndarray, most: int) -> Iterator[list[int]]:
+    """Yields groups of at most `most` questions that have verdicts under the same codes, and so share one fit."""
+    groups = defaultdict(list)
+    for question, column in enumerate(is_scored.T):
+        groups[column.tobytes()].append(question)
+    for questions in groups.values():
+        yield from (questions[start : start + most] for start in range(0, len(questions), most))
+
+
+def _residual_products(right: np.ndarray, to_residuals: np.ndarray) -> np.ndarray:
+    """Returns the products of residuals, shaped (questions, languages, languages), with mean 0 if nothing is shared.
+
+    The fit M spreads each language's noise to those of like accuracy: noise of variances d gives the residuals a
+    covariance of M diag(d) M. That is estimated and taken off, with d from (M ∘ M) d = residuals² (Hartley, Rao and
+    Kiefer 1969). The ridge only settles the entries of d that the data leave open, as for an absent language.
+    """
+    residuals = (to_residuals @ right).T
+    noise = np.linalg.solve(to_residuals**2 + 1e-10 * np.eye(len(right)), residuals.T**2).T
+    return residuals[:, :, None] * residuals[:, None] - (to_residuals * noise[:, None]) @ to_residuals
