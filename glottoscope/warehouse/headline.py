@@ -43,6 +43,7 @@ _TABLES = {
         select
             model, signal, round(r_partial, 2) as "partial r",
             case when n_layers_tested > 0 then n_layers_significant || ' of ' || n_layers end as "layers with q < 0.05",
+            round(q_study, 3) as "q, all models",
             round(r, 2) as "raw r", round(r_surface, 2) as "tokenizer alone", n_languages as languages
         from structure_headlines
         where feature_set = 'syntax' and signal in ('word', 'sentence', 'probe', 'attention_jsd_excess', 'rankc')
@@ -55,6 +56,10 @@ _NOTES = """
     union all
     select 'Some signals have too few languages for a partial r. Their raw r may be the tokenizer''s doing.'
     from structure_headlines where feature_set = 'syntax' and n_layers_tested = 0 having count(*) > 0
+    union all
+    select 'With several signals or models, some layers are significant by chance: rest a claim on "q, all models".'
+    from structure_headlines where feature_set = 'syntax' and n_layers_significant > 0 and q_study >= 0.05
+    having count(*) > 0
     union all
     select 'The models ran in different precisions, so rounding is part of their differences: see the table models.'
     from (select unnest(string_split(dtype, ', ')) as dtype from models) having count(distinct dtype) > 1

@@ -14,7 +14,7 @@ _UNFINISHED = """
         cut_off_share > 0, unfinished_share > cut_off_share, details, settings
     from answer_headlines join models using (model)
     left join (select model, details, settings from provenance where asset = 'generations') using (model)
-    where n_languages_unfinished > 0 order by model, dataset
+    where n_languages_unfinished > 0 and max_unfinished_share > 0 order by model, dataset
 """
 _DISPUTED = """
     select model, dataset, count(*) over own, name, imported_accuracy, own_accuracy, n_compared

@@ -108,7 +108,7 @@ def test_the_cross_lingual_task_is_described_as_it_is_and_checks_ask_for_nothing
 
 
 @pytest.mark.parametrize(
-    ("low", "n_questions", "verdict"), [(0.01, 20, "clear"), (0, 20, "not clear"), (0.01, 19, "too few questions")]
+    ("low", "n_questions", "verdict"), [(0.05, 20, "clear"), (0, 20, "not clear"), (0.05, 19, "too few questions")]
 )
 def test_a_condition_is_set_beside_the_plain_model(warehouse, low, n_questions, verdict):
     assert conditions_section(warehouse).blocks[0].rows == []

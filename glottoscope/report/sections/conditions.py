@@ -7,7 +7,7 @@ from glottoscope.report.blocks import Block, Cell, Figure, Result, Row, Section,
 from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.lines import tag_lines
 from glottoscope.report.queries import grouped, rows, rows_of, run
-from glottoscope.report.sentences import MIN_QUESTIONS
+from glottoscope.report.sentences import MIN_QUESTIONS, is_clear
 from glottoscope.report.tags import conditions_in_words, places_on_curves, tags_of
 from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, percent, points
 from glottoscope.warehouse.notices import comparison_notes
@@ -64,12 +64,14 @@ def _table(connection: DuckDBPyConnection) -> Table:
     where chance_accuracy is null order by source, dataset, model != first_model, model
     """
     source = run(connection, query)
+    found = source.table.to_pylist()
+    n_changes = sum(row[f"{name}_difference"] is not None for row in found for name in _COMPARED)
     body = [
         [
             *(Cell(row["model"], row["source"]), conditions_in_words(row) or "None", row["dataset"]),
-            *(cell for name in _COMPARED for cell in (counted_cell(row, name), _change(row, name))),
+            *(cell for name in _COMPARED for cell in (counted_cell(row, name), _change(row, name, n_changes))),
         ]
-        for row in source.table.to_pylist()
+        for row in found
     ]
     return Table(
         "conditions-table",
@@ -77,7 +79,7 @@ def _table(connection: DuckDBPyConnection) -> Table:
         "One model, asked in different ways. A change is in percentage points from the first of them, on the "
         "prompts that count for both, so it can differ from the gap between their own figures. It is clear only if "
         "its 95% interval is from "
-        f"{MIN_QUESTIONS} or more questions and does not hold 0.",
+        f"{MIN_QUESTIONS} or more questions and, widened for the number of changes in this table, does not hold 0.",
         source,
         [
             "Model",
@@ -90,7 +92,7 @@ def _table(connection: DuckDBPyConnection) -> Table:
     )
 
 
-def _change(row: Row, name: str) -> Cell | None:
+def _change(row: Row, name: str, n_changes: int) -> Cell | None:
     column = f"{name}_difference"
     if row[column] is None:
         return None
@@ -98,7 +100,7 @@ def _change(row: Row, name: str) -> Cell | None:
     if not interval(row, column):
         return Cell(points(row[column]), f"{paired}\nno interval")
     low, high = row[f"{column}_low"], row[f"{column}_high"]
-    verdict = "clear" if low > 0 or high < 0 else "not clear"
+    verdict = "clear" if is_clear(row, column, row[f"{name}_n_questions"], n_changes) else "not clear"
     if row[f"{name}_n_questions"] < MIN_QUESTIONS:
         verdict = "too few questions"
     return Cell(points(row[column]), f"{paired}\ninterval {points(low)} to {points(high)}\n{verdict}")

@@ -28,10 +28,9 @@ def overview_section(connection: DuckDBPyConnection) -> Section:
     summary = Prose(
         "in-words",
         "Each model in words",
-        "Computed from the tables. Brackets hold 95% intervals. Comparisons of models are paired, and not "
-        "corrected for their number. "
-        "A claim about syntax needs a lower q, as each signal gives it a chance. Finding no evidence does not show "
-        "that there is no effect.",
+        "Computed from the tables. Brackets hold 95% intervals. Comparisons of models are paired, and allow for their "
+        "number. A claim about syntax allows for the layers, signals and models tested. Finding no evidence does not "
+        "show that there is no effect.",
         sentences(connection),
     )
     tables = [_answers(connection), _structure(connection)]
@@ -94,7 +93,10 @@ def _structure(connection: DuckDBPyConnection) -> Table:
 
 
 def _significant_layers(row: Row) -> str:
-    return f"{row['n_layers_significant']} of {row['n_layers']} layers" if row["n_layers_tested"] else "not tested"
+    if not row["n_layers_tested"]:
+        return "not tested"
+    doubt = ", could be chance" * bool(row["n_layers_significant"] and (row["q_study"] or 0) >= ALPHA)
+    return f"{row['n_layers_significant']} of {row['n_layers']} layers{doubt}"
 
 
 def _precisions(connection: DuckDBPyConnection) -> list[str]:
@@ -117,7 +119,8 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
         "differences",
         "Paired differences between models",
         "Each model less the one that it is compared with, on the languages and questions that both keep. "
-        "Lines are 95% intervals; one that crosses 0 shows no clear difference.",
+        "Lines are 95% intervals; one that crosses 0 shows no clear difference. They are not corrected for the "
+        "number of pairs.",
         run(connection, query),
         ["dataset", "metric", "threshold", "model_b"],
         lambda: {"": differences("Difference (percentage points)", ".1%", "+.1f", tips)},
