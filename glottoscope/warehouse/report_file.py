@@ -35,7 +35,8 @@ def is_report_current(workspace: Workspace) -> bool:
 def checked_build(connection: duckdb.DuckDBPyConnection) -> str:
     """Returns the warehouse's fingerprint, or raises if it lacks the newest tables that the report reads."""
     ((built, format_version),) = connection.sql("select fingerprint, format_version from build").fetchall()
-    if format_version < FORMAT_VERSION or ("verdict_agreement",) not in connection.sql("show tables").fetchall():
+    tables = {table for (table,) in connection.sql("show tables").fetchall()}
+    if format_version < FORMAT_VERSION or not {"language_profile", "verdict_agreement"} <= tables:
         raise GlottoscopeError("An earlier Glottoscope built this warehouse. Run the study to build it again.")
     return str(built)
 
