@@ -84,8 +84,7 @@ def _structure(connection: DuckDBPyConnection) -> Table:
         "structure-table",
         "Correlation with syntactic distance (median partial r over layers)",
         "Positive r means that syntactically similar languages are closer in the model. Small print counts the "
-        f"layers where the partial r has q < {ALPHA}, and gives the raw r and that of the tokenizer alone. "
-        "Trees can follow syntax even with random weights, so set them beside an `untrained` model.",
+        f"layers where the partial r has q < {ALPHA}, and gives the raw r and that of the tokenizer alone.",
         source,
         ["Model", *(SIGNALS[signal] for signal in signals)],
         body,
