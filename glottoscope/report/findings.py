@@ -49,6 +49,8 @@ def _spread(found: list[Row], column: str, style: Callable[[Row], str]) -> str:
     if len(found) <= _MOST_NAMED:
         return listed([f"{style(row)} for {row['model']}" for row in found])
     low, *_, high = sorted(found, key=lambda row: row[column])
+    if style(low) == style(high):
+        return f"{style(low)} for all {len(found)} models"
     return f"between {style(low)} and {style(high)}, among {len(found)} models"
 
 

@@ -28,8 +28,6 @@ from glottoscope.report.wording import (
 MIN_QUESTIONS = 20
 HEADLINES = "from answer_headlines order by model, dataset"
 SYNTAX = "from structure_headlines where feature_set = 'syntax' order by model, signal"
-# The trees of random weights can follow syntax beyond the surface controls, so no claim rests on trees.
-_TREES = ("attention_jsd_excess", "hidden_cosine_excess")
 Said = Iterator[tuple[Row, str]]  # a row with the model and any data set, and a sentence about it
 
 
@@ -127,7 +125,7 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
     headlines = rows(connection, SYNTAX)
     tests = f"the study's {counted(sum(bool(row['n_layers_tested']) for row in headlines), 'test')} of syntax"
     for model, own in grouped(headlines, "model").items():
-        found, weak, trees, absent, untested = (
+        found, weak, absent, untested = (
             [f"{SIGNALS[row['signal']].lower()} ({_r_in_words(row)})" for row in group]
             for group in syntax_evidence(own).values()
         )
@@ -138,8 +136,6 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
             yield own[0], f"Syntactically similar languages are closer, {beyond}, in {listed(found)}."
         if weak:
             yield own[0], f"A link with syntax in {listed(weak)} could be chance, among {tests}."
-        if trees:
-            yield own[0], f"Syntax goes with {listed(trees)}, but it can do so with random weights too."
         if absent:
             yield own[0], f"No layer shows a significant link with syntax, {beyond}, in {listed(absent, 'or')}."
         if untested:
@@ -149,7 +145,7 @@ def _syntax(connection: DuckDBPyConnection) -> Said:
 def syntax_evidence(headlines: list[Row]) -> dict[str, list[Row]]:
     """Returns one model's main signals, grouped by the evidence that they give."""
     main = [row for signal in MAIN_SIGNALS for row in headlines if row["signal"] == signal]
-    names = ("found", "weak", "trees", "absent", "untested")
+    names = ("found", "weak", "absent", "untested")
     return {name: [row for row in main if _evidence(row) == name] for name in names}
 
 
@@ -157,7 +153,7 @@ def _evidence(row: Row) -> str:
     if row["q_study"] is None:
         return "untested"
     if row["q_study"] < ALPHA:
-        return "trees" if row["signal"] in _TREES else "found"
+        return "found"
     return "weak" if row["n_layers_significant"] else "absent"
 
 

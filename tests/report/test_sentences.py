@@ -157,15 +157,14 @@ def test_findings_give_the_warehouses_figures_and_leave_english_out(warehouse):
     assert "On starter: 99.96%" in said["Answering in the right language"]
 
 
-def test_significant_trees_claim_nothing_and_have_the_name_of_their_column(warehouse):
+def test_significant_trees_have_the_name_of_their_column(warehouse):
     warehouse.execute("""
         update structure_headlines set n_layers_significant = if(signal = 'attention_jsd_excess', 2, 0),
             q_study = if(signal = 'attention_jsd_excess', 0.01, 1)
     """)
     table, said = overview_section(warehouse).blocks[1], about(warehouse, "decoder")
-    (name,) = re.findall(r"Syntax goes with (.*?) \(2 of 2 layers.*?with random weights too", said)
+    (name,) = re.findall(r"are closer, beyond shared subwords and scripts, in (.*?) \(2 of 2 layers", said)
     assert table.rows[0][table.columns.index(name.capitalize())].detail.startswith("2 of 2 layers")
-    assert "closer" not in said
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
             "baseline. q is from a one-sided test over languages, corrected over the layers of each line. Among "
             "many lines, some have significant points by chance: the findings allow for that. "
             "The band is a cautious interval over languages, so it can reach below 0 at a significant point. "
-            "Models with the same weights lie on one line. Trees can be significant even with random weights.",
+            "Models with the same weights lie on one line.",
             found,
             ["signal", "feature_set"],
             by_model,
@@ -157,7 +157,8 @@ def _rows_and_columns(connection: DuckDBPyConnection) -> Figure:
         "r-by-language",
         "Row and column correlations",
         "Structure paper, Figures 14 to 21. A row fixes the language that a probe was trained on or that the "
-        f"model read; a column fixes the test or gold language. Their partial r needs about 13 languages.{note}",
+        f"model read; a column fixes the test or gold language. Their partial r needs about 13 languages. "
+        f"With so few pairs, judge a row beside that of an `untrained` model.{note}",
         run(connection, f"from {source} order by model, signal, scope, feature_set, layer, language"),
         ["model", "signal", "scope", "feature_set"],
         lambda: {r.title: correlation_heatmap(side, r) for r in _correlations()},
