@@ -1,5 +1,6 @@
 """The sources are what a study starts from. Dagster does not make them: it observes them."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,8 @@ from assets.reporting import clear_failures, column_schema, describe_file
 from glottoscope.corpora.formats import FORMATS
 from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.project import Project
+
+warnings.filterwarnings("ignore", "Function `multi_observable_source_asset`", dg.BetaWarning)
 
 # The partitions are dynamic, so that a model added to the study needs no reload. All assets share them, so that one
 # backfill can mix unlike models.

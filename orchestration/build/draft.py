@@ -1,6 +1,8 @@
-"""What is done with a draft once dbt has built it: its failing rows are kept, or it is published."""
+"""Once dbt has built a draft, its failing rows are kept, or it is published."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +29,11 @@ def keep_failing_rows(workspace: Workspace, results: dict[str, Any]) -> dict[str
     return queries
 
 
-def _connect(draft: Path, workspace: Workspace) -> duckdb.DuckDBPyConnection:
-    """The study's own views and tests may read the files of its `sql` folder, as they did in dbt."""
-    return duckdb.connect(draft, config={"file_search_path": str(workspace.draft.with_name(OWN_COPY))})
+@contextmanager
+def _connect(draft: Path, workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The study's own views and tests find the files of its `sql` folder by the same relative paths as in dbt."""
+    with chdir(workspace.draft.parent), duckdb.connect(draft, config={"file_search_path": OWN_COPY}) as connection:
+        yield connection
 
 
 def publish(workspace: Workspace, scratch: Path) -> None:

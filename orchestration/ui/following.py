@@ -57,6 +57,8 @@ class Follower:
             click.echo(f"Error: {error}", err=True)
             write_text(complaint, str(error))
             return False
+        except FileNotFoundError:
+            return False  # a file was moved or parsed again meanwhile, so the next look tries again
         return True
 
     def _show(self, study: Study) -> None:

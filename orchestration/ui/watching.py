@@ -16,19 +16,21 @@ def watching_sensor(study: ProjectResource, tables: list[str]) -> dg.SensorDefin
     @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
     def show_what_is_stale(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Adds the study's models as partitions, marks what is unsynced, and updates the checks `is_current`."""
-        instance, state = context.instance, None
+        instance, plan, fingerprint = context.instance, None, None
         try:
             plan = Plan(study.open())
-            found = findings(plan, tables)
+            found, fingerprint = findings(plan, tables), plan.fingerprint
             if mistake := mistake_in_sql(plan.project):
                 found |= dict.fromkeys([*tables, "report"], (False, mistake))
-            # Comparing the history takes a query for each partition, so it waits for a change to the plan or the runs.
-            runs = instance.get_run_records(limit=1, order_by="update_timestamp")
-            state = digest([plan.fingerprint, found, [str(run.update_timestamp) for run in runs]])
-            if state != context.cursor:
-                record_plan(instance, plan)
         except GlottoscopeError as error:
             found = dict.fromkeys([*STEPS, *tables, "report"], (False, str(error)))
+        # Comparing with the history takes hundreds of queries, so it waits for a change to the plan or to a run.
+        runs = instance.get_run_records(limit=1, order_by="update_timestamp")
+        state = digest([fingerprint, found, [(str(run.update_timestamp), run.dagster_run.status.name) for run in runs]])
+        if state == context.cursor:
+            return dg.SensorResult(skip_reason="Nothing has changed.")
+        if plan and fingerprint:
+            record_plan(instance, plan)
         events = [
             dg.AssetCheckEvaluation(dg.AssetKey(name), CHECK, is_current, description=why)
             for name, (is_current, why) in found.items()

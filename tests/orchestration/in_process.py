@@ -13,7 +13,7 @@ ANSWERS = {"generations", "response_languages", "verdicts"}
 
 class Dagster:
     def __init__(self, study, instance):
-        self.study, self.instance, self.cursor = study, instance, None
+        self.study, self.instance, self.cursors = study, instance, {}
         self.restart()
 
     def restart(self):
@@ -36,13 +36,18 @@ class Dagster:
 
     def tick(self, sensor):
         with dg.build_sensor_context(
-            self.instance, self.cursor, repository_def=self.repository, instance_ref=self.instance.get_ref()
+            self.instance,
+            self.cursors.get(sensor),
+            repository_def=self.repository,
+            instance_ref=self.instance.get_ref(),
         ) as context:
-            return self.repository.get_sensor_def(sensor).evaluate_tick(context)
+            result = self.repository.get_sensor_def(sensor).evaluate_tick(context)
+        self.cursors[sensor] = result.cursor
+        return result
 
     def sense(self):
         result = self.tick("publish_after_runs")
-        self.cursor, self.run_keys = result.cursor, [run.run_key for run in result.run_requests]
+        self.run_keys = [run.run_key for run in result.run_requests]
         self.said = result.skip_message
         self.configs = [run.run_config for run in result.run_requests]
         return requested(result)

@@ -1,8 +1,10 @@
 """`glottoscope ui` as a running service."""
 
+import json
 import signal
 import socket
 from contextlib import contextmanager
+from urllib.request import Request, urlopen
 
 import psutil
 
@@ -12,6 +14,26 @@ from tests.studies import free_port, start, wait_until
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def graphql(url, query, **variables):
+    body = json.dumps({"query": query, "variables": variables}).encode()
+    with urlopen(Request(f"{url}/graphql", body, {"Content-Type": "application/json"})) as response:
+        return json.load(response)["data"]
+
+
+def unsynced(url):
+    """Returns the assets that the web server does not call FRESH in every partition."""
+    nodes = graphql(url, "{ assetNodes { assetKey { path } isPartitioned staleStatus } }")["assetNodes"]
+    keys = [node["assetKey"] for node in nodes if node["isPartitioned"]]
+    query = (
+        "query($keys: [AssetKeyInput!]) { assetNodes(assetKeys: $keys) { assetKey { path } staleStatusByPartition } }"
+    )
+    return {
+        node["assetKey"]["path"][0]
+        for node in nodes + graphql(url, query, keys=keys)["assetNodes"]
+        if set(node.get("staleStatusByPartition") or [node["staleStatus"]]) != {"FRESH"}
+    }
 
 
 def listening_hosts(process):

@@ -24,7 +24,7 @@ def test_the_instance_has_our_settings(dagster):
 def test_one_described_graph_from_corpora_to_report(dagster):
     graph = dagster.repository.asset_graph
     nodes = {node.key.path[0]: node for node in graph.asset_nodes}
-    assert {name for name, node in nodes.items() if node.is_partitioned} == STEPS.keys() > ANSWERS
+    assert {name for name, node in nodes.items() if node.is_partitioned} == {*STEPS, "model_inputs"} > ANSWERS
     assert dg.AssetSelection.assets("report").upstream().resolve(graph) == graph.materializable_asset_keys
     assert [name for name, node in nodes.items() if not node.description or node.group_name == "default"] == []
     for name in (*STEPS, "questions"):

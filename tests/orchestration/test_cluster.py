@@ -1,6 +1,5 @@
 """Celery with real Redis and PostgreSQL on loopback, and two workers."""
 
-import json
 import os
 import shutil
 import signal
@@ -8,7 +7,6 @@ import subprocess
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from urllib.request import Request, urlopen
 
 import dagster as dg
 import pytest
@@ -18,7 +16,7 @@ from glottoscope.workspace.layout import Workspace
 from orchestration.instance import open_instance
 from orchestration.runs import IN_FLIGHT
 from tests.answers.mock_server import MockServer, echo
-from tests.orchestration.service import is_listening, listening_hosts, running_ui
+from tests.orchestration.service import graphql, is_listening, listening_hosts, running_ui
 from tests.studies import add_model, cli, edit_study, free_port, published, query, start, wait_until
 
 pytest.importorskip("dagster_celery")
@@ -57,9 +55,7 @@ def servers(monkeypatch):
 def launch_backfill(url, assets, models):
     mutation = "mutation($p: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $p) { __typename } }"
     parameters = {"assetSelection": [{"path": [name]} for name in assets], "partitionNames": models}
-    body = json.dumps({"query": mutation, "variables": {"p": parameters}}).encode()
-    with urlopen(Request(f"{url}/graphql", body, {"Content-Type": "application/json"})) as response:
-        assert json.load(response)["data"]["launchPartitionBackfill"]["__typename"] == "LaunchBackfillSuccess"
+    assert graphql(url, mutation, p=parameters)["launchPartitionBackfill"]["__typename"] == "LaunchBackfillSuccess"
 
 
 def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, servers):

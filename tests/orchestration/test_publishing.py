@@ -5,6 +5,7 @@ import time
 import dagster as dg
 import pytest
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 from dagster._core.test_utils import create_run_for_test
 
 from glottoscope.errors import GlottoscopeError
@@ -66,13 +67,17 @@ def test_a_restart_ends_the_runs_that_a_killed_ui_left_behind(study, dagster):
         instance.add_backfill(
             PartitionBackfill(name, BulkActionStatus[name], False, {}, time.time(), serialized_asset_backfill_data="{}")
         )
+    origin = RemoteJobOrigin(RemoteRepositoryOrigin(RegisteredCodeLocationOrigin("ours"), "repository"), "models")
     runs = [
         create_run_for_test(instance, status=status.STARTING),
         create_run_for_test(instance, status=status.STARTING, tags={"dagster-celery/task_id": "waits for a worker"}),
-        *(create_run_for_test(instance, tags={"dagster/backfill": name}) for name in ("CANCELING", "REQUESTED")),
+        *(
+            create_run_for_test(
+                instance, status=status.QUEUED, remote_job_origin=origin, tags={"dagster/backfill": name}
+            )
+            for name in ("CANCELING", "REQUESTED")
+        ),
     ]
-    for run in runs[2:]:
-        instance.report_dagster_event(dg.DagsterEvent("PIPELINE_ENQUEUED", run.job_name), run.run_id)
     assert dagster.sense() == {} and f"{runs[0].run_id[:8]} (starting)" in dagster.said
 
     settle_runs(instance, Workspace.at(study / "results"), launcher_started=time.time() + 1)

@@ -13,7 +13,7 @@ from glottoscope.workspace.layout import Workspace
 from orchestration.instance import open_instance
 from orchestration.runs import IN_FLIGHT
 from tests.answers.mock_server import MockServer
-from tests.orchestration.service import running_ui
+from tests.orchestration.service import running_ui, unsynced
 from tests.studies import add_model, edit_study, published, query, wait_until, write_answers
 
 FLAGS = "--disable-background-networking --disable-component-update --disable-sync --disable-quic --no-first-run"
@@ -69,6 +69,7 @@ def test_a_new_user_sees_what_is_stale_mends_it_and_opens_the_report(study, inst
             sql = "select accuracy from fidelity_by_model where model = 'imported'"
             accuracy = query(results, sql)
             wait_until(lambda: is_current(instance, "generations") is False, what="the check to fail")
+            assert "verdicts" in unsynced(url)
             shows(page, f"{url}/assets/generations?view=checks", "Out of date. imported: answers changed")
             shows(page, f"{url}/assets/generations", "Whether a token limit stopped it")
 
@@ -95,6 +96,7 @@ def test_a_new_user_sees_what_is_stale_mends_it_and_opens_the_report(study, inst
         wait_until(lambda: instance.get_backfills()[0].status.value != "REQUESTED", what="the backfill to end")
         assert instance.get_backfills()[0].status.value == "COMPLETED_SUCCESS"
         wait_until(lambda: is_current(instance, "report"), what="the check to pass")
+        wait_until(lambda: not unsynced(url), 60, "all to be fresh", interval=2)
     assert query(results, "select distinct n_items from language_similarity where unit = 'word'") == [(70,)]
     assert len(instance.fetch_materializations(dg.AssetKey("report"), 10).records) == 3, "one build each time"
     records = instance.fetch_materializations(dg.AssetKey("generations"), 20).records
