@@ -2,7 +2,7 @@ import dagster as dg
 
 from assets.partitions import Options, Results, make_selected, specs
 from glottoscope.answers.analysis import ANSWERS
-from glottoscope.workspace.project import Project
+from glottoscope.planning.project import Project
 
 
 @dg.multi_asset(specs=specs(ANSWERS), can_subset=True)

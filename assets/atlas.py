@@ -2,7 +2,7 @@ import dagster as dg
 
 from assets.partitions import Options, Results, make_selected, specs
 from glottoscope.atlas.analysis import ALIGNMENT, MODELING, TOKENIZATION
-from glottoscope.workspace.project import Project
+from glottoscope.planning.project import Project
 
 
 @dg.multi_asset(specs=specs(TOKENIZATION), can_subset=True)

@@ -2,7 +2,7 @@ import dagster as dg
 
 from assets.partitions import Options, Results, make_selected, specs
 from glottoscope.facts.analysis import FACTS
-from glottoscope.workspace.project import Project
+from glottoscope.planning.project import Project
 
 
 @dg.multi_asset(specs=specs(FACTS), can_subset=True)

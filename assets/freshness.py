@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import dagster as dg
 
 from assets.reporting import clear_failures
-from glottoscope.analyses import ANALYSES
-from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.plan import NOT_APPLICABLE, Plan
-from glottoscope.workspace.project import Project
+from glottoscope.planning.analyses import ANALYSES
+from glottoscope.planning.plan import NOT_APPLICABLE, Plan
+from glottoscope.planning.project import Project
+from glottoscope.steps.declaration import Analysis, Step
 
 CHECK = "is_current"
 

@@ -9,11 +9,11 @@ from pydantic import Field
 from assets.reporting import clear_failures, column_schema, describe_file
 from assets.sources import MODEL_INPUTS, MODELS
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.plan import NOT_APPLICABLE
+from glottoscope.planning.project import Project
+from glottoscope.steps.declaration import Analysis, Step
+from glottoscope.steps.making import make_partition
 from glottoscope.study import Model
-from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.plan import NOT_APPLICABLE
-from glottoscope.workspace.project import Project
 from glottoscope.workspace.store import Stamp
 
 _CURRENT = (
@@ -56,10 +56,12 @@ def make_selected(context: dg.AssetExecutionContext, options: Options, project: 
     """
     with clear_failures():
         model = project.study.model(context.partition_key)
-        reason = project.why_not(analysis, model)
+        reason = analysis.why_not(project.inputs(model))
         for step in (step for step in analysis.steps if dg.AssetKey(step.name) in context.selected_asset_keys):
-            made = None if reason else make_partition(project, step, model, options.force)
-            version, metadata = describe_partition(project, step, model, reason or made or project.stamp(step, model))
+            made = None if reason else make_partition(project.partitions(model), step, options.force)
+            version, metadata = describe_partition(
+                project, step, model, reason or made or project.partitions(model).stamp(step)
+            )
             if not made:
                 context.log.info(f"{step.name}: {metadata.setdefault('status', _CURRENT)}")
             yield dg.MaterializeResult(asset_key=step.name, metadata=metadata, data_version=dg.DataVersion(version))
@@ -70,7 +72,7 @@ def describe_partition(
 ) -> tuple[str, dict[str, Any]]:
     """Returns a partition's data version and metadata. `state` is its stamp, or the reason why it does not apply."""
     if state is None:
-        raise GlottoscopeError(f"Another run replaced {project.partition(step, model)} meanwhile. Run again.")
+        raise GlottoscopeError(f"Another run replaced {project.partitions(model).path(step)} meanwhile. Run again.")
     if isinstance(state, str):
         return NOT_APPLICABLE, {"status": f"Not applicable to {model.name}. {state}"}
-    return state.id, describe_file(project.partition(step, model), state)
+    return state.id, describe_file(project.partitions(model).path(step), state)

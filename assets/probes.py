@@ -1,8 +1,8 @@
 import dagster as dg
 
 from assets.partitions import Options, Results, make_selected, specs
+from glottoscope.planning.project import Project
 from glottoscope.probes.analysis import PROBES
-from glottoscope.workspace.project import Project
 
 
 @dg.multi_asset(specs=specs(PROBES), can_subset=True)

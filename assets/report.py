@@ -2,8 +2,8 @@ import dagster as dg
 from dagster_duckdb import DuckDBResource
 
 from assets.reporting import clear_failures
-from glottoscope.warehouse.report_file import write_report
-from glottoscope.workspace.project import Project
+from glottoscope.planning.project import Project
+from glottoscope.report.report_file import write_report
 
 # `glottoscope ui` serves the report here. Without a host, the link works through any tunnel.
 ADDRESS = "/report.html"

@@ -1,8 +1,8 @@
 import dagster as dg
 
 from assets.partitions import Options, Results, make_selected, specs
+from glottoscope.planning.project import Project
 from glottoscope.similarity.analysis import SIMILARITY
-from glottoscope.workspace.project import Project
 
 
 @dg.multi_asset(specs=specs(SIMILARITY), can_subset=True)

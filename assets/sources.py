@@ -8,8 +8,8 @@ import dagster as dg
 
 from assets.reporting import clear_failures, column_schema, describe_file
 from glottoscope.corpora.formats import FORMATS
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
 
 warnings.filterwarnings("ignore", "Function `multi_observable_source_asset`", dg.BetaWarning)
 

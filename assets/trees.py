@@ -1,8 +1,8 @@
 import dagster as dg
 
 from assets.partitions import Options, Results, make_selected, specs
+from glottoscope.planning.project import Project
 from glottoscope.trees.analysis import TREES
-from glottoscope.workspace.project import Project
 
 
 @dg.multi_asset(specs=specs(TREES), can_subset=True)

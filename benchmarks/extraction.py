@@ -18,12 +18,12 @@ from glottoscope.models.batching import pad_right, run_batches
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, load_model
 from glottoscope.notes import Notes
+from glottoscope.planning.opening import open_project
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
 from glottoscope.similarity.analysis import EMBEDDINGS
-from glottoscope.workspace.opening import open_project
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
+from glottoscope.steps.task import Task
 from glottoscope.workspace.store import read_parquet, write_parquet
-from glottoscope.workspace.task import Task
 
 # The lighter the model, the more everything around it shows.
 MODEL = Checkpoint("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", dtype="float32")

@@ -16,8 +16,8 @@ import transformers
 from benchmarks import llama_cpp
 from benchmarks.stock import stock_copy
 from benchmarks.timing import require, speedup, time_rounds
-from glottoscope.answers.chat import encode_prompt
-from glottoscope.answers.local import answer_prompts
+from glottoscope.generation.local.chat import encode_prompt
+from glottoscope.generation.local.generator import answer_prompts
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, load_model
 

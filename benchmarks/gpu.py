@@ -18,9 +18,9 @@ import torch
 import glottoscope
 from benchmarks.random_model import LLAMA_3_2_3B, random_llama
 from benchmarks.timing import speedup, time_rounds
-from glottoscope.answers.local import answer_prompts
 from glottoscope.corpora.schemas import FACTS, PARALLEL_TEXTS, POS_ROWS, TREEBANKS
 from glottoscope.facts.ranking import rank_facts
+from glottoscope.generation.local.generator import answer_prompts
 from glottoscope.models.batching import default_budget, pad_right, run_batches
 from glottoscope.models.loading import LoadedModel
 from glottoscope.notes import Notes

@@ -14,12 +14,12 @@ import yaml
 
 from benchmarks.random_model import SMALL, random_llama
 from glottoscope import load_study
-from glottoscope.analyses import STEPS
 from glottoscope.corpora.parallel import read_sentences
 from glottoscope.notes import Notes
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.project import Project
+from glottoscope.steps.making import make_partition
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.project import Project
 
 LANGUAGES = ("en", "es", "ru")
 # asset: data key, corpus, items at the smaller size
@@ -77,7 +77,7 @@ def _project(folder: Path) -> Project:
 
 def _run(folder: Path, asset: str) -> tuple[float, float]:
     project = _project(folder)
-    project.pin(project.study.models[0])
+    assert project.inputs(project.study.models[0]).pin  # before the clock starts
     start = perf_counter()
-    make_partition(project, STEPS[asset], project.study.models[0])
+    make_partition(project.partitions(project.study.models[0]), STEPS[asset])
     return perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -10,11 +10,11 @@ import yaml
 
 from benchmarks.commands import run_study
 from glottoscope import load_study, read_table
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
+from glottoscope.steps.making import make_partition
 from glottoscope.study import PRESETS
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
 
 N_SENTENCES = 20
 LANGUAGES = ["ar", "cs", "de", "en", "es", "fi", "fr", "hi", "is", "it", "ja", "ko", "pt", "ru", "tr", "zh"]
@@ -48,7 +48,7 @@ def _run_passes(folder: Path, study: dict[str, Any], corpora: Path) -> None:
         project = Project(load_study(folder / "study.yaml"), Workspace.at(folder / "results").create())
         for name, steps in Plan(project, may_download=True).work.items():
             for step in steps:
-                make_partition(project, step, project.study.model(name))
+                make_partition(project.partitions(project.study.model(name)), step)
 
 
 def changes(exact: Path, rounded: Path) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from assets.warehouse import published_tables
-from glottoscope.analyses import STEPS
 from glottoscope.columns import description
+from glottoscope.planning.analyses import STEPS
 from glottoscope.workspace.layout import Workspace
 from orchestration.build.dbt import load_manifest
 

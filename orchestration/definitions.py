@@ -9,8 +9,8 @@ import assets
 from assets.freshness import freshness_checks
 from assets.report import report_asset
 from assets.warehouse import Manifest, published_tables, warehouse_assets
-from glottoscope.analyses import STEPS
-from glottoscope.workspace.project import Project
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.project import Project
 from orchestration.build.dbt import load_manifest
 from orchestration.resources import BuilderResource, ProjectResource
 from orchestration.ui.automation import Outputs, publishing_sensor, stale_models_schedule

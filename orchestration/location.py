@@ -6,7 +6,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from glottoscope.workspace.opening import open_project
+from glottoscope.planning.opening import open_project
 from orchestration.definitions import build_definitions
 from orchestration.ui.following import MANIFEST
 

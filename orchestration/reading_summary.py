@@ -5,8 +5,8 @@ from typing import Any
 
 from glottoscope.answers.steps import importing
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.plan import Plan
 from glottoscope.study import Model
-from glottoscope.workspace.plan import Plan
 
 _MAX_NAMES = 30
 _LISTS = {
@@ -30,7 +30,7 @@ def describe_reading(plan: Plan, models: Sequence[Model]) -> list[str]:
         if model.answers and model.name not in plan.errors:
             try:
                 stamp = plan.partitions.get(("generations", model.name))
-                lines += _lines(model.name, stamp.details if stamp else importing.details(project, model))
+                lines += _lines(model.name, stamp.details if stamp else importing.details(project.inputs(model)))
             except GlottoscopeError as error:
                 plan.errors[model.name] = str(error)
                 plan.work.pop(model.name, None)

@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 import dagster as dg
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.workspace.opening import open_project
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
+from glottoscope.planning.opening import open_project
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
 from orchestration.build.builder import WarehouseBuilder
 from orchestration.commands import using_workspace
 from orchestration.runs import COMMAND_TAG, INPUTS_TAG, PARTITION_TAG, inputs_of, mark_alive

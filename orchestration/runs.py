@@ -6,11 +6,11 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from glottoscope.analyses import ANALYSES
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.analyses import ANALYSES
+from glottoscope.planning.project import Project
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.project import Project
 from orchestration.commands import is_free
 
 IN_FLIGHT = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
@@ -35,8 +35,10 @@ def inputs_of(project: Project, name: str) -> str:
     """Returns a digest of all that a run of this model would be made from, or of the mistake that would stop it."""
     try:
         model = project.study.model(name)
-        steps = [step for analysis in ANALYSES if not project.why_not(analysis, model) for step in analysis.steps]
-        return digest([project.inputs(step, model) for step in steps])[:16]
+        steps = [
+            step for analysis in ANALYSES if not analysis.why_not(project.inputs(model)) for step in analysis.steps
+        ]
+        return digest([project.partitions(model).made_from(step) for step in steps])[:16]
     except GlottoscopeError as error:
         return digest(str(error))[:16]
 

@@ -12,10 +12,10 @@ import dagster as dg
 
 from assets.partitions import describe_partition, specs
 from assets.sources import MODEL_INPUTS, source_versions
-from glottoscope.analyses import ANALYSES, STEPS
+from glottoscope.planning.analyses import ANALYSES, STEPS
+from glottoscope.planning.plan import NOT_APPLICABLE, Plan
+from glottoscope.steps.declaration import Step
 from glottoscope.study import Model
-from glottoscope.workspace.declaration import Step
-from glottoscope.workspace.plan import NOT_APPLICABLE, Plan
 from glottoscope.workspace.store import Stamp
 from orchestration.instance import sync_partitions
 from orchestration.runs import PARTITION_TAG, runs_in_flight
@@ -72,7 +72,11 @@ def _states(plan: Plan, model: Model) -> dict[str, Stamp | str | None]:
     is_sound = model.name not in plan.errors
     return {
         step.name: reasons.get(analysis.name)
-        or (plan.project.stamp(step, model) if is_sound and step not in plan.work.get(model.name, ()) else None)
+        or (
+            plan.project.partitions(model).stamp(step)
+            if is_sound and step not in plan.work.get(model.name, ())
+            else None
+        )
         for analysis in ANALYSES
         for step in analysis.steps
     }

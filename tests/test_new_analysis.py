@@ -17,9 +17,9 @@ NEW = {
 import pyarrow as pa
 
 from glottoscope.columns import INT, Column, language, schema
-from glottoscope.workspace.declaration import Analysis, Estimate, Step
-from glottoscope.workspace.estimates import size_of
-from glottoscope.workspace.project import Project
+from glottoscope.steps.declaration import Analysis, Estimate, Step
+from glottoscope.steps.estimates import size_of
+from glottoscope.planning.project import Project
 
 
 def count(task):
@@ -45,7 +45,7 @@ select model, name, sum(n_tokens)::int as n_tokens
 from {{ source('raw', 'token_counts') }} join {{ ref('languages') }} using (language) group by all
 """,
 }
-CHANGED = "glottoscope/analyses.py"
+CHANGED = "glottoscope/planning/analyses.py"
 
 
 def test_the_manual_lists_exactly_these_places():

@@ -4,10 +4,10 @@ import pytest
 from langcodes.data_dicts import MACROLANGUAGES
 
 from glottoscope import languages
-from glottoscope.answers import identifiers
+from glottoscope.answers.language import identifiers
 from glottoscope.corpora.wals import read_wals
 from glottoscope.notes import Notes
-from glottoscope.warehouse.dbt_files import OURS
+from glottoscope.planning.build_inputs import OURS
 from tests.studies import STARTER
 
 

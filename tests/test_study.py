@@ -2,10 +2,10 @@ import pyarrow as pa
 import pytest
 
 from glottoscope import GlottoscopeError, load_study
-from glottoscope.answers.templates import in_template
+from glottoscope.generation.templates import in_template
+from glottoscope.planning.project import Project
 from glottoscope.study import PRESETS
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.project import Project
 
 MODEL = "models:\n  - {name: a, hub: b}\n"
 
@@ -105,7 +105,7 @@ def test_a_name_cannot_leave_its_folder(tmp_path, name):
 def test_presets_name_only_data_that_the_catalogue_has(tmp_path, preset):
     project = Project(load_study(preset), Workspace.at(tmp_path))
     named = [corpus.files for corpus in project.corpora.values()]
-    named += [files for model in project.study.models for files in project.answer_files(model)]
+    named += [files for model in project.study.models for files in project.inputs(model).answer_files]
     assert {files.origin for files in named} == {"starter" if preset.stem == "starter" else "catalogue"}
 
 

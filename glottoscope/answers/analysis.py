@@ -2,8 +2,9 @@
 
 from glottoscope.answers import lookups, schemas
 from glottoscope.answers.steps import answering, identifying, judging
-from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.project import Project
+from glottoscope.steps.declaration import Analysis, Step
+from glottoscope.steps.inputs import Subject
+from glottoscope.study import Study
 
 # Without the gold answers: mending those must not ask the model again.
 _PROMPTS = ("dataset", "prompt_code", "question_id", "prompt")
@@ -24,7 +25,7 @@ RESPONSE_LANGUAGES: Step = Step(
     "response_languages",
     "The kind of each response, its language, its script and the languages of its lines.",
     schemas.RESPONSE_LANGUAGES,
-    lambda task: identifying.compute(task, task.upstream(GENERATIONS)),
+    lambda task: identifying.compute(task, task.upstream[GENERATIONS.name]),
     code=("glottoscope.answers.steps.identifying",),
     settings=identifying.settings,
     corpora=("questions",),
@@ -36,7 +37,7 @@ VERDICTS = Step(
     "verdicts",
     "Whether each response is correct: imported, matched with gold answers, or judged.",
     schemas.VERDICTS,
-    lambda task: judging.compute(task, task.upstream(GENERATIONS), task.upstream(RESPONSE_LANGUAGES)),
+    lambda task: judging.compute(task, task.upstream[GENERATIONS.name], task.upstream[RESPONSE_LANGUAGES.name]),
     code=("glottoscope.answers.steps.judging",),
     settings=judging.settings,
     corpora=("questions",),
@@ -46,9 +47,9 @@ VERDICTS = Step(
 )
 
 
-def _check_study(project: Project) -> None:
-    judging.check_study(project)
-    identifying.check_study(project)
+def _check_study(study: Study, judge: Subject | None) -> None:
+    judging.check_study(study, judge)
+    identifying.check_study(study)
 
 
 ANSWERS = Analysis(

@@ -5,19 +5,17 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from glottoscope.answers.identifiers import Cld2
-from glottoscope.answers.reference import read_reference
+from glottoscope.answers.language.identifiers import Cld2
+from glottoscope.answers.language.reference import read_reference
 from glottoscope.columns import ANSWER_KEY, BOOL, INT, MODEL, TEXT, Column, schema
-from glottoscope.workspace.declaration import Lookup
+from glottoscope.steps.declaration import Lookup, Stamps
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from glottoscope.workspace.plan import Plan
 
-
-def _prompt_languages(plan: "Plan", _: "DuckDBPyConnection") -> list[dict[str, Any]]:
-    shared = [stamp for key, stamp in plan.corpora.items() if key == "questions"]
+def _prompt_languages(stamps: Stamps, _: "DuckDBPyConnection") -> list[dict[str, Any]]:
+    shared = [stamp for key, stamp in stamps.corpora.items() if key == "questions"]
     return [
         {
             "model": model,
@@ -25,7 +23,7 @@ def _prompt_languages(plan: "Plan", _: "DuckDBPyConnection") -> list[dict[str, A
             "language": language,
             "has_fidelity": dataset not in stamp.details.get("without_fidelity", ()),
         }
-        for (asset, model), own in plan.partitions.items()
+        for (asset, model), own in stamps.partitions.items()
         if asset == "generations"
         for stamp in (own, *shared)
         for dataset, keys in stamp.details.get("prompt_languages", {}).items()
@@ -33,7 +31,7 @@ def _prompt_languages(plan: "Plan", _: "DuckDBPyConnection") -> list[dict[str, A
     ]
 
 
-def _identifier_reference(_: "Plan", connection: "DuckDBPyConnection") -> pa.Table:
+def _identifier_reference(_: Stamps, connection: "DuckDBPyConnection") -> pa.Table:
     query = """
         select distinct language from raw.generations
         where model in (select model from raw.response_languages where line_identifier = ?)

@@ -11,11 +11,11 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-from glottoscope.answers.identification import prompt_script
-from glottoscope.answers.identifiers import Cld2
-from glottoscope.answers.kinds import read_response
-from glottoscope.answers.reference import PATH, REFERENCE
-from glottoscope.answers.words import leading_script
+from glottoscope.answers.language.identification import prompt_script
+from glottoscope.answers.language.identifiers import Cld2
+from glottoscope.answers.language.kinds import read_response
+from glottoscope.answers.language.reference import PATH, REFERENCE
+from glottoscope.answers.language.words import leading_script
 from glottoscope.languages import find_language, label_language
 from glottoscope.progress import progress
 

@@ -10,14 +10,12 @@ from glottoscope.atlas import schemas
 from glottoscope.atlas.lookups import PROMPT_CODES
 from glottoscope.atlas.outputs import LOSSES, WEIGHTED_MEANS
 from glottoscope.notes import Notes
-from glottoscope.study import Model
+from glottoscope.steps.declaration import Analysis, Step, growing_step
+from glottoscope.steps.estimates import vector_bytes
+from glottoscope.steps.growth_declaration import Growth
+from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.task import Task
 from glottoscope.vectors.text_pass import READS, TEXT_PASS, texts_of, usable_texts
-from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.estimates import vector_bytes
-from glottoscope.workspace.growth import growing_step
-from glottoscope.workspace.growth_declaration import Growth
-from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import Task
 
 N_ALIGNED = 100  # sentences, as in the paper
 _BYTES_PER_LOSS = 20
@@ -29,22 +27,22 @@ _sentences = partial(texts_of, keys=_SENTENCES)
 def _count(task: Task) -> Iterator[pa.Table]:
     from glottoscope.atlas.subwords import count_subwords
 
-    yield count_subwords(task.project.outline(task.model).tokenizer, task.rows("sentences"))
+    yield count_subwords(task.inputs.outline.tokenizer, task.rows("sentences"))
 
 
-def _usable(project: Project, model: Model, _items: pa.Table, notes: Notes) -> pa.Table:
-    return usable_texts(project, model, notes, _SENTENCES)
+def _usable(inputs: Inputs, _items: pa.Table, notes: Notes) -> pa.Table:
+    return usable_texts(inputs, notes, _SENTENCES)
 
 
-def _first_usable(project: Project, model: Model, items: pa.Table, notes: Notes) -> pa.Table:
-    texts = _usable(project, model, items, notes)
+def _first_usable(inputs: Inputs, items: pa.Table, notes: Notes) -> pa.Table:
+    texts = _usable(inputs, items, notes)
     return texts.filter(pc.is_in(texts["item_id"], texts["item_id"].unique()[:N_ALIGNED]))
 
 
 def _align(task: Task) -> Iterator[pa.Table]:
     from glottoscope.atlas.alignment import alignment_scores
 
-    return alignment_scores(task.upstream(WEIGHTED_VECTORS))
+    return alignment_scores(task.upstream[WEIGHTED_VECTORS.name])
 
 
 SUBWORD_COUNTS = Step(
@@ -53,7 +51,7 @@ SUBWORD_COUNTS = Step(
     schemas.SUBWORD_COUNTS,
     _count,
     code=("glottoscope.atlas.subwords",),
-    settings=lambda project, model: {"tokenizer": project.identity(model)},
+    settings=lambda inputs: {"tokenizer": inputs.identity},
     corpora=_SENTENCES,
 )
 SENTENCE_LOSSES = growing_step(
@@ -67,7 +65,7 @@ SENTENCE_LOSSES = growing_step(
         _sentences,
         _usable,
         TEXT_PASS,
-        lambda project, model: _BYTES_PER_LOSS,
+        lambda inputs: _BYTES_PER_LOSS,
         output=LOSSES,
     ),
     corpora=_SENTENCES,

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 from glottoscope.columns import ANSWER_KEY, TEXT, Column, schema
 from glottoscope.languages import code_script, language_name, script_key
 from glottoscope.scripts import letters_script
-from glottoscope.workspace.declaration import Lookup
+from glottoscope.steps.declaration import Lookup, Stamps
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-def _prompt_codes(_plan: object, connection: "DuckDBPyConnection") -> list[dict[str, Any]]:
+def _prompt_codes(_: Stamps, connection: "DuckDBPyConnection") -> list[dict[str, Any]]:
     query = "select prompt_code from raw.generations union select prompt_code from raw.fact_rankings order by all"
     return [
         {

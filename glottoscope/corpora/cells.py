@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from glottoscope.answers.spelling import answer_key
 from glottoscope.corpora.tables import GAPS, Table
-from glottoscope.corpora.text import whole_characters
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, language_key, tidy_code
+from glottoscope.spelling import answer_key
+from glottoscope.text_files import whole_characters
 
 ID = ("question_id", "id")
 LANGUAGE = ("prompt_code", "language", "lang")

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
+from glottoscope.text_files import read_lines
 
 _ID = re.compile(r"([0-9]+)(?:([-.])([0-9]+))?")
 _COMMENT = re.compile(r"#\s*(sent_id|text)\s*=\s*(.*)")

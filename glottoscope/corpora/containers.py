@@ -17,8 +17,8 @@ import pyarrow.parquet as pq
 
 from glottoscope.corpora.json_files import JSON_ENDINGS, json_values
 from glottoscope.corpora.sheet_numbers import shown_number
-from glottoscope.corpora.text import check_size, ending, open_bytes, whole_characters, within_limits
 from glottoscope.errors import GlottoscopeError
+from glottoscope.text_files import check_size, ending, open_bytes, whole_characters, within_limits
 
 Rows = Iterable[tuple[int, list[str]]]  # each with its number in the file
 

@@ -14,9 +14,9 @@ from glottoscope.corpora.folders import files_by_code, files_of_kind, is_table, 
 from glottoscope.corpora.schemas import FACTS
 from glottoscope.corpora.selection import Languages, one_code_per_language
 from glottoscope.corpora.tables import NO_COLUMNS, Columns, open_table
-from glottoscope.corpora.text import ending
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
+from glottoscope.text_files import ending
 
 _COLUMNS = ("prompt", "ans", "candidate_ans")
 

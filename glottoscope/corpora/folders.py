@@ -14,10 +14,10 @@ from glottoscope.corpora.names import (
 )
 from glottoscope.corpora.selection import Languages
 from glottoscope.corpora.tables import TABLE_ENDINGS, note_names
-from glottoscope.corpora.text import ending, plain_name
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, language_key, language_name, script_key, tidy_code, variant
 from glottoscope.notes import Notes
+from glottoscope.text_files import ending, plain_name
 
 _SPLITS = ("dev", "devtest", "test", "train")
 _HIDDEN = re.compile(r"[.~]|__MACOSX$")

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from glottoscope.corpora import schemas
 from glottoscope.corpora.distances import read_distances
+from glottoscope.corpora.fact_prompts import filled_prompts
 from glottoscope.corpora.facts import read_facts
 from glottoscope.corpora.layouts import LanguageFiles
 from glottoscope.corpora.parallel import read_sentences, read_words
@@ -18,7 +19,6 @@ from glottoscope.corpora.selection import Languages
 from glottoscope.corpora.tables import Columns
 from glottoscope.corpora.treebanks import read_treebanks
 from glottoscope.corpora.wals import read_wals
-from glottoscope.facts.prompts import filled_prompts
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from glottoscope.corpora.text import MAX_FILE_BYTES, read_lines, within_limits
 from glottoscope.errors import GlottoscopeError
+from glottoscope.text_files import MAX_FILE_BYTES, read_lines, within_limits
 
 JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 _START = re.compile(r"[^\s\ufeff]")

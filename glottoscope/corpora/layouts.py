@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from glottoscope.corpora.names import is_other_word
 from glottoscope.corpora.selection import Languages, select_codes
-from glottoscope.corpora.text import plain_name
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, tidy_code
 from glottoscope.notes import Notes
+from glottoscope.text_files import plain_name
 
 LANGUAGE_PART = "{language}"
 

@@ -19,11 +19,11 @@ from glottoscope.corpora.folders import (
 from glottoscope.corpora.schemas import PARALLEL_TEXTS
 from glottoscope.corpora.selection import Languages, one_code_per_language
 from glottoscope.corpora.tables import GAPS, NO_COLUMNS, Columns, Table, delimited_headers, open_table
-from glottoscope.corpora.text import read_lines
 from glottoscope.corpora.wide import ID_COLUMNS, is_wide_column, read_wide
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
 from glottoscope.notes import Notes
+from glottoscope.text_files import read_lines
 
 Texts = dict[str, dict[str, str]]  # code or language -> item id -> text
 _NORTHEURALEX = ("language_id", "concept_id", "word_form")

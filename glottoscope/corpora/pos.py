@@ -21,10 +21,10 @@ from glottoscope.corpora.conllu_folders import (
 from glottoscope.corpora.folders import note_unread
 from glottoscope.corpora.schemas import POS_ROWS
 from glottoscope.corpora.selection import Languages, one_code_per_language
-from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import language_key, tidy_code
 from glottoscope.notes import Notes
+from glottoscope.text_files import read_lines
 
 _SEED = 0
 # LINSPECTOR quotes nothing, but a spreadsheet wraps a sentence that has quotes, and doubles them.

@@ -16,11 +16,11 @@ from glottoscope.corpora.question_columns import Question, QuestionColumns, open
 from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.corpora.selection import Languages, select_codes, stratified, within_limit
 from glottoscope.corpora.tables import Table, note_names
-from glottoscope.corpora.text import ending, read_lines
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
 from glottoscope.notes import Notes
 from glottoscope.study.data import PLAIN, Source
+from glottoscope.text_files import ending, read_lines
 
 _KNOWN = {*ID, *LANGUAGE, *PROMPT, *GOLD, "choices"}
 _WORD_PROBLEM = re.compile(r'[^\t]+\t"?-?\d[\d.,]*"?\s*')

@@ -10,9 +10,9 @@ from types import MappingProxyType
 
 from glottoscope.corpora.containers import Grid, Lost, Nested, read_grids
 from glottoscope.corpora.json_files import JSON_ENDINGS
-from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
+from glottoscope.text_files import read_lines
 
 TABLE_ENDINGS = (".tsv", ".csv", ".tab", *JSON_ENDINGS, ".parquet", ".xlsx", ".xlsm", ".txt")
 MAX_FIELD_CHARACTERS = 1_000_000

@@ -6,14 +6,14 @@ from typing import Any
 
 import pyarrow as pa
 
+from glottoscope.corpora.brackets import escape, format_tree
 from glottoscope.corpora.conllu import Sentence, Token
 from glottoscope.corpora.conllu_folders import read_conllu_folder, shared_ids
+from glottoscope.corpora.gold_trees import gold_tree, top_down
 from glottoscope.corpora.schemas import TREEBANKS
 from glottoscope.corpora.selection import Languages
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
-from glottoscope.trees.brackets import escape, format_tree
-from glottoscope.trees.gold import gold_tree, top_down
 
 _MISSPELT = "sentence whose tokens do not spell its text"
 _NOT_A_TREE = "sentence whose heads are not a tree"

@@ -7,13 +7,11 @@ import pyarrow as pa
 
 from glottoscope.facts import schemas
 from glottoscope.notes import Notes
-from glottoscope.study import Model
+from glottoscope.steps.declaration import Analysis, Step, growing_step
+from glottoscope.steps.growth_declaration import Growth, lone_pass
+from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.task import Task
 from glottoscope.surface.schemas import SURFACE_CONTROLS
-from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.growth import growing_step
-from glottoscope.workspace.growth_declaration import Growth, lone_pass
-from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import Task
 
 if TYPE_CHECKING:
     from glottoscope.models.loading import LoadedModel
@@ -21,30 +19,30 @@ if TYPE_CHECKING:
 _BYTES_PER_FACT = 100
 
 
-def _is_masked(project: Project, model: Model) -> bool:
-    return project.kind(model) == "masked"
+def _is_masked(inputs: Inputs) -> bool:
+    return inputs.kind == "masked"
 
 
-def _usable(project: Project, model: Model, items: pa.Table, notes: Notes) -> pa.Table:
+def _usable(inputs: Inputs, items: pa.Table, notes: Notes) -> pa.Table:
     from glottoscope.facts.ranking import scorable_facts
 
-    return scorable_facts(project.outline(model), items, _is_masked(project, model), notes)
+    return scorable_facts(inputs.outline, items, _is_masked(inputs), notes)
 
 
 def _load(task: Task) -> "LoadedModel":
-    return task.load("masked" if _is_masked(task.project, task.model) else "causal")
+    return task.load("masked" if _is_masked(task.inputs) else "causal")
 
 
 def _rank(task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:
     from glottoscope.facts.ranking import rank_facts
 
-    return rank_facts(model, items, _is_masked(task.project, task.model), Notes())
+    return rank_facts(model, items, _is_masked(task.inputs), Notes())
 
 
 def _controls(task: Task) -> Iterator[pa.Table]:
     from glottoscope.surface.texts import fact_controls
 
-    yield from fact_controls(task.rows("facts"), task.upstream(FACT_RANKINGS), task.encoder())
+    yield from fact_controls(task.rows("facts"), task.upstream[FACT_RANKINGS.name], task.encoder())
 
 
 FACT_RANKINGS = growing_step(
@@ -57,7 +55,7 @@ FACT_RANKINGS = growing_step(
         items=lambda rows: rows("facts"),
         usable=_usable,
         model_pass=lone_pass(_load, _rank),
-        bytes_per_item=lambda project, model: _BYTES_PER_FACT,
+        bytes_per_item=lambda inputs: _BYTES_PER_FACT,
     ),
     corpora=("facts",),
 )

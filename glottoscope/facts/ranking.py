@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from glottoscope.corpora.fact_prompts import filled_prompts
 from glottoscope.facts.masked import Filled, candidate_scores
-from glottoscope.facts.prompts import filled_prompts
 from glottoscope.facts.schemas import FACT_RANKINGS
 from glottoscope.models.alignment import align
 from glottoscope.models.batching import default_budget

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from glottoscope.probes import schemas
-from glottoscope.study import Model
+from glottoscope.steps.declaration import Analysis, Estimate, Step
+from glottoscope.steps.estimates import size_of, vector_bytes, weights_to_download
+from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.task import Task
 from glottoscope.surface.schemas import SURFACE_CONTROLS
-from glottoscope.workspace.declaration import Analysis, Estimate, Step
-from glottoscope.workspace.estimates import size_of, vector_bytes, weights_to_download
-from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import Task
 
 
 def _probe(task: Task) -> Iterator[pa.Table]:
@@ -19,9 +18,9 @@ def _probe(task: Task) -> Iterator[pa.Table]:
     yield probe_transfer(task.load(), task.rows("pos"), task.scratch, task.notes)
 
 
-def _estimate(project: Project, model: Model) -> Estimate:
-    size, downloads = size_of(project, model, "pos"), weights_to_download(project, model)
-    return Estimate(size.tokens, scratch_bytes=size.items * vector_bytes(project, model), downloads=downloads)
+def _estimate(inputs: Inputs) -> Estimate:
+    size, downloads = size_of(inputs, "pos"), weights_to_download(inputs)
+    return Estimate(size.tokens, scratch_bytes=size.items * vector_bytes(inputs), downloads=downloads)
 
 
 def _controls(task: Task) -> Iterator[pa.Table]:
@@ -35,7 +34,7 @@ PROBE_RESULTS = Step(
     "Part-of-speech probes, trained on each language and layer and tested on every language.",
     schemas.PROBE_RESULTS,
     _probe,
-    settings=Project.weights,
+    settings=Inputs.weights,
     corpora=("pos",),
     columns=("language", "split", "text", "start", "end", "label"),
     estimate=_estimate,

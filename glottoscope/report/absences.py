@@ -4,7 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.queries import grouped, rows
 from glottoscope.report.wording import some_models
-from glottoscope.workspace.declaration import Analysis
+from glottoscope.steps.declaration import Analysis
 
 
 def not_run(connection: DuckDBPyConnection, analysis: Analysis) -> list[str]:

@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.analyses import ANALYSES
+from glottoscope.planning.analyses import ANALYSES
 from glottoscope.report.absences import not_run
 from glottoscope.report.blocks import Block, Figure, Panels, Prose, Section, Table
 from glottoscope.report.sections.atlas import atlas_section

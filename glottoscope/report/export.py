@@ -19,8 +19,8 @@ from glottoscope.report.choices import PAGE_SELECTORS, Choice, first_choice, off
 from glottoscope.report.contents import report_sections
 from glottoscope.report.files import SAMPLE_NOTE, as_csv, as_latex, file_name, named_tables
 from glottoscope.report.queries import rows
+from glottoscope.report.report_file import checked_build
 from glottoscope.report.wording import SELECTORS, counted, few
-from glottoscope.warehouse.report_file import checked_build
 from glottoscope.workspace.layout import write_bytes
 
 # The font that vl-convert carries has only the Latin, Greek and Cyrillic scripts.

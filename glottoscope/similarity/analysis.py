@@ -6,13 +6,12 @@ import pyarrow as pa
 
 from glottoscope.similarity import schemas
 from glottoscope.similarity.outputs import MEANS
+from glottoscope.steps.declaration import Analysis, Step, growing_step
+from glottoscope.steps.estimates import vector_bytes
+from glottoscope.steps.growth_declaration import Growth
+from glottoscope.steps.task import Task
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.vectors.text_pass import READS, TEXT_PASS, UNITS, texts_of, usable_texts
-from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.estimates import vector_bytes
-from glottoscope.workspace.growth import growing_step
-from glottoscope.workspace.growth_declaration import Growth
-from glottoscope.workspace.task import Task
 
 
 def _compare(task: Task) -> Iterator[pa.Table]:
@@ -21,10 +20,10 @@ def _compare(task: Task) -> Iterator[pa.Table]:
     from glottoscope.models.loading import best_device
     from glottoscope.similarity.comparison import pair_similarities
 
-    gpus = task.claim(task.model, with_weights=False).gpus
+    gpus = task.claim(task.inputs, with_weights=False).gpus
     device = torch.device("cuda", gpus[0]) if gpus else torch.device(best_device())
     task.notes.details |= {"device": device.type, "dtype": "float32"}
-    yield from pair_similarities(task.upstream(EMBEDDINGS), device)
+    yield from pair_similarities(task.upstream[EMBEDDINGS.name], device)
 
 
 def _controls(task: Task) -> Iterator[pa.Table]:
@@ -32,7 +31,7 @@ def _controls(task: Task) -> Iterator[pa.Table]:
 
     encode = task.encoder()
     for key, unit in UNITS.items():
-        yield from similarity_controls(unit, task.rows(key), task.upstream(EMBEDDINGS), encode)
+        yield from similarity_controls(unit, task.rows(key), task.upstream[EMBEDDINGS.name], encode)
 
 
 EMBEDDINGS = growing_step(
@@ -43,7 +42,7 @@ EMBEDDINGS = growing_step(
         keys=("unit", "language", "item_id"),
         reads=READS,
         items=texts_of,
-        usable=lambda project, model, _, notes: usable_texts(project, model, notes),
+        usable=lambda inputs, _, notes: usable_texts(inputs, notes),
         model_pass=TEXT_PASS,
         output=MEANS,
         bytes_per_item=vector_bytes,

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, FiniteFloat, JsonValue, model_validator
 
-from glottoscope.answers.conditions import Conditions
-from glottoscope.answers.templates import PLACEHOLDER
+from glottoscope.conditions import PLACEHOLDER, Conditions
 from glottoscope.study.base import Settings, Text
 from glottoscope.study.credentials import credentials_in
 from glottoscope.study.data import AnswerSources

@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from glottoscope.corpora.text import read_lines
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study.study import Study
+from glottoscope.text_files import read_lines
 
 MAX_STUDY_BYTES = 1024**2
 PRESETS = Path(__file__).parents[1] / "presets"

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
-from glottoscope.answers.replies import MAX_REASONING_TOKENS
+from glottoscope.conditions import MAX_REASONING_TOKENS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, tidy_code
 from glottoscope.study.base import Count, Settings, Text, as_list

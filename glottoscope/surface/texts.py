@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from glottoscope.facts.prompts import filled_prompts
+from glottoscope.corpora.fact_prompts import filled_prompts
 from glottoscope.models.tokens import Encode
 from glottoscope.notes import Notes
 from glottoscope.surface.distances import Text, surface_distances

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from glottoscope.notes import Notes
-from glottoscope.study import Model
+from glottoscope.steps.declaration import Analysis, Step, growing_step
+from glottoscope.steps.growth_declaration import Growth, lone_pass
+from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.task import Task
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.trees import schemas
-from glottoscope.workspace.declaration import Analysis, Step
-from glottoscope.workspace.growth import growing_step
-from glottoscope.workspace.growth_declaration import Growth, lone_pass
-from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import Task
 
 if TYPE_CHECKING:
     from glottoscope.models.loading import LoadedModel
@@ -21,10 +19,10 @@ if TYPE_CHECKING:
 _BYTES_PER_TREE = 150
 
 
-def _usable(project: Project, model: Model, items: pa.Table, notes: Notes) -> pa.Table:
+def _usable(inputs: Inputs, items: pa.Table, notes: Notes) -> pa.Table:
     from glottoscope.trees.induction import usable_sentences
 
-    return usable_sentences(project.outline(model), items, notes)[0]
+    return usable_sentences(inputs.outline, items, notes)[0]
 
 
 def _induce(_task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:
@@ -36,13 +34,13 @@ def _induce(_task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.T
 def _compare(task: Task) -> Iterator[pa.Table]:
     from glottoscope.trees.comparison import compare_trees
 
-    yield compare_trees(task.upstream(INDUCED_TREES), task.rows("treebanks"), task.notes)
+    yield compare_trees(task.upstream[INDUCED_TREES.name], task.rows("treebanks"), task.notes)
 
 
 def _controls(task: Task) -> Iterator[pa.Table]:
     from glottoscope.surface.texts import tree_controls
 
-    yield from tree_controls(task.rows("treebanks"), task.upstream(INDUCED_TREES), task.encoder())
+    yield from tree_controls(task.rows("treebanks"), task.upstream[INDUCED_TREES.name], task.encoder())
 
 
 INDUCED_TREES = growing_step(
@@ -55,7 +53,7 @@ INDUCED_TREES = growing_step(
         items=lambda rows: rows("treebanks"),
         usable=_usable,
         model_pass=lone_pass(lambda task: task.load(eager=True), _induce),
-        bytes_per_item=lambda project, model: 2 * project.pin(model).facts.n_layers * _BYTES_PER_TREE,
+        bytes_per_item=lambda inputs: 2 * inputs.pin.facts.n_layers * _BYTES_PER_TREE,
     ),
     corpora=("treebanks",),
     columns=("language", "sentence_id", "text", "starts", "ends", "heads", "gold_tree"),

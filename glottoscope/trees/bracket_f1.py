@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from glottoscope.compiled import compiled
-from glottoscope.trees.gold import gold_spans
+from glottoscope.corpora.gold_trees import gold_spans
 from glottoscope.trees.shapes import bounds_of, split_at_gaps
 
 

@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from glottoscope.corpora.gold_trees import gold_tree
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.progress import progress
 from glottoscope.trees.bracket_f1 import GoldSpans
 from glottoscope.trees.edit_distance import edit_distances
-from glottoscope.trees.gold import gold_tree
 from glottoscope.trees.schemas import TREE_COMPARISONS
 from glottoscope.trees.shapes import Shapes, split_at_gaps
 

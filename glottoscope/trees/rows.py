@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from glottoscope.trees.brackets import escape, format_tree
+from glottoscope.corpora.brackets import escape, format_tree
 from glottoscope.trees.gaps import Gaps
 from glottoscope.trees.schemas import INDUCED_TREES
 from glottoscope.trees.shapes import split_at_gaps

@@ -8,12 +8,11 @@ import pyarrow.compute as pc
 
 from glottoscope.notes import Notes
 from glottoscope.row_sets import distinct_rows, split_by
-from glottoscope.study import Model
+from glottoscope.steps.growth_declaration import Pass, Rows, with_item_digests
+from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.reuse import ALIKE, DIGEST
+from glottoscope.steps.task import Task
 from glottoscope.vectors.outputs import Output
-from glottoscope.workspace.growth_declaration import Pass, Rows, with_item_digests
-from glottoscope.workspace.project import Project
-from glottoscope.workspace.reuse import ALIKE, DIGEST
-from glottoscope.workspace.task import Task
 
 if TYPE_CHECKING:
     from glottoscope.models.loading import LoadedModel
@@ -28,14 +27,14 @@ def texts_of(rows: Rows, keys: Collection[str] = UNITS) -> pa.Table:
     return texts.append_column("n_bytes", pc.binary_length(texts["text"]))
 
 
-def usable_texts(project: Project, model: Model, notes: Notes, keys: Collection[str] = UNITS) -> pa.Table:
-    usable = [own for key in keys if (own := project.once(_readable, model).get(UNITS[key]))]
+def usable_texts(inputs: Inputs, notes: Notes, keys: Collection[str] = UNITS) -> pa.Table:
+    usable = [own for key in keys if (own := inputs.once(_readable).get(UNITS[key]))]
     for _, left_out in usable:
         notes.left_out += left_out.left_out
     return pa.concat_tables(texts for texts, _ in usable)
 
 
-def _readable(project: Project, model: Model) -> dict[str, tuple[pa.Table, Notes]]:
+def _readable(inputs: Inputs) -> dict[str, tuple[pa.Table, Notes]]:
     """Returns each unit's usable texts, and what was left out.
 
     Texts with the same subwords are marked as alike, since they must tie exactly however many runs lie between them.
@@ -43,9 +42,9 @@ def _readable(project: Project, model: Model) -> dict[str, tuple[pa.Table, Notes
     from glottoscope.vectors.reading import readable_texts
 
     found = {}
-    for texts in split_by(with_item_digests(texts_of(project.rows), READS), ("unit",)):
+    for texts in split_by(with_item_digests(texts_of(inputs.rows), READS), ("unit",)):
         unit, notes = texts["unit"][0].as_py(), Notes()
-        kept, firsts = readable_texts(project.outline(model), texts, notes)
+        kept, firsts = readable_texts(inputs.outline, texts, notes)
         found[unit] = kept.append_column(ALIKE, texts[DIGEST].take(firsts)), notes
     return found
 

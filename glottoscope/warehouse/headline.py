@@ -4,7 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.warehouse.notices import answer_warnings, comparison_notes
 from glottoscope.warehouse.output import as_table
-from glottoscope.warehouse.reading import connect
+from glottoscope.workspace.database import connect
 from glottoscope.workspace.layout import Workspace
 
 

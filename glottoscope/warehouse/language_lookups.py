@@ -1,25 +1,22 @@
 """What SQL cannot work out about the languages that occur in the results: their codes, and URIEL."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from glottoscope import languages
-from glottoscope.analyses import ANALYSES, STEPS
 from glottoscope.columns import BOOL, FLOAT, TEXT, Column, Role, language_fields, schema
 from glottoscope.corpora import uriel
-from glottoscope.workspace.declaration import Lookup, Step
-
-if TYPE_CHECKING:
-    from glottoscope.workspace.plan import Plan
+from glottoscope.planning.analyses import ANALYSES, STEPS
+from glottoscope.steps.declaration import Lookup, Stamps, Step
 
 _ISO = Column(TEXT, "The language's ISO 639-3 code.")
 
 
 def _keys(connection: DuckDBPyConnection, role: Role) -> set[str]:
     found: set[str] = set()
-    tables: list[Step | Lookup] = [*STEPS.values(), *(own for analysis in ANALYSES for own in analysis.lookups)]
+    tables: list[Step | Lookup[Stamps]] = [*STEPS.values(), *(own for analysis in ANALYSES for own in analysis.lookups)]
     for table in tables:
         for field in language_fields(table.schema, role):
             column = f'"{field.name}"'
@@ -28,7 +25,7 @@ def _keys(connection: DuckDBPyConnection, role: Role) -> set[str]:
     return found - {None}
 
 
-def _codes(_: "Plan", connection: DuckDBPyConnection) -> list[dict[str, Any]]:
+def _codes(_: Stamps, connection: DuckDBPyConnection) -> list[dict[str, Any]]:
     studied = _keys(connection, "studied")
     return [
         {
@@ -45,7 +42,7 @@ def _codes(_: "Plan", connection: DuckDBPyConnection) -> list[dict[str, Any]]:
     ]
 
 
-def _features(_: "Plan", connection: DuckDBPyConnection) -> pa.Table:
+def _features(_: Stamps, connection: DuckDBPyConnection) -> pa.Table:
     codes = connection.sql("select unnest([iso639_3, main_member]) from raw.language_codes where is_studied").fetchall()
     return uriel.read_features({code for (code,) in codes if code})
 

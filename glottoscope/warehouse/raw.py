@@ -1,26 +1,21 @@
 """The schema `raw`, which the dbt project reads: the current partitions, the corpora, and the lookups."""
 
 import glob
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
 
 from glottoscope import columns
-from glottoscope.analyses import ANALYSES, STEPS
 from glottoscope.corpora.formats import FORMATS
+from glottoscope.planning.analyses import ANALYSES, STEPS
+from glottoscope.planning.plan import Plan
+from glottoscope.steps.declaration import Given, Lookup, Stamps
 from glottoscope.warehouse import language_lookups, record_lookups
 
-if TYPE_CHECKING:
-    from glottoscope.workspace.plan import Plan
-
-_LOOKUPS = (
-    *(lookup for analysis in ANALYSES for lookup in analysis.lookups),
-    *language_lookups.LOOKUPS,
-    *record_lookups.LOOKUPS,
-)
+_LOOKUPS = (*(lookup for analysis in ANALYSES for lookup in analysis.lookups), *language_lookups.LOOKUPS)
 
 
 class RawTable(NamedTuple):
@@ -38,10 +33,11 @@ def with_model(schema: pa.Schema) -> pa.Schema:
 def raw_tables() -> Iterator[RawTable]:
     yield from (RawTable(name, step.description, with_model(step.schema), name) for name, step in STEPS.items())
     yield from (RawTable(key, own.description, own.schema, key) for key, own in FORMATS.items())
-    yield from (RawTable(own.name, own.description, own.schema, own.asset) for own in _LOOKUPS)
+    for lookups in (_LOOKUPS, record_lookups.LOOKUPS):
+        yield from (RawTable(own.name, own.description, own.schema, own.asset) for own in lookups)
 
 
-def write_raw(plan: "Plan", database: Path) -> None:
+def write_raw(plan: Plan, database: Path) -> None:
     project = plan.project
     with duckdb.connect(database) as connection:
         connection.execute("drop schema if exists raw cascade; create schema raw")
@@ -51,10 +47,15 @@ def write_raw(plan: "Plan", database: Path) -> None:
         for key, own in FORMATS.items():
             query = f"from read_parquet({_path(project.workspace.corpus(key))}, hive_partitioning = false)"
             _add_view(connection, key, query if key in project.corpora else None, own.schema)
-        for lookup in _LOOKUPS:
-            rows = lookup.rows(plan, connection)
-            table = pa.Table.from_pylist(rows, lookup.schema) if isinstance(rows, list) else rows
-            connection.from_arrow(table.select(lookup.schema.names).cast(lookup.schema)).to_table(f"raw.{lookup.name}")
+        _add_lookups(connection, _LOOKUPS, Stamps(plan.partitions, plan.corpora))
+        _add_lookups(connection, record_lookups.LOOKUPS, plan)
+
+
+def _add_lookups(connection: duckdb.DuckDBPyConnection, lookups: Iterable[Lookup[Given]], given: Given) -> None:
+    for lookup in lookups:
+        rows = lookup.rows(given, connection)
+        table = pa.Table.from_pylist(rows, lookup.schema) if isinstance(rows, list) else rows
+        connection.from_arrow(table.select(lookup.schema.names).cast(lookup.schema)).to_table(f"raw.{lookup.name}")
 
 
 def _add_view(connection: duckdb.DuckDBPyConnection, name: str, query: str | None, schema: pa.Schema) -> None:

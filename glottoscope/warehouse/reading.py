@@ -1,51 +1,21 @@
-"""Read-only access to the published warehouse."""
+"""`read_table`, which gives a notebook the published tables and the rows behind them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import duckdb
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.published import Partition, published_partitions
+from glottoscope.workspace.database import connect
 from glottoscope.workspace.layout import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_PARTITIONS = """
-    select asset, model, fingerprint, strftime(created_at, '%Y-%m-%dT%H:%M:%S+00:00')
-    from provenance where model is not null order by all
-"""
-
-
-class Partition(NamedTuple):
-    asset: str
-    model: str
-    fingerprint: str
-    created_at: str  # a forced partition keeps its fingerprint
-
-
-@contextmanager
-def connect(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
-    if not workspace.warehouse.exists():
-        raise GlottoscopeError(
-            f"There is no warehouse in {workspace.root}. Build one with `glottoscope run`, or give its --workspace."
-        )
-    try:
-        with duckdb.connect(workspace.warehouse, read_only=True) as connection:
-            yield connection
-    except duckdb.Error as error:
-        advice = " Close it there, or open it read-only." if "Conflicting lock" in str(error) else ""
-        raise GlottoscopeError(f"{workspace.warehouse}: {error}{advice}") from None
-
-
-def published_partitions(connection: duckdb.DuckDBPyConnection) -> list[Partition]:
-    return [Partition(*row) for row in connection.sql(_PARTITIONS).fetchall()]
-
 
 def read_table(name: str, workspace: str | Path = "results", model: str | None = None) -> "pd.DataFrame":
-    """A result table, such as "fidelity_by_model", or the rows behind the results, such as "embeddings".
+    """Returns a result table, such as "fidelity_by_model", or the rows behind the results, such as "embeddings".
 
     `model` keeps only that model's rows.
     """
@@ -75,7 +45,7 @@ def _read_partitions(workspace: Workspace, partitions: list[Partition]) -> "pd.D
     """Reads only the files that the warehouse was built from, so that rows and results agree."""
     import pyarrow as pa
 
-    from glottoscope.workspace.migration import stamp_of_any_format
+    from glottoscope.planning.migration import stamp_of_any_format
     from glottoscope.workspace.store import read_parquet
 
     tables = []

@@ -4,32 +4,30 @@ import json
 import re
 from datetime import UTC, datetime
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import pyarrow as pa
 
-from glottoscope.analyses import ANALYSES
 from glottoscope.columns import BOOL, FLOAT, INT, MODEL, TEXT, Column, schema
+from glottoscope.planning.analyses import ANALYSES
+from glottoscope.planning.plan import Plan
+from glottoscope.steps.declaration import Lookup
 from glottoscope.study import Model, Study
-from glottoscope.workspace.declaration import Lookup
 from glottoscope.workspace.layout import FORMAT_VERSION
 from glottoscope.workspace.store import Stamp
-
-if TYPE_CHECKING:
-    from glottoscope.workspace.plan import Plan
 
 Rows = list[dict[str, Any]]
 
 
-def _models(plan: "Plan", _: object) -> Rows:
+def _models(plan: Plan, _: object) -> Rows:
     project = plan.project
     return [
         {
             "model": model.name,
             "source": _source(project.study, model),
             "revision": None if model.name in plan.errors else _revision(plan, model),
-            "kind": None if model.name in plan.errors else project.kind(model),
+            "kind": None if model.name in plan.errors else project.inputs(model).kind,
             "is_untrained": model.untrained,
             "seed": model.seed if model.untrained else None,
             "conditions": json.dumps(model.condition_settings, ensure_ascii=False),
@@ -39,8 +37,8 @@ def _models(plan: "Plan", _: object) -> Rows:
     ]
 
 
-def _revision(plan: "Plan", model: Model) -> str | None:
-    return plan.project.pin(model).facts.revision if model.hub else model.revision
+def _revision(plan: Plan, model: Model) -> str | None:
+    return plan.project.inputs(model).pin.facts.revision if model.hub else model.revision
 
 
 def _source(study: Study, model: Model) -> str:
@@ -53,7 +51,7 @@ def _source(study: Study, model: Model) -> str:
     return name if is_unique else f"{name} (server {urls.index(model.endpoint.url) + 1})"
 
 
-def _statuses(plan: "Plan", _: object) -> Rows:
+def _statuses(plan: Plan, _: object) -> Rows:
     study = plan.project.study
     return [own._asdict() | {"note": own.note and _without_addresses(own.note, study)} for own in plan.statuses]
 
@@ -68,7 +66,7 @@ def _without_addresses(note: str, study: Study) -> str:
     return note
 
 
-def _stamps(plan: "Plan", _: object) -> Rows:
+def _stamps(plan: Plan, _: object) -> Rows:
     project, corpora = plan.project, plan.corpora
     rows = [
         _stamp_row(None, key, stamp, stamp.inputs["files"]) | {"source": stamp.inputs["name"]}
@@ -97,7 +95,7 @@ def _stamp_row(model: str | None, asset: str, stamp: Stamp, hashes: dict[str, An
     return vars(stamp) | {"model": model, "asset": asset} | as_json
 
 
-def _build(plan: "Plan", _: object) -> Rows:
+def _build(plan: Plan, _: object) -> Rows:
     texts = [corpus for corpus in plan.project.corpora.values() if not corpus.format.is_lookup]
     row = {
         "format_version": FORMAT_VERSION,
@@ -112,7 +110,7 @@ def _build(plan: "Plan", _: object) -> Rows:
 _SOURCE = Column(TEXT, "The hub id, folder, served model or answer files; or a data set's name.")
 _REVISION = Column(TEXT, "The hub commit, the digest of the folder's files, or an endpoint's `revision`.")
 _FORMAT = Column(INT, "The version of the storage format.")
-LOOKUPS = (
+LOOKUPS: tuple[Lookup[Plan], ...] = (
     Lookup(
         "thresholds",
         "The study's thresholds.",

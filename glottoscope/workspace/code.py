@@ -11,7 +11,7 @@ from glottoscope.workspace.digests import digest, files_digests
 
 _LIBRARY = Path(__file__).parents[1]
 # These modules decide where rows come from and where they go, but not what they are.
-_PLUMBING = ("glottoscope.workspace", "glottoscope.study", "glottoscope.progress", "glottoscope.models.loading")
+_PLUMBING = tuple(f"glottoscope.{name}" for name in ("steps", "workspace", "study", "progress", "models.loading"))
 # These libraries bring their own data or rules. The keys are the names that they are imported under.
 _LIBRARIES = {
     "babel": ["babel"],

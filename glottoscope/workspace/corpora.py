@@ -9,10 +9,10 @@ from typing import Any
 import pyarrow as pa
 
 from glottoscope.corpora.formats import FORMATS, READERS_VERSION, Format, Reading
-from glottoscope.corpora.text import within_limits
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.study import Study
+from glottoscope.text_files import within_limits
 from glottoscope.workspace.datasets import DataFiles, locate
 from glottoscope.workspace.digests import digest, table_digest
 from glottoscope.workspace.layout import Workspace

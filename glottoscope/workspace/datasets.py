@@ -1,18 +1,18 @@
 """From a value in the study file to files on disk."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from glottoscope.answers.files.formats import answer_files
 from glottoscope.corpora.catalogue import RemoteFile, catalogue, data_folder, download
 from glottoscope.corpora.folders import corpus_files
 from glottoscope.corpora.formats import FORMATS
 from glottoscope.corpora.layouts import LANGUAGE_PART, LanguageFiles, files_in_layout, layout_name, local_files
-from glottoscope.corpora.text import plain_name
 from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Study
 from glottoscope.study.data import Entry, Source
+from glottoscope.text_files import plain_name
 from glottoscope.workspace.digests import file_digest, files_digests
 from glottoscope.workspace.hub_data import HUB, hub_files
 from glottoscope.workspace.layout import MARKER, Workspace
@@ -35,10 +35,16 @@ class DataFiles:
     def missing(self) -> list[RemoteFile]:
         return [file for file in self.remote if not all(path.exists() for path in file.paths)]
 
-    def digests(self, workspace: Workspace) -> dict[str, str]:
-        """Maps file names to SHA-256, after any download. A catalogue file that is not the one pinned is an error."""
+    def download(self) -> None:
         for file in self.missing:
             download(file)
+
+    def digests(self, workspace: Workspace, files_in: Callable[[Path], list[Path]] = corpus_files) -> dict[str, str]:
+        """Maps file names to SHA-256, after any download. A catalogue file that is not the one pinned is an error.
+
+        `files_in` lists the files that reading a path may open.
+        """
+        self.download()
         for file in self.remote:
             if file.sha256 and file_digest(file.paths[0], workspace) != file.sha256:
                 raise GlottoscopeError(
@@ -50,8 +56,7 @@ class DataFiles:
             return {f"{code}:{path.name}": file_digest(path, workspace) for code, path in chosen}
         found: dict[str, str] = {}
         for number, path in enumerate(self.paths):
-            files = answer_files(path) if self.key == "answers" else corpus_files(path)
-            own = files_digests(files, path if path.is_dir() else path.parent, workspace)
+            own = files_digests(files_in(path), path if path.is_dir() else path.parent, workspace)
             found |= own if len(self.paths) == 1 else {f"{number + 1}:{name}": value for name, value in own.items()}
         return found
 

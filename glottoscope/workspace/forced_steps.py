@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from glottoscope.planning.project import Project
+from glottoscope.steps.declaration import Step
 from glottoscope.study import Model
-from glottoscope.workspace.declaration import Step
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import write_text
-from glottoscope.workspace.project import Project
 
 
 def forced_journal(project: Project, asset: str, model: Model) -> Path:
@@ -61,14 +61,14 @@ def give_up_force(project: Project, step: Step, model: Model) -> None:
     if not _journals(project, step, model) and not _parts(project, step, model):
         return
     with project.workspace.working_on(f"{step.name}-{model.name}"):  # the force may still be running
-        project.look_again()
+        project.stored.look_again()
         journals = _journals(project, step, model)
         if n_replies := sum(map(_count_replies, journals)):
             message = "%s: this run is not forced, so an interrupted force of %s is given up (replies: %d)"
             logging.getLogger(__name__).warning(message, model.name, step.name, n_replies)
         for path in [*_parts(project, step, model), *journals]:
             path.unlink(missing_ok=True)
-        project.look_again()
+        project.stored.look_again()
 
 
 def _journals(project: Project, step: Step, model: Model) -> list[Path]:

@@ -6,6 +6,7 @@ newer result has replaced is moved to `superseded`, and back when it is wanted a
 
 import logging
 import uuid
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,3 +66,17 @@ def make_current(result: Result, workspace: Workspace, asset: str, model: str) -
             move_into_place(target, aside)
         move_into_place(source, target)
     return True
+
+
+class StoredResults:
+    """What has been read of a workspace's results. All models share it, so each footer is read once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.look_again()
+
+    def look_again(self) -> None:
+        """Forgets what was read from disk, so that the next question sees new results."""
+        self.of = cache(partial(all_results, self._workspace))  # by asset
+        self.checked = cache(partial(result_at, workspace=self._workspace))  # by path
+        self.found: dict[tuple[str, str], Result | None] = {}  # by asset and model

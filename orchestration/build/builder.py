@@ -12,13 +12,13 @@ import duckdb
 
 from assets.warehouse import Build
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
+from glottoscope.steps.making import require_intact
 from glottoscope.study import load_study
 from glottoscope.warehouse.dbt_files import copy_own_files, dbt_files
 from glottoscope.warehouse.raw import write_raw
 from glottoscope.workspace.layout import Workspace, write_text
-from glottoscope.workspace.making import require_intact
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
 from orchestration.build.dbt import dbt_log, parse_project, run_dbt, write_project
 from orchestration.build.draft import keep_failing_rows, publish
 

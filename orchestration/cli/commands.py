@@ -14,7 +14,7 @@ import glottoscope
 from glottoscope.errors import GlottoscopeError, describe_os_error
 
 if TYPE_CHECKING:
-    from glottoscope.workspace.project import Project
+    from glottoscope.planning.project import Project
 
 _PRESETS = Path(glottoscope.__file__).with_name("presets")
 _FORMATS = ["table", "csv", "json", "latex", "markdown"]
@@ -70,7 +70,7 @@ def _copy_new(template: Path, target: Path) -> None:
 
 def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Project":
     """Opens the project. A command that writes keeps other studies out of the workspace until it ends."""
-    from glottoscope.workspace.opening import open_project
+    from glottoscope.planning.opening import open_project
     from orchestration.commands import using_workspace
 
     project = open_project(study, workspace, for_writing)
@@ -178,7 +178,7 @@ def worker(study: str | None, workspace: str, queues: tuple[str, ...]) -> None:
 def sql(query: str, workspace: str, style: str) -> None:
     """Run a read-only query on the warehouse."""
     from glottoscope.warehouse.output import FORMATS
-    from glottoscope.warehouse.reading import connect
+    from glottoscope.workspace.database import connect
     from glottoscope.workspace.layout import Workspace
 
     if not query.strip(" ;\n"):
@@ -193,7 +193,7 @@ def sql(query: str, workspace: str, style: str) -> None:
 def export(folder: Path, workspace: str) -> None:
     """Write the report's main figures into FOLDER as PDF and SVG, and its tables as CSV and LaTeX."""
     from glottoscope.report.export import export_report
-    from glottoscope.warehouse.reading import connect
+    from glottoscope.workspace.database import connect
     from glottoscope.workspace.layout import Workspace
 
     with connect(Workspace.at(workspace)) as connection:

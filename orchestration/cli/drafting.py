@@ -6,10 +6,10 @@ import click
 import duckdb
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
 from glottoscope.warehouse.dbt_files import copy_own_files
 from glottoscope.warehouse.raw import write_raw
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
 from orchestration.build.dbt import call_dbt, run_dbt, write_project
 
 

@@ -6,14 +6,16 @@ from typing import Any
 import click
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.forcing import preview_force
+from glottoscope.planning.opening import as_if_upgraded
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
+from glottoscope.steps.declaration import Estimate
+from glottoscope.steps.growth import estimate
+from glottoscope.steps.partitions import STORED
 from glottoscope.study import Model
 from glottoscope.warehouse.output import as_table
-from glottoscope.workspace.declaration import Estimate
 from glottoscope.workspace.digests import digest
-from glottoscope.workspace.forcing import preview_force
-from glottoscope.workspace.opening import as_if_upgraded
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import STORED, Project
 from orchestration.cli.logs import quieten_libraries
 from orchestration.reading_summary import describe_reading
 
@@ -35,13 +37,15 @@ def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> 
     for model in models:
         try:
             work = plan.work.get(model.name, {})
-            for step in preview_force(project, model, work) if is_forced else work:
+            for step in preview_force(project.partitions(model), work) if is_forced else work:
                 why = work[step]
                 is_new = why != STORED
                 if is_new and not is_forced and not plan.missing_data:
-                    first = first_with.setdefault((step.name, digest(project.inputs(step, model))), model.name)
+                    first = first_with.setdefault(
+                        (step.name, digest(project.partitions(model).made_from(step))), model.name
+                    )
                     is_new, why = (True, why) if first == model.name else (False, f"the same as for {first}")
-                estimates.append(cost := step.estimate(project, model) if is_new else Estimate())
+                estimates.append(cost := estimate(project.partitions(model), step) if is_new else Estimate())
                 figures = (_count(cost.tokens_read), _count(cost.tokens_written), size_text(cost.disk_bytes))
                 rows.append((model.name, step.name, why, *figures))
         except GlottoscopeError as error:

@@ -13,7 +13,7 @@ import click
 
 from glottoscope import child
 from glottoscope.errors import GlottoscopeError
-from glottoscope.workspace.project import Project
+from glottoscope.planning.project import Project
 from orchestration.cli.logs import log_to
 
 Work = dict[str, list[str]]  # model -> its stale steps

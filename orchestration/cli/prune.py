@@ -3,12 +3,12 @@
 import click
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.migration import migrate
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
+from glottoscope.planning.pruning import delete, spares
 from glottoscope.warehouse.output import as_table
 from glottoscope.workspace.layout import MARKER, Workspace
-from glottoscope.workspace.migration import migrate
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
-from glottoscope.workspace.pruning import delete, spares
 from orchestration.cli.dry_run import size_text
 from orchestration.cli.logs import quieten_libraries
 from orchestration.commands import is_command_running

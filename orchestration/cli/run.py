@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 import click
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.forcing import end_forcing, left_to_force
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
 from glottoscope.study import Model
 from glottoscope.warehouse.headline import headline
-from glottoscope.workspace.forcing import end_forcing, left_to_force
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
 from orchestration.build.dbt import parse_project
 from orchestration.cli.logs import log_to, new_log
 from orchestration.cli.measuring import measure
@@ -61,7 +61,7 @@ def _make(project: Project, models: Sequence[Model], is_forced: bool) -> tuple[P
             failed.setdefault(name, []).append(message)
 
     for model in (model for model in models if model.name not in failed):
-        end_forcing(project, model)
+        end_forcing(project.partitions(model))
     refused, plan = plan.errors, Plan(project) if work or is_forced else plan
     plan.errors |= refused
     if not work and not failed and plan.is_published and not plan.due():
@@ -72,7 +72,7 @@ def _make(project: Project, models: Sequence[Model], is_forced: bool) -> tuple[P
 def _steps_to_make(plan: Plan, model: Model) -> list[str]:
     steps = list(plan.work.get(model.name, ()))
     if steps and model.name in plan.project.forced:
-        steps = left_to_force(plan.project, model, steps)
+        steps = left_to_force(plan.project.partitions(model), steps)
     return [step.name for step in steps]
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import dagster as dg
 
 from assets.warehouse import leaving_out
-from glottoscope.analyses import ANALYSES
-from glottoscope.workspace.opening import open_project
-from glottoscope.workspace.plan import Plan
+from glottoscope.planning.analyses import ANALYSES
+from glottoscope.planning.opening import open_project
+from glottoscope.planning.plan import Plan
 from orchestration.definitions import build_definitions, model_definitions
 from orchestration.instance import open_instance
 from orchestration.runs import COMMAND_TAG, mark_alive

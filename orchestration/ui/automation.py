@@ -9,9 +9,9 @@ from typing import NamedTuple
 import dagster as dg
 
 from assets.warehouse import leaving_out
-from glottoscope.analyses import ANALYSES
 from glottoscope.errors import GlottoscopeError
-from glottoscope.workspace.plan import Plan
+from glottoscope.planning.analyses import ANALYSES
+from glottoscope.planning.plan import Plan
 from orchestration.build.builder import was_interrupted
 from orchestration.commands import is_command_running
 from orchestration.instance import sync_partitions

@@ -10,10 +10,10 @@ import click
 import dagster as dg
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.project import Project
 from glottoscope.study import Study, load_study
 from glottoscope.warehouse.dbt_files import dbt_digest
 from glottoscope.workspace.layout import Workspace, write_bytes, write_text
-from glottoscope.workspace.project import Project
 from orchestration.build.dbt import parse_project
 from orchestration.runs import is_backfilling, runs_in_flight
 

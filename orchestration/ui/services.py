@@ -18,8 +18,8 @@ from filelock import Timeout
 
 from glottoscope import child
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.project import Project
 from glottoscope.workspace.layout import write_text
-from glottoscope.workspace.project import Project
 from orchestration.instance import open_instance, prepare_home, sync_partitions
 from orchestration.runs import STARTED_AT, settle_runs
 from orchestration.ui.following import MANIFEST, Follower, shown_manifest

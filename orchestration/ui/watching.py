@@ -3,10 +3,10 @@
 import dagster as dg
 
 from assets.freshness import CHECK, findings
-from glottoscope.analyses import STEPS
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.plan import Plan
 from glottoscope.workspace.digests import digest
-from glottoscope.workspace.plan import Plan
 from orchestration.resources import ProjectResource
 from orchestration.staleness import record_plan
 from orchestration.ui.following import mistake_in_sql

@@ -1,6 +1,6 @@
 import pytest
 
-from glottoscope.answers.journal import Journal
+from glottoscope.generation.journal import Journal
 from glottoscope.notes import Notes
 from tests.answers.mock_server import MockServer
 

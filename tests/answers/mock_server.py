@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from time import monotonic
 
-from glottoscope.answers.exam import read_exam
-from glottoscope.answers.judges import judge_prompt, parse_verdict
+from glottoscope.answers.grading.exam import read_exam
+from glottoscope.answers.grading.judges import judge_prompt, parse_verdict
 from glottoscope.study import Endpoint
 
 

@@ -1,10 +1,10 @@
 """A study's answers as far as their verdicts, with no warehouse."""
 
 from glottoscope import load_study
-from glottoscope.answers.imported import read_answers
+from glottoscope.answers.files.imported import read_answers
 from glottoscope.notes import Notes
+from glottoscope.planning.project import Project
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.project import Project
 from tests.studies import write_study
 
 
@@ -16,7 +16,7 @@ def project_of(folder, answers, **study):
 def imported(folder, answers, columns, notes=None, **study):
     """These columns of the rows that a model's `answers` give."""
     project = project_of(folder, answers, **study)
-    sources = [(path, own.source) for own in project.answer_files(project.study.models[0]) for path in own.paths]
+    sources = [(path, own.source) for own in project.inputs(project.study.models[0]).answer_files for path in own.paths]
     rows = read_answers(
         sources, project.rows("questions"), project.study.languages, project.study.limit.questions, notes or Notes()
     )

@@ -6,13 +6,13 @@ import pytest
 import torch
 import transformers
 
-from glottoscope.answers import greedy
-from glottoscope.answers.budgets import reply_within_budgets
-from glottoscope.answers.endpoint import EndpointGenerator
-from glottoscope.answers.generation import generate
-from glottoscope.answers.local import answer_prompts
-from glottoscope.answers.replies import Reply, is_cut_off, without_reasoning
+from glottoscope.answers.asking import generate
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.local import greedy
+from glottoscope.generation.local.budgets import reply_within_budgets
+from glottoscope.generation.local.generator import answer_prompts
+from glottoscope.generation.replies import Reply, is_cut_off, without_reasoning
+from glottoscope.generation.served.endpoint import EndpointGenerator
 from glottoscope.models.loading import LoadedModel
 from glottoscope.notes import Notes
 from tests.answers.mock_server import completion, failure

@@ -9,14 +9,14 @@ import traceback
 import pyarrow.parquet as pq
 import pytest
 
-from glottoscope.answers import connection, in_flight, pacing
-from glottoscope.answers.completions import FILTERED, REFUSED
-from glottoscope.answers.conditions import PLAIN, Conditions
-from glottoscope.answers.endpoint import EndpointGenerator
-from glottoscope.answers.generation import generate
-from glottoscope.answers.keys import read_key
-from glottoscope.answers.replies import TOO_LONG
+from glottoscope.answers.asking import generate
+from glottoscope.conditions import PLAIN, Conditions
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.replies import TOO_LONG
+from glottoscope.generation.served import connection, in_flight, pacing
+from glottoscope.generation.served.completions import FILTERED, REFUSED
+from glottoscope.generation.served.endpoint import EndpointGenerator
+from glottoscope.generation.served.keys import read_key
 from glottoscope.notes import Notes
 from tests.answers.mock_server import MockServer, Response, completion, echo, failure
 from tests.answers.rows import questions
@@ -307,10 +307,10 @@ def test_a_missing_or_mangled_key_is_an_error_before_any_request(server, monkeyp
 RUN = """
 import signal, sys
 from pathlib import Path
-import glottoscope.answers.identification, glottoscope.answers.verdicts
-from glottoscope.answers.endpoint import EndpointGenerator
-from glottoscope.answers.generation import generate
-from glottoscope.answers.journal import Journal
+import glottoscope.answers.language.identification, glottoscope.answers.grading.verdicts
+from glottoscope.generation.served.endpoint import EndpointGenerator
+from glottoscope.answers.asking import generate
+from glottoscope.generation.journal import Journal
 from glottoscope.notes import Notes
 from glottoscope.study import Endpoint
 from tests.answers.rows import questions

@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glottoscope.answers.grading.gold import GoldQuestion
-from glottoscope.answers.identification import identify
-from glottoscope.answers.identifiers import Cld2
-from glottoscope.answers.judges import EndpointJudge
+from glottoscope.answers.grading.judges import EndpointJudge
+from glottoscope.answers.grading.verdicts import judge_answers
+from glottoscope.answers.language.identification import identify
+from glottoscope.answers.language.identifiers import Cld2
 from glottoscope.answers.schemas import GENERATIONS
-from glottoscope.answers.verdicts import judge_answers
 from glottoscope.corpora.questions import read_questions
 from glottoscope.languages import find_language
 from glottoscope.notes import Notes

@@ -9,13 +9,13 @@ from types import SimpleNamespace
 import pytest
 from openpyxl import Workbook
 
-from glottoscope.analyses import STEPS
 from glottoscope.answers.steps.importing import questions_with_gold
 from glottoscope.corpora.distances import read_distances
 from glottoscope.corpora.json_files import json_values
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
-from glottoscope.workspace.making import make_partition
+from glottoscope.planning.analyses import STEPS
+from glottoscope.steps.making import make_partition
 from tests.answers.studied import imported, project_of
 from tests.saved import json_lines, write_files
 
@@ -26,9 +26,9 @@ ROW = {"id": 1, "language": "en", "response": "Rome"}
 def for_grading(folder, answers, columns, **study):
     project, step = project_of(folder, answers, **study), STEPS["generations"]
     project.workspace.create()
-    make_partition(project, step, model := project.study.models[0])
+    make_partition(project.partitions(model := project.study.models[0]), step)
     task = SimpleNamespace(project=project, model=model, rows=project.rows)
-    rows = questions_with_gold(task, project.partition(step, model))
+    rows = questions_with_gold(task, project.partitions(model).path(step))
     return [tuple(row.values()) for row in rows.select(columns.split()).to_pylist()]
 
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glottoscope.answers.identification import identify
-from glottoscope.answers.identifiers import Cld2, load_identifier
+from glottoscope.answers.language.identification import identify
+from glottoscope.answers.language.identifiers import Cld2, load_identifier
 from glottoscope.answers.schemas import RESPONSE_LANGUAGES
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import is_unidentified, label_language

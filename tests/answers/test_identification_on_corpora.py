@@ -6,10 +6,10 @@ from statistics import mean
 
 import pytest
 
-from glottoscope.answers.identification import identify
-from glottoscope.answers.identifiers import Cld2
-from glottoscope.answers.kinds import read_response
-from glottoscope.answers.reference import read_reference
+from glottoscope.answers.language.identification import identify
+from glottoscope.answers.language.identifiers import Cld2
+from glottoscope.answers.language.kinds import read_response
+from glottoscope.answers.language.reference import read_reference
 from glottoscope.answers.write_reference import outcomes, reference_texts
 from glottoscope.languages import find_language, label_language, macrolanguage
 from glottoscope.notes import Notes

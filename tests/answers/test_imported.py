@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from glottoscope.answers.imported import read_answers
+from glottoscope.answers.files.imported import read_answers
 from glottoscope.corpora.questions import read_questions
 from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.errors import GlottoscopeError

@@ -8,7 +8,7 @@ from statistics import mean
 
 import pytest
 
-from glottoscope.answers.verdict_words import read_verdict
+from glottoscope.answers.grading.verdict_words import read_verdict
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from tests.answers.studied import imported

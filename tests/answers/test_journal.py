@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from glottoscope.answers.replies import Reply
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.replies import Reply
 
 
 class Upper:

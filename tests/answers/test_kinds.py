@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glottoscope.answers.identifiers import Cld2
-from glottoscope.answers.kinds import read_response
+from glottoscope.answers.language.identifiers import Cld2
+from glottoscope.answers.language.kinds import read_response
 from glottoscope.languages import label_language
 
 with Path(__file__).with_name("responses.csv").open(encoding="utf-8", newline="") as file:

@@ -9,7 +9,7 @@ from statistics import mean
 import pytest
 
 from glottoscope.answers.files.rows import read_task_name
-from glottoscope.answers.verdict_words import read_verdict
+from glottoscope.answers.grading.verdict_words import read_verdict
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source

@@ -9,13 +9,14 @@ import pytest
 import torch
 import transformers
 
-from glottoscope.answers import greedy, local, rolling
-from glottoscope.answers.chat import decode_response, encode_prompt
-from glottoscope.answers.generation import generate
-from glottoscope.answers.local import LocalGenerator
-from glottoscope.answers.replies import TOO_LONG, without_reasoning
+from glottoscope.answers.asking import generate
 from glottoscope.answers.schemas import GENERATIONS
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.local import generator as local
+from glottoscope.generation.local import greedy, rolling
+from glottoscope.generation.local.chat import decode_response, encode_prompt
+from glottoscope.generation.local.generator import LocalGenerator
+from glottoscope.generation.replies import TOO_LONG, without_reasoning
 from glottoscope.models.loading import load_model
 from glottoscope.notes import Notes
 from tests.answers.rows import questions

@@ -7,13 +7,13 @@ import pytest
 import torch
 from scipy.stats import chisquare
 
-from glottoscope.answers import agreement, greedy, rolling
-from glottoscope.answers.chat import encode_prompt
-from glottoscope.answers.conditions import Conditions
-from glottoscope.answers.local import LocalGenerator, answer_prompts, check_conditions
-from glottoscope.answers.sampling import scorer_for
-from glottoscope.answers.template_checks import check_template
+from glottoscope.conditions import Conditions
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.local import agreement, greedy, rolling
+from glottoscope.generation.local.chat import encode_prompt
+from glottoscope.generation.local.generator import LocalGenerator, answer_prompts, check_conditions
+from glottoscope.generation.local.sampling import scorer_for
+from glottoscope.generation.local.template_checks import check_template
 from glottoscope.models.loading import load_model
 from tests.models.tiny import CHAT_TEMPLATE, byte_tokenizer
 

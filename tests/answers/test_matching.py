@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glottoscope.answers.grading.gold import GoldQuestion
-from glottoscope.answers.spelling import answer_key
+from glottoscope.spelling import answer_key
 
 
 def names_gold(response, gold_answers, language, choices=(), prompts=("",)):

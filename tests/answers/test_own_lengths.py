@@ -3,16 +3,17 @@
 import pytest
 
 from glottoscope import load_study
-from glottoscope.answers import local
 from glottoscope.answers.analysis import GENERATIONS
-from glottoscope.answers.endpoint import EndpointGenerator
-from glottoscope.answers.generation import generate
-from glottoscope.answers.local import LocalGenerator
-from glottoscope.answers.replies import Reply
+from glottoscope.answers.asking import generate
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.local import generator as local
+from glottoscope.generation.local.generator import LocalGenerator
+from glottoscope.generation.replies import Reply
+from glottoscope.generation.served.endpoint import EndpointGenerator
+from glottoscope.planning.project import Project
+from glottoscope.steps.growth import estimate
+from glottoscope.steps.making import make_partition
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.project import Project
 from tests.answers.rows import questions
 from tests.studies import write_study
 
@@ -48,8 +49,8 @@ def test_a_sources_settings_make_its_answers_stale_and_only_its_prompts_are_plan
         study = load_study(write_study(tmp_path, models=models, data=data, languages=["en"], max_new_tokens=7))
         project, [model] = Project(study, Workspace.at(tmp_path / "results")), study.models
         server.requests.clear()
-        planned = GENERATIONS.estimate(project, model).tokens_written
-        is_made = make_partition(project, GENERATIONS, model) is not None
+        planned = estimate(project.partitions(model), GENERATIONS).tokens_written
+        is_made = make_partition(project.partitions(model), GENERATIONS) is not None
         return is_made, planned, sorted((request.prompt, request.body["max_tokens"]) for request in server.requests)
 
     assert run() == (True, 14, [("a", 7), ("b", 7)])

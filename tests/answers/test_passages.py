@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glottoscope.answers.identification import identify
-from glottoscope.answers.identifiers import Cld2
-from glottoscope.answers.kinds import read_response
-from glottoscope.answers.passages import without_long_copies
-from glottoscope.answers.runs import Runs
-from glottoscope.answers.spelling import normalise
-from glottoscope.answers.words import WORD
+from glottoscope.answers.language.identification import identify
+from glottoscope.answers.language.identifiers import Cld2
+from glottoscope.answers.language.kinds import read_response
+from glottoscope.answers.language.passages import without_long_copies
+from glottoscope.answers.language.runs import Runs
+from glottoscope.answers.language.words import WORD
+from glottoscope.spelling import normalise
 from tests.answers.rows import generations, questions
 
 FIRST = "Der Zug von Dr. K. Braun fiel am 3. Mai wegen eines Sturms aus."

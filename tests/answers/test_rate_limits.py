@@ -7,9 +7,9 @@ from itertools import count, pairwise
 
 import pytest
 
-from glottoscope.answers import pacing
-from glottoscope.answers.endpoint import EndpointGenerator
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.served import pacing
+from glottoscope.generation.served.endpoint import EndpointGenerator
 from tests.answers.mock_server import Response, echo, failure
 
 OVER_QUOTA = "You exceeded your current quota, please check your plan and billing details."

@@ -9,12 +9,12 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
-from glottoscope.answers import exam, judges
-from glottoscope.answers.conditions import PLAIN, Conditions
-from glottoscope.answers.endpoint import EndpointGenerator
-from glottoscope.answers.generation import generate
-from glottoscope.answers.local import LocalGenerator
-from glottoscope.answers.verdicts import judge_answers
+from glottoscope.answers.asking import generate
+from glottoscope.answers.grading import exam, judges
+from glottoscope.answers.grading.verdicts import judge_answers
+from glottoscope.conditions import PLAIN, Conditions
+from glottoscope.generation.local.generator import LocalGenerator
+from glottoscope.generation.served.endpoint import EndpointGenerator
 from glottoscope.study import Endpoint
 from tests.answers.rows import generations, questions
 from tests.models.tiny import SMOLLM2

@@ -1,6 +1,6 @@
 import pytest
 
-from glottoscope.answers.replies import is_cut_off, without_reasoning
+from glottoscope.generation.replies import is_cut_off, without_reasoning
 
 
 @pytest.mark.parametrize(

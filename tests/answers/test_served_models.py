@@ -2,11 +2,11 @@
 
 import pytest
 
-from glottoscope.answers.endpoint import EndpointGenerator
-from glottoscope.answers.generation import generate
-from glottoscope.answers.judges import EndpointJudge
-from glottoscope.answers.served_models import ServedModel
+from glottoscope.answers.asking import generate
+from glottoscope.answers.grading.judges import EndpointJudge
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.served.endpoint import EndpointGenerator
+from glottoscope.generation.served_models import ServedModel
 from glottoscope.notes import Notes
 from tests.answers.mock_server import completion
 from tests.answers.rows import questions

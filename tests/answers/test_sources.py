@@ -7,13 +7,13 @@ import re
 import pandas as pd
 import pytest
 
-from glottoscope.analyses import STEPS
-from glottoscope.answers.verdict_words import read_verdict
+from glottoscope.answers.grading.verdict_words import read_verdict
 from glottoscope.corpora.cells import listed_answers
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.plan import Plan
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.plan import Plan
+from glottoscope.steps.making import make_partition
 from glottoscope.workspace.store import read_parquet
 from orchestration.reading_summary import describe_reading
 from tests.answers.studied import imported, project_of
@@ -28,8 +28,8 @@ def verdicts(folder, answers, **study):
     project = project_of(folder, answers, **study)
     project.workspace.create()
     for name in ("generations", "response_languages", "verdicts"):
-        make_partition(project, STEPS[name], project.study.models[0])
-    return read_parquet(project.partition(STEPS["verdicts"], project.study.models[0]))["is_correct"].to_pylist()
+        make_partition(project.partitions(project.study.models[0]), STEPS[name])
+    return read_parquet(project.partitions(project.study.models[0]).path(STEPS["verdicts"]))["is_correct"].to_pylist()
 
 
 def test_a_folder_with_a_table_per_language_and_its_own_column_names(tmp_path):

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from glottoscope.answers.chinese import chinese_script
-from glottoscope.answers.identification import identify
-from glottoscope.answers.identifiers import Cld2
-from glottoscope.answers.telling_words import chinese_languages
+from glottoscope.answers.language.chinese import chinese_script
+from glottoscope.answers.language.identification import identify
+from glottoscope.answers.language.identifiers import Cld2
+from glottoscope.answers.language.telling_words import chinese_languages
 from glottoscope.languages import find_language
 from glottoscope.notes import Notes
 from tests.answers.rows import generations, questions

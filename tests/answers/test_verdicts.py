@@ -7,15 +7,15 @@ import pyarrow as pa
 import pytest
 import torch
 
-from glottoscope.answers.chat import encode_prompt
-from glottoscope.answers.exam import read_exam
 from glottoscope.answers.grading import inflection
-from glottoscope.answers.judges import EndpointJudge, LocalJudge, judge_prompt, parse_verdict
-from glottoscope.answers.replies import TOO_LONG
+from glottoscope.answers.grading.exam import read_exam
+from glottoscope.answers.grading.judges import EndpointJudge, LocalJudge, judge_prompt, parse_verdict
+from glottoscope.answers.grading.verdict_words import read_verdict
+from glottoscope.answers.grading.verdicts import judge_answers
 from glottoscope.answers.schemas import RESPONSE_LANGUAGES, VERDICTS
-from glottoscope.answers.verdict_words import read_verdict
-from glottoscope.answers.verdicts import judge_answers
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.local.chat import encode_prompt
+from glottoscope.generation.replies import TOO_LONG
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import load_model, load_tokenizer
 from glottoscope.notes import Notes

@@ -9,7 +9,6 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-from glottoscope.analyses import STEPS
 from glottoscope.atlas.alignment import alignment_scores
 from glottoscope.atlas.outputs import LOSSES, WEIGHTED_MEANS
 from glottoscope.atlas.schemas import WEIGHTED_VECTORS
@@ -17,8 +16,10 @@ from glottoscope.atlas.subwords import count_subwords
 from glottoscope.corpora.parallel import read_sentences
 from glottoscope.models.loading import load_model, load_tokenizer
 from glottoscope.notes import Notes
+from glottoscope.planning.analyses import STEPS
 from glottoscope.row_sets import split_by
 from glottoscope.similarity.outputs import MEANS
+from glottoscope.steps.growth import estimate
 from glottoscope.vectors.reading import read_texts
 from glottoscope.workspace.store import write_parquet
 from tests.models.tiny import DECODERS, GPT2, MINILM, WRAPPED, plain_encoding
@@ -163,7 +164,9 @@ def test_whichever_step_comes_first_runs_the_model_for_all_three(tmp_path, tiny_
     write_csv(tmp_path / "s.csv", ("en", "de"), [(f"Number {n}", f"Zahl {n}") for n in range(1000, 880, -1)])
     write_study(tmp_path, models=[{"name": "m", "hub": tiny_model("llama").location}], data={"sentences": "s.csv"})
     project = project_in(tmp_path, for_writing=False)
-    estimates = [step.estimate(project, project.study.models[0]) for step in STEPS.values() if step.name in PASS]
+    estimates = [
+        estimate(project.partitions(project.study.models[0]), step) for step in STEPS.values() if step.name in PASS
+    ]
     assert sum(own.tokens_read for own in estimates) == estimates[0].tokens_read > 0
     with counting() as count:
         make(tmp_path, [first])

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.workspace.estimates import answer_tokens, size_of
+from glottoscope.steps.estimates import answer_tokens, size_of
 from tests.answers.studied import imported, project_of
 from tests.saved import json_lines, write_files
 

@@ -12,10 +12,10 @@ from glottoscope import load_study
 from glottoscope.answers.steps import importing
 from glottoscope.corpora.catalogue import RemoteFile, catalogue, download
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.project import Project
 from glottoscope.study import PRESETS
 from glottoscope.workspace.datasets import locate
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.project import Project
 from tests.file_server import serve_folder
 from tests.studies import write_study
 
@@ -115,10 +115,10 @@ def test_structure_paper_takes_its_sentences_from_flores(server, tmp_path, corpo
 def test_sib200_comes_with_its_settings(server, tmp_path, corpora):
     own = load_study(write_study(tmp_path, models=[{"name": "a", "answers": "sib200-gpt-4"}], languages=["de", "zh"]))
     project = Project(own, Workspace.at(tmp_path))
-    (files,) = project.answer_files(own.models[0])
+    (files,) = project.inputs(own.models[0]).answer_files
     publish(files.remote, tmp_path / "site", lambda file: (corpora / file.file).read_bytes())
     files.digests(project.workspace)
-    details = importing.details(project, own.models[0])
+    details = importing.details(project.inputs(own.models[0]))
     assert details["languages_read"] == {"sib200": ["deu-Latn", "zho-Hans", "zho-Hant"]}
     assert (details["without_fidelity"], details["n_with_own_gold"]) == (["sib200"], 3 * 204)
 

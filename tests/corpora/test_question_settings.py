@@ -12,8 +12,8 @@ from huggingface_hub import constants
 from glottoscope.corpora.questions import read_questions
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
+from glottoscope.planning.project import Project
 from glottoscope.study.data import Source
-from glottoscope.workspace.project import Project
 from tests.answers.studied import project_of
 from tests.saved import json_lines, write_files
 

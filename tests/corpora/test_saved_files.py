@@ -12,18 +12,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glottoscope.answers.imported import read_answers
+from glottoscope.answers.files.imported import read_answers
 from glottoscope.corpora import containers
 from glottoscope.corpora.distances import read_distances
 from glottoscope.corpora.facts import read_facts
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.corpora.questions import read_questions
 from glottoscope.corpora.schemas import QUESTIONS
-from glottoscope.corpora.text import MAX_FILE_BYTES, read_lines
 from glottoscope.corpora.wals import read_wals
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.study.data import PLAIN
+from glottoscope.text_files import MAX_FILE_BYTES, read_lines
 from tests.saved import CONTAINERS, as_text
 
 NO_QUESTIONS = QUESTIONS.empty_table()

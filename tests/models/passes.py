@@ -5,10 +5,10 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 import torch
 
-from glottoscope.answers.local import answer_prompts
-from glottoscope.answers.yes_no import answer_yes_or_no
 from glottoscope.corpora.schemas import POS_ROWS
 from glottoscope.facts.masked import Filled, candidate_scores
+from glottoscope.generation.local.generator import answer_prompts
+from glottoscope.generation.local.yes_no import answer_yes_or_no
 from glottoscope.models.alignment import align
 from glottoscope.models.continuations import Continuation, score_continuations
 from glottoscope.models.states import pooled_states

@@ -9,11 +9,11 @@ import torch
 import transformers
 from scipy.spatial.distance import cosine, jensenshannon
 
-from glottoscope.answers import greedy, padded
-from glottoscope.answers.chat import encode_prompt
-from glottoscope.answers.local import answer_prompts
-from glottoscope.answers.sampling import greedy_scores
 from glottoscope.errors import GlottoscopeError
+from glottoscope.generation.local import greedy, padded
+from glottoscope.generation.local.chat import encode_prompt
+from glottoscope.generation.local.generator import answer_prompts
+from glottoscope.generation.local.sampling import greedy_scores
 from glottoscope.models.alignment import align
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.inspection import inspect_model

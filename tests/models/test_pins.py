@@ -10,8 +10,8 @@ from safetensors.torch import save_file
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
 from glottoscope import GlottoscopeError, load_study
-from glottoscope.answers.conditions import PLAIN
-from glottoscope.answers.local import check_conditions
+from glottoscope.conditions import PLAIN
+from glottoscope.generation.local.generator import check_conditions
 from glottoscope.models.checkpoint import Files
 from glottoscope.models.loading import load_model, load_outline
 from glottoscope.models.mistral import TEKKEN_PATTERN

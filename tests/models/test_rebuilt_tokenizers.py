@@ -86,10 +86,10 @@ def test_only_what_gets_other_ids_is_made_again(tiny_model, tmp_path, monkeypatc
     assert project_in(tmp_path).tokenization(project_in(tmp_path).study.model("same")) == (None, None)
 
     code = (
-        "import sys, pathlib; from glottoscope.workspace.opening import open_project;"
-        "from glottoscope.analyses import STEPS;"
+        "import sys, pathlib; from glottoscope.planning.opening import open_project;"
+        "from glottoscope.planning.analyses import STEPS;"
         "project = open_project(pathlib.Path('study.yaml'), pathlib.Path('results'));"
-        f"assert not any(project.staleness(STEPS[s], m) for s in {steps} for m in project.study.models);"
+        f"assert not any(project.partitions(m).staleness(STEPS[s]) for s in {steps} for m in project.study.models);"
         "assert not {'torch', 'transformers', 'tokenizers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from glottoscope.workspace.opening import open_project
+from glottoscope.planning.opening import open_project
 from orchestration.instance import open_instance
 from tests.orchestration.in_process import Dagster
 

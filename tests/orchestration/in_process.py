@@ -4,7 +4,7 @@ import dagster as dg
 from dagster._core.definitions.data_version import CachingStaleStatusResolver
 from dagster._core.loader import LoadingContextForTest
 
-from glottoscope.workspace.opening import open_project
+from glottoscope.planning.opening import open_project
 from orchestration.definitions import build_definitions
 from orchestration.instance import sync_partitions
 

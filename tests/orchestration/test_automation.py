@@ -8,7 +8,7 @@ from pathlib import Path
 import dagster as dg
 from dagster._core.test_utils import create_run_for_test
 
-from glottoscope.analyses import STEPS
+from glottoscope.planning.analyses import STEPS
 from glottoscope.workspace.layout import Workspace
 from orchestration.commands import running_command
 from tests.orchestration.in_process import ANSWERS, failure, made, statuses

@@ -11,7 +11,7 @@ from pathlib import Path
 import dagster as dg
 import pytest
 
-from glottoscope.warehouse.report_file import is_report_current
+from glottoscope.planning.published import is_report_current
 from glottoscope.workspace.layout import Workspace
 from orchestration.instance import open_instance
 from orchestration.runs import IN_FLIGHT

@@ -14,10 +14,10 @@ import dagster as dg
 import duckdb
 import psutil
 
-from glottoscope.analyses import STEPS
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.opening import open_project
+from glottoscope.steps.making import make_partition
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.opening import open_project
 from glottoscope.workspace.store import read_parquet, read_stamp, write_stamped
 from orchestration.instance import open_instance
 from tests.answers.mock_server import MockServer, completion, echo, failure, passing_judge
@@ -174,7 +174,7 @@ def test_force_asks_the_server_again_and_leaves_other_models_alone(study):
         edit_study(study, lambda settings: settings.update(models=settings["models"][2:]))
         add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
         project = open_project(study / "study.yaml", study / "results")
-        make_partition(project, STEPS["generations"], project.study.model("served"))
+        make_partition(project.partitions(project.study.model("served")), STEPS["generations"])
         before, server.respond = contents(others), lambda _: completion("The second reply.")
         assert "with --model" in cli("run", "study.yaml", "--force", cwd=study, succeeds=False).stderr
         cli("run", "study.yaml", "--model", "served", "--force", cwd=study)

@@ -4,9 +4,9 @@ import dagster as dg
 import pytest
 
 from glottoscope import GlottoscopeError, load_study
+from glottoscope.planning.opening import open_project
+from glottoscope.planning.plan import Plan
 from glottoscope.warehouse.dbt_files import dbt_files
-from glottoscope.workspace.opening import open_project
-from glottoscope.workspace.plan import Plan
 from orchestration.definitions import build_definitions
 from tests.studies import cli, edit_study, messages, query, write_study
 

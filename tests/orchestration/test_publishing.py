@@ -9,8 +9,8 @@ from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobO
 from dagster._core.test_utils import create_run_for_test
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.opening import open_project
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.opening import open_project
 from orchestration import location
 from orchestration.runs import settle_runs
 from orchestration.ui.following import MANIFEST, Follower, shown_manifest

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from glottoscope.analyses import STEPS
+from glottoscope.planning.analyses import STEPS
 from tests.orchestration.in_process import ANSWERS, Dagster
 from tests.studies import add_model, edit_study, write_answers
 

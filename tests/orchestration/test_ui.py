@@ -8,7 +8,7 @@ import dagster as dg
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from glottoscope.warehouse.report_file import is_report_current
+from glottoscope.planning.published import is_report_current
 from glottoscope.workspace.layout import Workspace
 from orchestration.instance import open_instance
 from orchestration.runs import IN_FLIGHT

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from glottoscope.corpora.brackets import escape, format_tree, parse_tree
 from glottoscope.errors import GlottoscopeError
-from glottoscope.trees.brackets import escape, format_tree, parse_tree
 from tests.trees import reference
 
 AWKWARD = ["(", ")", " ", "\u00a0", "\u2028", "\x1f", "\\", "-", "LRB", "SP", "U+0041", "-RRB-", "X", "猫"]

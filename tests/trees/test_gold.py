@@ -1,6 +1,6 @@
 import numpy as np
 
-from glottoscope.trees.gold import gold_spans, gold_tree
+from glottoscope.corpora.gold_trees import gold_spans, gold_tree
 from tests.trees import reference
 
 

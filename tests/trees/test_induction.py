@@ -15,12 +15,12 @@ from scipy.spatial.distance import cosine, jensenshannon
 from tokenizers import normalizers
 
 import glottoscope
+from glottoscope.corpora.brackets import parse_tree
 from glottoscope.corpora.treebanks import read_treebanks
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.loading import LoadedModel, load_model
 from glottoscope.notes import Notes
 from glottoscope.trees import gaps, induction
-from glottoscope.trees.brackets import parse_tree
 from glottoscope.trees.induction import induce_trees
 from glottoscope.trees.schemas import INDUCED_TREES
 from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, byte_tokenizer, plain_encoding

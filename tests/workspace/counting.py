@@ -7,9 +7,9 @@ import pandas as pd
 import torch
 import transformers
 
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.opening import open_project
-from glottoscope.workspace.plan import Plan
+from glottoscope.planning.opening import open_project
+from glottoscope.planning.plan import Plan
+from glottoscope.steps.making import make_partition
 from glottoscope.workspace.store import read_parquet
 
 GROWING = ("embeddings", "induced_trees", "fact_rankings")
@@ -27,7 +27,7 @@ def make(folder, only=None, forced=(), models=None):
     assert not plan.errors
     for name in models or plan.work:
         for step in (step for step in plan.work[name] if only is None or step.name in only):
-            make_partition(project, step, project.study.model(name), name in forced)
+            make_partition(project.partitions(project.study.model(name)), step, name in forced)
             made.append((name, step.name))
     return made
 

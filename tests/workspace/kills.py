@@ -21,7 +21,7 @@ from tests.workspace.released import FORMAT_1, replying, run_released, write_old
 
 PRELOADED = [
     "orchestration.cli.runner",
-    "glottoscope.answers.local",
+    "glottoscope.generation.local.generator",
     "transformers.models.llama.modeling_llama",
     "openai",
 ]

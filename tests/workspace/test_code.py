@@ -16,8 +16,9 @@ import sys
 from pathlib import Path
 
 from glottoscope import load_study
-from glottoscope.analyses import STEPS
-from glottoscope.warehouse import dbt_files, report_file
+from glottoscope.planning.analyses import STEPS
+from glottoscope.warehouse import dbt_files
+from glottoscope.report import report_file
 from glottoscope.workspace.code import code_inputs
 
 

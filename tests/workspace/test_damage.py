@@ -8,11 +8,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from glottoscope import GlottoscopeError
-from glottoscope.analyses import STEPS
 from glottoscope.notes import Notes
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.plan import Plan
 from glottoscope.workspace import checksums, digests, pins
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.store import read_stamp, write_parquet
 from orchestration.build import dbt
 from orchestration.instance import open_instance
@@ -113,7 +113,14 @@ def test_a_lost_pin_of_a_hub_model_comes_back_at_the_commit_of_its_results(tmp_p
     write_study(tmp_path, models=[{"name": "m", "hub": SMOLLM2.location}], data={"sentences": "starter"})
     project, step = project_in(tmp_path), STEPS["embeddings"]
     [model] = project.study.models
-    write_parquet(project.partition(step, model), tmp_path, step.schema, [], project.inputs(step, model), Notes())
+    write_parquet(
+        project.partitions(model).path(step),
+        tmp_path,
+        step.schema,
+        [],
+        project.partitions(model).made_from(step),
+        Notes(),
+    )
     for path in tmp_path.glob("results/pins/*"):
         path.write_text("")
     monkeypatch.setattr(pins, "resolve_commit", lambda hub, revision, *_: revision or "a later commit")

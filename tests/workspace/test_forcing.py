@@ -3,11 +3,12 @@
 import pytest
 
 from glottoscope import GlottoscopeError
-from glottoscope.analyses import STEPS
-from glottoscope.workspace import making
-from glottoscope.workspace.forcing import end_forcing, left_to_force, preview_force
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.project import Project
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.forcing import end_forcing, left_to_force, preview_force
+from glottoscope.planning.project import Project
+from glottoscope.steps import making
+from glottoscope.steps.growth import estimate
+from glottoscope.steps.making import make_partition
 from tests.answers.mock_server import MockServer, completion, failure
 from tests.studies import contents, edit_study, write_study
 from tests.workspace.counting import Count, Killed, counting, make, project_in, rows
@@ -43,14 +44,16 @@ def promised(folder):
     """Returns the number of prompts that a dry run of a force would ask."""
     own, before = project_in(folder, for_writing=False), contents(folder)
     project, model = Project(own.study, own.workspace, ["m"]), own.study.model("m")
-    assert preview_force(project, model, [GENERATIONS]) == [GENERATIONS]
-    written = GENERATIONS.estimate(project, model).tokens_written
+    assert preview_force(project.partitions(model), [GENERATIONS]) == [GENERATIONS]
+    written = estimate(project.partitions(model), GENERATIONS).tokens_written
     assert contents(folder) == before
     return written / project.study.max_new_tokens
 
 
 @pytest.mark.parametrize(
-    "run_plainly", [end_forcing, lambda project, model: make_partition(project, GENERATIONS, model)], ids=["cli", "ui"]
+    "run_plainly",
+    [end_forcing, lambda project, model: make_partition(project.partitions(model), GENERATIONS)],
+    ids=["cli", "ui"],
 )
 def test_a_plain_run_gives_an_interrupted_force_up(tmp_path, interrupted, caplog, run_plainly):
     run_plainly(project := project_in(tmp_path), project.study.model("m"))

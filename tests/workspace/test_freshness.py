@@ -5,11 +5,11 @@ import shutil
 import pytest
 
 from glottoscope import GlottoscopeError, load_study, read_table
-from glottoscope.analyses import STEPS
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
+from glottoscope.steps.making import make_partition
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.making import make_partition
-from glottoscope.workspace.plan import Plan
-from glottoscope.workspace.project import Project
 from tests.studies import STARTER, edit_study, write_answers
 
 SIMILARITY = {"embeddings", "pair_similarities", "similarity_controls"}
@@ -88,9 +88,9 @@ def test_a_damaged_partition_is_made_again_from_the_saved_answers(study, monkeyp
     with pytest.raises(
         GlottoscopeError, match=r"verdicts of decoder needs generations \(.* is damaged\) and response_lang"
     ):
-        make_partition(own, STEPS["verdicts"], own.study.model("decoder"))
-    assert make_partition(own, STEPS["generations"], own.study.model("decoder")).n_rows == 288
-    assert make_partition(own, STEPS["generations"], own.study.model("decoder")) is None
+        make_partition(own.partitions(own.study.model("decoder")), STEPS["verdicts"])
+    assert make_partition(own.partitions(own.study.model("decoder")), STEPS["generations"]).n_rows == 288
+    assert make_partition(own.partitions(own.study.model("decoder")), STEPS["generations"]) is None
     assert stale(study) == {"decoder": ANSWERS - {"generations"}}, "its labels are of the earlier file"
 
 
@@ -99,7 +99,7 @@ def test_answer_files_are_parsed_once_between_their_check_and_their_step(study, 
     own = project(study)
     Plan(own).check(own.study.models)
     monkeypatch.setattr("glottoscope.answers.steps.importing.read_answers", None)
-    stamp = make_partition(project(study), STEPS["generations"], own.study.model("imported"))
+    stamp = make_partition(project(study).partitions(own.study.model("imported")), STEPS["generations"])
     assert (stamp.n_rows, list(stamp.details["prompt_languages"])) == (288, ["starter"])
     assert not list((study / "results" / "cache" / "answers").iterdir())
 
@@ -132,6 +132,6 @@ def test_data_edited_under_running_work_is_never_taken_for_the_old(study):
 
 def test_a_forced_partition_is_not_read_beside_the_old_results(study):
     own = project(study)
-    make_partition(own, STEPS["generations"], own.study.model("imported"), is_forced=True)
+    make_partition(own.partitions(own.study.model("imported")), STEPS["generations"], is_forced=True)
     with pytest.raises(GlottoscopeError, match="has changed since the warehouse was built"):
         read_table("generations", study / "results")

@@ -5,8 +5,9 @@ import shutil
 import numpy as np
 import pytest
 
-from glottoscope.analyses import STEPS
 from glottoscope.models import loading
+from glottoscope.planning.analyses import STEPS
+from glottoscope.steps.growth import estimate
 from tests.studies import edit_study, write_csv, write_study
 from tests.workspace.counting import GROWING, Count, Killed, counting, make, project_in, rows
 
@@ -42,7 +43,9 @@ def assert_same(folder, fresh, assets=GROWING, tolerance=1e-4):
 
 def tokens_left(folder):
     project = project_in(folder, for_writing=False)
-    return np.array([STEPS[name].estimate(project, project.study.models[0]).tokens_read for name in GROWING])
+    return np.array(
+        [estimate(project.partitions(project.study.models[0]), STEPS[name]).tokens_read for name in GROWING]
+    )
 
 
 @pytest.mark.parametrize("family", ["llama", "bert"])
@@ -114,7 +117,7 @@ def test_synonyms_tie_exactly_across_runs_and_a_sentence_too_long_leaves_every_l
     assert change(folder, languages=["en", "es", "de"]).texts == 2
     assert set(rows(folder, "embeddings")["item_id"]) == {"a", "c"}
     project = project_in(folder)
-    left_out = project.stamp(STEPS["embeddings"], project.study.models[0]).left_out
+    left_out = project.partitions(project.study.models[0]).stamp(STEPS["embeddings"]).left_out
     assert left_out == {"sentence longer than the model's context": 1}
 
 
@@ -125,7 +128,7 @@ def test_rows_of_two_precisions_are_never_mixed(new, monkeypatch):
         change(folder)
     assert change(folder, limit=3) == Count()
     project = project_in(folder)
-    assert project.stamp(STEPS["embeddings"], project.study.models[0]).details["dtype"] == "bfloat16"
+    assert project.partitions(project.study.models[0]).stamp(STEPS["embeddings"]).details["dtype"] == "bfloat16"
     assert change(folder, limit=5) == change(fresh)
     assert_same(folder, fresh, ["embeddings"], tolerance=0)
 

@@ -1,11 +1,11 @@
 import pyarrow as pa
 
-from glottoscope import analyses
 from glottoscope.columns import INT, TEXT, Column, language, schema
-from glottoscope.workspace.declaration import Analysis
-from glottoscope.workspace.growth import growing_step
-from glottoscope.workspace.growth_declaration import Growth, lone_pass
-from glottoscope.workspace.making import make_partition
+from glottoscope.planning import analyses
+from glottoscope.steps.declaration import Analysis
+from glottoscope.steps.growth import growing_step
+from glottoscope.steps.growth_declaration import Growth, lone_pass
+from glottoscope.steps.making import make_partition
 from tests.studies import write_study
 from tests.workspace.counting import project_in, rows
 
@@ -34,6 +34,6 @@ def test_a_growing_steps_rows_serve_again_only_under_the_same_settings(tmp_path,
         n_run.clear()
         write_study(tmp_path, models=models, data={"words": "starter"}, languages=["en", "zh"], limit=limit)
         project = project_in(tmp_path)
-        stamp = make_partition(project, step, project.study.models[0])
+        stamp = make_partition(project.partitions(project.study.models[0]), step)
         assert n_run == [n_new, n_new] and list(rows(tmp_path, "toy")["n"]) == [n] * 2 * limit
         assert stamp.inputs.keys() >= {"model", "dtype", "n"}

@@ -7,10 +7,10 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from glottoscope.analyses import STEPS
-from glottoscope.workspace.forcing import end_forcing, left_to_force
+from glottoscope.planning.analyses import STEPS
+from glottoscope.planning.forcing import end_forcing, left_to_force
+from glottoscope.planning.plan import Plan
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.plan import Plan
 from orchestration.cli import main
 from orchestration.commands import running_command, using_workspace
 from tests.answers.mock_server import MockServer, completion, passing_judge
@@ -167,7 +167,9 @@ def test_forced_answers_never_mix_with_earlier_ones_under_any_name_or_limit(tmp_
 def test_an_interrupted_force_goes_on_after_its_finished_steps(folder):
     def left():
         project = project_in(folder)
-        return [step.name for step in left_to_force(project, project.study.model("m"), map(STEPS.get, COSTLY))]
+        return [
+            step.name for step in left_to_force(project.partitions(project.study.model("m")), map(STEPS.get, COSTLY))
+        ]
 
     assert left() == left() == list(COSTLY)
     make(folder, ["generations"], ["m"], models=["m"])
@@ -205,7 +207,7 @@ def test_new_scoring_code_or_a_new_identifier_makes_only_cheap_steps_stale(folde
     source = tmp_path_factory.mktemp("upgraded")
     shutil.copytree(pytestconfig.rootpath / "glottoscope", source / "glottoscope")
     script = (
-        "from glottoscope.workspace.opening import open_project; from glottoscope.workspace.plan import Plan\n"
+        "from glottoscope.planning.opening import open_project; from glottoscope.planning.plan import Plan\n"
         f"for step, why in Plan(open_project(r'{folder}/study.yaml', r'{folder}/results')).work['m'].items():\n"
         "    print(step.name, why)"
     )

@@ -6,10 +6,10 @@ import pytest
 from pydantic import ValidationError
 
 from glottoscope import GlottoscopeError, load_study
+from glottoscope.planning.plan import Plan, Status
 from glottoscope.study import Study
 from glottoscope.study.credentials import without_credentials
 from glottoscope.warehouse.record_lookups import LOOKUPS
-from glottoscope.workspace.plan import Plan, Status
 from tests.answers.mock_server import completion, passing_judge
 from tests.studies import write_csv, write_study
 from tests.workspace.counting import make, project_in

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from glottoscope import GlottoscopeError, read_table
+from glottoscope.planning.migration import migrate, upgrade
+from glottoscope.planning.opening import as_if_upgraded
+from glottoscope.planning.plan import Plan
 from glottoscope.workspace.checksums import is_sealed
 from glottoscope.workspace.layout import Workspace, write_text
-from glottoscope.workspace.migration import migrate, upgrade
-from glottoscope.workspace.opening import as_if_upgraded
-from glottoscope.workspace.plan import Plan
 from glottoscope.workspace.store import read_parquet
 from tests.answers.mock_server import completion, passing_judge
 from tests.studies import add_model, cli, contents, edit_study, query, write_csv, write_study

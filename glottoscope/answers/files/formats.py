@@ -11,10 +11,10 @@ from glottoscope.answers.files.tables import read_table
 from glottoscope.corpora.folders import files_of_kind, is_table, note_unread, tables_in
 from glottoscope.corpora.json_files import JSON_ENDINGS, json_records
 from glottoscope.corpora.selection import Languages
-from glottoscope.corpora.text import ending
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source
+from glottoscope.text_files import ending
 
 ToolReader = Callable[[list[Path], Source, Notes], list[Row]]
 _TOOLS = ((is_sample, read_lm_eval), (is_log, read_inspect), (is_request, read_batches))

@@ -25,11 +25,11 @@ from glottoscope.corpora.containers import cell_text
 from glottoscope.corpora.json_files import json_values
 from glottoscope.corpora.names import split_ids
 from glottoscope.corpora.tables import note_names
-from glottoscope.corpora.text import check_size, ending, open_bytes
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source
+from glottoscope.text_files import check_size, ending, open_bytes
 
 _VALUES = dict.fromkeys(("c", "yes", "true", "1", "1.0"), 1) | dict.fromkeys(("i", "n", "no", "false", "0", "0.0"), 0)
 _USED = ("id", "epoch", "input", "output", "scores", "metadata", "error", "target", "choices")

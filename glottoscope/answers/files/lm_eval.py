@@ -21,11 +21,11 @@ from glottoscope.corpora.containers import cell_text
 from glottoscope.corpora.json_files import json_records, json_values
 from glottoscope.corpora.options import after_passage, letter_position
 from glottoscope.corpora.tables import note_names
-from glottoscope.corpora.text import plain_name
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import language_key, language_name
 from glottoscope.notes import Notes
 from glottoscope.study.data import Source
+from glottoscope.text_files import plain_name
 
 SAMPLES = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.:-]+)\.jsonl(\.gz)?")
 RESULTS = re.compile(r"results_\d{4}-\d\d-\d\dT[\d.:-]+\.json")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from glottoscope.answers.files.rows import FAILED, TOKEN_LIMITS, Row, refuse_other_settings
-from glottoscope.answers.verdict_words import read_verdict
+from glottoscope.answers.grading.verdict_words import read_verdict
 from glottoscope.corpora.cells import GOLD, ID, LANGUAGE, MISSING, PROMPT, language_column, row_code
 from glottoscope.corpora.question_columns import QuestionColumns, open_source_table
 from glottoscope.corpora.tables import GAPS, Table

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from glottoscope.answers.files.rows import Row
-from glottoscope.answers.verdict_words import read_verdict
+from glottoscope.answers.grading.verdict_words import read_verdict
 from glottoscope.corpora.cells import MISSING
 from glottoscope.errors import GlottoscopeError
 

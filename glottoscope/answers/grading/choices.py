@@ -10,8 +10,8 @@ import regex
 
 from glottoscope.answers.grading.cues import BOX, LETTER, SENTENCE_END, UNSPACED, Cues
 from glottoscope.answers.grading.matching import Text
-from glottoscope.answers.spelling import answer_key, is_one_letter, normalise
 from glottoscope.languages import find_language
+from glottoscope.spelling import answer_key, is_one_letter, normalise
 
 _LISTED = regex.compile(r"(?:^|(?<= ))\(?(\p{Lu}|[a-j\d])[.):] ++(.+?)(?=,? +\(?[B-Jb-j2-9][.)] | *$)", regex.M)
 # Other scripts' letters for the options A to E. Cyrillic В and С are taken for the Latin letters that they look like.

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import regex
 
-from glottoscope.answers.spelling import normalise
 from glottoscope.languages import find_language, macrolanguage
+from glottoscope.spelling import normalise
 
 UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Yi}\p{Line_Break=Complex_Context}"
 LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"  # of a script that has spaces between its words

@@ -14,8 +14,8 @@ from glottoscope.answers.grading.matching import Text
 from glottoscope.answers.grading.numbers import Working, read_question
 from glottoscope.answers.grading.numerals import Number, find_numbers
 from glottoscope.answers.grading.own_text import without_copies, without_latex, without_next_question
-from glottoscope.answers.passages import without_long_copies
-from glottoscope.answers.spelling import answer_key, normalise
+from glottoscope.answers.language.passages import without_long_copies
+from glottoscope.spelling import answer_key, normalise
 
 _AROUND_A_NUMBER = regex.compile(r"[\s\p{Sc}%.]*")
 _CODE = regex.compile(r"0\d{3,}|\d+:\d+|\d+([./-])\d+\1\d{4}|\d{4}-.*")  # a postcode, a time or a date

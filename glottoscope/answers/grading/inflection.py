@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
-from glottoscope.answers.spelling import fold
 from glottoscope.languages import find_language, macrolanguage
+from glottoscope.spelling import fold
 
 if TYPE_CHECKING:
     from simplemma.strategies import DictionaryLookupStrategy

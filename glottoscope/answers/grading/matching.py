@@ -11,8 +11,8 @@ import regex
 from glottoscope.answers.grading.cues import UNSPACED
 from glottoscope.answers.grading.inflection import inflection_of
 from glottoscope.answers.grading.numerals import with_plain_numbers
-from glottoscope.answers.spelling import HALF_SPACE, fold, is_one_letter, normalise
 from glottoscope.languages import find_language, macrolanguage
+from glottoscope.spelling import HALF_SPACE, fold, is_one_letter, normalise
 
 _TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
 

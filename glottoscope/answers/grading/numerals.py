@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import regex
 
 from glottoscope.answers.grading.cues import FLAGS, LETTER
-from glottoscope.answers.spelling import NUMBER_SPACE, normalise
 from glottoscope.languages import find_language, variant
+from glottoscope.spelling import NUMBER_SPACE, normalise
 
 if TYPE_CHECKING:
     from babel import Locale

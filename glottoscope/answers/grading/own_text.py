@@ -9,7 +9,7 @@ import regex
 
 from glottoscope.answers.grading.cues import BOX, Cues
 from glottoscope.answers.grading.matching import SPACED
-from glottoscope.answers.spelling import NUMBER_SPACE, fold, normalise
+from glottoscope.spelling import NUMBER_SPACE, fold, normalise
 
 _WORD_OR_CHARACTER = regex.compile(rf"{SPACED}+|[\p{{L}}\p{{N}}]", regex.V1)
 # A decoder that repeats its input leaves out a chat template's special tokens.

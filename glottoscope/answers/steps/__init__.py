@@ -1,1 +1,1 @@
-"""How each step of analysis.py gets from the study to its science."""
+"""Each step of the answers: what it depends on, what it checks, and what it calls."""

@@ -1,4 +1,4 @@
-"""`generations`: a local model, a server, or answer files."""
+"""The step `generations`, which asks a local model or a server, or reads answer files."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,29 +6,28 @@ from typing import Any
 
 import pyarrow as pa
 
-from glottoscope.answers.endpoint import EndpointGenerator
-from glottoscope.answers.generation import Generator, Request, generate, requests_for, saved_replies
-from glottoscope.answers.keys import read_key
+from glottoscope.answers.asking import Generator, Request, generate, requests_for, saved_replies
 from glottoscope.answers.steps import importing
 from glottoscope.answers.steps.journals import is_known_by_name, journal_of, open_journal
-from glottoscope.answers.templates import asked_prompts
+from glottoscope.generation.served.endpoint import EndpointGenerator
+from glottoscope.generation.served.keys import read_key
+from glottoscope.generation.templates import asked_prompts
 from glottoscope.models.checkpoint import Checkpoint
-from glottoscope.study import Model
-from glottoscope.workspace.declaration import Estimate
-from glottoscope.workspace.estimates import BYTES_PER_TOKEN, answer_tokens, size_of, size_of_rows, weights_to_download
-from glottoscope.workspace.project import Project
+from glottoscope.steps.declaration import Estimate
+from glottoscope.steps.estimates import BYTES_PER_TOKEN, answer_tokens, size_of, size_of_rows, weights_to_download
+from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.task import Task
 from glottoscope.workspace.store import Stamp
-from glottoscope.workspace.task import Task
 
 
-def settings(project: Project, model: Model) -> dict[str, Any]:
-    study = project.study
-    if model.answers:
-        return importing.settings(project, model)
-    who = {"model": project.identity(model)} | ({"name": model.name} if is_known_by_name(model) else {})
+def settings(inputs: Inputs) -> dict[str, Any]:
+    study = inputs.study
+    if inputs.model.answers:
+        return importing.settings(inputs)
+    who = {"model": inputs.identity} | ({"name": inputs.model.name} if is_known_by_name(inputs.model) else {})
     budgets = {"max_new_tokens": study.max_new_tokens, "max_reasoning_tokens": study.max_reasoning_tokens}
-    dtype = {"dtype": study.dtype} if model.hub else {}
-    return who | budgets | dtype | model.condition_settings | project.prompt_settings(model)
+    dtype = {"dtype": study.dtype} if inputs.model.hub else {}
+    return who | budgets | dtype | inputs.model.condition_settings | inputs.prompt_settings
 
 
 def is_reasoning_budget_unused(stamp: Stamp, partition: Path) -> bool:
@@ -36,57 +35,59 @@ def is_reasoning_budget_unused(stamp: Stamp, partition: Path) -> bool:
     return not stamp.details.get("n_with_reasoning_budget")
 
 
-def estimate(project: Project, model: Model) -> Estimate:
-    if model.answers:
+def estimate(inputs: Inputs) -> Estimate:
+    if inputs.model.answers:
         return Estimate()
-    if project.corpora["questions"].files.missing:
-        size = size_of(project, model, "questions")
-        written = answer_tokens(project)
+    if inputs.corpora["questions"].files.missing:
+        size = size_of(inputs, "questions")
+        written = answer_tokens(inputs)
     else:
-        beside = "".join(f"{message['content']} " for message in model.conditions.messages("")[:-1])
-        unsaved = _unsaved(project, model)
+        beside = "".join(f"{message['content']} " for message in inputs.model.conditions.messages("")[:-1])
+        unsaved = _unsaved(inputs)
         asked = pa.table({"prompt": pa.array([beside + request.prompt for request in unsaved], pa.string())})
-        size = size_of_rows(project, model, "questions", asked)
+        size = size_of_rows(inputs, "questions", asked)
         written = sum(request.max_new_tokens for request in unsaved)
     disk_bytes = round(2 * written * BYTES_PER_TOKEN)  # in the journal and in the partition
-    return Estimate(size.tokens, written, disk_bytes, downloads=weights_to_download(project, model) if written else {})
+    return Estimate(size.tokens, written, disk_bytes, downloads=weights_to_download(inputs) if written else {})
 
 
-def check(project: Project, model: Model) -> None:
-    if model.answers:
-        importing.check(project, model)
-    elif model.endpoint and _unsaved(project, model):
-        read_key(model.endpoint)
-    elif model.hub and _unsaved(project, model):
-        from glottoscope.answers.local import check_conditions
+def check(inputs: Inputs) -> None:
+    if inputs.model.answers:
+        importing.check(inputs)
+    elif inputs.model.endpoint and _unsaved(inputs):
+        read_key(inputs.model.endpoint)
+    elif inputs.model.hub and _unsaved(inputs):
+        from glottoscope.generation.local.generator import check_conditions
 
-        project.pin(model).loaded_bytes()  # raises if its quantisation lacks a library
-        check_conditions(project.pin(model).checkpoint, model.conditions)
+        inputs.pin.loaded_bytes()  # raises if its quantisation lacks a library
+        check_conditions(inputs.pin.checkpoint, inputs.model.conditions)
 
 
 def compute(task: Task) -> Iterator[pa.Table]:
-    project, model = task.project, task.model
-    if model.answers:
+    inputs = task.inputs
+    if inputs.model.answers:
         yield importing.compute(task)
         return
-    generator = _generator(project, model, task.claim(model) if model.hub else None)
-    yield generate(generator, task.rows("questions"), open_journal(task, model), task.notes, model.template)
+    generator = _generator(inputs, task.claim(inputs) if inputs.model.hub else None)
+    yield generate(generator, task.rows("questions"), open_journal(task, inputs), task.notes, inputs.model.template)
 
 
-def _generator(project: Project, model: Model, checkpoint: Checkpoint | None) -> Generator:
-    budgets = project.study.max_new_tokens, project.study.max_reasoning_tokens
-    if model.endpoint:
-        return EndpointGenerator(model.endpoint, *budgets, model.conditions)
-    from glottoscope.answers.local import LocalGenerator
+def _generator(inputs: Inputs, checkpoint: Checkpoint | None) -> Generator:
+    budgets = inputs.study.max_new_tokens, inputs.study.max_reasoning_tokens
+    if inputs.model.endpoint:
+        return EndpointGenerator(inputs.model.endpoint, *budgets, inputs.model.conditions)
+    from glottoscope.generation.local.generator import LocalGenerator
 
-    questions = project.rows("questions")
-    languages = dict(zip(asked_prompts(questions, model.template), questions["prompt_code"].to_pylist(), strict=True))
-    return LocalGenerator(checkpoint or project.pin(model).checkpoint, *budgets, model.conditions, languages)
+    questions = inputs.rows("questions")
+    languages = dict(
+        zip(asked_prompts(questions, inputs.model.template), questions["prompt_code"].to_pylist(), strict=True)
+    )
+    return LocalGenerator(checkpoint or inputs.pin.checkpoint, *budgets, inputs.model.conditions, languages)
 
 
-def _unsaved(project: Project, model: Model) -> list[Request]:
-    questions = project.rows("questions")
-    requests = list(dict.fromkeys(requests_for(questions, model.template, project.study.max_new_tokens)))
-    journal, own = journal_of(project, "generations", model, model), _generator(project, model, None)
+def _unsaved(inputs: Inputs) -> list[Request]:
+    questions = inputs.rows("questions")
+    requests = list(dict.fromkeys(requests_for(questions, inputs.model.template, inputs.study.max_new_tokens)))
+    journal, own = journal_of(inputs, "generations", inputs), _generator(inputs, None)
     saved = saved_replies(own, requests, journal)
     return [request for request in requests if request not in saved]

@@ -6,41 +6,41 @@ from typing import Any
 
 import pyarrow as pa
 
-from glottoscope.answers.identification import identify
-from glottoscope.answers.identifiers import GLOTLID, Cld2, Identifier, load_identifier
+from glottoscope.answers.language.identification import identify
+from glottoscope.answers.language.identifiers import GLOTLID, Cld2, Identifier, load_identifier
 from glottoscope.answers.steps.importing import questions_with_gold
 from glottoscope.errors import GlottoscopeError
-from glottoscope.study import Model, Study
-from glottoscope.workspace.declaration import Estimate
+from glottoscope.steps.declaration import Estimate
+from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.task import Task
+from glottoscope.study import Study
 from glottoscope.workspace.digests import file_digest
-from glottoscope.workspace.project import Project
 from glottoscope.workspace.store import read_parquet, read_stamp
-from glottoscope.workspace.task import Task
 
 _GLOTLID_BYTES = 1_700_000_000
 
 
-def settings(project: Project, model: Model) -> dict[str, Any]:
-    file = _own_file(project.study)
-    return {"identifier": [file.name, file_digest(file, project.workspace)] if file else project.study.identifier}
+def settings(inputs: Inputs) -> dict[str, Any]:
+    file = _own_file(inputs.study)
+    return {"identifier": [file.name, file_digest(file, inputs.workspace)] if file else inputs.study.identifier}
 
 
-def estimate(project: Project, model: Model) -> Estimate:
-    name = project.study.identifier
-    is_needed = name in GLOTLID and not model.answers
+def estimate(inputs: Inputs) -> Estimate:
+    name = inputs.study.identifier
+    is_needed = name in GLOTLID and not inputs.model.answers
     return Estimate(downloads={f"{name}, unless cached": _GLOTLID_BYTES} if is_needed else {})
 
 
-def check_study(project: Project) -> None:
-    if _own_file(project.study):
-        _load(project.study)
+def check_study(study: Study) -> None:
+    if _own_file(study):
+        _load(study)
 
 
 def compute(task: Task, generations: Path) -> Iterator[pa.Table]:
     stamp = read_stamp(generations)
     has_own_passages = stamp and stamp.details.get("has_own_passages")
     questions = questions_with_gold(task, generations) if has_own_passages else task.rows("questions")
-    yield identify(read_parquet(generations), questions, lambda: _load(task.project.study), task.notes)
+    yield identify(read_parquet(generations), questions, lambda: _load(task.inputs.study), task.notes)
 
 
 def _own_file(study: Study) -> Path | None:

@@ -1,68 +1,69 @@
-"""`generations` of a model whose answers come from files."""
+"""The step `generations` of a model whose answers come from files."""
 
 from collections import Counter
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 
-from glottoscope.answers.imported import FOR_GRADING, READER_VERSION, read_answers
+from glottoscope.answers.files.formats import answer_files
+from glottoscope.answers.files.imported import FOR_GRADING, READER_VERSION, read_answers
 from glottoscope.answers.schemas import GENERATIONS
 from glottoscope.columns import ANSWER_KEY
 from glottoscope.corpora.schemas import QUESTIONS
-from glottoscope.corpora.text import within_limits
 from glottoscope.notes import Notes
-from glottoscope.study import Model
+from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.task import Task
+from glottoscope.text_files import within_limits
 from glottoscope.workspace.corpora import codes_by_dataset
 from glottoscope.workspace.digests import digest
-from glottoscope.workspace.project import Project
 from glottoscope.workspace.store import read_parquet, read_stamp, write_parquet
-from glottoscope.workspace.task import Task
-
-# What `check` noted, so that a dry run, which stores nothing, need not read the files again to print it.
-_noted: WeakKeyDictionary[Project, dict[str, Notes]] = WeakKeyDictionary()
 
 
-def settings(project: Project, model: Model) -> dict[str, Any]:
-    sources = project.answer_files(model)
+def settings(inputs: Inputs) -> dict[str, Any]:
+    sources = inputs.answer_files
     return {
-        "answers": [files.digests(project.workspace) for files in sources],
+        "answers": [files.digests(inputs.workspace, answer_files) for files in sources],
         "source settings": [files.source.settings for files in sources],
         "readers version": READER_VERSION,
-        "languages": sorted(project.study.languages or ()) or None,
-        "limit": project.study.limit.questions,
+        "languages": sorted(inputs.study.languages or ()) or None,
+        "limit": inputs.study.limit.questions,
     }
 
 
-def check(project: Project, model: Model) -> None:
+def check(inputs: Inputs) -> None:
     """Answer files are checked by reading them. The rows are kept for `compute`, so that it need not do so again."""
-    inputs, notes = _answer_inputs(project, model), Notes()
-    rows = _read_answer_files(project, model, notes)
-    _noted.setdefault(project, {})[model.name] = notes
-    if project.workspace.is_writable:
-        with project.workspace.working_on(f"generations-{model.name}") as scratch:
-            write_parquet(_checked(project, model), scratch, GENERATIONS, [rows], inputs, notes)
+    made_from, notes = _made_from(inputs), Notes()
+    rows = _read_answer_files(inputs, notes)
+    inputs.once(_noted_by_check).details = notes.details
+    if inputs.workspace.is_writable:
+        with inputs.workspace.working_on(f"generations-{inputs.model.name}") as scratch:
+            write_parquet(_checked(inputs), scratch, GENERATIONS, [rows], made_from, notes)
 
 
-def details(project: Project, model: Model) -> dict[str, Any]:
+def details(inputs: Inputs) -> dict[str, Any]:
     """Returns what reading notes of the files that are here, with the questions that are here. It downloads nothing."""
-    if model.name in _noted.get(project, {}):
-        return _noted[project][model.name].details
+    if checked := inputs.once(_noted_by_check).details:
+        return checked
     notes = Notes()
-    if any(not files.missing for files in project.answer_files(model)):
-        _read_answer_files(project, model, notes)
+    if any(not files.missing for files in inputs.answer_files):
+        _read_answer_files(inputs, notes)
     return notes.details
 
 
+def _noted_by_check(_: Inputs) -> Notes:
+    """A dry run stores nothing, so it prints these notes, and need not read the files again."""
+    return Notes()
+
+
 def compute(task: Task) -> pa.Table:
-    path, inputs = _checked(task.project, task.model), _answer_inputs(task.project, task.model)
+    path = _checked(task.inputs)
     stamp = read_stamp(path)
-    if stamp and stamp.fingerprint == digest(inputs):
+    if stamp and stamp.fingerprint == digest(_made_from(task.inputs)):
         task.notes.left_out, task.notes.details = Counter(stamp.left_out), stamp.details
         rows = read_parquet(path)
     else:
-        rows = _read_answer_files(task.project, task.model, task.notes)
+        rows = _read_answer_files(task.inputs, task.notes)
     path.unlink(missing_ok=True)
     return rows
 
@@ -76,7 +77,7 @@ def questions_with_gold(task: Task, generations: Path) -> pa.Table:
     if stamp is None or not stamp.details.get("adds_to_questions"):
         return questions
     by_key = {tuple(row[name] for name in ANSWER_KEY): row for row in questions.to_pylist()}
-    for row in _read_answer_files(task.project, task.model, Notes()).drop_columns("response").to_pylist():
+    for row in _read_answer_files(task.inputs, Notes()).drop_columns("response").to_pylist():
         blank = row | {"prompt": row["prompt"] or "", "gold_answers": [], "choices": []}
         question = by_key.setdefault(tuple(row[name] for name in ANSWER_KEY), blank)
         # The grader reads the options' letters out of the prompt.
@@ -87,21 +88,21 @@ def questions_with_gold(task: Task, generations: Path) -> pa.Table:
     return pa.Table.from_pylist(list(by_key.values()), QUESTIONS)
 
 
-def _answer_inputs(project: Project, model: Model) -> dict[str, Any]:
-    questions = project.corpora.get("questions")
-    return settings(project, model) | {"questions": questions and questions.rows_digest()}
+def _made_from(inputs: Inputs) -> dict[str, Any]:
+    questions = inputs.corpora.get("questions")
+    return settings(inputs) | {"questions": questions and questions.rows_digest()}
 
 
-def _checked(project: Project, model: Model) -> Path:
-    return project.workspace.root / "cache" / "answers" / f"{model.name}.parquet"
+def _checked(inputs: Inputs) -> Path:
+    return inputs.workspace.root / "cache" / "answers" / f"{inputs.model.name}.parquet"
 
 
-def _read_answer_files(project: Project, model: Model, notes: Notes) -> pa.Table:
+def _read_answer_files(inputs: Inputs, notes: Notes) -> pa.Table:
     """Reading downloads nothing. In a run, taking the digests has done that."""
-    sources = [(path, own.source) for own in project.answer_files(model) if not own.missing for path in own.paths]
-    study, corpus = project.study, project.corpora.get("questions")
+    sources = [(path, own.source) for own in inputs.answer_files if not own.missing for path in own.paths]
+    study, corpus = inputs.study, inputs.corpora.get("questions")
     questions = corpus.local_rows() if corpus else QUESTIONS.empty_table()
-    with within_limits(f"The answers of {model.name}"):
+    with within_limits(f"The answers of {inputs.model.name}"):
         rows = read_answers(sources, questions, study.languages, study.limit.questions, notes)
     notes.details["languages_read"] = codes_by_dataset(rows, "")
     return rows

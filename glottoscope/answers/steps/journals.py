@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from glottoscope.answers.changed_ids import has_other_ids
-from glottoscope.answers.conditions import PLAIN
-from glottoscope.answers.journal import Journal
+from glottoscope.conditions import PLAIN
+from glottoscope.generation.journal import Journal
+from glottoscope.generation.local.changed_ids import has_other_ids
+from glottoscope.steps.forced_steps import forced_journal
+from glottoscope.steps.inputs import Inputs, Subject
+from glottoscope.steps.task import Task
 from glottoscope.study import Model, Runnable
 from glottoscope.workspace.digests import digest
-from glottoscope.workspace.forced_steps import forced_journal
-from glottoscope.workspace.project import Project
-from glottoscope.workspace.task import Task
 
 
 def is_known_by_name(of: Runnable) -> bool:
@@ -17,30 +17,30 @@ def is_known_by_name(of: Runnable) -> bool:
     return isinstance(of, Model) and of.endpoint is not None and of.revision is None
 
 
-def journal_of(project: Project, asset: str, model: Model, of: Runnable) -> Journal:
+def journal_of(inputs: Inputs, asset: str, of: Subject) -> Journal:
     """Returns the replies that a run would use, for planning it. `of` is the model itself or its judge."""
-    saved = _saved(project, asset, model, of)
-    if model.name in project.forced:
-        return replace(saved, path=forced_journal(project, asset, model), others=())
+    saved = _saved(inputs, asset, of)
+    if inputs.is_forced:
+        return replace(saved, path=forced_journal(inputs, asset), others=())
     return saved
 
 
-def open_journal(task: Task, of: Runnable) -> Journal:
-    saved = _saved(task.project, task.step.name, task.model, of)
+def open_journal(task: Task, of: Subject) -> Journal:
+    saved = _saved(task.inputs, task.name, of)
     if not task.is_forced:
         return saved
-    meanwhile = forced_journal(task.project, task.step.name, task.model)
+    meanwhile = forced_journal(task.inputs, task.name)
     # A model's old and new answers must never mix. A judge's earlier replies also serve other models.
-    return task.held.enter_context(saved.asking_again(meanwhile, voids_earlier=of is task.model))
+    return task.held.enter_context(saved.asking_again(meanwhile, voids_earlier=of is task.inputs))
 
 
-def _saved(project: Project, asset: str, model: Model, of: Runnable) -> Journal:
-    identity, scope = project.replier(of), digest(model.condition_settings)[:16] if of is model else None
-    if is_known_by_name(of):
-        return Journal(project.workspace.named_journal(asset, model.name), identity, scope=scope)
-    own = project.workspace.shared_journal(asset, model.name, identity)
+def _saved(inputs: Inputs, asset: str, of: Subject) -> Journal:
+    identity, scope = of.replier, digest(inputs.model.condition_settings)[:16] if of is inputs else None
+    if is_known_by_name(of.entry):
+        return Journal(inputs.workspace.named_journal(asset, inputs.model.name), identity, scope=scope)
+    own = inputs.workspace.shared_journal(asset, inputs.model.name, identity)
     journal = Journal(own, identity, tuple(sorted(set(own.parent.glob(f"{asset}.*.jsonl")) - {own})), scope)
-    if not project.prompt_settings(of):
+    if not of.prompt_settings:
         return journal
-    conditions = of.conditions if isinstance(of, Model) else PLAIN
-    return replace(journal, has_other_ids=has_other_ids(project.pin(of).checkpoint, conditions))
+    conditions = inputs.model.conditions if of is inputs else PLAIN
+    return replace(journal, has_other_ids=has_other_ids(of.pin.checkpoint, conditions))

@@ -1,4 +1,4 @@
-"""`verdicts`: the study's judge, if it has one."""
+"""The step `verdicts`, which grades each response, with the study's judge if it has one."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -6,52 +6,53 @@ from typing import Any
 
 import pyarrow as pa
 
-from glottoscope.answers.journal import Journal
-from glottoscope.answers.judges import EndpointJudge, LocalJudge
-from glottoscope.answers.keys import read_key
+from glottoscope.answers.grading.judges import EndpointJudge, LocalJudge
 from glottoscope.answers.steps.importing import questions_with_gold
 from glottoscope.answers.steps.journals import open_journal
 from glottoscope.errors import GlottoscopeError
-from glottoscope.study import Model
-from glottoscope.workspace.declaration import Estimate
+from glottoscope.generation.journal import Journal
+from glottoscope.generation.served.keys import read_key
+from glottoscope.steps.declaration import Estimate
+from glottoscope.steps.estimates import weights_to_download
+from glottoscope.steps.inputs import Inputs, Subject
+from glottoscope.steps.task import Task
+from glottoscope.study import Study
 from glottoscope.workspace.digests import digest
-from glottoscope.workspace.estimates import weights_to_download
-from glottoscope.workspace.project import Project
 from glottoscope.workspace.store import read_parquet
-from glottoscope.workspace.task import Task
 
 
-def settings(project: Project, model: Model) -> dict[str, Any]:
-    judge = project.study.judge
-    own = {"judge": judge and project.identity(judge), "min_exam_score": judge and judge.min_exam_score}
-    return own | ({"dtype": project.study.dtype} if judge and judge.hub else {})
+def settings(inputs: Inputs) -> dict[str, Any]:
+    judge, entry = inputs.judge, inputs.study.judge
+    if judge is None or entry is None:
+        return {"judge": None, "min_exam_score": None}
+    own = {"judge": judge.identity, "min_exam_score": entry.min_exam_score}
+    return own | ({"dtype": inputs.study.dtype} if entry.hub else {}) | judge.prompt_settings
 
 
-def estimate(project: Project, model: Model) -> Estimate:
-    return Estimate(downloads=weights_to_download(project, project.study.judge))
+def estimate(inputs: Inputs) -> Estimate:
+    return Estimate(downloads=weights_to_download(inputs.judge))
 
 
-def check_study(project: Project) -> None:
-    judge = project.study.judge
-    if judge and judge.hub and project.pin(judge).facts.kind != "decoder":
-        raise GlottoscopeError(f"{project.study.path}: the judge {judge.hub} cannot answer yes or no. Use a decoder.")
+def check_study(study: Study, judge: Subject | None) -> None:
+    if judge and judge.entry.hub and judge.pin.facts.kind != "decoder":
+        raise GlottoscopeError(f"{study.path}: the judge {judge.entry.hub} cannot answer yes or no. Use a decoder.")
 
 
-def check(project: Project, model: Model) -> None:
-    if project.study.judge and project.study.judge.endpoint:
-        read_key(project.study.judge.endpoint)
+def check(inputs: Inputs) -> None:
+    if inputs.judge and inputs.judge.entry.endpoint:
+        read_key(inputs.judge.entry.endpoint)
 
 
 def compute(task: Task, generations: Path, readings: Path) -> Iterator[pa.Table]:
-    from glottoscope.answers.verdicts import judge_answers
+    from glottoscope.answers.grading.verdicts import judge_answers
 
-    own = task.project.study.judge
+    own, entry = task.inputs.judge, task.inputs.study.judge
     judge, floor, saved = None, 0.0, Journal(task.scratch / "unused", "")
-    if own:
-        judge = EndpointJudge(own.endpoint) if own.endpoint else LocalJudge(task.claim(own))
+    if own and entry:
+        judge = EndpointJudge(entry.endpoint) if entry.endpoint else LocalJudge(task.claim(own))
         # Models take turns with a judge, so that the first one's exam serves the rest.
-        task.held.enter_context(task.project.workspace.working_on(f"judge-{digest(task.project.identity(own))[:16]}"))
-        floor, saved = own.min_exam_score, open_journal(task, own)
-        task.notes.details["judge"] = own.endpoint.model if own.endpoint else own.hub
+        task.held.enter_context(own.workspace.working_on(f"judge-{digest(own.identity)[:16]}"))
+        floor, saved = entry.min_exam_score, open_journal(task, own)
+        task.notes.details["judge"] = entry.endpoint.model if entry.endpoint else entry.hub
     tables = read_parquet(generations), read_parquet(readings), questions_with_gold(task, generations)
     yield judge_answers(*tables, judge, floor, saved, task.notes)

@@ -7,13 +7,13 @@ import altair as alt
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from glottoscope.corpora.brackets import parse_tree
 from glottoscope.report.blocks import Chart, Figure, Section
 from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.heatmaps import Side, amount, around_zero, heatmap, share
 from glottoscope.report.charts.lines import layer_lines
 from glottoscope.report.charts.look import INK, ROWS, folded, series_colour, tip
 from glottoscope.report.queries import distinct, run, thinned
-from glottoscope.trees.brackets import parse_tree
 
 _MAX_CELLS = 100_000
 _MAX_EXAMPLES = 8_000

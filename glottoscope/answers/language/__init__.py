@@ -1,0 +1,1 @@
+"""The kind of a response, and its language and script."""

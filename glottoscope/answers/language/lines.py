@@ -1,0 +1,21 @@
+"""What the line and word pass rates need (Marchisio et al. 2024, Language Confusion Benchmark)."""
+
+import regex
+
+from glottoscope.answers.language.words import UNSPACED, count_words, has_letters, is_english, without_punctuation
+
+_SHORTEST_LINE = 5  # words
+# Chinese and Thai put no space around an English word. A Korean particle makes another word of it, as in the paper.
+_TOKEN = regex.compile(rf"[^\s{UNSPACED}]+")
+_LOWER_CASE = regex.compile("[a-z]{4,}")
+
+
+def kept_lines(prose: str) -> list[str]:
+    """With their punctuation, which counts for no word but shows what is quoted."""
+    lines = prose.partition("\nQ:")[0].splitlines()
+    return [line for line in lines if count_words(line) >= _SHORTEST_LINE and has_letters(line)]
+
+
+def has_english_word(lines: list[str]) -> bool:
+    tokens = (token for line in lines for token in _TOKEN.findall(without_punctuation(line)))
+    return any(_LOWER_CASE.fullmatch(token) and is_english(token) for token in tokens)

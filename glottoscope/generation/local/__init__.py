@@ -1,0 +1,1 @@
+"""Replies from weights that run here."""

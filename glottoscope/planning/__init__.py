@@ -1,0 +1,1 @@
+"""The whole study: its analyses, what is stale, what is published, forcing, pruning and migration."""

@@ -1,0 +1,194 @@
+"""The one plan: what is stale, what a build of the warehouse would hold, and whether one is due.
+
+The command line, the dry run, the schedule, the sensors and the build all ask it.
+"""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.analyses import ANALYSES
+from glottoscope.planning.build_inputs import build_inputs, written_files
+from glottoscope.planning.project import Project
+from glottoscope.planning.published import Partition, Published, is_report_current, last_published
+from glottoscope.steps.declaration import Analysis, Step
+from glottoscope.steps.partitions import STORED
+from glottoscope.study import Model
+from glottoscope.workspace.datasets import DataFiles
+from glottoscope.workspace.digests import digest
+from glottoscope.workspace.store import Stamp, peek_stamp
+
+PUBLISHED, NOT_APPLICABLE, NOT_CURRENT = "published", "not applicable", "not current"
+
+
+class Status(NamedTuple):
+    model: str
+    analysis: str
+    status: str
+    note: str | None
+
+
+class Plan:
+    """A plan shows the results at one moment. A mistake in shared data is raised; a model's own is in `errors`."""
+
+    def __init__(self, project: Project, may_download: bool = False) -> None:
+        self.project: Project = project
+        project.stored.look_again()
+        self.work: dict[str, dict[Step, str]] = {}  # model -> step -> why it has to be made
+        self.errors: dict[str, str] = {}  # model -> what is wrong with its entry or its files
+        self.partitions: dict[tuple[str, str], Stamp] = {}  # (asset, model), of the analyses that are wholly current
+        self.corpora: dict[str, Stamp] = {}  # the stored files, in a workspace that can be written
+        self.statuses: list[Status] = []
+        self._may_download = may_download
+        for key, corpus in project.corpora.items():
+            if may_download or not corpus.files.missing:
+                if project.workspace.is_writable:
+                    self.corpora[key] = corpus.store()
+                else:
+                    corpus.rows_digest()  # reading it is the check
+        for model in project.study.models:
+            self._add(model)
+
+    def _add(self, model: Model) -> None:
+        inputs, partitions = self.project.inputs(model), self.project.partitions(model)
+        reasons: dict[Analysis, str | None] = {}
+        stale: dict[Step, str] = {}
+        try:
+            reasons = {analysis: analysis.why_not(inputs) for analysis in ANALYSES}
+            for files in inputs.answer_files:
+                if self._may_download:
+                    files.download()
+            whys = {step: "forced" if inputs.is_forced else partitions.staleness(step) for step in partitions.steps}
+            stale = {step: why for step, why in whys.items() if why}
+        except GlottoscopeError as error:
+            self.errors[model.name] = str(error)
+        if stale:
+            self.work[model.name] = stale
+        for analysis in ANALYSES:
+            if reason := reasons.get(analysis):
+                self.statuses.append(Status(model.name, analysis.name, NOT_APPLICABLE, reason))
+            elif model.name in self.errors:
+                self.statuses.append(Status(model.name, analysis.name, NOT_CURRENT, self.errors[model.name]))
+            else:
+                self._add_analysis(analysis, model, stale)
+
+    def _add_analysis(self, analysis: Analysis, model: Model, stale: dict[Step, str]) -> None:
+        stamps = {
+            step: None if step in stale else self.project.partitions(model).stamp(step) for step in analysis.steps
+        }
+        if behind := [f"{step.name} ({stale.get(step, 'replaced')})" for step, own in stamps.items() if own is None]:
+            note = f"Failed, missing or stale: {', '.join(behind)}. Run the study again."
+            self.statuses.append(Status(model.name, analysis.name, NOT_CURRENT, note))
+        else:
+            self.statuses.append(Status(model.name, analysis.name, PUBLISHED, None))
+            self.partitions |= {(step.name, model.name): stamp for step, stamp in stamps.items() if stamp}
+
+    def check(self, models: Iterable[Model]) -> None:
+        """Finds what else can be known to be wrong before any model loads. Such a model's work is dropped."""
+        written_files(self.project.study)  # raises if the `sql` folder cannot be used
+        for analysis in ANALYSES:
+            analysis.check_study(self.project.study, self.project.judge)
+        for model in models:
+            files = [*(own.files for own in self.project.corpora.values()), *self._answer_files(model)]
+            try:
+                for step in () if any(own.missing for own in files) else self.to_compute(model.name):
+                    step.check(self.project.inputs(model))
+                    if step.growth:
+                        self.project.inputs(model).pin.loaded_bytes()  # raises if its quantisation lacks a library
+            except GlottoscopeError as error:
+                self.errors[model.name] = str(error)
+                del self.work[model.name]
+
+    def to_compute(self, model: str) -> list[Step]:
+        """Returns the model's stale steps, without those whose stored results are only put back."""
+        return [step for step, why in self.work.get(model, {}).items() if why != STORED]
+
+    def _answer_files(self, model: Model) -> list[DataFiles]:
+        return [] if model.name in self.errors else self.project.inputs(model).answer_files
+
+    @cached_property
+    def missing_data(self) -> list[DataFiles]:
+        """The data that a run would have to download."""
+        shared = [files for corpus in self.project.corpora.values() for files in corpus.sources]
+        own = [files for model in self.project.study.models for files in self._answer_files(model)]
+        return [files for files in (*shared, *own) if files.missing]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The digest of all that would go into a warehouse built now."""
+        study = self.project.study
+        corpora = {key: None if own.files.missing else own.inputs for key, own in self.project.corpora.items()}
+        return digest(
+            {
+                "partitions": sorted(self._results),
+                "statuses": sorted(status[:3] for status in self.statuses),
+                "corpora": corpora,
+                "tags": {model.name: model.tags for model in study.models},
+                "thresholds": sorted(set(study.thresholds)),
+                "code": build_inputs(study, self.project.workspace),
+            }
+        )
+
+    @cached_property
+    def _results(self) -> set[Partition]:
+        return {Partition(*key, stamp.fingerprint, stamp.created_at) for key, stamp in self.partitions.items()}
+
+    @cached_property
+    def published(self) -> Published | None:
+        return last_published(self.project.workspace)
+
+    def is_replaced(self) -> bool:
+        """Says whether a stored file that the plan counts on has been written again since."""
+        workspace = self.project.workspace
+        files = {workspace.partition(*key): stamp for key, stamp in self.partitions.items()}
+        files |= {workspace.corpus(key): stamp for key, stamp in self.corpora.items()}
+        return any((now := peek_stamp(path)) is None or now.id != stamp.id for path, stamp in files.items())
+
+    @property
+    def lagging(self) -> list[Status]:
+        return [status for status in self.statuses if status.status == NOT_CURRENT]
+
+    @property
+    def would_drop(self) -> list[Status]:
+        """The lagging analyses that the published warehouse has, and that a new one would lack."""
+        held = self.published.analyses if self.published else set()
+        return [status for status in self.lagging if (status.model, status.analysis) in held]
+
+    def would_lose(self, may_leave: Collection[str] = ()) -> str | None:
+        """Says why nothing may be published, if a build would drop results of any model but these."""
+        losing = list(dict.fromkeys(own.model for own in self.would_drop if own.model not in may_leave))
+        if not losing:
+            return None
+        note = next(own.note for own in self.would_drop if own.model == losing[0])
+        return (
+            f"The last good warehouse was left as it was, since the stale results of {', '.join(losing)} would leave "
+            f"the warehouse. {losing[0]}: {note}"
+        )
+
+    @property
+    def has_new_results(self) -> bool:
+        return bool(self._results - (self.published.partitions if self.published else set()))
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the study should have results, and none is current."""
+        return bool(self.lagging) and not self.partitions
+
+    @property
+    def is_published(self) -> bool:
+        return self.published is not None and self.published.fingerprint == self.fingerprint
+
+    def due(self) -> Literal["warehouse", "report"] | None:
+        """Says what to build now. After a bad entry in the study, only new results replace the warehouse."""
+        if self.is_published:
+            return None if is_report_current(self.project.workspace) else "report"
+        is_held_back = self.is_empty or (self.errors and self.published and not self.has_new_results)
+        return None if is_held_back else "warehouse"
+
+    def held_back(self) -> str | None:
+        """Says why the warehouse stays out of date, if it does and no build is due."""
+        if self.is_published or self.due():
+            return None
+        model, note = next(iter(self.errors.items()), None) or (self.lagging[0].model, self.lagging[0].note)
+        return f"The warehouse was left as it was, and is out of date. {model}: {note}"

@@ -1,0 +1,1 @@
+"""What an analysis declares, and how one model's step is made and grown."""

@@ -1,0 +1,111 @@
+"""What an analysis says about itself, in its package's analysis.py. Everything else follows from that."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+import pyarrow as pa
+
+from glottoscope.steps.growth_declaration import DIGEST_FIELD, Growth
+from glottoscope.steps.inputs import Inputs, Subject
+from glottoscope.steps.task import Task
+from glottoscope.study import Study
+from glottoscope.workspace.store import Stamp
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Given = TypeVar("Given")
+WITH_WEIGHTS = ("decoder", "masked", "encoder", "encoder-decoder")  # the kinds of model that run here
+
+
+@dataclass(frozen=True)
+class Estimate:
+    tokens_read: int = 0
+    tokens_written: int = 0  # at most
+    disk_bytes: int = 0
+    scratch_bytes: int = 0  # freed when the step ends
+    downloads: Mapping[str, int] = field(default_factory=dict)  # name -> bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One Parquet file for each model. Its fingerprint covers `version`, `code`, `settings`, `corpora`, `upstream`."""
+
+    name: str
+    description: str
+    schema: pa.Schema
+    compute: Callable[[Task], Iterable[pa.Table]] | Growth
+    version: int = 1  # for a step that runs the model: raise it when the same inputs would give other rows
+    code: tuple[str, ...] = ()  # for a cheap step: its modules, any change to which makes it stale
+    settings: Callable[[Inputs], dict[str, Any]] = lambda inputs: {}  # anything that JSON can hold
+    corpora: tuple[str, ...] = ()  # keys of the study's `data`
+    columns: tuple[str, ...] = ()  # of the corpus, if a change to its other columns must not make the step stale
+    upstream: tuple["Step", ...] = ()  # earlier steps of the same analysis
+    estimate: Callable[[Inputs], Estimate] = lambda inputs: Estimate()
+    check: Callable[[Inputs], None] = lambda inputs: None  # raises before any model loads
+    # Settings that a stored file may turn out not to depend on, each with the way to tell.
+    is_unused: Mapping[str, Callable[[Stamp, Path], bool]] = field(default_factory=dict)
+
+    @property
+    def growth(self) -> Growth | None:
+        return self.compute if isinstance(self.compute, Growth) else None
+
+
+def growing_step(
+    name: str,
+    description: str,
+    rows: pa.Schema,
+    growth: Growth,
+    settings: Callable[[Inputs], dict[str, Any]] = lambda inputs: {},
+    **declared: Any,
+) -> Step:
+    """Declares a step that runs the model item by item. Its rows serve again under the same weights and `settings`."""
+    schema = rows.append(DIGEST_FIELD)
+    return Step(name, description, schema, growth, settings=lambda own: own.weights() | settings(own), **declared)
+
+
+class Stamps(NamedTuple):
+    """The stored files that a build reads."""
+
+    partitions: Mapping[tuple[str, str], Stamp]  # by asset and model
+    corpora: Mapping[str, Stamp]
+
+
+@dataclass(frozen=True)
+class Lookup(Generic[Given]):
+    """A table for dbt that is worked out at each build, and not stored."""
+
+    name: str
+    description: str
+    schema: pa.Schema
+    rows: Callable[[Given, "DuckDBPyConnection"], pa.Table | list[dict[str, Any]]]  # may query the tables before it
+    asset: str = "study"  # where the lineage shows it coming from
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Steps that are published together or not at all."""
+
+    name: str
+    title: str  # as in "Probing did not run"
+    steps: tuple[Step, ...]  # each after its upstream
+    kinds: tuple[str, ...] = WITH_WEIGHTS  # the models that can do it
+    needs: str = "a model's weights (`hub`)"  # for a model that cannot
+    lookups: tuple[Lookup[Stamps], ...] = ()
+    # Given the study and its judge, it raises what is wrong for every model.
+    check_study: Callable[[Study, Subject | None], None] = lambda study, judge: None
+
+    @property
+    def corpora(self) -> tuple[str, ...]:
+        """The keys of `data` that its steps read. The analysis runs when the study has any of them."""
+        return tuple(dict.fromkeys(key for step in self.steps for key in step.corpora))
+
+    def why_not(self, inputs: Inputs) -> str | None:
+        """Says what it would take for the model to get this analysis; None if it does."""
+        if inputs.kind not in self.kinds:
+            return f"It needs {self.needs}."
+        if self.corpora and not inputs.model.answers and not any(key in inputs.corpora for key in self.corpora):
+            return f"Add {' or '.join(f'`{key}`' for key in self.corpora)} under `data` in the study."
+        return None

@@ -1,0 +1,104 @@
+"""What a step is handed: one model of the study, and the data. It sees no other model's results, and no plan."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pyarrow as pa
+
+from glottoscope.corpora.formats import FORMATS
+from glottoscope.study import Model, Runnable, Study
+from glottoscope.workspace.corpora import Corpus
+from glottoscope.workspace.datasets import DataFiles, locate
+from glottoscope.workspace.digests import digest
+from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.pins import Pin, Tokenization, pin_model, tokenization
+
+if TYPE_CHECKING:
+    from glottoscope.models.loading import LoadedModel
+
+T = TypeVar("T")
+
+
+class Subject:
+    """A model or a judge, and what can be known of it without running it. Each fact is looked up once."""
+
+    def __init__(self, entry: Runnable, study: Study, workspace: Workspace) -> None:
+        self.entry, self.study, self.workspace = entry, study, workspace
+
+    @cached_property
+    def pin(self) -> Pin:
+        return pin_model(self.entry, self.study, self.workspace)
+
+    @cached_property
+    def tokenization(self) -> Tokenization:
+        return tokenization(self.pin, self.workspace)
+
+    @cached_property
+    def outline(self) -> "LoadedModel":
+        """The model without its weights."""
+        from glottoscope.models.loading import load_outline
+
+        return load_outline(self.pin.checkpoint)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """Which model this is, for stamps. They are published, so a server's address is only a digest."""
+        endpoint = self.entry.endpoint
+        return self._served(server=digest(endpoint.url)) if endpoint else self.pin.identity
+
+    @property
+    def replier(self) -> str:
+        """The digest under which journals keep this model's replies."""
+        return digest(self._served(url=self.entry.endpoint.url) if self.entry.endpoint else self.identity)
+
+    @property
+    def prompt_settings(self) -> dict[str, Any]:
+        """The settings that a step which asks this model gets from its tokenizer."""
+        return self.tokenization.prompt_settings if self.entry.hub else {}
+
+    def _served(self, **where: str) -> dict[str, Any]:
+        assert self.entry.endpoint is not None
+        revision = {"revision": self.entry.revision} if self.entry.revision else {}
+        return where | {"model": self.entry.endpoint.model} | revision
+
+
+class Inputs(Subject):
+    """A model with the data that it is measured on."""
+
+    def __init__(
+        self,
+        model: Model,
+        study: Study,
+        workspace: Workspace,
+        corpora: Mapping[str, Corpus],
+        judge: Subject | None,
+        is_forced: bool = False,
+    ) -> None:
+        super().__init__(model, study, workspace)
+        self.model, self.corpora, self.judge = model, corpora, judge
+        self.is_forced = is_forced  # whether to plan as if nothing of the model's were stored
+        self._worked_out: dict[Callable[[Inputs], Any], Any] = {}
+
+    @property
+    def kind(self) -> str:
+        return "imported" if self.model.answers else "endpoint" if self.model.endpoint else self.pin.facts.kind
+
+    @property
+    def answer_files(self) -> list[DataFiles]:
+        return [locate(self.study, "answers", value) for value in self.model.answers or ()]
+
+    def weights(self) -> dict[str, Any]:
+        """Returns the settings of a step that runs the model over texts."""
+        # `dtype` is as written: with `auto`, a workspace from a GPU stays fresh on a laptop.
+        return {"model": self.identity, "dtype": self.study.dtype} | self.tokenization.text_settings
+
+    def rows(self, key: str) -> pa.Table:
+        """Returns a corpus, with no rows if the study lacks it."""
+        return self.corpora[key].rows() if key in self.corpora else FORMATS[key].schema.empty_table()
+
+    def once(self, work: Callable[["Inputs"], T]) -> T:
+        """Remembers what several steps would each work out."""
+        if work not in self._worked_out:
+            self._worked_out[work] = work(self)
+        return self._worked_out[work]
