@@ -22,6 +22,7 @@ from glottoscope.planning.opening import open_project
 from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
 from glottoscope.similarity.analysis import EMBEDDINGS
+from glottoscope.steps.growth import grow
 from glottoscope.steps.task import Task
 from glottoscope.workspace.store import read_parquet, write_parquet
 
@@ -77,7 +78,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
             """Returns a new workspace, with all that comes before the step done, and the model at hand."""
             project = open_project(study_file, folder / str(number))
             Plan(project)
-            project.outline = lambda _: model  # type: ignore[method-assign, assignment]
+            project.inputs(project.study.models[0]).outline = model
             return project
 
         projects = [prepared(number) for number in range(1 + rounds)]
@@ -85,11 +86,11 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         def ours() -> None:
             """Makes the step as a run does, which also saves the weighted vectors."""
             project = projects.pop()
+            partitions = project.partitions(project.study.models[0])
             with ExitStack() as held:
-                task = Loaded(project, EMBEDDINGS, project.study.models[0], False, folder, Notes(), held)
-                write_parquet(
-                    folder / "vectors.parquet", folder, EMBEDDINGS.schema, EMBEDDINGS.compute(task), {}, Notes()
-                )
+                task = Loaded(partitions.inputs, EMBEDDINGS.name, EMBEDDINGS.corpora, {}, False, folder, Notes(), held)
+                rows = grow(partitions, EMBEDDINGS, task)
+                write_parquet(folder / "vectors.parquet", folder, EMBEDDINGS.schema, rows, {}, Notes())
 
         ours()
         stored = (

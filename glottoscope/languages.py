@@ -27,7 +27,7 @@ def _codes_by_name(kind: str = "language") -> dict[str, str]:
 
 
 def _named(name: str) -> str:
-    """The code for `german`, `chinese (simplified)` or `portuguese (brazil)`; empty if there is none."""
+    """Returns the code for `german`, `chinese (simplified)` or `portuguese (brazil)`; empty if there is none."""
     languages = _codes_by_name()
     if name in languages or not (parts := re.fullmatch(r"(.+?) ?\((.+)\)", name)):
         return languages.get(name, "")
@@ -53,13 +53,13 @@ def _parse(code: str) -> langcodes.Language | None:
 
 @cache
 def find_language(code: str) -> str | None:
-    """The key of a code or an English name (`arb`, `ar`, `arabic`), or None if it is neither."""
+    """Returns the key of a code or an English name (`arb`, `ar`, `arabic`), or None if it is neither."""
     parsed = _parse(code)
     return parsed.prefer_macrolanguage().language if parsed else None
 
 
 def member(code: str) -> str | None:
-    """The member of a macrolanguage that a code names, where its key is the macrolanguage's: `tw` for `twi_Latn`."""
+    """Returns the member that a code names, where its key is a macrolanguage's: `tw` for `twi_Latn`."""
     parsed = _parse(code)
     return parsed.language if parsed and parsed.language != find_language(code) else None
 
@@ -76,21 +76,21 @@ def language_key(code: str, place: str) -> str:
 
 @cache
 def tidy_code(code: str) -> str:
-    """A file's own code in its usual spelling, so that `ZH_tw` is `zh-TW`. `iw` stays `iw`."""
+    """Returns a file's own code in its usual spelling, so that `ZH_tw` is `zh-TW`. `iw` stays `iw`."""
     tag = code.strip().replace("_", "-")
     return langcodes.Language.get(tag, normalize=False).to_tag() if langcodes.tag_is_valid(tag) else tag.lower()
 
 
 @cache
 def variant(code: str) -> tuple[str | None, str | None]:
-    """The script and region that a code names: (None, "BR") for `pt-br`."""
+    """Returns the script and region that a code names: (None, "BR") for `pt-br`."""
     parsed = _parse(code)
     return (parsed.script, parsed.territory) if parsed else (None, None)
 
 
 @cache
 def usual_script(code: str) -> str | None:
-    """The script that CLDR thinks likely for a code's language: `Arab` for `ar-Latn`, `Hans` for `zh-TW`."""
+    """Returns the script that CLDR thinks likely for a code's language: `Arab` for `ar-Latn`, `Hans` for `zh-TW`."""
     key = find_language(code)
     # For a language that it does not list, CLDR would answer with the script of English.
     return langcodes.Language.get(LIKELY_SUBTAGS[key]).script if key in LIKELY_SUBTAGS else None
@@ -98,14 +98,14 @@ def usual_script(code: str) -> str | None:
 
 @cache
 def code_script(code: str) -> str | None:
-    """The script that a code names or implies: `Latn` for `hi-Latn`, `Deva` for `hi`, `Hant` for `zh-TW`."""
+    """Returns the script that a code names or implies: `Latn` for `hi-Latn`, `Deva` for `hi`, `Hant` for `zh-TW`."""
     script, region = variant(code)
     regional = LIKELY_SUBTAGS.get(f"{find_language(code)}-{region}")
     return script or (langcodes.Language.get(regional).script if regional else usual_script(code))
 
 
 def script_key(code: str) -> str:
-    """A code's key, with its script if that is not the usual one: `zh` for `zh-CN`, `zh-Hant` for `zh-TW`."""
+    """Returns a code's key, with its script if that is not the usual one: `zh` for `zh-CN`, `zh-Hant` for `zh-TW`."""
     language, script = str(find_language(code)), code_script(code)
     is_usual = script == usual_script(code) or (language, script) in _ALSO_USUAL
     return language if is_usual else f"{language}-{script}"
@@ -129,7 +129,7 @@ def is_unidentified(label: str) -> bool:
 
 
 def label_language(label: str) -> str | None:
-    """The key for an identifier's label (`__label__cmn_Hani`, `iw`), or None if it names no known language."""
+    """Returns the key for an identifier's label (`__label__cmn_Hani`, `iw`), or None if it names no known language."""
     return None if is_unidentified(label) else find_language(label.removeprefix("__label__"))
 
 
@@ -148,11 +148,11 @@ def iso639_3(key: str) -> str:
 
 
 def macrolanguage(key: str) -> str | None:
-    """The macrolanguage that `key` is a member of (`no` for `nb`, `sh` for `hr`)."""
+    """Returns the macrolanguage that `key` is a member of (`no` for `nb`, `sh` for `hr`)."""
     return MACROLANGUAGES.get(key)
 
 
 def main_member(key: str) -> str | None:
-    """The ISO 639-3 code of the language that a macrolanguage stands for (`cmn` for `zh`)."""
+    """Returns the ISO 639-3 code of the language that a macrolanguage stands for (`cmn` for `zh`)."""
     member = _MAIN_MEMBERS.get(key)
     return iso639_3(member) if member else None

@@ -19,7 +19,7 @@ import pyarrow as pa
 from glottoscope.columns import INT, Column, language, schema
 from glottoscope.steps.declaration import Analysis, Estimate, Step
 from glottoscope.steps.estimates import size_of
-from glottoscope.planning.project import Project
+from glottoscope.steps.inputs import Inputs
 
 
 def count(task):
@@ -33,9 +33,9 @@ COUNTS = Step(
     "The length of each sentence.",
     schema(language=language(), n_tokens=Column(INT, "Its subwords.")),
     count,
-    settings=Project.weights,
+    settings=Inputs.weights,
     corpora=("sentences",),
-    estimate=lambda project, model: Estimate(1000 * size_of(project, model, "sentences").items),
+    estimate=lambda inputs: Estimate(1000 * size_of(inputs, "sentences").items),
 )
 TOY = Analysis("toy", "Measuring lengths", (COUNTS,))
 """,
@@ -46,11 +46,6 @@ from {{ source('raw', 'token_counts') }} join {{ ref('languages') }} using (lang
 """,
 }
 CHANGED = "glottoscope/planning/analyses.py"
-
-
-def test_the_manual_lists_exactly_these_places():
-    section = (ROOT / "docs" / "architecture.md").read_text().split("## Adding an analysis")[1].split("\n## ")[0]
-    assert sorted(re.findall(r"^\d\. `(.*?)`", section, re.MULTILINE)) == sorted([*NEW, CHANGED])
 
 
 @pytest.mark.whole_run

@@ -46,7 +46,7 @@ def row_code(table: Table, line: int, cells: list[str], column: int | None, defa
 
 
 def language_column(table: Table, default: str | None) -> int | None:
-    """None if the table has none and `default`, from the source or the file's name, is the language of all rows."""
+    """Returns the column of languages, or None if there is none and `default` is the language of all rows."""
     column = table.find(*LANGUAGE)
     if column is None and default is None:
         raise GlottoscopeError(

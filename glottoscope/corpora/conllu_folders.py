@@ -21,7 +21,7 @@ Treebanks = dict[str, dict[str, Sentence]]  # language -> sent_id -> sentence, i
 
 
 def conllu_files(folder: Path) -> list[Path]:
-    """The folder's own, or else those of its treebanks' subfolders."""
+    """Lists the folder's own CoNLL-U files, or else those of its treebanks' subfolders."""
     released = (file for own in visible(folder) for file in files_of_kind(own, is_conllu) if _RELEASED.match(file.name))
     return files_of_kind(folder, is_conllu) or list(released)
 
@@ -35,7 +35,7 @@ def files_by_split(files: list[Path]) -> Files | None:
 
 
 def parallel_files(folder: Path, languages: Languages, notes: Notes) -> Files:
-    """Of a release, PUD. Its other treebanks are no translations, though some share ids such as test-s1."""
+    """Keeps only PUD of a release. Its other treebanks are no translations, though some share ids."""
 
     def shared(files: Files) -> Files:
         by_name = {code: _treebanks(own) for code, own in files.items()}
@@ -51,7 +51,7 @@ def parallel_files(folder: Path, languages: Languages, notes: Notes) -> Files:
 
 
 def tagged_files(folder: Path, languages: Languages, notes: Notes) -> Files:
-    """Of a language's several treebanks in a release, the largest that has its own splits, or else the largest."""
+    """Picks each language's largest treebank that has its own splits, or else its largest."""
 
     def best(files: list[Path]) -> list[Path]:
         options = list(_treebanks(files).values())

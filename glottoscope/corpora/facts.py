@@ -87,7 +87,7 @@ def read_facts(
 
 
 def _read_file(path: Path, limit: int | None, columns: Columns, notes: Notes) -> tuple[list[_Fact], int]:
-    """The first facts, and the number of all."""
+    """Returns the first facts, and the number of all."""
     table = open_table(path, _COLUMNS.__contains__, "the columns Prompt, Ans and Candidate Ans", columns)
     prompt, gold = table.require("prompt"), table.require("ans", "gold")
     candidates = table.require("candidate_ans", "choices", is_list=True)

@@ -43,7 +43,7 @@ def is_plain_text(path: Path) -> bool:
 
 
 def files_of_kind(folder: Path, is_kind: Callable[[Path], bool]) -> list[Path]:
-    """Without the notes that come with a corpus."""
+    """Lists the folder's files of one kind, without the notes that come with a corpus."""
     return [path for path in visible(folder) if is_kind(path) and not _ABOUT.match(path.name) and not path.is_dir()]
 
 
@@ -64,7 +64,7 @@ def note_unread(folder: Path, read: Iterable[Path], notes: Notes) -> None:
 
 
 def files_by_code(files: list[Path], languages: Languages) -> dict[str, list[Path]]:
-    """By the language that starts the names (`arb_Latn.txt`), or that ends them (`news-ref.srp-Latn.txt`).
+    """Sorts files by the language that starts their names (`arb_Latn.txt`) or ends them (`ref.srp-Latn.txt`).
 
     It is the end that tells more of the files apart. A file without a language there is left out.
     """
@@ -137,7 +137,7 @@ def _stem(path: Path) -> str:
 
 
 def _leading_code(stem: str) -> str | None:
-    """Up to the first "_" or ".", any code or name will do: `de-CH-1996`, `old english`."""
+    """Reads the code or language name before the first "_" or ".": `de-CH-1996`, `old english`."""
     first, own = re.split(r"[_.]", stem)[0], leading_language(stem)
     is_longer = own and len(stem) - len(own.rest) > len(first) + 1
     return own.code if own and (is_longer or not find_language(first)) else find_language(first) and tidy_code(first)

@@ -29,7 +29,7 @@ def _load(name: str) -> tuple[Any, Any, Any]:
 
 
 def read_features(codes: Collection[str]) -> pa.Table:
-    """The known values of these ISO 639-3 codes. URIEL writes -1 for unknown."""
+    """Returns the known feature values of these ISO 639-3 codes. URIEL writes -1 for unknown."""
     files = {name: _load(name) for name, _ in set(FEATURE_SETS.values())}
     tables = []
     for feature_set, (name, prefix) in FEATURE_SETS.items():
@@ -47,7 +47,7 @@ def read_features(codes: Collection[str]) -> pa.Table:
 
 
 def read_clades() -> pa.Table:
-    """Each language with every clade that it belongs to."""
+    """Returns each language with every clade that it belongs to."""
     languages, clades, membership = _load("family_features")
     rows, columns = np.nonzero(membership > 0)
     return pa.table({"iso639_3": languages[rows], "clade": clades[columns]})

@@ -14,7 +14,7 @@ _COLUMNS = ("id", "iso639p3code", "genus", "family")
 
 
 def read_wals(path: Path, notes: Notes, named: Columns = NO_COLUMNS) -> pa.Table:
-    """One row per WALS language and ISO code."""
+    """Returns one row for each WALS language and ISO code."""
     table = open_table(path, _COLUMNS.__contains__, "the columns ID, ISO639P3code, Genus and Family", named)
     columns = [table.require(name) for name in _COLUMNS]
     more_codes = table.find("iso_codes")

@@ -42,9 +42,9 @@ def _unfinished(partitions: Partitions, steps: list[Step]) -> list[Step]:
     stamps = {step: partitions.stamp(step) for step in steps}
     done = [step for step, own in stamps.items() if own and own.id not in old and "replaces" in own.details]
     if done:
-        say_resumed(partitions.inputs.model, ", ".join(step.name for step in done))
+        say_resumed(partitions.model, ", ".join(step.name for step in done))
     return [step for step in steps if step not in done]
 
 
 def _record(partitions: Partitions) -> Path:
-    return partitions.inputs.workspace.named_journal("forcing", partitions.inputs.model.name).with_suffix(".txt")
+    return partitions.workspace.named_journal("forcing", partitions.model.name).with_suffix(".txt")

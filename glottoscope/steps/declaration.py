@@ -31,7 +31,10 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One Parquet file for each model. Its fingerprint covers `version`, `code`, `settings`, `corpora`, `upstream`."""
+    """A step stores one Parquet file for each model.
+
+    The file's fingerprint covers `version`, `code`, `settings`, `corpora` and `upstream`.
+    """
 
     name: str
     description: str

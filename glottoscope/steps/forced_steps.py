@@ -37,11 +37,9 @@ def say_if_resumed(partitions: Partitions, step: Step) -> None:
     if not journal.exists():
         return
     if n_replies := _count_replies(journal):
-        say_resumed(
-            partitions.inputs.model, f"{n_replies:,} {'reply' if n_replies == 1 else 'replies'} for {step.name}"
-        )
+        say_resumed(partitions.model, f"{n_replies:,} {'reply' if n_replies == 1 else 'replies'} for {step.name}")
     elif _parts(partitions, step):
-        say_resumed(partitions.inputs.model, f"the finished languages of {step.name}")
+        say_resumed(partitions.model, f"the finished languages of {step.name}")
 
 
 def say_resumed(model: Model, kept: str) -> None:
@@ -57,21 +55,19 @@ def give_up_force(partitions: Partitions, step: Step) -> None:
     """Deletes what an interrupted force of the step saved. A server may have other weights by the next force."""
     if not _journals(partitions, step) and not _parts(partitions, step):
         return
-    with partitions.inputs.workspace.working_on(
-        f"{step.name}-{partitions.inputs.model.name}"
-    ):  # the force may still be running
+    with partitions.workspace.working_on(f"{step.name}-{partitions.model.name}"):  # the force may still be running
         partitions.stored.look_again()
         journals = _journals(partitions, step)
         if n_replies := sum(map(_count_replies, journals)):
             message = "%s: this run is not forced, so an interrupted force of %s is given up (replies: %d)"
-            logging.getLogger(__name__).warning(message, partitions.inputs.model.name, step.name, n_replies)
+            logging.getLogger(__name__).warning(message, partitions.model.name, step.name, n_replies)
         for path in [*_parts(partitions, step), *journals]:
             path.unlink(missing_ok=True)
         partitions.stored.look_again()
 
 
 def _journals(partitions: Partitions, step: Step) -> list[Path]:
-    pattern = partitions.inputs.workspace.named_journal(f"{step.name}.forced*", partitions.inputs.model.name)
+    pattern = partitions.workspace.named_journal(f"{step.name}.forced*", partitions.model.name)
     return list(pattern.parent.glob(pattern.name))
 
 
@@ -81,9 +77,6 @@ def _count_replies(journal: Path) -> int:
 
 def _parts(partitions: Partitions, step: Step) -> list[Path]:
     """Lists the rows that forces of these weights saved language by language."""
-    parts = (
-        [own for own in partitions.stored.of(step.name) if own.stamp.details.get("is_forced_part")]
-        if partitions.inputs.model.hub
-        else []
-    )
+    stored = partitions.stored.of(step.name) if partitions.model.hub else []
+    parts = [own for own in stored if own.stamp.details.get("is_forced_part")]
     return [own.path for own in parts if own.stamp.inputs.get("model") == partitions.inputs.identity]

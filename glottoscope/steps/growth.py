@@ -45,7 +45,7 @@ def _wanted(partitions: Partitions, step: Step, is_forced: bool, notes: Notes) -
         options.append(wanted := Wanted(items, growth.keys))
         for result in stored:
             is_useful = wanted.waiting and result.stamp.details.get("dtype") == dtype
-            if is_useful and _is_sound(result, partitions.inputs.workspace):
+            if is_useful and _is_sound(result, partitions.workspace):
                 wanted.take_from(result)
         if not wanted.waiting:
             return wanted
@@ -105,7 +105,7 @@ def _run_missing(partitions: Partitions, asked: Step, task: Task, wanted: Wanted
     def save(step: Step, tables: list[pa.Table], items: pa.Table) -> None:
         rows = _growth(step).with_digests(pa.concat_tables(tables).combine_chunks(), items)
         rows = rows.filter(rows[DIGEST].is_valid()) if rows[DIGEST].null_count else rows
-        path, recipe = new_path(partitions.inputs.workspace, step.name), partitions.recipe(step)
+        path, recipe = new_path(partitions.workspace, step.name), partitions.recipe(step)
         part = Result(path, write_parquet(path, task.scratch, step.schema, [rows], recipe, notes))
         if step is asked:
             wanted.take_from(part)
@@ -159,13 +159,9 @@ def estimate(partitions: Partitions, step: Step) -> Estimate:
 
 def _sizes(partitions: Partitions, step: Step) -> tuple[Size, Size]:
     """Returns the size of all the items, and that of those that are not stored."""
-    whole, is_forced = (
-        size_of(partitions.inputs, *step.corpora, most=_growth(step).most_per_language),
-        partitions.inputs.is_forced,
-    )
-    is_at_hand = not any(
-        partitions.inputs.corpora[key].files.missing for key in step.corpora if key in partitions.inputs.corpora
-    )
+    inputs, is_forced = partitions.inputs, partitions.inputs.is_forced
+    whole = size_of(inputs, *step.corpora, most=_growth(step).most_per_language)
+    is_at_hand = not any(inputs.corpora[key].files.missing for key in step.corpora if key in inputs.corpora)
     if not is_at_hand or not _stored(partitions, step, is_forced):
         return whole, whole
     missing = _wanted(partitions, step, is_forced, Notes()).missing()

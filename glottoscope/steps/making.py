@@ -20,7 +20,7 @@ from glottoscope.workspace.store import Stamp, write_parquet
 
 def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) -> Stamp | None:
     """Returns the new stamp, or None if the partition was already current. Its upstream partitions must be current."""
-    workspace, model = partitions.inputs.workspace, partitions.inputs.model
+    workspace, model = partitions.workspace, partitions.model
     partitions.stored.look_again()
     if not is_forced:
         give_up_force(partitions, step)
@@ -50,7 +50,7 @@ def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) 
 
 
 def _compute(partitions: Partitions, step: Step, task: Task) -> Result:
-    workspace, notes = partitions.inputs.workspace, task.notes
+    workspace, notes = partitions.workspace, task.notes
     for path in task.upstream.values():
         require_intact(path, workspace)
     if step.upstream:

@@ -19,6 +19,7 @@ STORED = "stored earlier, and only put back"
 class Partitions:
     def __init__(self, inputs: Inputs, analyses: Sequence[Analysis], stored: StoredResults) -> None:
         self.inputs, self.stored, self._analyses = inputs, stored, analyses
+        self.model, self.workspace = inputs.model, inputs.workspace
         self._own_inputs = cache(self._settings_and_corpora)
 
     @property
@@ -27,11 +28,11 @@ class Partitions:
         return [step for analysis in self._analyses if not analysis.why_not(self.inputs) for step in analysis.steps]
 
     def path(self, step: Step) -> Path:
-        return self.inputs.workspace.partition(step.name, self.inputs.model.name)
+        return self.workspace.partition(step.name, self.model.name)
 
     def found(self, step: Step) -> Result | None:
         """Returns an undamaged result that was made from what the study now asks for, wherever it lies."""
-        if (key := (step.name, self.inputs.model.name)) not in self.stored.found:
+        if (key := (step.name, self.model.name)) not in self.stored.found:
             self.stored.found[key] = self._find(step)
         return self.stored.found[key]
 
@@ -48,11 +49,8 @@ class Partitions:
         return [own for own in self.stored.of(step.name) if digest(_without_data(own.stamp.inputs, step)) == recipe]
 
     def _settings_and_corpora(self, step: Step) -> dict[str, Any]:
-        corpora = {
-            key: self.inputs.corpora[key].rows_digest(step.columns)
-            for key in step.corpora
-            if key in self.inputs.corpora
-        }
+        used = {key: self.inputs.corpora[key] for key in step.corpora if key in self.inputs.corpora}
+        corpora = {key: corpus.rows_digest(step.columns) for key, corpus in used.items()}
         code = code_inputs(*step.code) if step.code else {"code version": step.version}
         return code | step.settings(self.inputs) | corpora
 

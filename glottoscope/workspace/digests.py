@@ -14,12 +14,12 @@ _WORTH_REMEMBERING_BYTES = 32 * 1024**2
 
 
 def digest(value: Any) -> str:
-    """Of anything that JSON can hold."""
+    """Returns the SHA-256 of anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def table_digest(table: pa.Table) -> str:
-    """Of the values, whatever Arrow's layout of them."""
+    """Returns the SHA-256 of a table's values, whatever Arrow's layout of them."""
     running = hashlib.sha256()
     for start in range(0, len(table), 10_000):
         running.update(json.dumps(table.slice(start, 10_000).to_pydict()).encode())
@@ -27,13 +27,13 @@ def table_digest(table: pa.Table) -> str:
 
 
 def file_state(path: Path) -> str:
-    """It changes whenever the file is written."""
+    """Returns a digest that changes whenever the file is written."""
     status = path.stat()
     return digest([str(path.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns])
 
 
 def file_digest(path: Path, workspace: Workspace | None = None) -> str:
-    """SHA-256. The workspace remembers that of a large file for as long as the file is untouched."""
+    """Returns a file's SHA-256. The workspace remembers a large file's for as long as it is untouched."""
     memo = None
     if workspace and path.stat().st_size >= _WORTH_REMEMBERING_BYTES:
         memo = workspace.root / "cache" / "digests" / file_state(path)

@@ -88,7 +88,7 @@ class Pin:
         } | {name: value for name, value in extras.items() if value is not None}
 
     def loaded_bytes(self) -> int:
-        """What the weights take on this machine's devices. It is an error if their quantisation lacks its library."""
+        """Returns what the weights take on this machine's devices. Raises if their quantisation lacks a library."""
         if self.facts.is_quantized and self.checkpoint.untrained_seed is None:
             from glottoscope.models.loading import load_config
             from glottoscope.models.quantization import stays_quantized

@@ -27,7 +27,7 @@ def for_grading(folder, answers, columns, **study):
     project, step = project_of(folder, answers, **study), STEPS["generations"]
     project.workspace.create()
     make_partition(project.partitions(model := project.study.models[0]), step)
-    task = SimpleNamespace(project=project, model=model, rows=project.rows)
+    task = SimpleNamespace(inputs=project.inputs(model), rows=project.inputs(model).rows)
     rows = questions_with_gold(task, project.partitions(model).path(step))
     return [tuple(row.values()) for row in rows.select(columns.split()).to_pylist()]
 

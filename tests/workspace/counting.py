@@ -9,6 +9,7 @@ import transformers
 
 from glottoscope.planning.opening import open_project
 from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
 from glottoscope.steps.making import make_partition
 from glottoscope.workspace.store import read_parquet
 
@@ -21,8 +22,8 @@ def project_in(folder, for_writing=True):
 
 def make(folder, only=None, forced=(), models=None):
     """All that is stale, short of the warehouse. Returns the steps that were made, as (model, step)."""
-    project, made = project_in(folder), []
-    project.forced = forced
+    opened = project_in(folder)
+    project, made = Project(opened.study, opened.workspace, forced), []
     plan = Plan(project)
     assert not plan.errors
     for name in models or plan.work:

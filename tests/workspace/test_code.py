@@ -17,15 +17,15 @@ from pathlib import Path
 
 from glottoscope import load_study
 from glottoscope.planning.analyses import STEPS
-from glottoscope.warehouse import dbt_files
-from glottoscope.report import report_file
+from glottoscope.planning.build_inputs import build_inputs
+from glottoscope.planning.published import report_fingerprint
 from glottoscope.workspace.code import code_inputs
 
 
 def fingerprints():
     code_inputs.cache_clear()
     steps = {name: code_inputs(*STEPS[name].code) for name in ("response_languages", "tree_comparisons")}
-    return steps | {"build": dbt_files.build_inputs(load_study(), None), "report": report_file._fingerprint("")}
+    return steps | {"build": build_inputs(load_study(), None), "report": report_fingerprint("")}
 
 
 for name in sys.argv[1:]:

@@ -1,9 +1,7 @@
 import pyarrow as pa
 
 from glottoscope.columns import INT, TEXT, Column, language, schema
-from glottoscope.planning import analyses
-from glottoscope.steps.declaration import Analysis
-from glottoscope.steps.growth import growing_step
+from glottoscope.steps.declaration import Analysis, growing_step
 from glottoscope.steps.growth_declaration import Growth, lone_pass
 from glottoscope.steps.making import make_partition
 from tests.studies import write_study
@@ -21,13 +19,13 @@ def test_a_growing_steps_rows_serve_again_only_under_the_same_settings(tmp_path,
         keys=("language", "item_id"),
         reads=("text",),
         items=lambda rows: rows("words"),
-        usable=lambda project, model, items, notes: items,
+        usable=lambda inputs, items, notes: items,
         model_pass=lone_pass(lambda task: task.load(), run),
-        bytes_per_item=lambda project, model: 1,
+        bytes_per_item=lambda inputs: 1,
     )
     columns = schema(language=language(), item_id=Column(TEXT, "The word."), n=Column(INT, "The setting."))
     step = growing_step("toy", "A toy.", columns, growth, settings=lambda *_: dict(settings), corpora=("words",))
-    monkeypatch.setattr(analyses, "ANALYSES", (Analysis("toy", "Playing", (step,)),))
+    monkeypatch.setattr("glottoscope.planning.project.ANALYSES", (Analysis("toy", "Playing", (step,)),))
     models = [{"name": "m", "hub": tiny_model("llama").location}]
     for n, limit, n_new in [(1, 3, 3), (2, 3, 3), (1, 5, 2)]:
         settings["n"] = n

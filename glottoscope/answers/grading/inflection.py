@@ -72,7 +72,7 @@ class Inflection:
         self._hosts: dict[str, dict[str, str]] = {}
 
     def is_form(self, word: str, gold: str, is_alone: bool) -> bool:
-        """Both keep their case. `is_alone` says that no other word of the gold answer backs the match up."""
+        """The two words keep their case. `is_alone` says that no other word of the gold answer backs the match up."""
         if gold.isdigit() and self._language not in _PARTICLES:
             return word == gold
         found, wanted = self._word(word), self._word(gold)
@@ -93,7 +93,7 @@ class Inflection:
         return self._is_other_form(found, wanted)
 
     def _is_other_form(self, found: _Word, wanted: _Word) -> bool:
-        """For a gold word that is not the word's lemma: it may be inflected itself, or not be in the dictionary."""
+        """Compares with a gold word that is not the lemma, since it is inflected itself or not in the dictionary."""
         word, gold = found.text, wanted.text
         shared = _shared(word, gold)
         # A lemma in common is not enough: Italian "sei" (six) is also a form of the same verb as "siete".
@@ -139,7 +139,7 @@ class Inflection:
         return len(gold) > 3 or (len(gold) > 1 and (particles in ("", *_ARTICLES) or found.lemma in (None, gold)))
 
     def _hosts_of(self, word: str) -> dict[str, str]:
-        """Each word that this one could be with particles before it, and those particles."""
+        """Returns each word that this one could be with particles before it, and those particles."""
         if word in self._hosts:
             return self._hosts[word]
         hosts = self._hosts[word] = {}
@@ -196,7 +196,7 @@ def _has_dictionary(language: str) -> bool:
 
 
 def _stemmer(language: str) -> Callable[[str], str]:
-    """From a folded word to its stem."""
+    """Returns a function from a folded word to its stem."""
     import snowballstemmer
 
     if language == "is":
@@ -205,6 +205,6 @@ def _stemmer(language: str) -> Callable[[str], str]:
 
 
 def _shared(one: str, other: str) -> int:
-    """How many first letters two words have in common."""
+    """Counts how many first letters two words have in common."""
     differences = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differences, min(len(one), len(other)))

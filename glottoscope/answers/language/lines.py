@@ -11,7 +11,7 @@ _LOWER_CASE = regex.compile("[a-z]{4,}")
 
 
 def kept_lines(prose: str) -> list[str]:
-    """With their punctuation, which counts for no word but shows what is quoted."""
+    """Returns the long lines with their punctuation, which counts for no word but shows what is quoted."""
     lines = prose.partition("\nQ:")[0].splitlines()
     return [line for line in lines if count_words(line) >= _SHORTEST_LINE and has_letters(line)]
 

@@ -41,7 +41,7 @@ def check_rolling(model: LoadedModel, sequences: Iterable[list[int]]) -> None:
 
 
 def ignores_padding(model: LoadedModel, ids: list[int]) -> bool:
-    """Not every architecture does: some count it as positions, and some recurrent ones read it."""
+    """Says whether the model ignores padding. Some count it as positions, and some recurrent ones read it."""
     long = (ids * 24)[: min(24, model.max_tokens - _STEPS)]
     try:
         return disagreement(model, padded.decode, [long, long[:3]]) <= tolerance(model)
@@ -57,7 +57,7 @@ def tolerance(model: LoadedModel) -> float:
 
 
 def disagreement(model: LoadedModel, decode: Decode, sequences: list[list[int]]) -> float:
-    """The standard deviation of the logits' errors, as a share of the logits' own, for the worst sequence.
+    """Returns the standard deviation of the logits' errors over the logits' own, for the worst sequence.
 
     `decode` is made to follow the tokens of `generate`, so that a near tie cannot send them apart. Of a sequence's
     steps the median counts, since rounding can send a single token to another expert.

@@ -42,7 +42,7 @@ def answer_yes_or_no(model: LoadedModel, prompts: list[str]) -> Iterator[tuple[s
 
 
 def _first_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
-    """The tokens that start each word in any usual spelling, but not those that start both (a space)."""
+    """Returns the tokens that start each word in any usual spelling, but not those that start both (a space)."""
     yes, no = (
         {
             tokenizer.encode(space + spelling, add_special_tokens=False)[0]
