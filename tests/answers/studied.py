@@ -18,6 +18,10 @@ def imported(folder, answers, columns, notes=None, **study):
     project = project_of(folder, answers, **study)
     sources = [(path, own.source) for own in project.inputs(project.study.models[0]).answer_files for path in own.paths]
     rows = read_answers(
-        sources, project.rows("questions"), project.study.languages, project.study.limit.questions, notes or Notes()
+        sources,
+        project.inputs(project.study.models[0]).rows("questions"),
+        project.study.languages,
+        project.study.limit.questions,
+        notes or Notes(),
     )
     return [tuple(row.values()) for row in rows.select(columns.split()).to_pylist()]
