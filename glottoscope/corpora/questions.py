@@ -42,6 +42,7 @@ def read_questions(
     `dataset` is the name of rows that do not give their own. With `lists_options`, a prompt that does not show its
     options is followed by them, each after its letter; a model that ranks the options has no need of that.
     """
+    other_codes: tuple[str, ...]
     if isinstance(files, Path):
         path, other_codes, tables = files, (), tables_in(files, source.language, languages, notes)
     else:

@@ -47,7 +47,7 @@ def _features(_: Stamps, connection: DuckDBPyConnection) -> pa.Table:
     return uriel.read_features({code for (code,) in codes if code})
 
 
-LOOKUPS = (
+LOOKUPS: tuple[Lookup[Stamps], ...] = (
     Lookup(
         "language_codes",
         "Each language that occurs in the results, with its other codes.",

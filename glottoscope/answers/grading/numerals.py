@@ -142,8 +142,10 @@ def _readings(found: regex.Match[str], code: str) -> list[str]:
 
 def _in_words(text: str, code: str) -> Iterator[Number]:
     for found in _HAN_NUMBER.finditer(text) if not text.isascii() else ():
-        value = int("".join(str(_HAN_DIGITS[digit]) for digit in found[0]) or 1)
-        yield Number(*found.span(), (Fraction(value),), True, bool(_MINOR_BEFORE.match(text, found.start())))
+        digits = "".join(str(_HAN_DIGITS[digit]) for digit in found[0]) or "1"  # 十 alone is one ten
+        yield Number(
+            found.start(), found.end(), (Fraction(digits),), True, bool(_MINOR_BEFORE.match(text, found.start()))
+        )
     values, longest = _number_words(code)
     words = list(_WORD.finditer(text))
     for at, word in enumerate(words):

@@ -55,6 +55,7 @@ def rekey_journals(workspace: Workspace, generations: Iterable[Path]) -> None:
 def _settings(stamp: Stamp, inputs: dict[str, Any]) -> dict[str, Any]:
     """Returns the settings in the keys of format 3's replies."""
     is_served = "url" in stamp.inputs["model"]
+    own: dict[str, Any]
     own = {"temperature": 0} if is_served else {"dtype": stamp.details["dtype"], "template_date": _TEMPLATE_DATE}
     return own | {name: inputs[name] for name in ("max_new_tokens", *_CONDITIONS) if name in inputs}
 

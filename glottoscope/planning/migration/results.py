@@ -52,7 +52,7 @@ def upgraded_stamp(old: Stamp, path: Path) -> Stamp:
 def without_secrets(inputs: dict[str, Any]) -> dict[str, Any]:
     found = dict(inputs)
     for role in ("model", "judge"):
-        if _has_address(who := found.get(role)):
+        if (who := found.get(role)) and _has_address(who):
             found[role] = {"server": digest(who["url"])} | {key: who[key] for key in who if key != "url"}
     if "options" in found:
         found["options"] = without_credentials(found["options"])
