@@ -3,7 +3,6 @@ from itertools import permutations as orders
 import numpy as np
 import pandas as pd
 import pytest
-from glottoscope.statistics.fidelity import FIGURES
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
