@@ -11,10 +11,9 @@ from glottoscope.workspace.layout import FORMAT_VERSION, Workspace, move_into_pl
 
 
 def checked_build(connection: duckdb.DuckDBPyConnection) -> str:
-    """Returns the warehouse's fingerprint, or raises if it lacks the newest tables that the report reads."""
+    """Returns the warehouse's fingerprint, or raises if an earlier Glottoscope built it."""
     ((built, format_version),) = connection.sql("select fingerprint, format_version from build").fetchall()
-    tables = {table for (table,) in connection.sql("show tables").fetchall()}
-    if format_version < FORMAT_VERSION or not {"language_profile", "verdict_agreement"} <= tables:
+    if format_version < FORMAT_VERSION:
         raise GlottoscopeError("An earlier Glottoscope built this warehouse. Run the study to build it again.")
     return str(built)
 
