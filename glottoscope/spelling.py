@@ -12,7 +12,7 @@ _OPTIONAL = regex.compile(
     rf"(?!{HALF_SPACE})[\p{{Default_Ignorable_Code_Point}}\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2]"
     r"|(?<=i)\u0307"  # what lower-casing leaves of İ
 )
-_PUNCTUATION = str.maketrans("’‘ʼ‐‒–−٫٬", "'''----.,")
+_PUNCTUATION = str.maketrans("’‘ʼ‐‒–−٫٬・‧", "'''----.,··")
 _DIGIT = regex.compile(r"[\d--0-9]", regex.V1)
 # NFKC would run each of these into the digit before it: 1 000, 2½ and 5².
 _AFTER_DIGIT = regex.compile(r"(?<=\d)(?:(?P<space>[\u00a0\u2009\u202f])(?=\d)|(?=[¼-¾⅐-⅞])|(?=(?P<power>[²³⁴-⁹])))")

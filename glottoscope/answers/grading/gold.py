@@ -17,7 +17,7 @@ from glottoscope.answers.grading.own_text import without_copies, without_latex, 
 from glottoscope.answers.language.passages import without_long_copies
 from glottoscope.spelling import answer_key, normalise
 
-_AROUND_A_NUMBER = regex.compile(r"[\s\p{Sc}%.]*")
+_AROUND_A_NUMBER = regex.compile(r"[\s\p{Sc}%.]*[年次个個名人岁歲]?")  # a Chinese number needs its counter
 _CODE = regex.compile(r"0\d{3,}|\d+:\d+|\d+([./-])\d+\1\d{4}|\d{4}-.*")  # a postcode, a time or a date
 _QUOTED = 16  # letters beside a number that show it to be quoted from the passage
 
@@ -134,7 +134,7 @@ class GoldQuestion:
 
 
 def _as_number(answer: str, code: str) -> Number | None:
-    """Reads an answer that is a number and no more, but for a currency or percent sign."""
+    """Reads an answer that is a number and no more, but for a currency sign, a percent sign or a counter."""
     text = without_latex(normalise(answer))
     found = [] if _CODE.fullmatch(text) else find_numbers(text, code)
     if len(found) != 1 or not found[0].values:

@@ -38,7 +38,9 @@ _KOREAN_NO_END = regex.compile(rf"(?<=\p{{Hangul}})(?=\p{{Hangul}})(?!{_KOREAN_E
 # Ukrainian and Belarusian spell words with an apostrophe.
 _WORD = regex.compile(rf"((?:{SPACED}|(?<=\p{{Cyrillic}})'(?=\p{{Cyrillic}}))+)", regex.V1)
 _SPACE = regex.compile(r"\s+")
-_SPACED_SLASH = regex.compile(" ?/ ?")
+_IDLE_SPACE = regex.compile(rf"(?<=[/{UNSPACED}]) | (?=[/{UNSPACED}])")  # "24 次" is "24次"
+# What an answer that was cut out of a passage may have around it.
+_AROUND = regex.compile(r"^[\"“„«「《]+(?=.*\w)|(?<=\w)[\"”“»」》.,;。،]+$")
 
 
 class Span(NamedTuple):
@@ -64,6 +66,7 @@ class Text:
 
     def find(self, answer: str) -> Iterator[Span]:
         """Yields places in `text`. Exact ones come first, so that a caller who needs one seldom needs a dictionary."""
+        answer = _AROUND.sub("", answer.strip())
         spellings = (self._tidy(answer, code).replace("\n", " ") for code in (self._gold_language, self._language))
         distinct = list(filter(None, dict.fromkeys(spellings)))
         for spelling in distinct:
@@ -74,7 +77,7 @@ class Text:
     def _tidy(self, text: str, code: str) -> str:
         # Numbers come first: a line break never groups digits, though a space may.
         text = with_plain_numbers(normalise(text), code)
-        text = _SPACED_SLASH.sub("/", _SPACE.sub(lambda space: "\n" if "\n" in space[0] else " ", text)).strip()
+        text = _IDLE_SPACE.sub("", _SPACE.sub(lambda space: "\n" if "\n" in space[0] else " ", text)).strip()
         return text if text.isascii() else _in_one_script(text, self._language, self._gold_language)
 
     def _find_exact(self, answer: str) -> Iterator[Span]:

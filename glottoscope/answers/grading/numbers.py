@@ -158,7 +158,9 @@ class Working:
             clause = list(filter(is_better, clause)) or clause
         # Beside another number, 1 is mostly a unit: "1 day has 24 hours".
         first_new = min(clause, key=lambda own: (*self._doubt(own), own.values == (1,)))
-        answer = next(filter(self._is_result, reversed(clause)), first_new)
+        # A calculation that only has the question's numbers names what it was given first.
+        is_all_given = self._is_worked and self._is_restated(first_new)
+        answer = next(filter(self._is_result, reversed(clause)), clause[-1] if is_all_given else first_new)
         later = (own for own in reversed(clause) if own.start > answer.start and self._follows_from(own, answer))
         return next(later, answer)
 
