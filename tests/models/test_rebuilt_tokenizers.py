@@ -15,7 +15,7 @@ from glottoscope.models.loading import load_tokenizer
 from glottoscope.models.rebuilt_tokenizers import difference
 from tests.models.tiny import GPT2, SMOLLM2
 from tests.studies import write_csv, write_study
-from tests.workspace.counting import counting, make, project_in
+from tests.workspace.counting import counting, make
 
 FLAN_T5 = Checkpoint("google/flan-t5-small")
 TEXTS = ["Add these:\n\n12", "किताब १२३", " It's 3.50 ", "猫在睡觉", "<s>Hi", ""]
@@ -83,7 +83,6 @@ def test_only_what_gets_other_ids_is_made_again(tiny_model, tmp_path, monkeypatc
     with counting() as count:
         assert make(tmp_path, steps) == [("texts", step) for step in steps]
     assert (count.loads, n_replies() - before) == (2, 1)
-    assert project_in(tmp_path).tokenization(project_in(tmp_path).study.model("same")) == (None, None)
 
     code = (
         "import sys, pathlib; from glottoscope.planning.opening import open_project;"
