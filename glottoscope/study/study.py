@@ -40,6 +40,7 @@ class Limits(Settings):
     treebanks: Count | None = None
     questions: Count | None = None  # imported answers too
     facts: Count | None = None
+    ranked: Count | None = None
 
 
 def _for_every_data_set(value: Any) -> Any:
