@@ -110,7 +110,9 @@ def test_several_question_sets_are_each_their_own(tmp_path):
     ]
     assert corpus.details()["without_fidelity"] == ["sums"]
     with pytest.raises(GlottoscopeError, match="two of the `questions` are named geo"):
-        project_of(tmp_path, "geo.csv", data={"questions": ["geo.csv", sums | {"dataset": "geo"}]}).rows("questions")
+        project_of(tmp_path, "geo.csv", data={"questions": ["geo.csv", sums | {"dataset": "geo"}]}).corpora[
+            "questions"
+        ].rows()
 
 
 def test_answers_find_their_question_set_by_their_prompts_or_say_which(tmp_path):

@@ -18,7 +18,7 @@ def downloaded(corpora, monkeypatch):
 
 
 def questions(folder, source, **study):
-    return project_of(folder, "unused.csv", data={"questions": source}, **study).rows("questions").to_pylist()
+    return project_of(folder, "unused.csv", data={"questions": source}, **study).corpora["questions"].rows().to_pylist()
 
 
 def test_mgsm_is_asked_as_it_is_written(tmp_path, corpora):

@@ -43,7 +43,7 @@ def passages(word, order=1):
 
 
 def read(folder, source, columns, **study):
-    rows = project_of(folder, "unused.csv", data={"questions": source}, **study).rows("questions")
+    rows = project_of(folder, "unused.csv", data={"questions": source}, **study).corpora["questions"].rows()
     return [tuple(row.values()) for row in rows.select(columns.split()).to_pylist()]
 
 
@@ -193,7 +193,7 @@ def test_a_data_set_on_the_hub_stays_at_its_commit(tmp_path, hub):
     def gold(revision="", **study):
         source = {"path": f"hf://datasets/org/reading{revision}/data/{{language}}.jsonl", "columns": BELEBELE}
         project = project_of(tmp_path, "unused.csv", data={"questions": source}, limit=1, **study)
-        rows = Project(project.study, project.workspace.create()).rows("questions")
+        rows = Project(project.study, project.workspace.create()).corpora["questions"].rows()
         return [(row["dataset"], row["gold_answers"]) for row in rows.to_pylist()]
 
     commits, requested = hub

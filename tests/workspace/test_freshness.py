@@ -126,7 +126,7 @@ def test_data_edited_under_running_work_is_never_taken_for_the_old(study):
     path.write_text("".join(lines[:20]), encoding="utf-8")
     Plan(project(study))
     with pytest.raises(GlottoscopeError, match=r"starter\.csv changed while"):
-        running.rows("questions")
+        running.corpora["questions"].rows()
     assert plan.is_replaced()
 
 
