@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 import altair as alt
 import pyarrow as pa
@@ -30,6 +31,11 @@ class Finding(NamedTuple):
     topic: str
     text: str
     target: str  # the id of the block that shows it
+    view: Mapping[str, str] = {}  # what to choose there, by the names of the page's address
+
+    @property
+    def address(self) -> str:
+        return f"#{urlencode({**self.view, 'at': self.target})}"
 
 
 @dataclass
