@@ -40,4 +40,6 @@ VERDICTS = schema(
     stated_answer=Column(TEXT, "The number, choice or words that were read as the response's answer; null if none."),
     own_verdict=Column(BOOL, "The verdict by the gold answers, also where an imported verdict or a judge decides."),
     is_unfinished=Column(BOOL, "Whether the token limit stopped the response before it had stated an answer."),
+    choices=Column(pa.list_(TEXT), "The question's closed set of answers; empty if it is open or unknown."),
+    gold_choices=Column(pa.list_(TEXT), "Those of the choices that are gold answers."),
 )

@@ -1,5 +1,6 @@
 """Whether each response is correct: by an imported verdict, else by gold answers, else by a judge."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -16,9 +17,11 @@ from glottoscope.generation.journal import Journal
 from glottoscope.generation.replies import Reply, note_sampling, without_reasoning
 from glottoscope.generation.served_models import ServedModel
 from glottoscope.notes import Notes
+from glottoscope.spelling import answer_key
 
 _KEY = ("dataset", "prompt_code", "question_id")
 _NO_ANSWER = ("empty", "echo")
+_choice_key = lru_cache(maxsize=1024)(answer_key)  # the same few choices come back in every row
 
 Row = dict[str, Any]
 
@@ -88,7 +91,14 @@ def judge_answers(
     columns["stated_answer"] = [grade and grade.stated_answer for grade in own]
     columns["own_verdict"] = [grade and grade.is_correct for grade in own]
     columns["is_unfinished"] = [_is_unfinished(*parts) for parts in zip(rows, own, verdicts, strict=True)]
+    columns["choices"] = [row["question"].get("choices") or [] for row in rows]
+    columns["gold_choices"] = [_gold_choices(row["question"]) for row in rows]
     return pa.table(columns, schema=VERDICTS)
+
+
+def _gold_choices(question: Row) -> list[str]:
+    gold = {_choice_key(answer) for answer in question.get("gold_answers") or ()} if question.get("choices") else ()
+    return [choice for choice in question.get("choices") or () if _choice_key(choice) in gold]
 
 
 def _join(generations: pa.Table, readings: pa.Table, questions: pa.Table) -> list[Row]:
@@ -116,7 +126,7 @@ def _grade_by_gold(rows: list[Row], notes: Notes) -> dict[int, Grade]:
 
 
 def _gold_question(row: Row) -> GoldQuestion:
-    """It has the question file's prompt. An imported prompt may add examples, and would differ between models."""
+    """Returns the question with its own file's prompt, since an imported one may add a model's own examples."""
     question = row["question"]
     gold, choices = (tuple(question[name] or ()) for name in ("gold_answers", "choices"))
     return GoldQuestion(

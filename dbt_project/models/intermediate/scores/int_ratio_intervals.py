@@ -1,0 +1,5 @@
+from glottoscope.statistics.ratios import ratio_intervals
+
+
+def model(dbt, session):
+    return ratio_intervals(dbt.ref("int_score_items").filter("not is_share"))

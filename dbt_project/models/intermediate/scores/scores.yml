@@ -1,0 +1,11 @@
+models:
+  - name: int_score_items
+    description: "One row per model, data set, metric, code and item: its part in a score."
+  - name: int_choices
+    description: "One row per model, data set, code and closed question: its choices, and the right ones."
+  - name: int_guesses
+    description: "One row per accuracy of closed questions: what guessing would get."
+  - name: int_unfinished
+    description: "One row per model, data set and language: the share of its responses that ran out of tokens."
+  - name: int_ratio_intervals
+    description: The intervals of the scores that are not shares, from a bootstrap over their items.
