@@ -132,8 +132,8 @@ def _check_result(check: dg.AssetCheckSpec, result: Mapping[str, Any], advice: s
     has_passed = result["status"] == "pass"
     metadata = {"failing_rows": result["failures"]}
     if not has_passed:
-        texts = {"message": result["message"], "query": result["compiled_code"], "to_see_the_rows": advice}
-        metadata |= {name: code_block(text) for name, text in texts.items() if text}
+        texts = {"query": result["compiled_code"], "to_see_the_rows": advice}
+        metadata |= {"message": result["message"]} | {name: code_block(text) for name, text in texts.items() if text}
     return dg.AssetCheckResult(
         asset_key=check.asset_key,
         check_name=check.name,

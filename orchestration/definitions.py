@@ -1,4 +1,4 @@
-"""The asset graph, jobs and resources of one study in one workspace."""
+"""The definitions are the asset graph, jobs and resources of one study in one workspace."""
 
 import logging
 

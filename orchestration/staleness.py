@@ -52,7 +52,7 @@ def _record_model(instance: dg.DagsterInstance, plan: Plan, model: Model, shared
     latest = shared | {name: _latest(instance, name, model.name) for name in (MODEL_INPUTS, *STEPS)}
     looks_fresh = [name for name in STEPS if not states[name] and _has_seen(latest, name, MODEL_INPUTS)]
     if looks_fresh or not latest[MODEL_INPUTS]:
-        why = plan.errors.get(model.name) or ", ".join(dict.fromkeys(plan.work.get(model.name, {}).values()))
+        why = plan.errors.get(model.name) or "; ".join(dict.fromkeys(plan.work.get(model.name, {}).values()))
         metadata, tags = {"change": why} if looks_fresh else {}, {_VERSION: uuid.uuid4().hex}
         latest[MODEL_INPUTS] = _report(instance, dg.AssetObservation(MODEL_INPUTS, None, metadata, model.name, tags))
     for name, step in STEPS.items():

@@ -17,7 +17,7 @@ from glottoscope.study import Model
 from glottoscope.warehouse.output import as_table
 from glottoscope.workspace.digests import digest
 from orchestration.cli.logs import quieten_libraries
-from orchestration.reading_summary import describe_reading
+from orchestration.cli.reading_summary import describe_reading
 
 _COLUMNS = ("model", "asset", "why", "tokens read", "tokens written, at most", "disk")
 

@@ -13,8 +13,8 @@ from glottoscope.warehouse.headline import headline
 from orchestration.build.dbt import parse_project
 from orchestration.cli.logs import log_to, new_log
 from orchestration.cli.measuring import measure
+from orchestration.cli.reading_summary import describe_reading
 from orchestration.commands import running_command
-from orchestration.reading_summary import describe_reading
 
 Failures = dict[str, list[str]]  # model -> what went wrong
 

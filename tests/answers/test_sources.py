@@ -15,7 +15,7 @@ from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
 from glottoscope.steps.making import make_partition
 from glottoscope.workspace.store import read_parquet
-from orchestration.reading_summary import describe_reading
+from orchestration.cli.reading_summary import describe_reading
 from tests.answers.studied import imported, project_of
 from tests.saved import as_text, write_files
 from tests.studies import STARTER

@@ -1,14 +1,17 @@
 """`glottoscope.run`, as a training script or a notebook calls it."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 import glottoscope
-from tests.studies import cli, published, write_answers
+from tests.answers.mock_server import MockServer
+from tests.studies import add_model, cli, published, wait_until, write_answers
 
 SCRIPT = """
 import asyncio, contextlib, io, logging, os, signal, sys
@@ -90,3 +93,15 @@ def test_a_mistake_is_raised_and_nothing_is_written(tmp_path, monkeypatch, study
     with pytest.raises(glottoscope.GlottoscopeError, match=message):
         glottoscope.run(study)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_interrupt_reaches_the_caller_and_stops_the_run(study):
+    with MockServer(lambda _: server.hang()) as server:
+        add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
+        command = [sys.executable, "-c", "import glottoscope; glottoscope.run('study.yaml')"]
+        with psutil.Popen(command, cwd=study, stderr=subprocess.PIPE, text=True) as caller:
+            wait_until(lambda: server.requests)
+            (child,) = caller.children()
+            caller.send_signal(signal.SIGINT)
+            said = caller.communicate(timeout=60)[1]
+    assert (said.splitlines()[-1], child.is_running()) == ("KeyboardInterrupt", False)

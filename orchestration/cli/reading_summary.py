@@ -1,4 +1,4 @@
-"""What was read from each file of the study, for `run` and `run --dry-run` to print before any model loads."""
+"""`run` and `run --dry-run` print what was read from each file of the study, before any model loads."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,9 +18,10 @@ _LISTS = {
 
 
 def describe_reading(plan: Plan, models: Sequence[Model]) -> list[str]:
-    """Call it after `plan.check`. Local answer files that were not checked, for want of a download, are read here.
+    """Returns the lines to print, once `plan.check` has run.
 
-    A mistake in those is added to `plan.errors`.
+    Local answer files that it did not check, for want of a download, are read here, and their mistakes are added to
+    `plan.errors`.
     """
     project, lines = plan.project, []
     for key, corpus in project.corpora.items():
