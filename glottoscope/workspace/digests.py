@@ -49,7 +49,3 @@ def file_digest(path: Path, workspace: Workspace | None = None) -> str:
 
 def files_digests(paths: Iterable[Path], root: Path, workspace: Workspace | None = None) -> dict[str, str]:
     return {path.relative_to(root).as_posix(): file_digest(path, workspace) for path in sorted(paths)}
-
-
-def code_digest(folder: Path, *patterns: str) -> str:
-    return digest(files_digests({path for pattern in patterns for path in folder.glob(pattern)}, folder))

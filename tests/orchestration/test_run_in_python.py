@@ -11,7 +11,7 @@ import pytest
 
 import glottoscope
 from tests.answers.mock_server import MockServer
-from tests.studies import add_model, cli, published, wait_until, write_answers
+from tests.studies import cli, published, wait_until, write_answers, write_study
 
 SCRIPT = """
 import asyncio, contextlib, io, logging, os, signal, sys
@@ -95,11 +95,13 @@ def test_a_mistake_is_raised_and_nothing_is_written(tmp_path, monkeypatch, study
     assert list(tmp_path.iterdir()) == []
 
 
-def test_an_interrupt_reaches_the_caller_and_stops_the_run(study):
+@pytest.mark.whole_run
+def test_an_interrupt_reaches_the_caller_and_stops_the_run(tmp_path):
     with MockServer(lambda _: server.hang()) as server:
-        add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
+        models = [{"name": "served", "endpoint": {"url": server.url, "model": "mock"}}]
+        write_study(tmp_path, models=models, data={"questions": "starter"})
         command = [sys.executable, "-c", "import glottoscope; glottoscope.run('study.yaml')"]
-        with psutil.Popen(command, cwd=study, stderr=subprocess.PIPE, text=True) as caller:
+        with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as caller:
             wait_until(lambda: server.requests)
             (child,) = caller.children()
             caller.send_signal(signal.SIGINT)
