@@ -1,4 +1,4 @@
-"""A change to our code makes stale exactly what runs that code."""
+"""A change to our code makes stale whatever imports that code."""
 
 import os
 import shutil
@@ -25,7 +25,8 @@ from glottoscope.workspace.code import code_inputs
 def fingerprints():
     code_inputs.cache_clear()
     steps = {name: code_inputs(*STEPS[name].code) for name in ("response_languages", "tree_comparisons")}
-    return steps | {"build": build_inputs(load_study(), None), "report": report_fingerprint("")}
+    build = build_inputs(load_study(), None)
+    return steps | {"build": build, "report": report_fingerprint(str(build))}
 
 
 for name in sys.argv[1:]:
@@ -35,10 +36,10 @@ for name in sys.argv[1:]:
     print(*(key for key, value in fingerprints().items() if value != before[key]))
 """
 STALE_AFTER = {
-    "reference.py": "response_languages build",
-    "reference.csv": "response_languages build",
-    "edit_distance.py": "tree_comparisons build",
-    "mantel.py": "build",
+    "reference.py": "build report",
+    "reference.csv": "response_languages build report",
+    "edit_distance.py": "tree_comparisons build report",
+    "mantel.py": "build report",
     "page.css": "report",
     "starter.yaml": "",
 }
