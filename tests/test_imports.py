@@ -4,7 +4,7 @@ import sys
 import pytest
 
 MODEL_PASSES = """vectors.reading similarity.outputs similarity.comparison probes.transfer trees.induction
-trees.comparison surface.distances facts.ranking generation.local.generator answers.asking"""
+trees.comparison surface.distances facts.ranking ranked.ranking generation.local.generator answers.asking"""
 
 
 def imported_by(code):

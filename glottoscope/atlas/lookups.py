@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 
 def _prompt_codes(_: Stamps, connection: "DuckDBPyConnection") -> list[dict[str, Any]]:
-    query = "select prompt_code from raw.generations union select prompt_code from raw.fact_rankings order by all"
+    tables = ("generations", "fact_rankings", "choice_rankings")
+    query = " union ".join(f"select prompt_code from raw.{table}" for table in tables) + " order by all"
     return [
         {
             "prompt_code": code,

@@ -59,13 +59,20 @@ class Extent(Settings):
 
 class DataSet(Settings):
     keys: tuple[str, ...]  # where a study can use it
+    description: str | None = None  # what it asks of a model, in one sentence for the report
     credit: str
     licence: str
     folder: str | None = None  # set if it has a file or a subfolder per language, or is an archive
     layout: str | None = None  # the files' names in the folder, with `{language}`
     settings: dict[str, Any] = Field(default_factory=dict)  # of its source, as a study would give them
+    reference: str = "en"  # the language of a layout whose file is read whichever languages the study has
+    by_key: dict[str, dict[str, Any]] = Field(default_factory=dict)  # the fields that differ under one of its keys
     extent: Extent | None = None
     files: tuple[RemoteFile, ...]
+
+    def under(self, key: str) -> "DataSet":
+        """Returns the record as it applies to one key of the study."""
+        return self.model_copy(update=self.by_key.get(key))
 
     def needed(self, languages: Languages) -> list[RemoteFile]:
         if languages is None or self.folder is None or len(self.files) == 1:

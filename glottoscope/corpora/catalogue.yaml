@@ -12,6 +12,7 @@ wals:
 multiq:
   keys:
   - questions
+  description: An open question of general knowledge, to be answered in the language that it is asked in.
   credit: Holtermann, Röttger, Dill and Lauscher 2024
   licence: CC BY 4.0
   extent: {languages: 137, items: 200, bytes_per_item: 66}
@@ -285,6 +286,7 @@ linspector:
 bmlama53:
   keys:
   - facts
+  description: A sentence states a fact with a gap, and the model must find the true filler likelier than the other candidates.
   credit: Qi, Fernández and Bisazza 2023
   licence: Apache 2.0
   folder: bmlama53
@@ -505,6 +507,7 @@ bmlama53:
 multiq-llama-2-7b:
   keys:
   - answers
+  description: An open question of general knowledge, to be answered in the language that it is asked in.
   credit: Holtermann, Röttger, Dill and Lauscher 2024
   licence: CC BY 4.0
   files:
@@ -515,6 +518,7 @@ multiq-llama-2-7b:
 multiq-llama-2-13b:
   keys:
   - answers
+  description: An open question of general knowledge, to be answered in the language that it is asked in.
   credit: Holtermann, Röttger, Dill and Lauscher 2024
   licence: CC BY 4.0
   files:
@@ -525,6 +529,7 @@ multiq-llama-2-13b:
 multiq-llama-2-70b:
   keys:
   - answers
+  description: An open question of general knowledge, to be answered in the language that it is asked in.
   credit: Holtermann, Röttger, Dill and Lauscher 2024
   licence: CC BY 4.0
   files:
@@ -535,6 +540,7 @@ multiq-llama-2-70b:
 multiq-mistral-7b:
   keys:
   - answers
+  description: An open question of general knowledge, to be answered in the language that it is asked in.
   credit: Holtermann, Röttger, Dill and Lauscher 2024
   licence: CC BY 4.0
   files:
@@ -545,6 +551,7 @@ multiq-mistral-7b:
 multiq-mixtral-8x7b:
   keys:
   - answers
+  description: An open question of general knowledge, to be answered in the language that it is asked in.
   credit: Holtermann, Röttger, Dill and Lauscher 2024
   licence: CC BY 4.0
   files:
@@ -555,6 +562,7 @@ multiq-mixtral-8x7b:
 multiq-qwen1.5-7b:
   keys:
   - answers
+  description: An open question of general knowledge, to be answered in the language that it is asked in.
   credit: Holtermann, Röttger, Dill and Lauscher 2024
   licence: CC BY 4.0
   files:
@@ -565,6 +573,7 @@ multiq-qwen1.5-7b:
 language-confusion-llama-2-instruct:
   keys:
   - answers
+  description: An open task, to be answered in the language that it is set in or in the one that it names.
   credit: Marchisio et al. 2024
   licence: Apache 2.0
   files:
@@ -575,6 +584,7 @@ language-confusion-llama-2-instruct:
 language-confusion-command-r:
   keys:
   - answers
+  description: An open task, to be answered in the language that it is set in or in the one that it names.
   credit: Marchisio et al. 2024
   licence: Apache 2.0
   files:
@@ -585,6 +595,7 @@ language-confusion-command-r:
 language-confusion-gpt-4-turbo:
   keys:
   - answers
+  description: An open task, to be answered in the language that it is set in or in the one that it names.
   credit: Marchisio et al. 2024
   licence: Apache 2.0
   files:
@@ -605,6 +616,7 @@ flores200:
 sib200-gpt-4:
   keys:
   - answers
+  description: The model reads one sentence and is asked, in English, which of seven topics it is about.
   credit: Adelani et al. 2024, on FLORES-200's sentences
   licence: Apache 2.0; the sentences CC BY-SA 4.0
   folder: sib200-gpt-4
@@ -620,6 +632,7 @@ sib200-gpt-4:
 sib200-gpt-3.5:
   keys:
   - answers
+  description: The model reads one sentence and is asked, in English, which of seven topics it is about.
   credit: Adelani et al. 2024, on FLORES-200's sentences
   licence: Apache 2.0; the sentences CC BY-SA 4.0
   folder: sib200-gpt-3.5
@@ -635,6 +648,8 @@ sib200-gpt-3.5:
 sib200:
   keys:
   - questions
+  - ranked
+  description: The model reads one sentence and is asked, in English, which of seven topics it is about.
   credit: Adelani et al. 2024, on FLORES-200's sentences
   licence: Apache 2.0; the sentences CC BY-SA 4.0
   folder: sib200
@@ -650,13 +665,40 @@ sib200:
 
       Which topic is this text about: science/technology, travel, politics, sports, health, entertainment or geography? Reply in English, with that one topic only.
     max_new_tokens: 64
+  by_key:
+    ranked:
+      description: After one sentence and the English words "The topic of this text is", the model must find the right one of seven topics the likeliest.
+      settings:
+        dataset: sib200-ranked
+        stratify: true
+        prompt: "{text}\nThe topic of this text is"
+        columns: {id: index_id, gold: category}
+        choices: [science, travel, politics, sports, health, entertainment, geography]
   listing:
     file: sib200.csv
     github: dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/data/annotated
+xcopa:
+  keys:
+  - ranked
+  description: After an everyday event and the word for "because" or "therefore", the model must find its cause or effect likelier than one alternative.
+  credit: Ponti et al. 2020
+  licence: CC BY 4.0
+  folder: xcopa
+  layout: "{language}/test.{language}.jsonl"
+  reference: et  # see ranked_sets.py
+  extent: {languages: 11, items: 500, bytes_per_item: 130}
+  settings:
+    dataset: xcopa-ranked
+    prompt: "{premise} {connector}"
+    columns: {id: idx, choices: [choice1, choice2], gold_index: label}
+  listing:
+    file: xcopa.csv
+    github: cambridgeltl/xcopa/e2e9d7f105a758ee869cd13e0fe251ef93a29840/data
 # MGSM and XQuAD have no instruction: one in English would draw the answers into English.
 mgsm:
   keys:
   - questions
+  description: A word problem of school arithmetic, whose answer is one number.
   credit: Shi et al. 2022, from GSM8K
   licence: CC BY 4.0
   folder: mgsm
@@ -670,6 +712,7 @@ mgsm:
 xquad:
   keys:
   - questions
+  description: A question about a passage from Wikipedia, whose answer is a piece of that passage.
   credit: Artetxe, Ruder and Yogatama 2020
   licence: CC BY-SA 4.0
   folder: xquad

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -133,3 +134,24 @@ def check_choices(gold: Sequence[str], choices: Sequence[str], place: str) -> No
             "Write it as it is in choices, or add it there. Put | between choices. If it is a choice's position, "
             "name its column under `columns` as gold_index (from 0) or gold_number (from 1)."
         )
+
+
+def gold_choice(gold: Sequence[str], choices: Sequence[str], place: str) -> str:
+    """Returns the one right choice of a question that is to be ranked. It raises if no model could put that first."""
+    if len(choices) < 2:
+        raise GlottoscopeError(
+            f"{place}: ranking needs two choices or more. Put | between them in a column named choices, or name "
+            "their columns under `columns`, as in {choices: [choice1, choice2]}."
+        )
+    text, count = Counter(choices).most_common(1)[0]
+    if count > 1:
+        raise GlottoscopeError(f"{place}: two choices are both {text[:80]!r}. Change one, or remove the row.")
+    # The choices of a minimal pair can differ only in a capital or an accent, so the exact text comes first.
+    right = [own for own in choices if own in gold] or [own for own in choices if is_among(gold, [own])]
+    if len(right) != 1:
+        raise GlottoscopeError(
+            f"{place}: ranking needs one right choice, and the row has {len(right) or 'none'}. Give its text in a "
+            "column named answers, or name its column under `columns` as gold, gold_index (from 0) or gold_number "
+            "(from 1). For minimal pairs, write {choices: [good, bad], gold: good}."
+        )
+    return right[0]

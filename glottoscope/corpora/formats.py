@@ -15,6 +15,8 @@ from glottoscope.corpora.layouts import LanguageFiles
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.corpora.pos import read_pos
 from glottoscope.corpora.questions import read_questions
+from glottoscope.corpora.ranked import read_ranked
+from glottoscope.corpora.resources import RESOURCES, read_resources
 from glottoscope.corpora.selection import Languages
 from glottoscope.corpora.tables import Columns
 from glottoscope.corpora.treebanks import read_treebanks
@@ -49,7 +51,7 @@ class Format:
     texts: Callable[[pa.Table], list[str]] = lambda rows: rows["text"].unique().to_pylist()  # that a model reads
     is_lookup: bool = False  # it describes languages, and is not cut to the study's `languages` and `limit`
     takes_layout: bool = False  # its path may have `{language}`
-    shares_tables_with: str | None = None  # the key whose data set's name it must not take
+    shares_tables_with: tuple[str, ...] = ()  # the keys whose data sets' names it must not take
 
 
 FORMATS = {
@@ -93,12 +95,31 @@ FORMATS = {
         lambda own: read_facts(own.path, own.dataset, own.languages, own.limit, own.notes, own.columns),
         "facts",
         texts=lambda rows: [text for fact in rows.to_pylist() for text in filled_prompts(fact)],
-        shares_tables_with="questions",
+        shares_tables_with=("questions",),
+    ),
+    "ranked": Format(
+        "Questions whose choices a model ranks by their probability.",
+        schemas.RANKED,
+        lambda own: read_ranked(
+            own.by_language or own.path, own.dataset, own.languages, own.limit, own.notes, own.source
+        ),
+        None,
+        # A prompt is read once for all its choices.
+        texts=lambda rows: [" ".join([row["prompt"], *row["choices"]]) for row in rows.to_pylist()],
+        takes_layout=True,
+        shares_tables_with=("questions", "facts"),
     ),
     "distances": Format(
         "The study's own distances between languages, to correlate with beside URIEL's.",
         schemas.DISTANCES,
         lambda own: read_distances(own.path, own.notes, own.columns),
+        None,
+        is_lookup=True,
+    ),
+    "resources": Format(
+        "The study's own amounts of text in each language, in place of FineWeb-2's.",
+        RESOURCES,
+        lambda own: read_resources(own.path, own.notes, own.columns),
         None,
         is_lookup=True,
     ),

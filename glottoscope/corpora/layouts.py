@@ -17,7 +17,7 @@ LANGUAGE_PART = "{language}"
 
 
 class LanguageFiles(NamedTuple):
-    chosen: dict[str, Path]  # by code: those of the study's languages, and English, whose prompts a judge is shown
+    chosen: dict[str, Path]  # by code: those of the study's languages, and that of the reference language
     codes: tuple[str, ...]  # all that the data set has
     ignored: tuple[str, ...]  # names that fit, with something else in the language's place
 
@@ -27,9 +27,17 @@ class LanguageFiles(NamedTuple):
 
 
 def files_in_layout(
-    layout: str, names: Iterable[str], languages: Languages, path_of: Callable[[str], Path], place: object
+    layout: str,
+    names: Iterable[str],
+    languages: Languages,
+    path_of: Callable[[str], Path],
+    place: object,
+    reference: str = "en",
 ) -> LanguageFiles:
-    """Chooses among a data set's file names. `path_of` is called only for those that are chosen."""
+    """Chooses among a data set's file names. `path_of` is called only for those that are chosen.
+
+    The `reference` language's file is chosen in any study: a judge is shown the English prompts.
+    """
     first, *others = map(re.escape, layout.split(LANGUAGE_PART))
     fitting = re.compile(first + "(?P<code>[^/]+)" + "(?P=code)".join(others))
     by_code: dict[str, str] = {}
@@ -44,7 +52,8 @@ def files_in_layout(
             f"{place}: there is no such file with a language code in place of {LANGUAGE_PART}. Check the path."
         )
     wanted = select_codes(by_code, languages, place, Notes())
-    chosen = {code: path_of(name) for code, name in by_code.items() if code in wanted or find_language(code) == "en"}
+    wanted += [code for code in by_code if find_language(code) == reference]
+    chosen = {code: path_of(name) for code, name in by_code.items() if code in wanted}
     own_name = next(part for part in layout.split("/") if LANGUAGE_PART in part)
     return LanguageFiles(chosen, tuple(by_code), tuple(own_name.replace(LANGUAGE_PART, own) for own in ignored))
 

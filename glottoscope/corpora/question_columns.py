@@ -40,16 +40,24 @@ def open_source_table(path: Path, known: Collection[str], expected: str, source:
 
 
 class QuestionColumns:
-    """This reads a question from each row. `is_asked` is false for a table of answers, which needs no prompt."""
+    """This reads a question from each row. `is_asked` is false for a table of answers, which needs no prompt.
 
-    def __init__(self, table: Table, source: Source, gold_names: Sequence[str], is_asked: bool) -> None:
-        self._table, self._source, self._is_asked = table, source, is_asked
-        self._ids = self._several("id") or [table.require(*ID)]
+    A question that `is_ranked` needs neither an id nor a prompt, and keeps the white space at its prompt's end.
+    """
+
+    def __init__(
+        self, table: Table, source: Source, gold_names: Sequence[str], is_asked: bool, is_ranked: bool = False
+    ) -> None:
+        self._table, self._source, self._is_asked, self._is_ranked = table, source, is_asked, is_ranked
+        needs_id = not is_ranked or table.find(*ID) is not None
+        self._ids = self._several("id") or ([table.require(*ID)] if needs_id else [])
         self._option_columns = self._several("choices")
         self._choice_list = None if self._option_columns else table.find("choices", is_list=True)
         # Beside answers, `context` can be a list of retrieved texts or of tokens, which is no passage.
         self._context = table.find("context", is_list=not is_asked)
-        self._prompt = None if source.prompt else table.require(*PROMPT) if is_asked else table.find(*PROMPT)
+        # Choices that all rows share cannot be told apart without a prompt.
+        needs_prompt = is_asked and (not is_ranked or bool(source.choices))
+        self._prompt = None if source.prompt else table.require(*PROMPT) if needs_prompt else table.find(*PROMPT)
         self._placeholders = {
             name: table.use(name, f"`prompt` has {{{name[:60]}}}")
             for name in PLACEHOLDER.findall(source.prompt or "")
@@ -71,9 +79,15 @@ class QuestionColumns:
         }
         return [name for name in has if has[name]]
 
+    @property
+    def names_minimal_pairs(self) -> bool:
+        """Says whether the source names one of the choices' columns as that of the right one."""
+        return self._gold in self._option_columns
+
     def id(self, line: int, cells: list[str]) -> str:
+        """Returns the row's id, which is empty if the table has none."""
         parts = [self._table.filled(line, cells, column) for column in self._ids]
-        return " ".join(map(id_key, parts)) if len(parts) > 1 else parts[0]
+        return " ".join(map(id_key, parts)) if len(parts) > 1 else "".join(parts)
 
     def read(self, line: int, cells: list[str]) -> Question:
         place = self._table.place(line)
@@ -81,11 +95,13 @@ class QuestionColumns:
         context = "" if self._context is None or isinstance(cells[self._context], Nested) else cells[self._context]
         context = "" if context.strip() in GAPS else context.strip()
         prompt = after_passage(self._question(line, cells, options), context)
+        if self._is_ranked:
+            prompt = prompt or context
         gold = self._gold_answers(cells, options, place)
         if self._is_asked and self._option_columns and not (gold or any(options)):
             raise GlottoscopeError(f"{place}: the row has neither choices nor a gold answer. Fill it in or remove it.")
         listing = lettered(options) if self._lists_options else ""
-        if len(options) > len(ascii_uppercase) and listing:
+        if len(options) > len(ascii_uppercase) and listing and not self._is_ranked:
             raise GlottoscopeError(f"{place}: there are more choices than letters. Show them in the source's `prompt`.")
         return Question(
             prompt, context or None, list(filter(None, gold)), list(filter(None, options)), listing, "" in gold
@@ -185,9 +201,15 @@ class QuestionColumns:
                 for name, own in self._placeholders.items()
             }
             values["choices"] = lettered(options)
-            return PLACEHOLDER.sub(lambda found: values[found[1]], self._source.prompt).strip()
+            prompt = PLACEHOLDER.sub(lambda found: values[found[1]], self._source.prompt)
+            return prompt.lstrip() if self._is_ranked else prompt.strip()
         if self._prompt is None:
             return ""
+        if self._is_ranked and not self._source.choices and not cells[self._prompt].strip():
+            return ""
+        if self._is_ranked:
+            self._table.filled(line, cells, self._prompt)
+            return cells[self._prompt].lstrip()
         return self._table.filled(line, cells, self._prompt) if self._is_asked else cells[self._prompt].strip()
 
     def _gold_answers(self, cells: list[str], options: list[str], place: str) -> list[str]:

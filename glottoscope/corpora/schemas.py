@@ -25,6 +25,14 @@ QUESTIONS = schema(
     rescore=Column(BOOL, "Whether our verdict replaces an imported one."),
 )
 
+RANKED = schema(
+    **ANSWER_KEY,
+    language=language(),
+    prompt=Column(TEXT, "The text that the choices continue; empty for minimal pairs."),
+    choices=Column(pa.list_(TEXT), "The possible answers, which all differ."),
+    gold_index=Column(INT, "Which of them is right, from 0."),
+)
+
 POS_ROWS = schema(
     language=language(),
     split=Column(TEXT, "`train`, `dev` or `test`."),

@@ -1,19 +1,22 @@
-"""A decoder's log-probability of a continuation after a context, with each shared prefix computed once."""
+"""The log-probability of a continuation after a context, with what several of them share computed once."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from transformers.modeling_outputs import BaseModelOutput
 
 from glottoscope.models.batching import pad_right, run_batches
 from glottoscope.models.head import log_probabilities
 from glottoscope.models.loading import LoadedModel
 
 Ids = tuple[int, ...]
+Scores = dict[Ids, np.ndarray]  # sentence -> the log-probabilities of its last tokens
 
 # Tokens in these families meet only through the attention mask and the position ids, and each is tested
 # against one pass per sentence. Others (ALiBi, recurrent layers, remote code) can misread a trie silently.
@@ -41,6 +44,7 @@ class Continuation(NamedTuple):
 
     context: Ids  # from the start token on
     ids: Ids
+    source: Ids = ()  # what an encoder-decoder encodes; the other two are then its decoder's
 
     @property
     def sentence(self) -> Ids:
@@ -83,20 +87,58 @@ def score_continuations(
     Equal continuations are computed once, so they tie exactly.
     """
     asked = set(continuations)
-    n_scored: dict[Ids, int] = {}  # how many of each sentence's last tokens
+    n_scored: dict[Ids, dict[Ids, int]] = defaultdict(dict)  # source -> sentence -> how many of its last tokens
     for own in asked:
-        n_scored[own.sentence] = max(len(own.ids), n_scored.get(own.sentence, 0))
+        n_scored[own.source][own.sentence] = max(len(own.ids), n_scored[own.source].get(own.sentence, 0))
     max_logits = _CPU_LOGITS if model.device.type == "cpu" else _GPU_LOGITS
     budget = min(budget, max_logits // model.config.vocab_size)
+    if model.is_encoder_decoder:
+        scores = _after_sources(model, n_scored, budget)
+    else:
+        scores = {(): _in_tries(model, n_scored[()], budget)}
+    return {own: float(scores[own.source][own.sentence][-len(own.ids) :].sum()) for own in asked}
+
+
+def _in_tries(model: LoadedModel, n_scored: Mapping[Ids, int], budget: int) -> Scores:
+    """Scores a decoder's sentences, in tries if the model can read them."""
     distinct, reach = sorted(n_scored), _trie_reach(model)
     packed = list(pack([sentence for sentence in distinct if len(sentence) <= reach], budget))
-    alone = list(pack([sentence for sentence in distinct if len(sentence) > reach], 0))
+    alone = _unbranched(sentence for sentence in distinct if len(sentence) > reach)
     scores = _score(model, alone, n_scored, budget, is_packed=False)
     # Tries are few and vary much in size: only those within 15% of each other are worth padding to one batch.
     packed.sort(key=lambda trie: len(trie.tokens))
     for _, alike in groupby(packed, lambda trie: int(math.log(len(trie.tokens), 1.15))):
         scores |= _score(model, list(alike), n_scored, budget, is_packed=True)
-    return {own: float(scores[own.sentence][-len(own.ids) :].sum()) for own in asked}
+    return scores
+
+
+def _after_sources(model: LoadedModel, n_scored: Mapping[Ids, Mapping[Ids, int]], budget: int) -> dict[Ids, Scores]:
+    """Scores an encoder-decoder's sentences. Each source is encoded once."""
+    sources = sorted(n_scored)
+    rows = [_unbranched(sorted(n_scored[source])) for source in sources]
+
+    def forward(batch: list[int]) -> list[tuple[Ids, Scores]]:
+        read = pad_right(model, [sources[index] for index in batch])
+        states = model.network.get_encoder()(**read).last_hidden_state
+        members = [(at, sources[index], trie) for at, index in enumerate(batch) for trie in rows[index]]
+        places = [at for at, *_ in members]
+        inputs = {
+            "encoder_outputs": BaseModelOutput(last_hidden_state=states[places]),
+            "attention_mask": read["attention_mask"][places],
+            "decoder_input_ids": pad_right(model, [trie.tokens for *_, trie in members])["input_ids"],
+        }
+        found = _read_off(model, inputs, [(trie, n_scored[source]) for _, source, trie in members])
+        return [(source, own) for (_, source, _), own in zip(members, found, strict=True)]
+
+    sizes = [
+        len(source) + len(own) * max(len(trie.tokens) for trie in own)
+        for source, own in zip(sources, rows, strict=True)
+    ]
+    scores: dict[Ids, Scores] = defaultdict(dict)
+    for _, part in run_batches(sizes, forward, budget, "Candidates"):
+        for source, own in part:
+            scores[source] |= own
+    return scores
 
 
 def _trie_reach(model: LoadedModel) -> int:
@@ -108,13 +150,17 @@ def _trie_reach(model: LoadedModel) -> int:
 
 
 def pack(sentences: list[Ids], max_nodes: int) -> Iterator[Trie]:
-    """Cuts sorted sentences into tries of at most `max_nodes`, unless one sentence alone needs more."""
+    """Cuts sorted sentences into tries of about `max_nodes`, unless one sentence alone needs more.
+
+    The nodes that the next sentence shares do not count, so that even a very long prompt serves all its choices.
+    """
     trie = Trie()
     for sentence in sentences:
         size, shared = len(trie.tokens), len(trie.shared_path(sentence))
         # Attention grows with the square of a row, so a long one ends where few nodes must be repeated.
         is_cheap_cut = size >= 128 + 16 * shared
-        if size and (is_cheap_cut or size + len(sentence) - 1 - shared > max_nodes):
+        unshared = (size - shared) + (len(sentence) - 1 - shared)
+        if size and (is_cheap_cut or unshared > max_nodes):
             yield trie
             trie = Trie()
         trie.add(sentence)
@@ -122,33 +168,47 @@ def pack(sentences: list[Ids], max_nodes: int) -> Iterator[Trie]:
         yield trie
 
 
-def _score(
-    model: LoadedModel, tries: list[Trie], n_scored: Mapping[Ids, int], budget: int, is_packed: bool
-) -> dict[Ids, np.ndarray]:
+def _unbranched(sentences: Iterable[Ids]) -> list[Trie]:
+    """Returns rows that any model can read. Only sentences that differ in their last token alone share one."""
+    rows: dict[Ids, Trie] = defaultdict(Trie)
+    for sentence in sentences:
+        rows[sentence[:-1]].add(sentence)
+    return list(rows.values())
+
+
+def _score(model: LoadedModel, tries: list[Trie], n_scored: Mapping[Ids, int], budget: int, is_packed: bool) -> Scores:
     """Returns the log-probabilities of each sentence's last `n_scored` tokens."""
 
-    def forward(batch: list[int]) -> dict[Ids, np.ndarray]:
+    def forward(batch: list[int]) -> list[Scores]:
         members = [tries[index] for index in batch]
         inputs = pad_right(model, [trie.tokens for trie in members])
         if is_packed:
             inputs |= _ancestry(model, members)
-        paths = [
-            (row, sentence, path[-n_scored[sentence] :])
-            for row, trie in enumerate(members)
-            for sentence, path in trie.paths.items()
-        ]
-        queries = [
-            (row, node, token)
-            for row, sentence, path in paths
-            for node, token in zip(path, sentence[-len(path) :], strict=True)
-        ]
-        values = log_probabilities(model, {**inputs, "use_cache": False}, queries)
-        parts = np.split(values, np.cumsum([len(path) for *_, path in paths])[:-1])
-        return {sentence: part for (_, sentence, _), part in zip(paths, parts, strict=True)}
+        return _read_off(model, inputs, [(trie, n_scored) for trie in members])
 
-    scores: dict[Ids, np.ndarray] = {}
-    for _, part in run_batches([len(trie.tokens) for trie in tries], forward, budget, "Candidates"):
-        scores |= part
+    batches = run_batches([len(trie.tokens) for trie in tries], forward, budget, "Candidates")
+    return {sentence: values for _, part in batches for own in part for sentence, values in own.items()}
+
+
+def _read_off(
+    model: LoadedModel, inputs: dict[str, Any], rows: Sequence[tuple[Trie, Mapping[Ids, int]]]
+) -> list[Scores]:
+    """Runs a batch. Each row has its trie, and how many of each sentence's last tokens to score."""
+    paths = [
+        (row, sentence, path[-n_scored[sentence] :])
+        for row, (trie, n_scored) in enumerate(rows)
+        for sentence, path in trie.paths.items()
+    ]
+    queries = [
+        (row, node, token)
+        for row, sentence, path in paths
+        for node, token in zip(path, sentence[-len(path) :], strict=True)
+    ]
+    values = log_probabilities(model, {**inputs, "use_cache": False}, queries)
+    parts = np.split(values, np.cumsum([len(path) for *_, path in paths])[:-1])
+    scores: list[Scores] = [{} for _ in rows]
+    for (row, sentence, _), part in zip(paths, parts, strict=True):
+        scores[row][sentence] = part
     return scores
 
 

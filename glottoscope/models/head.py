@@ -21,7 +21,7 @@ def log_probabilities(
     A hook hands the vocabulary projection only the positions that are asked about.
     """
     rows, positions, tokens = torch.tensor(list(queries)).T
-    width = inputs["input_ids"].shape[1]
+    width = inputs["decoder_input_ids" if model.is_encoder_decoder else "input_ids"].shape[1]
     wanted, slots = (rows * width + positions).unique(return_inverse=True)
     is_selected = False
 

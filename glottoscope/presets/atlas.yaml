@@ -8,7 +8,8 @@ models:
 
 data:
   sentences: flores200
-  # With either of these, profile_correlations and geometry_links set the model's answers beside its vectors.
+  # With any of these, profile_correlations and geometry_links set the model's answers beside its vectors.
+  # ranked: sib200     # a decoder's accuracy in all these codes, with no text to generate
   # questions: multiq
   # facts: bmlama53
 

@@ -126,7 +126,7 @@ def _entry(keys: str, columns: str = "", has_language_columns: bool = False) -> 
         if len(set(named.values())) < len(named):
             raise ValueError("`columns` gives one column for two things. Give each its own")
         if len(named) < len(source.columns) and "gold_index" not in columns.split():
-            raise ValueError("`columns` takes a list only for questions and answers. Give one column")
+            raise ValueError("`columns` takes a list only for questions, ranked and answers. Give one column")
         if len(named.keys() & {"gold", "gold_index", "gold_number"}) > 1:
             raise ValueError("`columns` can name only one of gold, gold_index and gold_number")
         if source.prompt and "prompt" in named:
@@ -144,6 +144,7 @@ Entry = str | Source
 _Texts = Annotated[Entry, _entry("columns", "id language text", has_language_columns=True)]
 _Folder = Annotated[Entry, _entry("")]
 _Questions = Annotated[Entry, _entry(f"{_QUESTION_KEYS} instruction max_new_tokens", _QUESTION_COLUMNS)]
+_Ranked = Annotated[Entry, _entry("columns dataset language choices prompt stratify", _QUESTION_COLUMNS)]
 _Answers = Annotated[
     Entry,
     _entry(
@@ -162,8 +163,10 @@ class Data(Settings):
     pos: _Folder | None = None
     treebanks: _Folder | None = None
     questions: Annotated[tuple[_Questions, ...], _SEVERAL] | None = None
+    ranked: Annotated[tuple[_Ranked, ...], _SEVERAL] | None = None
     facts: Annotated[Entry, _entry("columns dataset", "prompt gold choices")] | None = None
     distances: Annotated[Entry, _entry("columns", "feature_set language_a language_b distance")] | None = None
+    resources: Annotated[Entry, _entry("columns", "language amount")] | None = None
     wals: Annotated[Entry, _entry("columns", "id iso639p3code genus family")] = "wals"
 
     def entries(self, key: str) -> tuple[Entry, ...]:

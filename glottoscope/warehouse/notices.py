@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 _MOST_APART = 3
 _UNFINISHED = """
     select
-        model, dataset, n_languages_unfinished, max_unfinished_share, kind = 'imported',
+        model, dataset, n_languages_unfinished, max_unfinished_share, models.kind = 'imported',
         cut_off_share > 0, unfinished_share > cut_off_share, details, settings
     from answer_headlines join models using (model)
     left join (select model, details, settings from provenance where asset = 'generations') using (model)

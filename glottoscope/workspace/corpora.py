@@ -26,7 +26,7 @@ class Corpus:
     key: str
     study: Study
     workspace: Workspace
-    sources: tuple[DataFiles, ...]  # only `questions` can have several
+    sources: tuple[DataFiles, ...]  # only `questions` and `ranked` can have several
     _digests: dict[tuple[str, ...], str] = field(default_factory=dict, init=False)
 
     @property
@@ -47,10 +47,10 @@ class Corpus:
         return ", ".join(map(self._name, self.sources))
 
     def _name(self, files: DataFiles) -> str:
-        name, rival = files.source.dataset or files.name, self.format.shares_tables_with
-        if rival is None:
+        name, keys = files.source.dataset or files.name, self.format.shares_tables_with
+        if not keys:
             return name
-        rivals = (locate(self.study, rival, entry, self.workspace) for entry in self.study.data.entries(rival))
+        rivals = (locate(self.study, key, own, self.workspace) for key in keys for own in self.study.data.entries(key))
         return (
             f"{name}-{self.key}" if name in ("starter", *(own.source.dataset or own.name for own in rivals)) else name
         )
@@ -143,6 +143,8 @@ class Corpus:
                     "its own, as in {path: ..., dataset: NAME}."
                 )
             read |= codes
+            if own.description:
+                notes.details.setdefault("descriptions", {})[name] = own.description
         notes.details["languages_read"] = read
         return pa.concat_tables(tables or [self.format.schema.empty_table()]), notes
 

@@ -30,6 +30,7 @@ class DataFiles:
     credit: str | None = None
     remote: tuple[RemoteFile, ...] = ()
     by_language: LanguageFiles | None = None  # if the path has `{language}`
+    description: str | None = None  # of a catalogue's data set
 
     @property
     def missing(self) -> list[RemoteFile]:
@@ -100,7 +101,7 @@ def locate(study: Study, key: str, entry: Entry, workspace: Workspace | None = N
 
 
 def _from_catalogue(study: Study, key: str, source: Source) -> DataFiles:
-    name, record = source.path, catalogue()[source.path]
+    name, record = source.path, catalogue()[source.path].under(key)
     remote = tuple(record.needed(study.languages))
     # Answers must not become stale when another study downloads more languages into their folder.
     is_whole = record.folder and key != "answers"
@@ -109,7 +110,7 @@ def _from_catalogue(study: Study, key: str, source: Source) -> DataFiles:
     if record.layout:
         names = [file.file for file in record.files]
         layout = f"{record.folder}/{record.layout}"
-        by_language = files_in_layout(layout, names, study.languages, data_folder().joinpath, name)
+        by_language = files_in_layout(layout, names, study.languages, data_folder().joinpath, name, record.reference)
         paths = by_language.paths
         remote = tuple(file for file in record.files if file.paths[0] in paths)
     namesake = study.locate(name)
@@ -125,4 +126,5 @@ def _from_catalogue(study: Study, key: str, source: Source) -> DataFiles:
     settings = {setting: value for setting, value in record.settings.items() if setting not in yields_to_study}
     settings |= source.settings | ({"columns": columns} if columns else {})
     credit = f"{record.credit} ({record.licence})"
-    return DataFiles(key, name, paths, "catalogue", Source(path=name, **settings), credit, remote, by_language)
+    source = Source(path=name, **settings)
+    return DataFiles(key, name, paths, "catalogue", source, credit, remote, by_language, record.description)

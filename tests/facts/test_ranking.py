@@ -221,7 +221,7 @@ def test_tries_spell_every_sentence_once_within_their_size(sentences, max_nodes)
     tries = list(continuations.pack(sorted(sentences), max_nodes))
     assert [sentence for trie in tries for sentence in trie.paths] == sorted(sentences)
     for trie in tries:
-        assert len(trie.tokens) <= max_nodes or len(trie.paths) == 1
+        assert len(trie.tokens) <= max_nodes + max(map(len, trie.paths.values()))
         assert len(trie.tokens) == len({ids[:end] for ids in trie.paths for end in range(1, len(ids))})
         for sentence, path in trie.paths.items():
             assert [(trie.depths[node], trie.tokens[node]) for node in path] == list(enumerate(sentence[:-1]))

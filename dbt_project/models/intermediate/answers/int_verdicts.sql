@@ -1,4 +1,18 @@
--- Right or wrong, from scored answers and from ranked facts alike.
+-- Right or wrong, from scored answers, ranked facts and ranked questions alike.
+with ranked as (
+    {% for table in ['fact_rankings', 'choice_rankings'] %}
+        select
+            model,
+            dataset,
+            prompt_code,
+            question_id,
+            language,
+            is_correct
+        from {{ source('raw', table) }}
+        {% if not loop.last %}union all{% endif %}
+    {% endfor %}
+)
+
 select
     model,
     dataset,
@@ -13,12 +27,12 @@ where is_correct is not null
 union all
 
 select
-    facts.model,
-    facts.dataset,
-    facts.prompt_code,
-    facts.question_id,
-    {{ base_language('facts.language') }} as language,
+    ranked.model,
+    ranked.dataset,
+    ranked.prompt_code,
+    ranked.question_id,
+    {{ base_language('ranked.language') }} as language,
     languages.genus,
-    facts.is_correct
-from {{ source('raw', 'fact_rankings') }} as facts
-left join {{ ref('languages') }} as languages on facts.language = languages.language
+    ranked.is_correct
+from ranked
+left join {{ ref('languages') }} as languages on ranked.language = languages.language

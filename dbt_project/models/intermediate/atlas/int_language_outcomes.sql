@@ -19,6 +19,16 @@ with outcomes as (
         true as is_fact,
         is_correct
     from {{ source('raw', 'fact_rankings') }}
+
+    union all by name
+
+    select
+        model,
+        dataset,
+        prompt_code,
+        false as is_fact,
+        is_correct
+    from {{ source('raw', 'choice_rankings') }}
 )
 
 select

@@ -25,6 +25,7 @@ cut_offs as (
 answers as (
     select
         fidelity.*,
+        'answered' as kind,
         questions.n_questions,
         cut_offs.n_languages_cut_off,
         cut_offs.max_cut_off_share,
@@ -35,23 +36,46 @@ answers as (
     inner join cut_offs on fidelity.model = cut_offs.model and fidelity.dataset = cut_offs.dataset
 ),
 
-facts as (
+rankings as (
     select
         model,
         dataset,
+        'facts' as kind,
+        question_id,
+        is_correct,
+        len(scores) as n_choices
+    from {{ source('raw', 'fact_rankings') }}
+
+    union all
+
+    select
+        model,
+        dataset,
+        'ranked' as kind,
+        question_id,
+        is_correct,
+        len(choices) as n_choices
+    from {{ source('raw', 'choice_rankings') }}
+),
+
+ranked as (
+    select
+        model,
+        dataset,
+        kind,
         count(*) as n_prompts,
         count(distinct question_id) as n_questions,
         avg(cast(is_correct as integer)) as accuracy,
         count(*) as n_accuracy,
-        {{ exact_mean('1 / len(scores)') }} as chance_accuracy
-    from {{ source('raw', 'fact_rankings') }}
+        {{ exact_mean('1 / n_choices') }} as chance_accuracy
+    from rankings
     group by all
 ),
 
 figures as (
     select * from answers
     union all by name
-    select * from facts
+    select * from ranked
 ),
 
 switches as (
@@ -62,6 +86,7 @@ switches as (
 select
     figures.model,
     figures.dataset,
+    figures.kind,
     figures.n_prompts,
     figures.n_questions,
     {% for figure in ['language_fidelity', 'genus_fidelity', 'accuracy', 'faithful_accuracy'] -%}

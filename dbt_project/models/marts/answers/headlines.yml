@@ -10,12 +10,14 @@ models:
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: dataset, description: "{{ doc('dataset') }}"}
+      - name: kind
+        description: "`answered` in text, `ranked` by the probability of each choice, or `facts`."
       - name: n_prompts
         description: All prompts, or ranked facts, in all languages.
       - name: n_questions
         description: Distinct questions or facts.
       - name: language_fidelity
-        description: Share answered in the prompt's language; null for facts.
+        description: Share answered in the prompt's language; null for what is ranked.
       - name: n_language_fidelity
         description: Prompts behind language_fidelity.
       - {name: language_fidelity_low, description: "{{ doc('share_low') }}"}
@@ -27,19 +29,19 @@ models:
       - {name: genus_fidelity_low, description: "{{ doc('share_low') }}"}
       - {name: genus_fidelity_high, description: "{{ doc('share_high') }}"}
       - name: accuracy
-        description: Share of scored answers, or of facts, that are right.
+        description: Share of scored answers, ranked questions or facts that are right.
       - name: n_accuracy
         description: Prompts behind accuracy.
       - {name: accuracy_low, description: "{{ doc('share_low') }}"}
       - {name: accuracy_high, description: "{{ doc('share_high') }}"}
       - name: faithful_accuracy
-        description: Share of scored answers that are right and not in another language; null for facts.
+        description: Share of scored answers that are right and not in another language; null for what is ranked.
       - name: n_faithful_accuracy
         description: Prompts behind faithful_accuracy.
       - {name: faithful_accuracy_low, description: "{{ doc('share_low') }}"}
       - {name: faithful_accuracy_high, description: "{{ doc('share_high') }}"}
       - name: chance_accuracy
-        description: What a random ranking of facts would get; null for questions.
+        description: What a random ranking would get; null for answered questions. A constant choice can get more, which `guess` in language_scores allows for.
       - name: echo_share
         description: Share of responses that only copy their prompt; null without prompts.
       - name: unclear_share

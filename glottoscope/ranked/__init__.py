@@ -1,0 +1,1 @@
+"""Questions with choices, answered by which choice a model finds the likeliest."""
