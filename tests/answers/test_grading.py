@@ -68,6 +68,8 @@ def test_the_stated_number_or_choice_does_not_depend_on_the_gold_answer(case):
         ("20 - 8 = 11. The answer is 11. Let me explain why this", (False, "11", False)),
         ("12\n\nHere is why: 20 - 5 = 15, and", (True, "12", False)),
         ("20 - 8 = 12 plums.\n\nQuestion: Tom has 9 figs and", (True, "12", False)),
+        ("The answer is 12.\nThe answer is 12.\nThe answer is 1", (True, "12", False)),
+        ("20 - 8 = 12. " + "So she has 12 plums left. " * 3 + "So she", (True, "12", False)),
         ("plums " * 40, (False, None, False)),
     ],
 )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from glottoscope.answers.grading.cues import BOX, LETTER, SENTENCE_END, UNSPACED, Cues
+from glottoscope.answers.grading.cues import BOX, LETTER, SENTENCE_END, Cues
 from glottoscope.answers.grading.matching import Text
 from glottoscope.languages import find_language
 from glottoscope.spelling import answer_key, is_one_letter, normalise
@@ -30,9 +30,13 @@ _WORD_AT_START = regex.compile(
     regex.X,
 )
 _EMPHASIS = regex.compile(rf"(?<=[\"“«「*{BOX}]|(?<!\w)')")
-_LIST_GAP = regex.compile(rf"[\W_]*+(?:(?:{LETTER}{{1,6}}|[{UNSPACED}]{{1,4}})[\W_]*+){{0,2}}", regex.V1)
+_LIST_GAP = regex.compile(
+    rf"[\W_]*+(?:(?:{LETTER}{{1,6}}|或者?|还是|還是|[和与與及とか]|または|หรือ|และ)[\W_]*+){{0,2}}", regex.V1
+)
 _QUOTATION = regex.compile(r'["“]([^"“”]*+)["”]')
 _CLAUSE_END = regex.compile(r"[,;、،]| - |—")
+_HAS_WORD = regex.compile(r"\p{L}")
+_CLOSED = regex.compile(r"[*\"')]{0,4}(?:[,.!。]|$)")
 _LINE_END = regex.compile(r"[^\w\n]{0,9}(?:\n|$)")
 _NEAR = 40  # characters between a cue and the choice that it speaks of
 
@@ -81,11 +85,11 @@ def options_of(choices: tuple[str, ...], gold_answers: tuple[str, ...], prompt: 
 def stated_choice(
     text: Text, options: Sequence[Option], code: str, cues: Cues, is_truncated: bool | None
 ) -> Option | None:
-    """A marked choice stands, then a conclusion, then the only one stressed or named, then the opening statement."""
+    """A marked choice stands, then a conclusion, a bare opening, the only one stressed or named, or the first."""
     response = text.text
-    found = _affirmed(list(_mentions(text, options, code)), response, cues)
+    found = _affirmed(_grouped(list(_mentions(text, options, code)), response, cues), response, cues)
     # Going through the choices on offer is not choosing.
-    mentions = [own for own in _grouped(found, response, cues) if len(own.options) < max(3, len(options) / 2 + 0.5)]
+    mentions = [own for own in found if len(own.options) < max(3, len(options) / 2 + 0.5)]
     if not mentions:
         return None
     ends = [0, *(end.end() for end in SENTENCE_END.finditer(response))]
@@ -102,12 +106,21 @@ def stated_choice(
         return sorted(cued, key=lambda own: own.start)
 
     praised = [own for own in mentions if cues.correct.search(_rest_of_clause(own, response))]
-    marked = after(cues.answer, BOX) or sorted([*praised, *after(cues.correct)], key=lambda own: own.start)
+    # "Answer A is tempting" only names an option.
+    marked = [own for own in after(cues.answer, BOX) if not _is_subject(own, response, cues)]
+    marked = marked or sorted([*praised, *after(cues.correct)], key=lambda own: own.start)
     concluded = [own for own in after(cues.therefore) if own is mentions[-1] and not is_truncated]
     if decisive := marked[-1:] or concluded:
         return _only(decisive)
+    if not _HAS_WORD.search(response, 0, mentions[0].start) and _CLOSED.match(response, mentions[0].end):
+        return _only(mentions[:1])
     stressed = [own for own in mentions if _EMPHASIS.match(response, own.start)]
     return _only(stressed) or _only(mentions) or _opening(sentences, response, cues)
+
+
+def _is_subject(mention: _Mention, response: str, cues: Cues) -> bool:
+    before = response[max(mention.start - _NEAR, 0) : mention.start].split()[-1:]
+    return bool(before and cues.answer.fullmatch(before[0]) and _rest_of_clause(mention, response).count(" ") > 1)
 
 
 def _only(mentions: list[_Mention]) -> Option | None:
@@ -125,7 +138,7 @@ def _opening(sentences: list[tuple[int, list[_Mention]]], response: str, cues: C
         return None
     # A sentence for each choice is a survey of them. It may end by naming one again.
     heads = [own[0].options for _, own in sentences]
-    is_bare = not regex.search(r"\p{L}", response[: first.start] + _rest_of_clause(first, response))
+    is_bare = not _HAS_WORD.search(response[: first.start] + _rest_of_clause(first, response))
     if len(set(heads)) > 2 and not is_bare:
         return next(iter(heads[-1])) if len(heads[-1]) == 1 and heads[-1] in heads[:-1] else None
     return next(iter(first.options))
@@ -158,14 +171,17 @@ def _mentions(text: Text, options: Sequence[Option], code: str) -> Iterator[_Men
 def _affirmed(mentions: list[_Mention], response: str, cues: Cues) -> list[_Mention]:
     """Leaves out those that a word such as "not" denies, and those in a quoted or translated sentence."""
     quoted = [own.span() for own in _QUOTATION.finditer(response) if 2 * _NEAR < len(own[0]) < len(response)]
-    is_contested, kept = _only(mentions) is None, []
+    unknowns = {cue.start() for cue in cues.cannot.finditer(response)}
+    kept = []
     for own, following in zip_longest(mentions, mentions[1:]):
         at = bisect_right(quoted, own.start, key=lambda span: span[0])
         before = _CLAUSE_END.split(SENTENCE_END.split(response[max(own.start - _NEAR, 0) : own.start] + "X")[-1])[-1]
         rest = _rest_of_clause(own, response)
         # In "C and not A", the word denies what follows it.
-        is_own_rest = is_contested and (following is None or following.start > own.end + len(rest) + 1)
+        is_own_rest = following is None or following.start > own.end + len(rest) + 1
         near = before[:-1].split()[-2:] + (rest.split()[:2] if is_own_rest else [])
+        if own.start in unknowns:  # the "no" of "no idea"
+            continue
         if not cues.negation.search(" ".join(near)) and not (at and own.end < quoted[at - 1][1]):
             kept.append(own)
     return kept
@@ -174,17 +190,19 @@ def _affirmed(mentions: list[_Mention], response: str, cues: Cues) -> list[_Ment
 def _grouped(mentions: list[_Mention], response: str, cues: Cues) -> list[_Mention]:
     """Joins the mentions that stand in a row, as in "B. Paris" and "A or B", and those that fill a line each."""
 
-    def is_in_row(gap: str, _: _Mention) -> bool:
-        is_apart = regex.search(f"\n|.[:{BOX}]", gap) or (SENTENCE_END.search(gap) and regex.search(r"\p{L}", gap))
-        return not is_apart and not cues.because.search(gap) and _LIST_GAP.fullmatch(gap) is not None
+    def is_in_row(gap: str, before: _Mention, own: _Mention) -> bool:
+        # A full stop joins a letter only to its own text.
+        ends_sentence = SENTENCE_END.search(gap + "X") and (before.options != own.options or _HAS_WORD.search(gap))
+        is_apart = ends_sentence or regex.search(f"\n|.[:{BOX}]", gap) or cues.because.search(gap)
+        return not is_apart and not cues.negation.search(gap) and _LIST_GAP.fullmatch(gap) is not None
 
-    def is_in_column(gap: str, own: _Mention) -> bool:
-        return "\n" in gap and not regex.search(r"\p{L}", gap) and _LINE_END.match(response, own.end) is not None
+    def is_in_column(gap: str, _: _Mention, own: _Mention) -> bool:
+        return "\n" in gap and not _HAS_WORD.search(gap) and _LINE_END.match(response, own.end) is not None
 
     for belongs in (is_in_row, is_in_column):
         groups = mentions[:1]
         for before, own in pairwise(mentions):
-            if belongs(response[before.end : own.start], own):
+            if belongs(response[before.end : own.start], before, own):
                 groups[-1] = _Mention(groups[-1].start, own.end, groups[-1].options | own.options)
             else:
                 groups.append(own)

@@ -10,8 +10,9 @@ import regex
 
 from glottoscope.answers.grading.choices import options_of, stated_choice
 from glottoscope.answers.grading.cues import Cues, cues_of
+from glottoscope.answers.grading.givens import read_question
 from glottoscope.answers.grading.matching import Text
-from glottoscope.answers.grading.numbers import Working, read_question
+from glottoscope.answers.grading.numbers import Working
 from glottoscope.answers.grading.numerals import Number, find_numbers
 from glottoscope.answers.grading.own_text import without_copies, without_latex, without_next_question
 from glottoscope.answers.language.passages import without_long_copies
@@ -19,7 +20,7 @@ from glottoscope.spelling import answer_key, normalise
 
 _AROUND_A_NUMBER = regex.compile(r"[\s\p{Sc}%.]*[年次个個名人岁歲]?")  # a Chinese number needs its counter
 _CODE = regex.compile(r"0\d{3,}|\d+:\d+|\d+([./-])\d+\1\d{4}|\d{4}-.*")  # a postcode, a time or a date
-_QUOTED = 16  # letters beside a number that show it to be quoted from the passage
+_QUOTED = 12  # letters in a row that are not in the passage by chance
 
 
 class Grade(NamedTuple):
@@ -81,28 +82,33 @@ class GoldQuestion:
             if option is None:
                 return Grade(False, None, bool(is_truncated))
             return Grade(answer_key(option.choice) in map(answer_key, self.gold_answers), option.choice)
-        stated = None
+        stated, words = None, self._words
         if self._values:
             working = Working(plain, language, read_question(normalise(self._question), self.code), cues)
             number = self._quoted(working) or working.stated(is_truncated)
             stated = number and plain[number.start : number.end]
             if number and not self._values.isdisjoint(number.values):
                 return Grade(True, stated)
-        for version in dict.fromkeys([response, plain]) if self._words else ():
+            if number and (working.is_worked or working.marked()):
+                words = [gold for gold in words if gold not in self._numbers]  # "twelve" may be only a step too
+        for version in dict.fromkeys([response, plain]) if words else ():
             text = Text(version, language, self.code)
-            if span := next((span for gold in self._words for span in text.find(gold)), None):
+            if span := next((span for gold in words for span in text.find(gold)), None):
                 return Grade(True, text.text[span.start : span.end])
         return Grade(False, stated, bool(is_truncated) and stated is None)
 
     def _quoted(self, working: Working) -> Number | None:
-        """Returns the gold number where it stands in a quotation from the passage: quoting its sentence answers."""
+        """Returns the gold number if its clause is mostly quoted from the passage, since quoting it answers."""
         if not self.context or working.marked():
             return None
-        passage, text = _letters(self.context), working.text
-        for number in (own for own in working.numbers if not self._values.isdisjoint(own.values)):
-            start, end = max(number.start - 2 * _QUOTED, 0), number.end + 2 * _QUOTED
-            up_to, onward = _letters(text[start : number.end])[-_QUOTED:], _letters(text[number.start : end])[:_QUOTED]
-            if any(len(run) > _QUOTED / 2 and run in passage for run in (up_to, onward)):
+        passage = _letters(self.context)
+        clauses = {
+            working.clause_around(own): own for own in working.numbers if not self._values.isdisjoint(own.values)
+        }
+        for clause, number in clauses.items():
+            letters = _letters(clause)
+            runs = [letters[at : at + _QUOTED] in passage for at in range(len(letters) - _QUOTED + 1)]
+            if 2 * sum(runs) > len(runs):
                 return number
         return None
 

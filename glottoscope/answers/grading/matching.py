@@ -40,7 +40,8 @@ _WORD = regex.compile(rf"((?:{SPACED}|(?<=\p{{Cyrillic}})'(?=\p{{Cyrillic}}))+)"
 _SPACE = regex.compile(r"\s+")
 _IDLE_SPACE = regex.compile(rf"(?<=[/{UNSPACED}]) | (?=[/{UNSPACED}])")  # "24 次" is "24次"
 # What an answer that was cut out of a passage may have around it.
-_AROUND = regex.compile(r"^[\"“„«「《]+(?=.*\w)|(?<=\w)[\"”“»」》.,;。،]+$")
+_ARTICLE = "(?:the|an?|der|die|das|el|l[aeo]s?) "  # in lower case: "La Paz" keeps its own
+_AROUND = regex.compile(rf"^(?:[\"“„«「《]+|{_ARTICLE})(?=.*\w\w)|(?<=\w)[\"”“»」》.,;。،]+$")
 
 
 class Span(NamedTuple):
@@ -61,24 +62,16 @@ class Text:
 
     def __init__(self, text: str, language: str, gold_language: str) -> None:
         self._language, self._gold_language = language, gold_language
-        self.text = self._tidy(text, language)
+        self.text = _tidy(text, language, language, gold_language)
         self._folded = self.text.translate(_FOLDED)
 
     def find(self, answer: str) -> Iterator[Span]:
         """Yields places in `text`. Exact ones come first, so that a caller who needs one seldom needs a dictionary."""
-        answer = _AROUND.sub("", answer.strip())
-        spellings = (self._tidy(answer, code).replace("\n", " ") for code in (self._gold_language, self._language))
-        distinct = list(filter(None, dict.fromkeys(spellings)))
+        distinct = _spellings(answer, self._language, self._gold_language)
         for spelling in distinct:
             yield from self._find_exact(spelling)
         for spelling in distinct:
             yield from self._find_inflected(spelling)
-
-    def _tidy(self, text: str, code: str) -> str:
-        # Numbers come first: a line break never groups digits, though a space may.
-        text = with_plain_numbers(normalise(text), code)
-        text = _IDLE_SPACE.sub("", _SPACE.sub(lambda space: "\n" if "\n" in space[0] else " ", text)).strip()
-        return text if text.isascii() else _in_one_script(text, self._language, self._gold_language)
 
     def _find_exact(self, answer: str) -> Iterator[Span]:
         if is_one_letter(answer):
@@ -137,6 +130,20 @@ class _Folding(dict[int, str]):
 
 
 _FOLDED = _Folding({ord("\n"): " "})
+
+
+def _tidy(text: str, code: str, language: str, gold_language: str) -> str:
+    """`code` says how the text writes its numbers. They come first: a space may group digits, and a line break not."""
+    text = with_plain_numbers(normalise(text), code)
+    text = _IDLE_SPACE.sub("", _SPACE.sub(lambda space: "\n" if "\n" in space[0] else " ", text)).strip()
+    return text if text.isascii() else _in_one_script(text, language, gold_language)
+
+
+@lru_cache(maxsize=4096)
+def _spellings(answer: str, language: str, gold_language: str) -> tuple[str, ...]:
+    bare = _AROUND.sub("", answer.strip())
+    tidied = (_tidy(bare, code, language, gold_language).replace("\n", " ") for code in (gold_language, language))
+    return tuple(filter(None, dict.fromkeys(tidied)))
 
 
 def _in_one_script(text: str, *codes: str) -> str:

@@ -2,97 +2,67 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
-from functools import lru_cache
-from itertools import combinations, groupby
-from typing import NamedTuple
+from itertools import chain, combinations, groupby, islice
+from math import ceil
 
 import regex
 
-from glottoscope.answers.grading.cues import BOX, LETTER, SENTENCE_END, UNSPACED, Cues, cues_of, listed_as
+from glottoscope.answers.grading.cues import BOX, LETTER, SENTENCE_END, UNSPACED, Cues
+from glottoscope.answers.grading.givens import Question, is_year, phrases
 from glottoscope.answers.grading.numerals import Number, find_numbers
+from glottoscope.answers.grading.own_text import without_numbering
 
-_STEP = r"step|schritt|paso|passo|étape|шаг|hatua(?: ya)?|ধাপ|దశ|चरण|ขั้นตอนที่|ขั้นที่|步骤|ステップ|手順|단계"
-_STEP_NUMBER = regex.compile(rf"(?<!{LETTER})(?:{_STEP}) ?\d\d?(?!\d)|第 ?\d\d? ?步", regex.V1 | regex.I)
-_LIST_NUMBER = regex.compile(r"^[ \t*#>-]{0,12}\(?(\d\d?)(?:[.)、।](?!\d)|:(?= ))(?=[^\w\n]{0,20}\w)", regex.M)
-_INLINE_LIST = regex.compile(r"(?<=[.:;] )\(?(\d\d?)\)(?= )")
 _EQUALS = regex.compile(r"[=≈][\s*_({~]{0,9}(?:\p{Sc}|USD|EUR|Rs\.?)?[\s*]{0,4}")
 _OPERATION = regex.compile(r"[^\d\n=.,;:]{0,20}?(?:[+×÷·/]|(?<!\*)\*(?!\*)| [-x:] |(?<=\d)[-x])[ (\p{Sc}]{0,4}\d")
 _DANGLING = regex.compile(r"(?:[-+×÷/=(]| (?:by|times|plus|minus|por|más|menos|mal|par|fois|на))\s*$", regex.REVERSE)
 _BRACKETED = regex.compile(r"\([^()\n]{1,300}\)")
 _BOLD = regex.compile(r"\*\*[^*\n]{1,300}\*\*")
 # What may stand between the word "answer" and the answer itself, or else the sentence that holds it.
-_TO_NUMBER = regex.compile(
-    rf"[^\w\n]*+(?:{LETTER}{{1,8}} )?(?:{LETTER}{{1,6}}|[{UNSPACED}]{{1,4}})?[^\w\n.,]*+\n*+[^\w\n]*+", regex.V1
-)
+_FEW_WORDS = rf"(?:{LETTER}{{1,8}} )?(?:{LETTER}{{1,6}}|[{UNSPACED}]{{1,4}})?"
+_TO_NUMBER = regex.compile(rf"[^\w\n:]*+{_FEW_WORDS}[^\w\n.,]*+\n*+[^\w\n]*+", regex.V1)
 _TO_SENTENCE = regex.compile(r"[^\d\n:.?!。]{0,30}:(?!\d)|[*\"' ]{0,4}(?:\n|>)")
-_HASHES = regex.compile(r"^#### ?(?=\S{1,20} *$)", regex.M)  # GSM8K's mark
-_YEAR = regex.compile(r"(?:1[5-9]|20)(?!00)\d\d")
+_UNIT = regex.compile(r"[\p{L}\p{M} ]{2,14}")
 _FARTHEST = 300  # characters from a mark to its number
 _SIGNS = regex.compile(r"[\W_]*+")
 _LABEL = regex.compile(r"[^\d\n.:]{1,40}:")
-_BEFORE = regex.compile(rf"(?<=(\p{{Sc}}|[{UNSPACED}]{{2}}|{LETTER}{{4}}) ?)", regex.V1)
-_AFTER = regex.compile(rf"[ -]?([%\p{{Sc}}{UNSPACED}]|{LETTER}{{1,3}})", regex.V1)
-
-
-class Question(NamedTuple):
-    """What a question gives, which a response may repeat without answering, and what it asks for."""
-
-    values: frozenset[Fraction]
-    phrases: frozenset[tuple[Fraction, str]]  # each number with a word beside it
-    is_calculation: bool
-    may_ask_when: bool
-
-
-@lru_cache(maxsize=4096)
-def read_question(text: str, code: str) -> Question:
-    numbers = [number for number in find_numbers(_without_numbering(text), code) if number.values]
-    # The word for one is often an article.
-    n_quantities = sum(not (own.is_minor or own.values == (1,) or _is_year(own, text)) for own in numbers)
-    has_story = len(text) > 100 or any(end.end() < len(text.rstrip()) for end in SENTENCE_END.finditer(text))
-    return Question(
-        frozenset(value for number in numbers for value in number.values),
-        frozenset(phrase for number in numbers for phrase in _phrases(number, text)),
-        n_quantities > 1 or (n_quantities == 1 and has_story),
-        not (text and listed_as(code)) or cues_of(code).when.search(text) is not None,
-    )
 
 
 class Working:
     """A response as clauses with numbers."""
 
     def __init__(self, text: str, code: str, question: Question, cues: Cues) -> None:
-        self.text, self._question, self._cues = _without_numbering(text), question, cues
+        self.text, self._question, self._cues = without_numbering(text), question, cues
         text = self.text
         # The word for one is an article too, unless it is all that is said.
         self.numbers = [
             number
-            for number in find_numbers(text, code)
+            for number in _with_durations_joined(find_numbers(text, code), text)
             if not number.is_spelled or number.values[0] != 1 or len(text.strip(" .。*\n")) == number.end - number.start
         ]
         self._starts = [number.start for number in self.numbers]
         self._first_seen = {number.values: number for number in reversed(self.numbers)}
         after_equals = {found.end() for found in _EQUALS.finditer(text)}
         self._results = [own for own in self.numbers if own.start in after_equals and not self._is_operand(own)]
-        self._is_worked = question.is_calculation or (bool(self._results) and any(map(self._is_operand, self.numbers)))
+        self.is_worked = question.is_calculation or (bool(self._results) and any(map(self._is_operand, self.numbers)))
         self._bracketed, self._bold = (self._inside(pattern) for pattern in (_BRACKETED, _BOLD))
         self._conclusions = {found.start() for found in cues.therefore.finditer(text)}
         self._bounds = sorted({0, *self._conclusions, *(found.end() for found in SENTENCE_END.finditer(text))})
 
     def stated(self, is_truncated: bool | None) -> Number | None:
         """A marked answer stands. Otherwise a worked solution ends with its answer, and a plain reply begins so."""
-        answer = self.marked() or self._unmarked(is_truncated)
+        answer = self.marked(is_truncated) or self._unmarked(is_truncated)
         return None if answer is None or self._is_one_of_several(answer) else answer
 
-    def marked(self) -> Number | None:
+    def marked(self, is_truncated: bool | None = False) -> Number | None:
         """Returns the last answer that is in a box, or follows a word such as "answer"."""
-        patterns = (self._cues.answer, _HASHES, BOX)
-        marks = [found for pattern in patterns for found in regex.finditer(pattern, self.text)]
+        marks = [found for pattern in (self._cues.answer, BOX) for found in regex.finditer(pattern, self.text)]
         # Of several marks before one number, the nearest speaks for it. "</answer>" is none.
         ends = sorted(found.end() for found in marks if self.text[found.start() - 1 : found.start()] != "/")
         nearest = {bisect_left(self._starts, end): end for end in ends}
         answers = (self._after_mark(nearest[at], at) for at in reversed(nearest) if at < len(self.numbers))
-        return next(filter(None, answers), None)
+        last, before = islice(chain(filter(None, answers), [None, None]), 2)
+        # The token limit can stop a repeated answer between its digits.
+        return before if is_truncated and last and before and last.end == len(self.text) else last
 
     def _after_mark(self, mark: int, at: int) -> Number | None:
         first, clause = self.numbers[at], self._clause_from(at)
@@ -108,28 +78,37 @@ class Working:
         if not (is_direct or _TO_SENTENCE.match(gap)):
             return None
         answer = self._choose(clause)
-        is_repeat = self._is_restated(answer) and not self._is_result(answer) and answer != self.numbers[-1]
-        return None if is_repeat or self._is_heading(mark, answer) else answer
+        return None if self._is_heading(mark, answer) or self._is_remark(answer) else answer
 
     def _is_heading(self, mark: int, number: Number) -> bool:
         """Whether "Answer:" stands before all the working, and the working goes on after this number."""
         last = self._results[-1] if self._results else self.numbers[-1]
         is_first = not self._results or self._results[0].start >= mark
-        return self._is_worked and is_first and last.start >= self._clause_end(number)
+        return self.is_worked and is_first and last.start >= self._clause_end(number)
 
     def _unmarked(self, is_truncated: bool | None) -> Number | None:
         clauses = [list(own) for _, own in groupby(self.numbers, self._clause_of)]
         if not clauses:
             return None
-        is_cut = is_truncated or (is_truncated is None and self._is_worked and _DANGLING.match(self.text))
+        is_cut = is_truncated or (is_truncated is None and self.is_worked and _DANGLING.match(self.text))
         if self._opens_alone(clauses[0]) and (is_cut or not self._results):
             return clauses[0][0]
-        if not self._is_worked:
+        if not self.is_worked:
             answer = min(map(self._choose, clauses), key=self._doubt)
             return None if is_cut and self._is_given(answer) else answer
-        if is_cut or self._cues.cannot.search(self.text, self.numbers[-1].end):
+        if is_cut:
+            return self._said_again(clauses)
+        if self._cues.cannot.search(self.text, self.numbers[-1].end):
             return None
         return min(reversed(list(self._outside_asides(clauses))), key=self._is_remark)
+
+    def _said_again(self, clauses: list[list[Number]]) -> Number | None:
+        """Returns the result of working that was finished, and only ran out of tokens in repeating its conclusion."""
+        if len(clauses) < 3 or not self._results or self._results[-1].start >= clauses[-3][0].start:
+            return None
+        answer = self._choose(clauses[-2])
+        is_again = self.clause_around(answer).strip() == self.clause_around(clauses[-3][0]).strip()
+        return answer if is_again and self._is_result(answer) else None
 
     def _outside_asides(self, clauses: list[list[Number]]) -> Iterator[Number]:
         """Yields each clause's number. After a check or a note has begun, only a new conclusion counts."""
@@ -145,7 +124,8 @@ class Working:
         """Whether a clause with this number only repeats the question, or adds a remark."""
         if self._is_result(answer):
             return False
-        return self._is_restated(answer) or answer in self._bracketed or (answer.is_spelled and bool(self._results))
+        is_slight = bool(self._results) and (answer.is_spelled or self.clause_around(answer).endswith("?"))
+        return is_slight or self._is_restated(answer) or answer in self._bracketed
 
     def _choose(self, clause: Sequence[Number]) -> Number:
         """Returns the number that a clause states: the latest result if it is there, and else the first new one."""
@@ -157,22 +137,25 @@ class Working:
         ):
             clause = list(filter(is_better, clause)) or clause
         # Beside another number, 1 is mostly a unit: "1 day has 24 hours".
-        first_new = min(clause, key=lambda own: (*self._doubt(own), own.values == (1,)))
+        first_new = min(clause, key=lambda own: (*self._doubt(own), not self._is_year_asked(own), own.values == (1,)))
         # A calculation that only has the question's numbers names what it was given first.
-        is_all_given = self._is_worked and self._is_restated(first_new)
+        is_all_given = self.is_worked and self._is_restated(first_new)
         answer = next(filter(self._is_result, reversed(clause)), clause[-1] if is_all_given else first_new)
         later = (own for own in reversed(clause) if own.start > answer.start and self._follows_from(own, answer))
         return next(later, answer)
 
     def _doubt(self, number: Number) -> tuple[bool, ...]:
         """Orders numbers by how unlikely they are to be the answer, as the year in "As of 2023 there are 195" is."""
-        is_idle_year = not self._question.may_ask_when and _is_year(number, self.text)
+        is_idle_year = not self._question.may_ask_when and is_year(number, self.text)
         # Small numbers in words, and single Han numerals, are often part of a phrase: "two things", 十分.
         is_phrase = number.is_spelled and (number.values[0] <= 2 or number.end - number.start == 1)
         return self._is_restated(number), self._is_given(number), number.is_minor, is_phrase, is_idle_year
 
+    def _is_year_asked(self, number: Number) -> bool:
+        return self._question.may_ask_when and not self.is_worked and is_year(number, self.text)
+
     def _follows_from(self, number: Number, earlier: Number) -> bool:
-        """Whether a new number goes on from another without an equals sign: rounded, or added or multiplied."""
+        """Whether a new number goes on from another without an equals sign: rounded, in percent, or by + or ×."""
         if self._first_seen[number.values] != number or self._is_given(number) or number.values in ((), (1,)):
             return False
         if not earlier.values or not self._question.is_calculation:
@@ -181,7 +164,9 @@ class Working:
         near = [own.values[0] for own in self.numbers[max(at - 3, 0) : at] if own.values]
         pairs = [pair for pair in combinations(near, 2) if earlier.values[0] in pair]
         is_rounded = self._is_result(earlier) and abs(number.values[0] - earlier.values[0]) <= 1
-        return is_rounded or any(number.values[0] in (a + b, a * b) for a, b in pairs)
+        is_percent = self.text[number.end : number.end + 2].lstrip().startswith("%") and earlier.values[0] < 100
+        is_percent = is_percent and number.values[0] in (100 * earlier.values[0] / own for own in (1, *near) if own)
+        return is_rounded or is_percent or any(number.values[0] in (a + b, a * b) for a, b in pairs)
 
     def _is_one_of_several(self, answer: Number) -> bool:
         """Whether it stands in "17 or 18" or "17-18"."""
@@ -194,9 +179,10 @@ class Working:
         return False
 
     def _is_result(self, number: Number) -> bool:
-        """Whether it is the latest result of an equals sign, or repeats that."""
+        """Whether the number is the latest result of an equals sign, or repeats that, or rounds it up."""
         at = bisect_right(self._results, self._clause_end(number), key=lambda own: own.start + 1)
-        return at > 0 and not set(number.values).isdisjoint(self._results[at - 1].values)
+        latest = self._results[at - 1].values if at else ()
+        return not set(number.values).isdisjoint([*latest, *map(ceil, latest)])
 
     def _is_operand(self, number: Number) -> bool:
         return _OPERATION.match(self.text, number.end) is not None
@@ -206,13 +192,16 @@ class Working:
 
     def _is_restated(self, number: Number) -> bool:
         """Whether the question has this number beside the same word: its "16 eggs", and not just some 16."""
-        return self._is_given(number) and not self._question.phrases.isdisjoint(_phrases(number, self.text))
+        return self._is_given(number) and not self._question.phrases.isdisjoint(phrases(number, self.text))
 
     def _opens_alone(self, clause: list[Number]) -> bool:
         first = clause[0]
         rest = self.text[first.end : self._clause_end(first)]
         is_short = len(clause) == 1 and len(rest.split()) <= 2 and len(rest) < 20 and not self._is_restated(first)
         return is_short and _SIGNS.fullmatch(self.text, 0, first.start) is not None and not first.is_spelled
+
+    def clause_around(self, number: Number) -> str:
+        return self.text[self._bounds[self._clause_of(number) - 1] : self._clause_end(number)]
 
     def _clause_of(self, number: Number) -> int:
         return bisect_right(self._bounds, number.start)
@@ -230,24 +219,18 @@ class Working:
         return {number for first, last in spans for number in self.numbers[first:last]}
 
 
-def _is_year(number: Number, text: str) -> bool:
-    return _YEAR.fullmatch(text, number.start, number.end) is not None
-
-
-def _phrases(number: Number, text: str) -> set[tuple[Fraction, str]]:
-    beside = {"<": _BEFORE.match(text, number.start), ">": _AFTER.match(text, number.end)}
-    return {(value, side + word[1].lower()) for side, word in beside.items() if word for value in number.values}
-
-
-def _without_numbering(text: str) -> str:
-    """Blanks the numbers of steps and list items, keeping the length. "18. That is all" begins no list."""
-    blank = list(_STEP_NUMBER.finditer(text))
-    last = 0
-    for found in sorted([*_LIST_NUMBER.finditer(text), *_INLINE_LIST.finditer(text)], key=lambda own: own.start()):
-        if int(found[1]) <= last + 1 or found.start():
-            blank.append(found)
-            last = int(found[1])
-    letters = list(text)
-    for found in blank:
-        letters[found.start() : found.end()] = " " * len(found[0])
-    return "".join(letters)
+def _with_durations_joined(numbers: list[Number], text: str) -> list[Number]:
+    """Reads "2 hours 40 minutes" as one number, where the response has also said 160."""
+    said, joined = {number.values for number in numbers}, numbers[:1]
+    for number in numbers[1:]:
+        before = joined[-1]
+        is_near = before.values and number.values and _UNIT.fullmatch(text, before.end, number.start)
+        if (
+            is_near
+            and before.values[0] > 0 < number.values[0] < 60
+            and (minutes := (60 * before.values[0] + number.values[0],)) in said
+        ):
+            joined[-1] = before._replace(end=number.end, values=minutes)
+        else:
+            joined.append(number)
+    return joined

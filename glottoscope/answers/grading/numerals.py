@@ -66,7 +66,7 @@ def find_numbers(text: str, code: str) -> list[Number]:
             continue
         scale, end = 1, part.end
         while part.values and scale < 10**15 and (word := _scale_pattern(code).match(text, end)):
-            scale, end = scale * _scales(code)[word["word"].lower()], word.end()
+            scale, end = scale * _scales(code).get(word["word"].replace("İ", "i").lower(), 1), word.end()
         part = part._replace(end=end, values=tuple(value * scale for value in part.values))
         if numbers and (whole := _joined(numbers[-1], last_scale, part, scale, text)):
             numbers[-1] = whole

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import regex
 
-from glottoscope.answers.grading.cues import BOX, Cues
+from glottoscope.answers.grading.cues import BOX, LETTER, Cues
 from glottoscope.answers.grading.matching import SPACED
 from glottoscope.spelling import NUMBER_SPACE, fold, normalise
 
@@ -18,6 +18,9 @@ _BEFORE_LABEL = regex.compile(r"(?<=\n[ *#\[]{0,6}|\p{STerm} ?\**)")
 _AFTER_LABEL = regex.compile(r" ?\d{0,3}[*\] ]{0,3}[:：][\s*]*+(.{0,500})")
 _ASKING_LINE = regex.compile(r"(?<=\n)[^\n]{20,600}[?？؟](?= *\n)")
 _DIGITS = regex.compile("[0-9]+")
+_STEP = r"step|schritt|paso|passo|étape|шаг|hatua(?: ya)?|ধাপ|దశ|चरण|ขั้นตอนที่|ขั้นที่|步骤|ステップ|手順|단계"
+_STEP_NUMBER = regex.compile(rf"(?<!{LETTER})(?:{_STEP}) ?\d\d?(?!\d)|第 ?\d\d? ?步", regex.V1 | regex.I)
+_LIST_NUMBER = regex.compile(r"^[ \t*#>-]{0,12}\(?(\d\d?)(?:[.)、।](?!\d)|:(?= ))(?=[^\w\n]{0,20}\w)", regex.M)
 _LATEX = [
     (r"<<[^<>\n]{1,80}>>", ""),  # GSM8K's calculator
     (r"\\(?:boxed|fbox) ?\{", BOX),
@@ -86,6 +89,20 @@ def without_latex(text: str) -> str:
     for pattern, replacement in _LATEX if regex.search(r"[\\{]|<<", text) else ():
         text = regex.sub(pattern, replacement, text)
     return text
+
+
+def without_numbering(text: str) -> str:
+    """Blanks the numbers of steps and list items, keeping the length. "18. That is all" begins no list."""
+    blank = list(_STEP_NUMBER.finditer(text))
+    last = 0
+    for found in _LIST_NUMBER.finditer(text):
+        if int(found[1]) <= last + 1 or found.start():
+            blank.append(found)
+            last = int(found[1])
+    letters = list(text)
+    for found in blank:
+        letters[found.start() : found.end()] = " " * len(found[0])
+    return "".join(letters)
 
 
 @lru_cache(maxsize=1024)
