@@ -12,6 +12,7 @@ from glottoscope.planning.analyses import ANALYSES
 from glottoscope.planning.build_inputs import build_inputs, written_files
 from glottoscope.planning.project import Project
 from glottoscope.planning.published import Partition, Published, is_report_current, last_published
+from glottoscope.planning.requirements import check_datasets
 from glottoscope.steps.declaration import Analysis, Step
 from glottoscope.steps.partitions import STORED
 from glottoscope.study import Model
@@ -99,6 +100,7 @@ class Plan:
             except GlottoscopeError as error:
                 self.errors[model.name] = str(error)
                 del self.work[model.name]
+        check_datasets(self)
 
     def to_compute(self, model: str) -> list[Step]:
         """Returns the model's stale steps, without those whose stored results are only put back."""
@@ -125,6 +127,9 @@ class Plan:
                 "statuses": sorted(status[:3] for status in self.statuses),
                 "corpora": corpora,
                 "tags": {model.name: model.tags for model in study.models},
+                # The models' order decides the default baselines.
+                "baselines": [(model.name, model.baseline) for model in study.models],
+                "require": [requirement.model_dump(mode="json") for requirement in study.require],
                 "thresholds": sorted(set(study.thresholds)),
                 "code": build_inputs(study, self.project.workspace),
             }

@@ -3,13 +3,30 @@
 from difflib import get_close_matches
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from glottoscope.languages import find_language, tidy_code
+
+
+class MistakeAt(ValueError):
+    """A check of several keys raises this to name the one that is wrong, by the keys and positions that lead to it."""
+
+    def __init__(self, place: tuple[str | int, ...], message: str) -> None:
+        super().__init__(message)
+        self.place = place
 
 
 def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _check_language(code: str) -> str:
+    if find_language(code) is None:
+        raise ValueError(f"{code[:40]!r} is not a language code. Use ISO 639 or BCP 47, such as en, deu or zh-TW")
+    return tidy_code(code)
+
+
+Languages = Annotated[tuple[Annotated[str, AfterValidator(_check_language)], ...], BeforeValidator(as_list)]
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(gt=0, le=1_000_000_000)]
 

@@ -103,6 +103,7 @@ class Runnable(Settings):
 class Model(Runnable):
     name: Annotated[str, AfterValidator(_check_name)]
     answers: AnswerSources | None = None
+    baseline: Text | None = None
     untrained: bool = False
     seed: int = Field(default=0, ge=0, lt=2**32)
     system: Annotated[Text, AfterValidator(_check_system)] | None = None
@@ -124,12 +125,18 @@ class Model(Runnable):
 
     @property
     def condition_settings(self) -> dict[str, Any]:
-        """The settings that the study gives for how the model is asked."""
+        """Returns the settings that the study gives for how the model is asked."""
         return self.conditions.settings() | ({"template": self.template} if self.template else {})
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         return self._require_one_of("hub", "endpoint", "answers")
+
+    @model_validator(mode="after")
+    def _is_not_its_own_baseline(self) -> Self:
+        if self.baseline == self.name:
+            raise ValueError(f"{self.name} cannot be its own `baseline`. Name another model of the study, or remove it")
+        return self
 
     @model_validator(mode="after")
     def _can_be_untrained(self) -> Self:

@@ -9,6 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.study.base import MistakeAt
 from glottoscope.study.study import Study
 from glottoscope.text_files import read_lines
 
@@ -74,7 +75,8 @@ def load_study(path: str | Path | None = None) -> Study:
 def _explain(path: Path, text: str, error: ValidationError) -> str:
     first = error.errors()[0]
     message = first["msg"].removeprefix("Value error, ")
-    location = list(first["loc"])
+    cause = first.get("ctx", {}).get("error")
+    location = [*first["loc"], *(cause.place if isinstance(cause, MistakeAt) else ())]
     unknown = re.match(r"unknown key `(.*?)`", message)
     node = yaml.compose(text, _Loader)
     for step in [*location, *(unknown.groups() if unknown else ())]:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from datetime import datetime
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -11,16 +12,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_
 
 from glottoscope.conditions import MAX_REASONING_TOKENS
 from glottoscope.errors import GlottoscopeError
-from glottoscope.languages import find_language, tidy_code
-from glottoscope.study.base import Count, Settings, Text, as_list
+from glottoscope.study.base import Count, Languages, MistakeAt, Settings, Text, as_list
 from glottoscope.study.data import Data
 from glottoscope.study.models import Judge, Model
-
-
-def _check_language(code: str) -> str:
-    if find_language(code) is None:
-        raise ValueError(f"{code[:40]!r} is not a language code. Use ISO 639 or BCP 47, such as en, deu or zh-TW")
-    return tidy_code(code)
+from glottoscope.study.requirements import Requirement
 
 
 def _check_cron(text: str) -> str:
@@ -51,7 +46,8 @@ def _for_every_data_set(value: Any) -> Any:
     return dict.fromkeys(Limits.model_fields, value)
 
 
-Languages = Annotated[tuple[Annotated[str, AfterValidator(_check_language)], ...], BeforeValidator(as_list)]
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, dict) else value
 
 
 class Study(Settings):
@@ -65,6 +61,7 @@ class Study(Settings):
     max_new_tokens: Count = 256
     max_reasoning_tokens: Count = MAX_REASONING_TOKENS
     thresholds: Annotated[tuple[Count, ...], BeforeValidator(as_list), Field(min_length=1)] = (20, 50, 100)
+    require: Annotated[tuple[Requirement, ...], BeforeValidator(_one_or_more), Field(max_length=1000)] = ()
     sql: Text | None = None
     relative_to: Text = "."  # the folder that the study's paths start from
     schedule: Annotated[str, AfterValidator(_check_cron)] = "0 2 * * *"
@@ -93,4 +90,16 @@ class Study(Settings):
         name, count = Counter(model.name.lower() for model in self.models).most_common(1)[0]
         if count > 1:
             raise ValueError(f"two models are named {name}. Rename one")
+        return self
+
+    @model_validator(mode="after")
+    def _names_its_own_models(self) -> Self:
+        names = [model.name for model in self.models]
+        named = [(("models", at, "baseline"), own.baseline) for at, own in enumerate(self.models) if own.baseline]
+        named += [(("require", at, "models"), name) for at, own in enumerate(self.require) for name in own.models or ()]
+        for place, name in named:
+            if name not in names:
+                close = get_close_matches(name, names, n=1)
+                advice = f"Did you mean {close[0]}?" if close else f"Its models are {', '.join(names)}"
+                raise MistakeAt(place, f"the study has no model named {name[:100]!r}. {advice}")
         return self

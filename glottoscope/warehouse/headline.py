@@ -4,6 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.warehouse.notices import answer_warnings, comparison_notes
 from glottoscope.warehouse.output import as_table
+from glottoscope.warehouse.requirements import tally, unmet
 from glottoscope.workspace.database import connect
 from glottoscope.workspace.layout import Workspace
 
@@ -50,6 +51,20 @@ _TABLES = {
         order by all
     """,
 }
+# The three largest of a row's clear differences, as in "sw +1.000, de +0.450 and 4 more".
+_LARGEST = """
+    nullif(concat(
+        array_to_string((list(printf('%s %+.3f', language, difference) order by -abs(difference), language)
+            filter (outcome = '{outcome}'))[:3], ', '),
+        case when count_if(outcome = '{outcome}') > 3 then ' and ' || count_if(outcome = '{outcome}') - 3 || ' more' end
+    ), '') as "clearly {outcome}"
+"""
+_TABLES["Differences from the baseline by language (clear if q < 0.05; language_differences has each)"] = f"""
+    select
+        model, baseline, dataset, metric, count(q) as "languages tested",
+        {_LARGEST.format(outcome="better")}, {_LARGEST.format(outcome="worse")}
+    from language_differences group by all having bool_or(outcome in ('better', 'worse')) order by all
+"""
 _NOTES = """
     select 'This is a small, model-written sample that shows the pipeline. Its figures are not findings.'
     from build where uses_sample_data
@@ -60,6 +75,12 @@ _NOTES = """
     select 'With several signals or models, some layers are significant by chance: rest a claim on "q, all models".'
     from structure_headlines where feature_set = 'syntax' and n_layers_significant > 0 and q_study >= 0.05
     having count(*) > 0
+    union all
+    select 'No language is clearly better or worse than in its baseline: see the table language_differences.'
+    from language_differences having count(q) > 0 and not bool_or(outcome in ('better', 'worse'))
+    union all
+    select model || ' has no item in common with its baseline, ' || baseline || ', so it has no differences.'
+    from models where baseline is not null and model not in (select model from language_differences)
     union all
     select 'The models ran in different precisions, so rounding is part of their differences: see the table models.'
     from (select unnest(string_split(dtype, ', ')) as dtype from models) having count(distinct dtype) > 1
@@ -111,6 +132,8 @@ def headline(workspace: Workspace) -> str:
             result = connection.sql(query)
             if rows := result.fetchall():
                 parts.append(f"{title}\n{as_table(result.columns, rows, null='-')}")
+        if required := tally(connection):
+            parts.append("\n  ".join([f"{required} The table requirements has each.", *unmet(connection)]))
         notes = [note for (note,) in connection.sql(_NOTES).fetchall()]
         notes += [*_without_accuracy(connection), *comparison_notes(connection)]
     places = [f"Warehouse: {workspace.warehouse}", f"Report:    {workspace.report}"]

@@ -14,6 +14,7 @@ from glottoscope.planning.analyses import ANALYSES
 from glottoscope.planning.plan import Plan
 from glottoscope.steps.declaration import Lookup
 from glottoscope.study import Model, Study
+from glottoscope.warehouse import score_lookups
 from glottoscope.workspace.layout import FORMAT_VERSION
 from glottoscope.workspace.store import Stamp
 
@@ -30,6 +31,7 @@ def _models(plan: Plan, _: object) -> Rows:
             "kind": None if model.name in plan.errors else project.inputs(model).kind,
             "is_untrained": model.untrained,
             "seed": model.seed if model.untrained else None,
+            "baseline": model.baseline,
             "conditions": json.dumps(model.condition_settings, ensure_ascii=False),
             "tags": json.dumps(model.tags, ensure_ascii=False),
         }
@@ -127,6 +129,7 @@ LOOKUPS: tuple[Lookup[Plan], ...] = (
             kind=Column(TEXT, "What sort of model it is; null if its entry has a mistake."),
             is_untrained=Column(BOOL, "Whether its weights are random."),
             seed=Column(pa.int64(), "The seed of those weights."),
+            baseline=Column(TEXT, "The `baseline` that the study gives it."),
             conditions=Column(TEXT, "How it is asked, as JSON."),
             tags=Column(TEXT, "The study's own labels for it, as JSON."),
         ),
@@ -176,4 +179,5 @@ LOOKUPS: tuple[Lookup[Plan], ...] = (
         ),
         _build,
     ),
+    *score_lookups.LOOKUPS,
 )

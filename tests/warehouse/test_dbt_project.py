@@ -23,6 +23,9 @@ FAULTS = {
     "int_signals_have_their_controls": "update {table} set script = null",
     "are_angles_unless_the_study_gave_them": "update typological_distances set distance = 1.01",
     "responses_count_by_their_kind": "update responses set kind = 'echo' where is_same_language",
+    "scores_lie_in_their_intervals": "update language_scores set value = value_high + 0.001",
+    "differences_lie_in_their_intervals": "update language_differences set difference = difference_low - 0.001",
+    "requirements_are_met": "update requirements set status = 'undecided'",
     "judge_exams_were_passed": "update judge_exams set score = 0.5",
     "genus_confusion_shares_sum_to_one": "update genus_confusion set share = share * 0.999",
     "genus_confusion_agrees_with_fidelity": "update genus_confusion set response_genus = prompt_genus",
@@ -81,6 +84,7 @@ def test_each_data_test_catches_a_planted_fault(draft):
     with duckdb.connect(draft / DRAFT) as connection:
         connection.execute("insert into judge_exams (model, score, min_score) values ('m', 0.9, 0.85)")
         connection.execute("insert into verdict_agreement (model, dataset, language) values ('m', 'd', 'de')")
+        connection.execute("insert into requirements (requirement, model, status) values (1, 'm', 'pass')")
         for test in tests:
             table = nodes[test["attached_node"]]["relation_name"] if "attached_node" in test else None
             assert not connection.execute(test["compiled_code"]).fetchall(), test["name"]
@@ -98,6 +102,7 @@ def test_two_builds_give_the_same_numbers(draft, mixed_workspace):
         for table in {name for (name,) in first.execute("show tables").fetchall()} - {
             "build",
             "judge_exams",
+            "requirements",
             "verdict_agreement",
         }:
             assert first.table(table).fetchall() == second.table(table).fetchall(), table

@@ -1,5 +1,7 @@
 """One model under several conditions, and curves over the study's numeric tags."""
 
+from functools import partial
+
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
@@ -9,9 +11,12 @@ from glottoscope.report.charts.lines import tag_lines
 from glottoscope.report.queries import grouped, rows, rows_of, run
 from glottoscope.report.sentences import MIN_QUESTIONS, is_clear
 from glottoscope.report.tags import conditions_in_words, places_on_curves, tags_of
-from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, percent, points
+from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, listed, percent, points, q_text, signed
+from glottoscope.study.requirements import METRICS
 from glottoscope.warehouse.notices import comparison_notes
 
+_MOST_CHANGES = 200
+_MOST_NAMED = 3
 _COMPARED = ("language_fidelity", "accuracy")
 # Variants are models of one source and revision, asked in different ways. The first has the fewest conditions.
 _VARIANTS = """
@@ -21,6 +26,14 @@ _VARIANTS = """
         from models window alike as (partition by source, revision, is_untrained, seed)
         qualify count(distinct conditions::varchar) over alike > 1
     )
+"""
+# The clear differences from a baseline that the study names, or that is the same model asked in another way.
+_CLEAR = """
+    select d.*, name || coalesce(' (' || nullif(split_part(d.language, '-', 2), '') || ')', '') as name
+    from language_differences as d join models as own using (model) join models as other on d.baseline = other.model
+    left join languages on languages.language = split_part(d.language, '-', 1)
+    where outcome in ('better', 'worse') and (own.baseline is not null or own.source = other.source)
+    order by d.model, dataset, metric, abs(difference) desc, d.language
 """
 _FIGURES = """
     select model, dataset, metric, value, low, high from answer_headlines unpivot ((value, low, high) for metric in (
@@ -46,7 +59,7 @@ _CURVES = pa.schema(
 def conditions_section(connection: DuckDBPyConnection) -> Section:
     table, curves = _table(connection), _curves(connection)
     notes = comparison_notes(connection) if table.rows or len(curves.source.table) else []
-    blocks: list[Block] = [table, _dots(connection), curves, *notes]
+    blocks: list[Block] = [table, _language_changes(connection), _dots(connection), curves, *notes]
     return Section("conditions", "Conditions", blocks)
 
 
@@ -66,10 +79,15 @@ def _table(connection: DuckDBPyConnection) -> Table:
     source = run(connection, query)
     found = source.table.to_pylist()
     n_changes = sum(row[f"{name}_difference"] is not None for row in found for name in _COMPARED)
+    clear = grouped(rows(connection, _CLEAR), "model", "baseline", "dataset", "metric")
+
+    def change(row: Row, name: str) -> Cell | None:
+        return _change(row, name, n_changes, clear.get((row["model"], row["first_model"], row["dataset"], name), []))
+
     body = [
         [
             *(Cell(row["model"], row["source"]), conditions_in_words(row) or "None", row["dataset"]),
-            *(cell for name in _COMPARED for cell in (counted_cell(row, name), _change(row, name, n_changes))),
+            *(cell for name in _COMPARED for cell in (counted_cell(row, name), change(row, name))),
         ]
         for row in found
     ]
@@ -92,7 +110,7 @@ def _table(connection: DuckDBPyConnection) -> Table:
     )
 
 
-def _change(row: Row, name: str, n_changes: int) -> Cell | None:
+def _change(row: Row, name: str, n_changes: int, clear: list[Row]) -> Cell | None:
     column = f"{name}_difference"
     if row[column] is None:
         return None
@@ -103,7 +121,47 @@ def _change(row: Row, name: str, n_changes: int) -> Cell | None:
     verdict = "clear" if is_clear(row, column, row[f"{name}_n_questions"], n_changes) else "not clear"
     if row[f"{name}_n_questions"] < MIN_QUESTIONS:
         verdict = "too few questions"
-    return Cell(points(row[column]), f"{paired}\ninterval {points(low)} to {points(high)}\n{verdict}")
+    lines = [paired, f"interval {points(low)} to {points(high)}", f"{verdict} over all languages" if clear else verdict]
+    for outcome, found in grouped(clear, "outcome").items():
+        names = listed([own["name"] for own in found]) if len(found) <= _MOST_NAMED else f"{len(found)} languages"
+        lines.append(f"clearly {outcome} in {names}")
+    return Cell(points(row[column]), "\n".join(lines))
+
+
+def _language_changes(connection: DuckDBPyConnection) -> Table:
+    source = run(connection, _CLEAR)
+    found = rows_of(source)
+    largest = sorted(range(len(found)), key=lambda at: found[at]["q"])[:_MOST_CHANGES]
+    rest = f" These are the {_MOST_CHANGES} clearest of {len(found):,}." if len(found) > _MOST_CHANGES else ""
+    return Table(
+        "language-changes",
+        "Languages that changed",
+        "Each language in which a model is clearly better or worse than its baseline, on the items that both have. "
+        "Clear means q < 0.05, which allows for the number of languages. Shares are in per cent, and their changes in "
+        f"percentage points. Fewer bits per byte are better.{rest}",
+        source,
+        ["Model", "Data set", "Language", "Figure", "Outcome", "Change", "q"],
+        [_language_change(found[at]) for at in sorted(largest)],
+        n_text_columns=5,
+    )
+
+
+def _language_change(row: Row) -> list[Cell | str]:
+    is_share = METRICS[row["metric"]].is_share
+    value, change = (percent, points) if is_share else ("{:.3f}".format, partial(signed, decimals=3))
+    details = (
+        f"from {value(row['baseline_value'])} to {value(row['value'])}, in {row['n']:,} items\n"
+        f"interval {change(row['difference_low'])} to {change(row['difference_high'])}"
+    )
+    return [
+        Cell(row["model"], f"against {row['baseline']}"),
+        row["dataset"],
+        Cell(row["name"], language=row["language"]),
+        row["metric"].replace("_", " ").capitalize(),
+        f"clearly {row['outcome']}",
+        Cell(change(row["difference"]), details, row["difference"]),
+        Cell(q_text(row["q"]), value=row["q"]),
+    ]
 
 
 def _dots(connection: DuckDBPyConnection) -> Figure:

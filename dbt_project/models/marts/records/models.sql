@@ -16,7 +16,8 @@ select
     models.is_untrained,
     models.seed,
     cast(models.conditions as json) as conditions,
-    cast(models.tags as json) as tags
+    cast(models.tags as json) as tags,
+    models.baseline
 from {{ source('raw', 'models') }} as models
 left join precisions on models.model = precisions.model
 order by models.model

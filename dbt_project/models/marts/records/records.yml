@@ -23,6 +23,8 @@ models:
         description: "Its `system`, `template`, `examples`, `temperature`, `seed` and `options`, where set, as JSON."
       - name: tags
         description: "The study's own labels for it, as JSON. Read one with `tags ->> 'step'`."
+      - name: baseline
+        description: The `baseline` that the study gives it. `language_differences` names the one that was used.
 
   - name: provenance
     description: "One row per model and asset, and one per data set: what it was made from, and how."

@@ -33,3 +33,85 @@ models:
         description: Share of the language's responses that ran out of tokens before any answer; null without responses.
       - name: is_unfinished
         description: Whether that is over a tenth. The value then says as much about the token limit as about the model.
+
+  - name: language_differences
+    description: >-
+      One row per model, data set, language and metric: the model's score less its baseline's, on the items that both
+      have. A model that has no baseline has no rows.
+    data_tests:
+      - unique_key:
+          name: language_differences_unique_key
+          arguments: {columns: [model, dataset, language, metric]}
+      - holds:
+          name: language_differences_lie_in_their_intervals
+          arguments: {rule: "difference between difference_low - 1e-9 and difference_high + 1e-9"}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: dataset, description: "{{ doc('score_dataset') }}"}
+      - {name: language, description: "{{ doc('score_language') }}"}
+      - {name: metric, description: "{{ doc('score_metric') }}"}
+      - name: baseline
+        description: >-
+          The model's `baseline`; else the first entry of the study with the same weights or served model; else the
+          first that has the data set.
+      - name: value
+        description: The model's score on the shared items.
+      - name: baseline_value
+        description: The baseline's score on them.
+      - name: difference
+        description: value − baseline_value. For bits per byte, below 0 is better.
+      - name: difference_low
+        description: >-
+          Lower end of the paired 95% interval, which holds 0 unless p < 0.05. Null if is_unfinished, or with one
+          sentence.
+      - name: difference_high
+        description: Upper end of that interval.
+      - name: p
+        description: Two-sided p-value, from McNemar's exact test for a share and a paired t-test for bits per byte.
+      - name: q
+        description: That p, corrected over the languages of this model, data set and metric (Benjamini–Hochberg).
+      - name: n
+        description: The items that count for both.
+      - name: is_unfinished
+        description: Whether over a tenth of either model's responses in the language ran out of tokens before an answer.
+      - name: outcome
+        description: "`better` or `worse` if q < 0.05; otherwise `not clear`, or `unfinished`."
+
+  - name: requirements
+    description: One row per requirement of the study, model, data set and language. It is empty without `require`.
+    data_tests:
+      - unique_key:
+          name: requirements_unique_key
+          arguments: {columns: [requirement, model, dataset, language], nullable: [dataset, language]}
+      - holds:
+          name: requirements_are_met
+          description: Every requirement of the study passes. The warehouse is published either way.
+          arguments: {rule: "status = 'pass'"}
+          config: {severity: warn}
+    columns:
+      - name: requirement
+        description: Its place under `require`, from 1.
+      - {name: model, description: "{{ doc('model') }}"}
+      - name: dataset
+        description: The data set; null if the requirement names none and the model's are not known.
+      - name: language
+        description: The language's key, as in `language_scores`; null if none is named and none was measured.
+      - {name: metric, description: "{{ doc('score_metric') }}"}
+      - name: at_least
+        description: The lowest value that passes, if there is one.
+      - name: at_most
+        description: The highest value that passes, if there is one.
+      - name: value
+        description: The score in `language_scores`; null if there is none.
+      - name: value_low
+        description: Lower end of its 95% interval.
+      - name: value_high
+        description: Upper end of that interval.
+      - name: n
+        description: The items behind it.
+      - name: status
+        description: >-
+          `pass` if the whole interval is within the limits, `fail` if it is all outside, and `missing` without the
+          score. Otherwise `undecided`, as it always is where over a tenth of the responses ran out of tokens.
+      - name: reason
+        description: Why it did not pass.

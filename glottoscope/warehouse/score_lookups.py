@@ -1,0 +1,106 @@
+"""The study's baselines and requirements, as tables."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from glottoscope.columns import BOOL, FLOAT, INT, MODEL, TEXT, Column, schema
+from glottoscope.languages import code_script, find_language, script_key, variant
+from glottoscope.planning.plan import NOT_APPLICABLE, NOT_CURRENT, Plan
+from glottoscope.steps.declaration import Lookup
+from glottoscope.study import Model
+from glottoscope.study.requirements import METRICS, Requirement
+from glottoscope.workspace.digests import digest
+
+Row = dict[str, Any]
+
+
+def _baselines(plan: Plan, _: object) -> list[Row]:
+    """The last default, the first model that has a data set, depends on the results and is left to the SQL."""
+    first_with: dict[Hashable, str] = {}
+    rows = []
+    for position, model in enumerate(plan.project.study.models):
+        first = first_with.setdefault(_weights(plan, model), model.name)
+        candidates = [model.baseline, first]  # in the order of precedence
+        baseline = next((name for name in candidates if name not in (None, model.name)), None)
+        rows.append({"model": model.name, "position": position, "baseline": baseline})
+    return rows
+
+
+def _weights(plan: Plan, model: Model) -> Hashable:
+    """Returns what two entries have in common if they are one model, asked in two ways."""
+    if model.endpoint:
+        return model.endpoint.url, model.endpoint.model
+    if model.hub and model.name not in plan.errors:
+        identity = plan.project.inputs(model).identity
+        return digest([identity.get(name) for name in ("hub", "revision", "base", "untrained_seed")])
+    return model.name
+
+
+def _required_scores(plan: Plan, _: object) -> list[Row]:
+    requirements = enumerate(plan.project.study.require, 1)
+    return [{"requirement": number} | row for number, own in requirements for row in _required_by(plan, own)]
+
+
+def _required_by(plan: Plan, requirement: Requirement) -> Iterator[Row]:
+    analyses = METRICS[requirement.metric].analyses
+    for model in dict.fromkeys(requirement.models or (own.name for own in plan.project.study.models)):
+        statuses = {own.status for own in plan.statuses if own.model == model and own.analysis in analyses}
+        for code in requirement.languages or [None]:
+            yield requirement.model_dump(include={"metric", "dataset", "at_least", "at_most"}) | {
+                "model": model,
+                "language": code and script_key(code),
+                "with_named_script": _with_named_script(code) if code else None,
+                "is_behind": NOT_CURRENT in statuses,
+                "can_have_metric": statuses != {NOT_APPLICABLE},
+            }
+
+
+def _with_named_script(code: str) -> str | None:
+    script = code_script(code) if any(variant(code)) else None
+    return script and f"{find_language(code)}-{script}"
+
+
+_METRIC = Column(TEXT, "The metric's name.")
+LOOKUPS: tuple[Lookup[Plan], ...] = (
+    Lookup(
+        "metrics",
+        "The metrics of `language_scores`.",
+        schema(
+            metric=_METRIC,
+            analyses=Column(pa.list_(TEXT), "The analyses that can give it."),
+            is_lower_better=Column(BOOL, "Whether a lower value is the better one."),
+        ),
+        lambda plan, _: [{"metric": name} | metric._asdict() for name, metric in METRICS.items()],
+    ),
+    Lookup(
+        "baselines",
+        "What each model is set against.",
+        schema(
+            model=MODEL,
+            position=Column(INT, "Its place in the study, from 0."),
+            baseline=Column(TEXT, "Its `baseline`, else an earlier entry with the same weights or served model."),
+        ),
+        _baselines,
+    ),
+    Lookup(
+        "required_scores",
+        "The study's requirements, with a row for each of their models and named languages.",
+        schema(
+            requirement=Column(INT, "Its place under `require`, from 1."),
+            model=MODEL,
+            metric=_METRIC,
+            dataset=Column(TEXT, "The data set; null for all."),
+            language=Column(TEXT, "The language's key, with its script if that is unusual; null for all."),
+            with_named_script=Column(
+                TEXT, "The key with its script, usual or not, if the study names one or a region."
+            ),
+            at_least=Column(FLOAT, "The lowest value that passes."),
+            at_most=Column(FLOAT, "The highest value that passes."),
+            is_behind=Column(BOOL, "Whether an analysis of the model that can give the metric is not current."),
+            can_have_metric=Column(BOOL, "Whether any such analysis applies to the model."),
+        ),
+        _required_scores,
+    ),
+)
