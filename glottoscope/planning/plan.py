@@ -100,7 +100,7 @@ class Plan:
             except GlottoscopeError as error:
                 self.errors[model.name] = str(error)
                 del self.work[model.name]
-        check_datasets(self)
+        check_datasets(self.project, self.partitions)
 
     def to_compute(self, model: str) -> list[Step]:
         """Returns the model's stale steps, without those whose stored results are only put back."""

@@ -1,25 +1,25 @@
 """Checks that each data set which a requirement names is in the study, before any model loads."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping
 
 from glottoscope.answers.steps import importing
 from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.analyses import ANALYSES
+from glottoscope.planning.project import Project
 from glottoscope.study.requirements import METRICS
+from glottoscope.workspace.store import Stamp
 
-if TYPE_CHECKING:
-    from glottoscope.planning.plan import Plan
+Stamps = Mapping[tuple[str, str], Stamp]  # of the current partitions, by asset and model
 
 
-def check_datasets(plan: "Plan") -> None:
+def check_datasets(project: Project, current: Stamps) -> None:
     """Raises for a name that is certainly wrong. A dry run cannot know the names in files that it does not download."""
-    study = plan.project.study
+    study = project.study
     for number, requirement in enumerate(study.require, 1):
         if requirement.dataset is None:
             continue
         known: set[str] = set()
-        for name in _datasets(plan, METRICS[requirement.metric].analyses):
+        for name in _datasets(project, current, METRICS[requirement.metric].analyses):
             if name is None or name == requirement.dataset:
                 break
             known.add(name)
@@ -31,9 +31,8 @@ def check_datasets(plan: "Plan") -> None:
             )
 
 
-def _datasets(plan: "Plan", analyses: tuple[str, ...]) -> Iterator[str | None]:
+def _datasets(project: Project, current: Stamps, analyses: tuple[str, ...]) -> Iterator[str | None]:
     """Yields the data sets that these analyses read, and None for answer files whose names cannot be known."""
-    project = plan.project
     for key in (key for analysis in ANALYSES if analysis.name in analyses for key in analysis.corpora):
         if (corpus := project.corpora.get(key)) and "dataset" not in corpus.format.schema.names:
             yield key
@@ -42,7 +41,7 @@ def _datasets(plan: "Plan", analyses: tuple[str, ...]) -> Iterator[str | None]:
             yield from corpus.dataset.split(", ") if corpus.files.missing else ()
     for model in (model for model in project.study.models if model.answers and "answers" in analyses):
         try:
-            inputs, stamp = project.inputs(model), plan.partitions.get(("generations", model.name))
+            inputs, stamp = project.inputs(model), current.get(("generations", model.name))
             yield from (files.source.dataset for files in inputs.answer_files if files.missing)
             yield from (stamp.details if stamp else importing.details(inputs)).get("languages_read", ())
         except GlottoscopeError:

@@ -87,7 +87,8 @@ def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Proje
 def run(study: str | None, workspace: str, names: tuple[str, ...], force: bool, dry_run: bool) -> None:
     """Compute what is missing or stale, then build and test the warehouse and write the report.
 
-    With no STUDY, the starter study.
+    With no STUDY, the starter study. The exit code is 1 after a failure, and otherwise 3 if a requirement of the study
+    did not pass.
     """
     if force and not names:
         raise GlottoscopeError("--force replaces finished work, so name each model to compute again with --model.")
@@ -97,9 +98,9 @@ def run(study: str | None, workspace: str, names: tuple[str, ...], force: bool, 
         from orchestration.cli.dry_run import describe_run
 
         sys.exit(0 if describe_run(project, models, force) else 1)
-    from orchestration.cli.run import run_study
+    from orchestration.cli.run import exit_code, run_study
 
-    sys.exit(1 if run_study(project, models, force) else 0)
+    sys.exit(exit_code(project, run_study(project, models, force)))
 
 
 def run_for_caller() -> None:

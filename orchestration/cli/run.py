@@ -10,6 +10,8 @@ from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
 from glottoscope.study import Model
 from glottoscope.warehouse.headline import headline
+from glottoscope.warehouse.requirements import n_unmet
+from glottoscope.workspace.database import connect
 from orchestration.build.dbt import parse_project
 from orchestration.cli.logs import log_to, new_log
 from orchestration.cli.measuring import measure
@@ -36,6 +38,14 @@ def run_study(project: Project, models: Sequence[Model], is_forced: bool) -> Fai
     if failed:
         _complain(f"{', '.join(failed)} failed, as shown above. Every result that is current was published.")
     return failed
+
+
+def exit_code(project: Project, failed: Failures) -> int:
+    """Returns 1 if a model failed. Otherwise all was published, and it returns 3 if a requirement did not pass."""
+    if failed:
+        return 1
+    with connect(project.workspace) as connection:
+        return 3 if n_unmet(connection) else 0
 
 
 def _make(project: Project, models: Sequence[Model], is_forced: bool) -> tuple[Plan, Failures]:
