@@ -28,7 +28,13 @@ def forcing_step(partitions: Partitions, step: Step) -> Iterator[None]:
         other.unlink()
     if not own.exists():
         write_text(own, "")
-    yield
+    try:
+        yield
+    except BaseException:
+        if own.exists() and _count_replies(own):
+            message = "%s: the force stopped halfway. Force it again to go on; a run without force gives it up."
+            logging.getLogger(__name__).warning(message, partitions.model.name)
+        raise
     own.unlink(missing_ok=True)
 
 

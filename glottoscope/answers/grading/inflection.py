@@ -1,7 +1,7 @@
 """Whether a word is a form of another: by simplemma's dictionaries, Snowball's stems, and attached particles."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -69,7 +69,16 @@ class Inflection:
         self._stem = cache(_stemmer(language))
         # Plain dicts: a cached method would refer back to this object, and so keep it in memory after use.
         self._words: dict[str, _Word] = {}
+        self._tried: dict[tuple[str, bool], tuple[set[str], set[str]]] = {}
         self._hosts: dict[str, dict[str, str]] = {}
+
+    def forms_among(self, words: Set[str], gold: str, is_alone: bool) -> Set[str]:
+        """Returns the words that are forms of `gold`. It remembers each, since a choice is sought in every response."""
+        tried, forms = self._tried.setdefault((gold, is_alone), (set(), set()))
+        new = [word for word in words if word not in tried]
+        forms.update(word for word in new if self.is_form(word, gold, is_alone))
+        tried.update(new)
+        return words & forms
 
     def is_form(self, word: str, gold: str, is_alone: bool) -> bool:
         """The two words keep their case. `is_alone` says that no other word of the gold answer backs the match up."""

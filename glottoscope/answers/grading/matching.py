@@ -89,7 +89,7 @@ class Text:
         golds, gaps = parts[1::2], parts[::2]
         if not golds or is_one_letter(answer) or not (inflection := inflection_of(self._language)):
             return
-        heads = [word for word in self._places if inflection.is_form(word, golds[0], len(golds) == 1)]
+        heads = inflection.forms_among(self._places.keys(), golds[0], len(golds) == 1)
         for first in sorted(at for word in heads for at in self._places[word]):
             words = self._words[first : first + len(golds)]
             pairs = zip(words[1:], golds[1:], strict=False)
