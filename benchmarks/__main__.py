@@ -14,7 +14,19 @@ from typing import Any
 
 from orchestration.cli.logs import quieten_libraries
 
-PARTS = ("facts", "growth", "atlas", "commands", "tree_edit", "extraction", "similarity", "generation", "probes", "gpu")
+PARTS = (
+    "facts",
+    "ranked",
+    "growth",
+    "atlas",
+    "commands",
+    "tree_edit",
+    "extraction",
+    "similarity",
+    "generation",
+    "probes",
+    "gpu",
+)
 RESULTS = Path(__file__).with_name("results.json")
 ROUNDS = 3
 
