@@ -130,7 +130,7 @@ class Corpus:
     def _read(self, sources: Sequence[DataFiles]) -> tuple[pa.Table, Notes]:
         credits = "; ".join(own.credit for own in sources if own.credit)
         notes = Notes(details={"origin": self.files.origin, "credit": credits or None})
-        tables, read = [], dict[str, list[str]]()
+        tables, absent, read = [], [], dict[str, list[str]]()
         for own in sources:
             name = self._name(own)
             reading = Reading(own.paths[0], name, self.study.languages, self.limit, notes, own.source, own.by_language)
@@ -143,9 +143,11 @@ class Corpus:
                     "its own, as in {path: ..., dataset: NAME}."
                 )
             read |= codes
+            if len(self.sources) > 1 and (lacking := notes.details.pop("languages_absent", None)):
+                absent.append(f"{', '.join(lacking)} (in {name})")
             if own.description:
                 notes.details.setdefault("descriptions", {})[name] = own.description
-        notes.details["languages_read"] = read
+        notes.details |= {"languages_read": read} | ({"languages_absent": absent} if absent else {})
         return pa.concat_tables(tables or [self.format.schema.empty_table()]), notes
 
 
