@@ -30,22 +30,52 @@ def pair_excess(verdicts: np.ndarray, languages: np.ndarray) -> Iterator[tuple[n
     n = len(distinct)
     a, b = np.triu_indices(n, 1)
     is_right, is_scored = verdicts == 1, verdicts >= 0
-    accuracy = np.nan_to_num(ratio(is_right.sum(axis=1), is_scored.sum(axis=1)))
-    degree = next(degree for fewest, degree in _DEGREES.items() if n >= fewest)
-    powers = np.vander(accuracy - accuracy.mean(), degree + 1)
+    powers = _powers(verdicts, n)
 
     for questions in _scored_alike(is_scored, max(1, _BLOCK_VALUES // n**2)):
         members = by_language * is_scored[:, questions[0]]
         is_present = members.any(axis=1)
         # The fit leaves m dimensions. Their m (m + 1) / 2 products must outnumber the languages' own variances.
-        m = max(is_present.sum() - degree - 1, 0)
+        m = max(is_present.sum() - powers.shape[1], 0)
         if m * (m + 1) / 2 <= is_present.sum():
             continue
         means = np.nan_to_num(ratio(members, members.sum(axis=1, keepdims=True)))
         right, basis = means @ is_right[:, questions], orth(means @ powers)
-        products = _residual_products(right, np.diag(is_present) - basis @ basis.T)
+        to_residuals = np.diag(is_present) - basis @ basis.T
+        residuals = (to_residuals @ right).T
+        products = _less_noise(residuals[:, :, None] * residuals[:, None], to_residuals)
         trials = np.outer(right.sum(axis=1), is_present)
         yield 2 * products[:, a, b].T, (trials + trials.T)[a, b]
+
+
+def summed_excess(verdicts: np.ndarray, languages: np.ndarray) -> np.ndarray:
+    """Returns the excess and the trials of `pair_excess` over all questions, shaped (2, pairs)."""
+    n = len(set(languages))
+    sums = np.zeros((2, n * (n - 1) // 2))
+    for excess, trials in pair_excess(verdicts, languages):
+        sums += excess.sum(axis=1), trials
+    return sums
+
+
+def as_excess(shared: np.ndarray, verdicts: np.ndarray, languages: np.ndarray) -> np.ndarray:
+    """Returns what the fit of `pair_excess` would leave of each kind of sharing, shaped (pairs, kinds).
+
+    `shared` is (kinds, languages, languages): covariances of verdicts, such as 1 for the pairs with one script. The fit
+    takes away part of each, so the excess is to be regressed on what is left, and not on `shared` itself.
+    """
+    _, by_language = membership(languages)
+    n = len(by_language)
+    basis = orth(by_language / by_language.sum(axis=1, keepdims=True) @ _powers(verdicts, n))
+    to_residuals = np.eye(n) - basis @ basis.T
+    a, b = np.triu_indices(n, 1)
+    return _less_noise(to_residuals @ shared @ to_residuals, to_residuals)[:, a, b].T
+
+
+def _powers(verdicts: np.ndarray, n_languages: int) -> np.ndarray:
+    """Returns the powers of each code's accuracy that a question is fitted by, shaped (codes, 1 + degree)."""
+    accuracy = np.nan_to_num(ratio((verdicts == 1).sum(axis=1), (verdicts >= 0).sum(axis=1)))
+    degree = next(degree for fewest, degree in _DEGREES.items() if n_languages >= fewest)
+    return np.vander(accuracy - accuracy.mean(), degree + 1)
 
 
 def _scored_alike(is_scored: np.ndarray, most: int) -> Iterator[list[int]]:
@@ -57,13 +87,13 @@ def _scored_alike(is_scored: np.ndarray, most: int) -> Iterator[list[int]]:
         yield from (questions[start : start + most] for start in range(0, len(questions), most))
 
 
-def _residual_products(right: np.ndarray, to_residuals: np.ndarray) -> np.ndarray:
+def _less_noise(products: np.ndarray, to_residuals: np.ndarray) -> np.ndarray:
     """Returns the products of residuals, shaped (questions, languages, languages), with mean 0 if nothing is shared.
 
     The fit M spreads each language's noise to those of like accuracy: noise of variances d gives the residuals a
     covariance of M diag(d) M. That is estimated and taken off, with d from (M ∘ M) d = residuals² (Hartley, Rao and
     Kiefer 1969). The ridge only settles the entries of d that the data leave open, as for an absent language.
     """
-    residuals = (to_residuals @ right).T
-    noise = np.linalg.solve(to_residuals**2 + 1e-10 * np.eye(len(right)), residuals.T**2).T
-    return residuals[:, :, None] * residuals[:, None] - (to_residuals * noise[:, None]) @ to_residuals
+    squares = products.diagonal(axis1=1, axis2=2).T
+    noise = np.linalg.solve(to_residuals**2 + 1e-10 * np.eye(len(to_residuals)), squares).T
+    return products - (to_residuals * noise[:, None]) @ to_residuals

@@ -5,11 +5,11 @@ import pandas as pd
 import pyarrow as pa
 
 from glottoscope.statistics.correlations import benjamini_hochberg
-from glottoscope.statistics.excess import pair_excess
-from glottoscope.statistics.grids import as_table, grids
+from glottoscope.statistics.excess import summed_excess
+from glottoscope.statistics.grids import as_table
 from glottoscope.statistics.pairs import CONTROLS, Pairs
 from glottoscope.statistics.partial import partial_statistics
-from glottoscope.statistics.switch import kept_codes
+from glottoscope.statistics.switch import kept_grids
 
 _TEXT, _FLOAT = pa.string(), pa.float64()
 _PAIR = ["language_a", "language_b"]
@@ -24,16 +24,12 @@ _LINKS = pa.schema(
 
 def excess_by_pair(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
     """Returns each pair's part in `genus_lift`, among the codes in `kept`, which has one threshold."""
-    by_model, tables = grids(verdicts, ["is_correct"]), [_EXCESS.empty_table()]
-    for (model, dataset, _), codes in kept_codes(kept).items():
-        grid = by_model[model, dataset].part(codes)
+    tables = [_EXCESS.empty_table()]
+    for key, grid in kept_grids(verdicts, kept):
         languages = np.unique(grid.languages)
         a, b = np.triu_indices(len(languages), 1)
-        excess, trials = np.zeros((2, len(a)))
-        for own_excess, own_trials in pair_excess(grid.outcomes["is_correct"], grid.languages):
-            excess += own_excess.sum(axis=1)
-            trials += own_trials
-        rows = {"model": model, "dataset": dataset, "language_a": languages[a], "language_b": languages[b]}
+        excess, trials = summed_excess(grid.outcomes["is_correct"], grid.languages)
+        rows = key | {"language_a": languages[a], "language_b": languages[b]}
         tables.append(as_table(pd.DataFrame(rows | {"excess": excess.round(7), "n_trials": trials}), _EXCESS))
     return pa.concat_tables(tables)
 

@@ -1,18 +1,23 @@
 """The switch scores get their intervals here, and the genus lift is set beside them."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from glottoscope.statistics.bootstrap import question_weights, ratio, share_interval
 from glottoscope.statistics.grids import Grid, as_table, grids, membership
-from glottoscope.statistics.lift import genus_lift
+from glottoscope.statistics.lift import Lift, genus_lift
+from glottoscope.statistics.spelling import shared_spelling
 
 SCORES = ("switch_in", "switch_out", "switch_in_with_self")
+_LIFT = ("genus_lift", *(f"genus_lift_{name}" for name in Lift._fields[1:]))
 _SCHEMA = pa.schema(
     {"model": pa.string(), "dataset": pa.string(), "threshold": pa.int32()}
     | {f"{score}{end}": pa.float64() for score in SCORES for end in ("", "_low", "_high")}
-    | {"genus_lift": pa.float64(), "genus_lift_p": pa.float64()}
+    | dict.fromkeys(_LIFT, pa.float64())
 )
 
 
@@ -22,20 +27,22 @@ def kept_codes(kept: pd.DataFrame) -> dict[tuple[str, str, int], np.ndarray]:
     return {(model, dataset, int(n)): np.array(sorted(codes), dtype=str) for (model, dataset, n), codes in groups}
 
 
-def switch_statistics(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
-    by_model, rows = grids(verdicts, ["is_correct"]), []
+def kept_grids(verdicts: pd.DataFrame, kept: pd.DataFrame) -> Iterator[tuple[dict[str, Any], Grid]]:
+    """Yields each model, data set and threshold of `kept`, with the verdicts of its codes."""
+    by_model = grids(verdicts, ["is_correct"])
     for (model, dataset, threshold), codes in kept_codes(kept).items():
-        grid = by_model[model, dataset].part(codes)
+        yield {"model": model, "dataset": dataset, "threshold": threshold}, by_model[model, dataset].part(codes)
+
+
+def switch_statistics(verdicts: pd.DataFrame, kept: pd.DataFrame, spelling: pd.DataFrame) -> pa.Table:
+    """Returns a row for each model, data set and threshold. `spelling` is from `spelling_by_pair`."""
+    rows = []
+    for key, grid in kept_grids(verdicts, kept):
         estimates = resampled_scores(grid)
         low, high = share_interval(estimates, len(grid.questions))
-        lift, p = genus_lift(grid.outcomes["is_correct"], grid.languages, grid.genera)
-        row = {
-            "model": model,
-            "dataset": dataset,
-            "threshold": threshold,
-            "genus_lift": lift,
-            "genus_lift_p": p,
-        }
+        overlap, scripts = shared_spelling(spelling, key["model"], key["dataset"], grid)
+        lift = genus_lift(grid.outcomes["is_correct"], grid.languages, grid.genera, [overlap, *scripts])
+        row = key | dict(zip(_LIFT, lift, strict=True))
         for column, score in enumerate(SCORES):
             row |= {score: estimates[0, column], f"{score}_low": low[column], f"{score}_high": high[column]}
         rows.append(row)

@@ -36,7 +36,7 @@ def simulated(seed, sizes, null, effect=0.0, n_questions=200):
 @pytest.mark.parametrize("null", NULLS)
 @pytest.mark.parametrize(("sizes", "n_runs"), DESIGNS.values(), ids=DESIGNS)
 def test_without_an_effect_the_lift_is_0_and_rarely_significant(sizes, n_runs, null):
-    lifts, ps = np.transpose([genus_lift(*simulated(seed, sizes, null)) for seed in range(n_runs)])
+    lifts, ps = np.transpose([genus_lift(*simulated(seed, sizes, null))[:2] for seed in range(n_runs)])
     assert np.mean(ps < 0.05) <= 0.08
     assert abs(lifts.mean()) < 0.001
 
@@ -44,7 +44,7 @@ def test_without_an_effect_the_lift_is_0_and_rarely_significant(sizes, n_runs, n
 @pytest.mark.parametrize(("design", "n_runs", "power"), [("12", 100, 0.5), ("50", 20, 0.8)])
 def test_a_planted_effect_is_found_among_guessers(design, n_runs, power):
     lifts, ps = np.transpose(
-        [genus_lift(*simulated(seed, DESIGNS[design][0], "guessing", 1.2)) for seed in range(n_runs)]
+        [genus_lift(*simulated(seed, DESIGNS[design][0], "guessing", 1.2))[:2] for seed in range(n_runs)]
     )
     assert np.mean(ps < 0.05) >= power
     assert lifts.mean() > 0.008
@@ -56,7 +56,7 @@ def test_second_codes_and_verdicts_that_a_genus_lacks_make_no_lift():
         verdicts[genera == 0, :25], verdicts[genera == 1, 15:50], verdicts[9, 90:] = -1, -1, -1
         # Each of the first five languages has a second code with the same verdicts, as he and iw nearly do.
         codes = np.r_[languages, :5]
-        return genus_lift(verdicts[codes], languages[codes], genera[codes])
+        return genus_lift(verdicts[codes], languages[codes], genera[codes])[:2]
 
     lifts, ps = np.transpose([lift(seed) for seed in range(150)])
     assert np.mean(ps < 0.05) <= 0.08
@@ -91,14 +91,14 @@ def test_both_are_null_where_the_genera_cannot_be_told_apart(sizes):
 
 @pytest.mark.parametrize(("sizes", "n_shuffles"), [([2, 1, 1, 1, 1, 1], 21), ([4, 4], 35)])
 def test_the_smallest_studies_try_every_shuffle_once(sizes, n_shuffles):
-    lift, p = genus_lift(*simulated(0, sizes, "rasch", effect=4, n_questions=2000))
+    lift, p = genus_lift(*simulated(0, sizes, "rasch", effect=4, n_questions=2000))[:2]
     assert lift > 0
     assert p == pytest.approx(1 / n_shuffles)
 
 
 @pytest.mark.parametrize("sizes", [[3, 2], [2, 2, 2], [3, 3]])
 def test_p_alone_is_null_where_it_could_not_be_below_one_in_twenty(sizes):
-    lift, p = genus_lift(*simulated(0, sizes, "rasch", effect=4, n_questions=2000))
+    lift, p = genus_lift(*simulated(0, sizes, "rasch", effect=4, n_questions=2000))[:2]
     assert lift > 0 and np.isnan(p)
 
 

@@ -2,4 +2,4 @@ from glottoscope.statistics.switch import switch_statistics
 
 
 def model(dbt, session):
-    return switch_statistics(dbt.ref("int_verdicts").df(), dbt.ref("int_kept_codes").df())
+    return switch_statistics(dbt.ref("int_verdicts").df(), dbt.ref("int_kept_codes").df(), dbt.ref("int_spelling").df())

@@ -2,4 +2,6 @@ from glottoscope.statistics.correlation_differences import correlation_differenc
 
 
 def model(dbt, session):
-    return correlation_differences(dbt.ref("int_signals").df(), dbt.ref("typological_distances").df())
+    # Each model keeps its own languages, and a pair's carry-over depends on which those are. So it cannot be paired.
+    signals = dbt.ref("int_signals").filter("signal != 'carry_over'").df()
+    return correlation_differences(signals, dbt.ref("typological_distances").df())

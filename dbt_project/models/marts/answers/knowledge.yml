@@ -40,7 +40,7 @@ models:
           arguments: {columns: [model, dataset, threshold]}
       - within:
           name: switch_scores_shares_in_range
-          arguments: {columns: [switch_in, switch_out, switch_in_with_self, genus_lift_p, genus_lift_q]}
+          arguments: {columns: [switch_in, switch_out, switch_in_with_self, genus_lift_p, genus_lift_q, target_share, source_share]}
       - within:
           name: switch_scores_lift_in_range
           arguments: {columns: [genus_lift], low: -2, high: 2}
@@ -81,6 +81,66 @@ models:
       - {name: switch_in_with_self_high, description: "{{ doc('high') }}"}
       - name: genus_lift_q
         description: genus_lift_p after Benjamini-Hochberg, over the models and data sets at this threshold.
+      - name: genus_lift_low
+        description: >-
+          Lower end of the lift's 95% interval, from a bootstrap over questions with these languages held fixed. It can
+          be above 0 where genus_lift_p is not below 0.05: only that asks whether any grouping of the languages would
+          do as well. Null with fewer than seven languages.
+      - {name: genus_lift_high, description: Upper end of that interval.}
+      - name: genus_lift_partial
+        description: >-
+          The lift once each shared script and the prompts' shared character 4-grams are allowed for. Null where those
+          nearly coincide with the genera.
+      - name: target_share
+        description: >-
+          Share of the variance of switch_matrix's off-diagonal scores that their target genus explains. Null with fewer
+          than three genera.
+      - {name: source_share, description: The same for their source genus.}
+
+  - name: carry_over
+    description: >-
+      One row per model, data set and ordered pair of languages: how much of one's right answers the other shares. These
+      are the pairs behind genus_lift at the lowest threshold. There are none with fewer than five languages.
+    data_tests:
+      - unique_key:
+          name: carry_over_unique_key
+          arguments: {columns: [model, dataset, language_a, language_b]}
+      - symmetric:
+          name: carry_over_symmetric
+          arguments: {value: excess, within: [model, dataset]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: dataset, description: "{{ doc('dataset') }}"}
+      - {name: language_a, description: "A language's key. Its codes, in whatever script, are taken together."}
+      - {name: language_b, description: The other language's key.}
+      - name: excess
+        description: >-
+          How much more often a right answer in one is right in the other than their accuracies and the question's
+          difficulty explain, as a share of n_trials. It is relative to the other pairs: its mean, weighted by n_trials, is 0.
+      - {name: n_trials, description: "Right answers in either language that have a verdict in the other."}
+      - {name: same_script, description: "Share of the pairs of their codes that have one script."}
+      - name: prompt_overlap
+        description: Mean cosine between the sets of character 4-grams of their prompts. Null if the data set has no prompts.
+
+  - name: genus_lifts
+    description: >-
+      One row per model, data set and genus with two or more languages at the lowest threshold: its part in genus_lift.
+    data_tests:
+      - unique_key:
+          name: genus_lifts_unique_key
+          arguments: {columns: [model, dataset, genus]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - {name: dataset, description: "{{ doc('dataset') }}"}
+      - {name: genus, description: The genus.}
+      - name: lift
+        description: The excess of carry_over within this genus, less that between all genera. Null where genus_lift is.
+      - name: lift_low
+        description: >-
+          Lower end of the 95% interval, from a bootstrap over questions. It does not allow for the number of genera.
+          Null with fewer than seven languages in all.
+      - {name: lift_high, description: Upper end of that interval.}
+      - {name: n_languages, description: The genus's languages that are kept. Two codes of one language count once.}
 
   - name: model_differences
     description: >-

@@ -31,6 +31,31 @@ means as (
     group by all
 ),
 
+crossings as (
+    select
+        model,
+        dataset,
+        threshold,
+        score,
+        avg(score) over (partition by model, dataset, threshold, target_genus) as target_mean,
+        avg(score) over (partition by model, dataset, threshold, source_genus) as source_mean
+    from {{ ref('switch_matrix') }}
+    where source_genus != target_genus and score is not null
+),
+
+-- Two genera have two cells, which their targets and their sources both explain in full.
+shares as (
+    select
+        model,
+        dataset,
+        threshold,
+        round(var_pop(target_mean) / var_pop(score), 9) as target_share,
+        round(var_pop(source_mean) / var_pop(score), 9) as source_share
+    from crossings
+    group by all
+    having count(*) > 2 and min(score) < max(score)
+),
+
 -- Benjamini-Hochberg over models and data sets: of six without any effect, one often has p < 0.05.
 ranked as (
     select
@@ -72,11 +97,17 @@ select
     resampled.switch_out_high,
     resampled.switch_in_with_self_low,
     resampled.switch_in_with_self_high,
-    corrected.genus_lift_q
+    corrected.genus_lift_q,
+    resampled.genus_lift_low,
+    resampled.genus_lift_high,
+    resampled.genus_lift_partial,
+    shares.target_share,
+    shares.source_share
 from code_counts
 cross join {{ source('raw', 'thresholds') }}
 left join kept using (model, dataset, threshold)
 left join means using (model, dataset, threshold)
 left join {{ ref('int_switch_statistics') }} as resampled using (model, dataset, threshold)
+left join shares using (model, dataset, threshold)
 left join corrected using (model, dataset, threshold)
 order by all

@@ -244,6 +244,35 @@ unit_tests:
         1,0.5,0.625,0.875,9,3,2
         50,,,,0,0,0
 
+  - name: a_score_that_follows_its_target_alone_has_a_target_share_of_1
+    model: switch_scores
+    given:
+      - input: ref('switch_matrix')
+        format: csv
+        rows: |
+          model,dataset,threshold,source_genus,target_genus,score
+          m,d,1,A,A,1
+          m,d,1,B,A,0.25
+          m,d,1,C,A,0.25
+          m,d,1,A,B,0.5
+          m,d,1,C,B,0.5
+          m,d,1,A,C,0.75
+          m,d,1,B,C,0.75
+          m,d,2,B,A,0.25
+          m,d,2,A,B,0.5
+      - {input: ref('int_kept_codes'), rows: []}
+      - input: ref('int_verdicts')
+        rows: [{model: m, dataset: d, prompt_code: de}]
+      - input: source('raw', 'thresholds')
+        rows: [{threshold: 1}, {threshold: 2}]
+      - {input: ref('int_switch_statistics'), rows: []}
+    expect:
+      format: csv
+      rows: |
+        threshold,target_share,source_share
+        1,1,0.25
+        2,,
+
   - name: genus_lift_is_corrected_over_the_models_at_one_threshold
     model: switch_scores
     given:

@@ -156,7 +156,7 @@ models:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: signal, description: "{{ doc('signal') }}"}
       - name: layer
-        description: "The layer; null for `rankc`."
+        description: "The layer; null for `rankc` and `carry_over`."
       - {name: feature_set, description: "{{ doc('feature_set') }}"}
       - name: scope
         description: >-
@@ -176,7 +176,7 @@ models:
       - {name: r_low, description: "{{ doc('low_over_languages') }}"}
       - {name: r_high, description: "{{ doc('high_over_languages') }}"}
       - name: r_surface
-        description: "The r that the tokenizer gives with no model: that of the `subwords` control."
+        description: "The r that the tokenizer gives with no model: that of the `subwords` control. For `carry_over`, that of the prompts' 4-grams."
       - name: r_partial
         description: >-
           r once the three surface controls are regressed out of both distances. Null with fewer than eight

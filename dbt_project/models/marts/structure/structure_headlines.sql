@@ -12,7 +12,8 @@ with over_layers as (
         count(*) filter (where q_partial < {{ var('alpha') }} and r_partial > 0) as n_layers_significant,
         min(q_partial) filter (where r_partial > 0) as lowest_q_partial
     from {{ ref('typology_correlations') }}
-    where scope = 'matrix' and r is not null
+    -- What carries over between answers is no distance inside the model.
+    where scope = 'matrix' and r is not null and signal != 'carry_over'
     group by all
 )
 

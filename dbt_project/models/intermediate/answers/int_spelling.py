@@ -1,0 +1,5 @@
+from glottoscope.statistics.spelling import spelling_by_pair
+
+
+def model(dbt, session):
+    return spelling_by_pair(dbt.ref("int_scored_prompts").df())
