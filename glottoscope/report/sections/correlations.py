@@ -3,16 +3,16 @@
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Chart, Figure, Section, Table
-from glottoscope.report.charts.dots import Quantity, differences, scatter
+from glottoscope.report.blocks import Block, Cell, Chart, Figure, Row, Section, Table
+from glottoscope.report.charts.dots import Quantity, differences
 from glottoscope.report.charts.heatmaps import MODELS, Side, correlation_heatmap
-from glottoscope.report.charts.lines import Correlation, depth_axis, r_lines
+from glottoscope.report.charts.lines import Correlation, depth_axis, layer_lines, r_lines
 from glottoscope.report.charts.look import ROWS, named, p_tip, tip
 from glottoscope.report.queries import distinct, grouped, rows, rows_of, run, thinned
-from glottoscope.report.wording import ALPHA, FEATURE_SETS, q_text, r_cell
+from glottoscope.report.sections.probes_and_trees import probe_against_tree, probe_tree_pairs
+from glottoscope.report.wording import ALPHA, FEATURE_SETS, few, q_text, r_cell, signed
 
 _MAX_LINE_ROWS = 100_000
-_MAX_POINTS = 100_000
 _NUMBERS = ("r", "r_partial", "r_surface", "p_pearson", "q_mantel", "q_partial")
 _FIGURES = f"""{", ".join(_NUMBERS)}, n_pairs, n_languages,
             q_mantel < {ALPHA} and r > 0 as r_is_significant,
@@ -26,16 +26,25 @@ def correlation_section(connection: DuckDBPyConnection) -> Section:
     blocks: list[Block] = [
         *_by_layer(connection),
         _differences(connection),
+        _means_of_rows_and_columns(connection),
         _rows_and_columns(connection),
-        _probe_against_tree(connection),
-        _probe_tree_pairs(connection),
+        probe_against_tree(connection),
+        probe_tree_pairs(connection),
         _fact_rankings(connection),
+        _carry_over(connection),
     ]
     if not connection.sql("from typology_correlations where r is not null limit 1").fetchall():
         blocks.append(
             "There are no correlations with typology. They need a model's weights (`hub`), and `words`, "
-            "`sentences`, `pos`, `treebanks` or `facts` under `data`, in three or more languages."
+            "`sentences`, `pos`, `treebanks` or `facts` under `data`, in three or more languages; or right and wrong "
+            "answers to the same questions in five or more."
         )
+    unused = """
+        select feature_set from typological_distances
+        except select feature_set from typology_correlations where r is not null order by all
+    """
+    if own := [row["feature_set"] for row in rows(connection, unused) if row["feature_set"] not in FEATURE_SETS]:
+        blocks.append(f"Your distances {few(own)} are correlated with nothing: too few of their pairs have results.")
     return Section("typology", "Typology", blocks)
 
 
@@ -113,6 +122,7 @@ def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
             by_features,
             _DECIMALS,
             exported_by=(),
+            n_exported_charts=2,
         ),
         Figure(
             "r-by-model",
@@ -146,6 +156,26 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
     )
 
 
+def _means_of_rows_and_columns(connection: DuckDBPyConnection) -> Figure:
+    query = """
+        select model, signal, scope, feature_set, layer, avg(r order by language) as r from typology_correlations
+        where scope != 'matrix' and r is not null group by all order by all
+    """
+    names = _OBSERVED | _own_feature_sets(connection)
+    mean = Quantity("r", "Mean raw r", ".2f")
+    return Figure(
+        "r-by-scope",
+        "Mean row and column correlations, by layer",
+        "Structure paper, Figures 14 to 21. Each line is the mean over the languages of the next figure's raw r. It is "
+        "no test: sentence length and shared subwords give random weights such lines too.",
+        run(connection, query),
+        ["model", "signal", "scope"],
+        lambda: {"": layer_lines(named(alt.Chart(ROWS), "feature_set", names), [*names.values()], mean)},
+        _DECIMALS,
+        exported_by=("scope",),
+    )
+
+
 def _rows_and_columns(connection: DuckDBPyConnection) -> Figure:
     query = f"""
         select model, signal, scope, feature_set, layer, language, {_FIGURES} from typology_correlations
@@ -163,64 +193,8 @@ def _rows_and_columns(connection: DuckDBPyConnection) -> Figure:
         ["model", "signal", "scope", "feature_set"],
         lambda: {r.title: correlation_heatmap(side, r) for r in _correlations()},
         _DECIMALS,
-    )
-
-
-def _probe_against_tree(connection: DuckDBPyConnection) -> Figure:
-    series = ["Tree distance", "Tree distance, less baseline"]
-    found = run(
-        connection,
-        f"""
-        select *, p_mantel < {ALPHA} as r_is_significant from (
-            select model, measure, '{series[0]}' as series, layer, r, p_mantel, n_pairs, n_languages
-            from probe_tree_correlations
-            union all
-            select model, measure, '{series[1]}', layer, r_excess, p_mantel_excess, n_pairs, n_languages
-            from probe_tree_correlations
-        ) qualify count(r) over (partition by model, measure) > 0 order by all
-        """,
-    )
-    r = Correlation("r", "Pearson's r", f"p < {ALPHA}, uncorrected", [p_tip("p_mantel", "p (Mantel)")])
-    return Figure(
-        "probe-against-tree",
-        "Probe error against tree distance, by layer",
-        "Structure paper, Figures 22 to 25. Positive r means that probes transfer worse where trees are "
-        "further apart. These Mantel tests are not corrected over layers, so one filled point alone shows "
-        "little. Random weights can give a positive r too, since a test language's own tags and trees move both.",
-        found,
-        ["model", "measure"],
-        lambda: {"": r_lines(alt.Chart(ROWS), series, r)},
-    )
-
-
-def _probe_tree_pairs(connection: DuckDBPyConnection) -> Figure:
-    query = """
-        select
-            trees.model, measure, trees.layer, source.name as source, target.name as target,
-            if(source.genus = target.genus, 'Same genus', 'Other pairs') as series,
-            1 - accuracy as error, distance, excess_distance
-        from tree_distances as trees
-        join probe_transfer as probes
-            on trees.model = probes.model and trees.layer = probes.layer
-            and input_language = source_language and gold_language = target_language
-        join languages as source on source_language = source.language
-        join languages as target on target_language = target.language
-        where source_language != target_language
-    """
-    source, note = thinned(connection, query, _MAX_POINTS)
-    distances = {"distance": "Tree distance", "excess_distance": "Tree distance, less baseline"}
-    error, series = Quantity("error", "Probe error", ".1%"), ["Other pairs", "Same genus"]
-    tips = [tip("source", "From"), tip("target", "To")]
-    return Figure(
-        "probe-tree-pairs",
-        "Probe error against tree distance, at one layer",
-        f"One point per ordered pair of different languages.{note}",
-        run(connection, f"from {source} order by model, measure, layer, source, target"),
-        ["model", "measure", "layer"],
-        lambda: {
-            title: scatter(Quantity(column, title, ".3f"), error, series, tips) for column, title in distances.items()
-        },
-        dict.fromkeys(("error", *distances), 3),
+        exported_by=("scope",),
+        n_exported_charts=2,
     )
 
 
@@ -243,3 +217,28 @@ def _fact_rankings(connection: DuckDBPyConnection) -> Table:
         ["Model", *names.values()],
         body,
     )
+
+
+def _carry_over(connection: DuckDBPyConnection) -> Table:
+    names = _OBSERVED | _own_feature_sets(connection)
+    source = run(connection, "from typology_correlations where signal = 'carry_over' and r is not null order by all")
+    body = []
+    for model, own in grouped(rows_of(source), "model").items():
+        cells = {row["feature_set"]: _carry_over_cell(row) for row in own}
+        body.append([model, *map(cells.get, names)])
+    return Table(
+        "r-of-carry-over",
+        "Correlation of shared right answers with typological distance (partial r)",
+        "Positive r means that nearer languages get the same questions right, beyond what accuracy and difficulty "
+        "explain. The partial r also allows for a shared script and for how alike the prompts are spelled. A model's "
+        "data sets are pooled, at the lowest threshold. q is not corrected for the number of models and features.",
+        source,
+        ["Model", *names.values()],
+        body,
+    )
+
+
+def _carry_over_cell(row: Row) -> Cell:
+    test = "not tested" if row["q_partial"] is None else q_text(row["q_partial"])
+    details = [test, f"raw {signed(row['r'])}", f"{row['n_languages']} languages"]
+    return Cell("–" if row["r_partial"] is None else signed(row["r_partial"]), "\n".join(details))

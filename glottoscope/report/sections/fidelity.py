@@ -1,4 +1,4 @@
-"""Genus paper, section 3: the language that a model answers in."""
+"""This section follows the genus paper's section 3: which language a model answers in."""
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -156,8 +156,8 @@ def _by_genus(connection: DuckDBPyConnection) -> Figure:
     return Figure(
         "fidelity-by-genus",
         "Fidelity and accuracy by genus and model",
-        "Genus paper, Figure 1. Genera are grouped by family. A blank cell is undefined: the identifier does "
-        "not recognise that genus, or there is nothing to count.",
+        f"Genus paper, Figure 1, which shows “{SHARES['genus_fidelity_all']}”. Genera are grouped by family. A blank "
+        "cell is undefined: the identifier does not recognise that genus, or there is nothing to count.",
         found,
         ["dataset", "metric"],
         lambda: _share_heatmap(Side("genus", "genera", "Genus asked for", False), found),
@@ -221,5 +221,6 @@ def _confusion(connection: DuckDBPyConnection) -> list[Figure]:
             found,
             ["dataset", "prompt_genus"],
             lambda: {"": bars.answered_in("model", "models", series)},
+            exported_by=(),
         ),
     ]

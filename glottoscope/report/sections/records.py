@@ -1,12 +1,13 @@
-"""How far the figures can be trusted, and where they came from."""
+"""These sections say how far the figures can be trusted, where they came from, and whom to credit."""
 
 import json
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Cell, Panels, Row, Section, Table
+from glottoscope.report.blocks import Block, Cell, Panels, Prose, Row, Section, Table
 from glottoscope.report.queries import distinct, literal, rows, rows_of, run
+from glottoscope.report.references import used_references
 from glottoscope.report.sections.verdicts import verdict_blocks
 from glottoscope.report.tags import conditions_in_words, pairs_in_words, tags_of
 from glottoscope.report.wording import cell, count, percent, some_models
@@ -149,8 +150,19 @@ def provenance_section(connection: DuckDBPyConnection) -> Section:
         _models(connection),
         Panels("provenance-table", title, caption, "model", tables),
         steps("corpora-table", "What the data sets were read from", "is null"),
+        _references(connection),
     ]
     return Section("provenance", "Provenance", blocks)
+
+
+def _references(connection: DuckDBPyConnection) -> Prose:
+    return Prose(
+        "references",
+        "Data sets and methods to cite",
+        "These are the ones that this study used. `glottoscope export` writes them to references.bib. Add the models, "
+        "and any data that you gave by its path.",
+        {reference.used_for: [reference.in_words()] for reference in used_references(connection)},
+    )
 
 
 def _models(connection: DuckDBPyConnection) -> Table:

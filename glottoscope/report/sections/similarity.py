@@ -1,4 +1,4 @@
-"""Structure paper, section 3.1: how close the vectors of translations are, and the tree that they give."""
+"""This section follows the structure paper's section 3.1: how close the vectors of translations are."""
 
 from collections import Counter
 

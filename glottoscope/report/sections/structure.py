@@ -1,4 +1,4 @@
-"""Structure paper, sections 3.3 and 3.4: probes and trees, language by language."""
+"""These sections follow the structure paper's sections 3.3 and 3.4: probes and trees, language by language."""
 
 import json
 import unicodedata
@@ -114,11 +114,12 @@ def _examples(connection: DuckDBPyConnection) -> Figure:
     return Figure(
         "tree-example",
         "An induced tree beside its gold tree",
-        "Structure paper, section 3.4. The same short sentence in every language. Induced trees are "
+        "Structure paper, Figure 1. The same short sentence in every language. Induced trees are "
         f"binary; a gold phrase is a word with its dependents.{note}",
         result._replace(table=found.drop_columns("text").append_column("is_right_to_left", directions)),
         ["model", "measure", "language_name", "layer"],
         lambda: {"": _tree_drawing()},
+        exported_by=(),
         draws_trees=True,
     )
 
@@ -129,7 +130,7 @@ def _is_right_to_left(text: str) -> bool:
 
 
 def _tree_drawing() -> Chart:
-    """Draws the lines and words that trees.js places, in pixels."""
+    """Draws the lines and words that trees.js or `tree_rows` has placed, in pixels."""
     base = alt.Chart(ROWS).encode(x=alt.X("x:Q", scale=None), y=alt.Y("y:Q", scale=None))
     lines = base.transform_filter("datum.part == 'line'").mark_rule(strokeWidth=1.5, strokeCap="square")
     words = base.transform_filter("datum.part == 'word'").mark_text(fontSize=15, baseline="top", color=INK)

@@ -7,7 +7,9 @@ from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.heatmaps import Side, heatmap, share
 from glottoscope.report.findings import lift_finding
 from glottoscope.report.queries import distinct, grouped, rows, rows_of, run
+from glottoscope.report.sections.carry_over import lift_blocks
 from glottoscope.report.wording import SWITCH_SCORES, count, has_lift, lift_cell, share_cell, some_models
+from glottoscope.warehouse.guessing import guessers
 
 _READINGS = {
     "score": "Switch score",
@@ -21,6 +23,7 @@ def switch_section(connection: DuckDBPyConnection) -> Section:
         *_hints(connection),
         _conclusion(connection),
         _scores(connection),
+        *lift_blocks(connection),
         _kept(connection),
         _dots(connection),
         _matrix(connection),
@@ -87,13 +90,13 @@ def _scores(connection: DuckDBPyConnection) -> Panels:
         "and corrected for the number of models and data sets. The test needs seven languages."
     )
     columns = ["Model", "Data set", *SWITCH_SCORES.values(), "Genera", "Genus lift (points)", "Conclusion"]
-    tables = {}
+    tables, guessing = {}, guessers(connection)
     for threshold in distinct(run(connection, "select threshold from switch_scores"), "threshold"):
         source = run(connection, f"from switch_scores where threshold = {threshold} order by model, dataset")
         body = [
             [
                 *(row["model"], row["dataset"], *(share_cell(row, name) for name in SWITCH_SCORES)),
-                *(count(row["n_genera"]), lift_cell(row), _verdict(row)),
+                *(count(row["n_genera"]), lift_cell(row), _verdict(row, guessing)),
             ]
             for row in rows_of(source)
         ]
@@ -101,9 +104,11 @@ def _scores(connection: DuckDBPyConnection) -> Panels:
     return Panels("switch-table", title, caption, "threshold", tables)
 
 
-def _verdict(row: Row) -> str:
+def _verdict(row: Row, guessing: set[tuple[str, str]]) -> str:
     if row["genus_lift_q"] is None:
         return "Not tested"
+    if (row["model"], row["dataset"]) in guessing:
+        return "Not above guessing"
     return "Evidence" if has_lift(row) else "No clear evidence"
 
 
@@ -116,7 +121,7 @@ def _dots(connection: DuckDBPyConnection) -> Figure:
         run(connection, "from switch_scores where switch_in_with_self is not null order by all"),
         ["dataset", "threshold"],
         lambda: {"": shares_by_model(SWITCH_SCORES, "Answers that carry over")},
-        exported_by=(),
+        exported_by=("threshold",),
     )
 
 
@@ -133,5 +138,5 @@ def _matrix(connection: DuckDBPyConnection) -> Figure:
         found,
         ["model", "dataset", "threshold"],
         lambda: {title: heatmap(source, target, share(name, title), n_genera) for name, title in _READINGS.items()},
-        exported_by=(),
+        exported_by=("threshold",),
     )
