@@ -48,6 +48,7 @@ def export_report(connection: DuckDBPyConnection, folder: Path, is_whole: bool =
     checked_build(connection)
     folder.mkdir(parents=True, exist_ok=True)
     is_sample = bool(rows(connection, "from build where uses_sample_data"))
+    untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
     axes = axis_items(connection)
     taken: set[str] = set()
     n_tables, n_figures, need_fonts = 0, 0, []
@@ -67,7 +68,7 @@ def export_report(connection: DuckDBPyConnection, folder: Path, is_whole: bool =
                 write(name, {"csv": as_csv(table).encode(), "tex": as_latex(table, is_sample).encode()})
                 n_tables += 1
         elif isinstance(block, Figure) and (is_whole or block.exported_by is not None):
-            for name, spec in _specs(block, axes, is_sample, is_whole):
+            for name, spec in _specs(block, axes, untrained, is_sample, is_whole):
                 svg = vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE, allowed_base_urls=[])
                 name = write(name, {"svg": svg.encode(), "pdf": vl_convert.svg_to_pdf(svg)})
                 n_figures += 1
@@ -101,11 +102,18 @@ def _views(figure: Figure, found: pa.Table, chosen: Chosen, is_whole: bool) -> I
         yield from _views(figure, found.filter(is_kept), [*chosen, (name, choice)], is_whole)
 
 
-def _specs(figure: Figure, axes: dict[str, list[Row]], is_sample: bool, is_whole: bool) -> Iterator[tuple[str, Row]]:
+def _specs(
+    figure: Figure, axes: dict[str, list[Row]], untrained: set[str], is_sample: bool, is_whole: bool
+) -> Iterator[tuple[str, Row]]:
     """Yields each file's name and chart. `picture` in templates/drawing.js prepares a chart in the same way."""
     for chosen, found in _views(figure, figure.source.table, [], is_whole):
         shown = found.to_pylist()
-        about = [f"{SELECTORS[name]}: {choice.label}" for name, choice in chosen if choice.value is not None]
+        about = [
+            f"{SELECTORS[name]}: {choice.label}"
+            + " (random weights)" * (name.startswith("model") and choice.value in untrained)
+            for name, choice in chosen
+            if choice.value is not None
+        ]
         if counts := sorted({row.get("n_languages") for row in shown} - {None, 0}):
             about.append(f"{' to '.join(map(str, sorted({counts[0], counts[-1]})))} languages")
         charts = [(name, spec) for name, spec in figure.specs.items() if _has_values(spec, shown)]
