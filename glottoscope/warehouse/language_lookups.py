@@ -1,4 +1,4 @@
-"""What SQL cannot work out about the languages that occur in the results: their codes, and URIEL."""
+"""These lookups give what SQL cannot work out about languages: their codes, their amounts of text, and URIEL."""
 
 from typing import Any
 
@@ -9,7 +9,9 @@ from glottoscope import languages
 from glottoscope.columns import BOOL, FLOAT, TEXT, Column, Role, language_fields, schema
 from glottoscope.corpora import uriel
 from glottoscope.planning.analyses import ANALYSES, STEPS
+from glottoscope.scripts import letters_script
 from glottoscope.steps.declaration import Lookup, Stamps, Step
+from glottoscope.warehouse.resource_lookups import AMOUNTS
 
 _ISO = Column(TEXT, "The language's ISO 639-3 code.")
 
@@ -27,18 +29,22 @@ def _keys(connection: DuckDBPyConnection, role: Role) -> set[str]:
 
 def _codes(_: Stamps, connection: DuckDBPyConnection) -> list[dict[str, Any]]:
     studied = _keys(connection, "studied")
+    in_results = studied | _keys(connection, "named")
+    with_amounts = connection.sql("select split_part(script_key, '-', 1) from raw.amounts").fetchall()
     return [
         {
             "language": key,
             "base_language": (base := languages.base_language(key)),
-            "name": languages.language_name(key),
+            "name": languages.language_name(key) if key in in_results else None,
+            "letters": (script := languages.code_script(key)) and letters_script(script),
             "iso639_3": languages.iso639_3(base),
             "macrolanguage": (macro := languages.macrolanguage(base)),
             "macrolanguage_iso639_3": macro and languages.iso639_3(macro),
             "main_member": languages.main_member(base),
             "is_studied": key in studied,
+            "is_in_results": key in in_results,
         }
-        for key in sorted(studied | _keys(connection, "named"))
+        for key in sorted(in_results | {key for (key,) in with_amounts})
     ]
 
 
@@ -48,18 +54,21 @@ def _features(_: Stamps, connection: DuckDBPyConnection) -> pa.Table:
 
 
 LOOKUPS: tuple[Lookup[Stamps], ...] = (
+    AMOUNTS,
     Lookup(
         "language_codes",
-        "Each language that occurs in the results, with its other codes.",
+        "Each language that occurs in the results or has an amount of text, with its other codes.",
         schema(
             language=Column(TEXT, "The language's key."),
             base_language=Column(TEXT, "The key without a script."),
-            name=Column(TEXT, "Its English name."),
+            name=Column(TEXT, "Its English name, if it occurs in the results."),
+            letters=Column(TEXT, "The script that its key names, or else its usual one, if that is known."),
             iso639_3=_ISO,
             macrolanguage=Column(TEXT, "The macrolanguage that it is a member of, if any."),
             macrolanguage_iso639_3=Column(TEXT, "The ISO 639-3 code of that."),
             main_member=Column(TEXT, "For a macrolanguage, the ISO 639-3 code of the member that it stands for."),
-            is_studied=Column(BOOL, "False if it only occurs as an identifier's label."),
+            is_studied=Column(BOOL, "Whether a model was measured in it."),
+            is_in_results=Column(BOOL, "Whether it is studied, or occurs as an identifier's label."),
         ),
         _codes,
     ),

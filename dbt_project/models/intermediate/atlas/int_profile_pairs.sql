@@ -19,11 +19,14 @@ figures as (
         language,
         coalesce(genus = 'Germanic', false) as is_like_english,
         coalesce(genus, {{ base_language('language') }}) as cluster,
+        amount,
         unnest([
-            'premium', 'information_parity', 'mexa_max', 'is_latin_script', 'syntax_distance', 'genealogy_distance'
+            'amount', 'premium', 'information_parity', 'mexa_max', 'is_latin_script',
+            'syntax_distance', 'genealogy_distance'
         ]) as figure,
         unnest([
-            premium, information_parity, mexa_max, cast(script = 'Latn' as integer), syntax_distance, genealogy_distance
+            amount, premium, information_parity, mexa_max, cast(script = 'Latn' as integer),
+            syntax_distance, genealogy_distance
         ]) as x
     from {{ ref('language_profile') }}
     where {{ base_language('language') }} != 'en'
@@ -33,7 +36,8 @@ select
     outcomes.*,
     figures.figure,
     figures.cluster,
-    figures.x
+    figures.x,
+    figures.amount
 from outcomes
 inner join figures on outcomes.model = figures.model and outcomes.language = figures.language
 where

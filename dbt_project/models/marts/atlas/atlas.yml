@@ -79,6 +79,8 @@ models:
         description: Its family.
       - name: script
         description: The script of its sentences, or else of its prompts.
+      - name: amount
+        description: Its amount of text, from `language_resources`.
       - name: n_tokens
         description: The subwords of its sentences.
       - name: premium
@@ -142,14 +144,14 @@ models:
           arguments: {columns: [model, dataset, outcome, figure]}
       - within:
           name: profile_correlations_r_in_range
-          arguments: {columns: [r, r_low, r_high], low: -1}
+          arguments: {columns: [r, r_low, r_high, r_partial], low: -1}
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - {name: dataset, description: "{{ doc('dataset') }}"}
       - name: outcome
         description: "`accuracy`, `language_fidelity` or `genus_fidelity`, which leaves out the Germanic languages."
       - name: figure
-        description: "`premium`, `information_parity`, `mexa_max`, `is_latin_script`, `syntax_distance` or `genealogy_distance`."
+        description: "`amount`, `premium`, `information_parity`, `mexa_max`, `is_latin_script`, `syntax_distance` or `genealogy_distance`."
       - name: r
         description: Spearman's r. The figures go with each other too, so it does not show a cause.
       - name: r_low
@@ -160,6 +162,14 @@ models:
         description: Languages that have both values. Two scripts of a language count twice, and are drawn together.
       - name: n_genera
         description: Their genera. A language without one counts as its own.
+      - name: r_partial
+        description: Spearman's r once the amount of text is allowed for, over the languages that have one. Null for `amount` itself.
+      - name: r_partial_low
+        description: Lower end of its 95% interval, found as `r_low` is.
+      - name: r_partial_high
+        description: Upper end of that interval.
+      - name: n_languages_partial
+        description: Languages that also have an amount.
 
   - name: geometry_links
     description: "One row per model, behaviour and layer: whether languages whose sentences lie close share more of the behaviour."

@@ -88,6 +88,7 @@ select
     languages.genus,
     languages.family,
     coalesce(costs.script, answers.script) as script,
+    resources.amount,
     costs.n_tokens,
     costs.premium,
     costs.unknown_share,
@@ -107,6 +108,7 @@ from measured
 left join {{ ref('languages') }} as own on measured.language = own.language
 left join {{ ref('languages') }} as languages
     on coalesce(own.language, {{ base_language('measured.language') }}) = languages.language
+left join {{ ref('language_resources') }} as resources on measured.language = resources.language
 left join {{ ref('tokenizer_costs') }} as costs on measured.model = costs.model and measured.language = costs.language
 left join {{ ref('language_modeling') }} as modeling
     on measured.model = modeling.model and measured.language = modeling.language

@@ -52,13 +52,13 @@ unit_tests:
         - {iso639_3: c, wals_genus: H, genus: G}  # a miss: its own entry is not consulted
 
   - name: wals_comes_before_the_supplement_and_that_before_inference
-    model: languages
+    model: int_genera
     given:
       - input: source('raw', 'language_codes')
         format: sql
         rows: |
           select unnest(['ht', 'la', 'sco', 'qaa', 'kea', 'pga']) as language,
-              language as base_language, language as iso639_3, '' as name, '' as macrolanguage
+              language as base_language, language as iso639_3
       - input: ref('stg_stamps')
         rows: [{asset: wals, details: '{"origin": "catalogue"}'}]
       - input: ref('int_wals_genera')

@@ -40,6 +40,17 @@ with reasons as (
     from {{ ref('int_verdicts') }}
     where genus is null
     group by model
+
+    union all
+
+    select
+        model,
+        'language_resources' as asset,
+        'language without an amount of text' as reason,
+        count(*) as n_items
+    from {{ ref('language_profile') }}
+    where amount is null
+    group by model
 )
 
 select
