@@ -32,7 +32,8 @@ def resource_tests(fits: pd.DataFrame, points: pd.DataFrame) -> pa.Table:
         found.append(fit)
     table = pd.DataFrame(found).reindex(columns=[*_SCHEMA.names, "own_p", "relatives_p"])
     for slope in ("own", "relatives"):
-        table[f"{slope}_q"] = benjamini_hochberg(table[f"{slope}_p"].astype(float))
+        p = table[f"{slope}_p"].dropna()
+        table[f"{slope}_q"] = pd.Series(benjamini_hochberg(p), p.index)
     return as_table(table, _SCHEMA)
 
 

@@ -66,12 +66,22 @@ def differences(title: str, value_format: str, difference_format: str, tips: lis
     return _around_zero(base, difference, alt.Scale(padding=20), [*own, *tips])
 
 
-def correlations(column: str, names: dict[str, str], tips: list[alt.Tooltip]) -> Chart:
-    """Draws an r with its interval for each value of `column`."""
-    y = alt.Y("series:N", title=None, sort=list(names.values())).axis(ticks=False, domain=False)
-    base = named(alt.Chart(ROWS), column, names).encode(y=y)
-    r = Quantity("r", "Spearman's r", ".2f")
-    return _around_zero(base, r, alt.Scale(domain=[-1, 1]), [tip("series", "Figure"), *tips])
+def correlations(column: str, names: dict[str, str], readings: list[str], tips: list[alt.Tooltip]) -> Chart:
+    """Draws an r with its interval for each value of `column`, and for each of the `readings` in the field `reading`."""
+    axis = alt.Axis(ticks=False, domain=False, grid=True, tickBand="extent")
+    base = named(alt.Chart(ROWS), column, names).encode(
+        y=alt.Y("series:N", title=None, sort=list(names.values()), axis=axis).scale(padding=0),
+        yOffset=alt.YOffset("reading:N").scale(domain=readings, padding=1),
+        color=series_colour(readings, field="reading"),
+    )
+    dots = base.mark_point(filled=True, size=70, opacity=1).encode(
+        x=alt.X("r:Q", title="Spearman's r").scale(domain=[-1, 1]),
+        shape=series_shape(readings, "reading"),
+        tooltip=[tip("series", "Figure"), tip("r", "Spearman's r", ".2f"), *interval_tips("low", "high", ".2f"), *tips],
+    )
+    lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    height = {"step": 20 * len(readings), "for": "position"}
+    return alt.layer(rule_at_zero(x="zero:Q"), lines, dots).properties(width=WIDTH, height=height)
 
 
 def _around_zero(base: alt.Chart, x: Quantity, scale: alt.Scale, tips: list[alt.Tooltip]) -> Chart:

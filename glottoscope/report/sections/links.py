@@ -13,6 +13,7 @@ from glottoscope.report.sections.atlas import profile_scatter
 from glottoscope.report.wording import ALPHA
 
 _PREDICTORS = ("mexa_max", "information_parity", "premium", "syntax_distance", "genealogy_distance")
+_ALONE, _BEYOND = "Alone", "Allowing for the amount of text"
 
 
 def link_section(connection: DuckDBPyConnection) -> Section:
@@ -21,7 +22,8 @@ def link_section(connection: DuckDBPyConnection) -> Section:
         connection,
         "outcome-scatter",
         "Answers against a language's other figures",
-        "A point for each language but English, over all of the model's question sets together.",
+        "A point for each language but English, over all of the model's question sets together. It does not "
+        "allow for the amount of text, as the chart above does.",
         [(x, y) for x in _PREDICTORS[:4] for y in outcomes],
     )
     blocks: list[Block] = [_geometry(connection), _profile(connection), points]
@@ -48,22 +50,26 @@ def _geometry(connection: DuckDBPyConnection) -> Figure:
 
 
 def _profile(connection: DuckDBPyConnection) -> Figure:
-    query = """
-        select model, dataset, outcome, figure, r, r_low as low, r_high as high, n_languages, n_genera
-        from profile_correlations where r is not null order by all
+    # Languages far from English have less text, so a distance is never shown without that control.
+    query = f"""
+        select model, dataset, outcome, figure, '{_ALONE}' as reading, r, r_low as low, r_high as high, n_languages
+        from profile_correlations where r is not null and (r_partial is not null or not suffix(figure, '_distance'))
+        union all
+        select model, dataset, outcome, figure, '{_BEYOND}', r_partial, r_partial_low, r_partial_high, n_languages_partial
+        from profile_correlations where r_partial is not null order by all
     """
-    names = {name: FIGURES[name].title for name in _PREDICTORS} | {"is_latin_script": "Written in the Latin script"}
+    names = {"amount": "Amount of text"} | {name: FIGURES[name].title for name in _PREDICTORS}
+    names["is_latin_script"] = "Written in the Latin script"
     return Figure(
         "profile-correlations",
         "Which languages are answered well?",
-        "The rank correlation of each figure with the outcome, over the languages other than English. Lines are 95% "
-        "intervals over whole genera, not corrected for their number. A dot shows no link if its line reaches 0, or "
-        "if it has none, which means that too few genera differ. Genus fidelity leaves out the Germanic languages, for "
-        "which an English answer counts. The figures go together, so none is shown to be a cause.",
+        "The rank correlation of each figure with the outcome, over the languages other than English: alone, and once "
+        "the amount of text in each language is allowed for. Lines are 95% intervals over whole genera, not corrected "
+        "for their number. A dot shows no link if its line reaches 0, or if it has none, which means that too few "
+        "genera differ. Genus fidelity leaves out the Germanic languages, for which an English answer counts. The "
+        "figures go together, and the amounts are inexact, so none is shown to be a cause.",
         run(connection, query),
         ["model", "dataset", "outcome"],
-        lambda: {
-            "": correlations("figure", names, [tip("n_languages", "Languages", ","), tip("n_genera", "Genera", ",")])
-        },
+        lambda: {"": correlations("figure", names, [_ALONE, _BEYOND], [tip("n_languages", "Languages", ",")])},
         exported_by=("outcome",),
     )
