@@ -89,6 +89,9 @@ unit_tests:
           - {model: m, dataset: d, prompt_code: zh-SG, language: zh, is_correct: false}
       - input: source('raw', 'fact_rankings')
         rows: []
+      - input: source('raw', 'choice_rankings')
+        rows:
+          - {model: m, dataset: d, prompt_code: arb-Latn, is_correct: true}
       - input: ref('int_prompt_keys')
         rows:
           - {prompt_code: arb-Arab, language: ar, script: Arab}
@@ -98,7 +101,7 @@ unit_tests:
     expect:
       rows:
         - {language: ar, script: Arab, n_correct: 1, n_accuracy: 1}
-        - {language: ar-Latn, script: Latn, n_correct: 0, n_accuracy: 1}
+        - {language: ar-Latn, script: Latn, n_correct: 1, n_accuracy: 2}
         - {language: zh, script: Hani, n_correct: 1, n_accuracy: 2}
 
   - name: english_answers_do_not_make_genus_fidelity_follow_the_distance_from_english
