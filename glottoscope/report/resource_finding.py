@@ -36,7 +36,7 @@ def resource_finding(connection: DuckDBPyConnection) -> Iterator[Finding]:
 
 def _own_text(clear: list[Row], n_tests: int) -> str:
     if not clear:
-        return f"There is no clear evidence that scores follow a language's amount of text ({counted(n_tests, 'test')})."
+        return f"There is no clear evidence that scores follow the amount of text ({counted(n_tests, 'test')})."
     row = clear[0]
     ends = " to ".join(change(row["metric"], row[f"own_slope_{end}"]) for end in ("low", "high"))
     text = (
@@ -55,7 +55,9 @@ def _relatives(tested: list[Row]) -> str:
     tested = [row for row in tested if row["has_relatives_effect"] is not None]
     found = [row for row in tested if row["has_relatives_effect"]]
     if not found:
-        none = f"There is no clear evidence that the text of related languages matters ({counted(len(tested), 'test')})."
+        none = (
+            f"There is no clear evidence that the text of related languages matters ({counted(len(tested), 'test')})."
+        )
         return none if tested else ""
     cases = [f"{change_in(row['metric'], row['relatives_slope'])} for {_test(row)}" for row in found]
     rest = len(tested) - len(found)

@@ -67,7 +67,7 @@ def differences(title: str, value_format: str, difference_format: str, tips: lis
 
 
 def correlations(column: str, names: dict[str, str], readings: list[str], tips: list[alt.Tooltip]) -> Chart:
-    """Draws an r with its interval for each value of `column`, and for each of the `readings` in the field `reading`."""
+    """Draws an r with its interval for each value of `column` and each of the `readings` in the field `reading`."""
     axis = alt.Axis(ticks=False, domain=False, grid=True, tickBand="extent")
     base = named(alt.Chart(ROWS), column, names).encode(
         y=alt.Y("series:N", title=None, sort=list(names.values()), axis=axis).scale(padding=0),
