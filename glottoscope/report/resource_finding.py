@@ -55,10 +55,8 @@ def _relatives(tested: list[Row]) -> str:
     tested = [row for row in tested if row["has_relatives_effect"] is not None]
     found = [row for row in tested if row["has_relatives_effect"]]
     if not found:
-        none = (
-            f"There is no clear evidence that the text of related languages matters ({counted(len(tested), 'test')})."
-        )
-        return none if tested else ""
+        tests = counted(len(tested), "test")
+        return f"There is no clear evidence that the text of related languages matters ({tests})." if tested else ""
     cases = [f"{change_in(row['metric'], row['relatives_slope'])} for {_test(row)}" for row in found]
     rest = len(tested) - len(found)
     return (

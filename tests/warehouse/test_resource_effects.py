@@ -1,4 +1,4 @@
-"""The slopes equal plain least squares, a planted effect of relatives is found, and none is found where there is none."""
+"""The slopes equal plain least squares, a planted effect of relatives is found, and no other is."""
 
 import duckdb
 import numpy as np

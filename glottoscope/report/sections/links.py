@@ -55,7 +55,8 @@ def _profile(connection: DuckDBPyConnection) -> Figure:
         select model, dataset, outcome, figure, '{_ALONE}' as reading, r, r_low as low, r_high as high, n_languages
         from profile_correlations where r is not null and (r_partial is not null or not suffix(figure, '_distance'))
         union all
-        select model, dataset, outcome, figure, '{_BEYOND}', r_partial, r_partial_low, r_partial_high, n_languages_partial
+        select model, dataset, outcome, figure, '{_BEYOND}', r_partial, r_partial_low, r_partial_high,
+            n_languages_partial
         from profile_correlations where r_partial is not null order by all
     """
     names = {"amount": "Amount of text"} | {name: FIGURES[name].title for name in _PREDICTORS}

@@ -54,7 +54,9 @@ def _scores(connection: DuckDBPyConnection) -> Figure:
         "score-by-text",
         "Each language's score against its amount of text",
         "The line is the score that a language's own text predicts. The languages farthest above and below it are "
-        f"named, and the largest genera have colours. Languages without an amount are left out.{credit * has_documents}",
+        "named, and the largest genera have colours. Languages without an amount are left out."
+        + credit
+        * has_documents,
         source._replace(table=pa.Table.from_pylist(drawn)) if drawn else source,
         ["model", "dataset"],
         charts,
