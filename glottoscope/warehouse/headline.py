@@ -1,7 +1,9 @@
 """What `glottoscope run` prints at the end."""
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from glottoscope.warehouse.guessing import guessers
 from glottoscope.warehouse.notices import answer_warnings, comparison_notes
 from glottoscope.warehouse.output import as_table
 from glottoscope.warehouse.requirements import tally, unmet
@@ -13,6 +15,7 @@ def _with_count(share: str) -> str:
     return f"printf('%.3f (%d)', {share}, n_{share})"
 
 
+_GUESSERS = pa.schema({"model": pa.string(), "dataset": pa.string()})
 _TABLES = {
     "Answers (in brackets, the responses that each share is of)": f"""
         select
@@ -20,18 +23,29 @@ _TABLES = {
             {_with_count("language_fidelity")} as "same language", {_with_count("genus_fidelity")} as "same genus",
             round(echo_share, 3) as echoes, round(unclear_share, 3) as unclear, round(truncated_share, 3) as truncated,
             {_with_count("accuracy")} as accuracy, {_with_count("faithful_accuracy")} as "faithful accuracy"
-        from answer_headlines where chance_accuracy is null order by all
+        from answer_headlines where kind = 'answered' order by all
     """,
     "Ranked facts": f"""
         select model, dataset, {_with_count("accuracy")} as accuracy, round(chance_accuracy, 3) as chance
-        from answer_headlines where chance_accuracy is not null order by all
+        from answer_headlines where kind = 'facts' order by all
+    """,
+    "Ranked questions (guess is what a model gets that does not read them; language_scores has each language)": """
+        select
+            model, dataset, count(*) as languages,
+            printf('%.3f (%d)', sum(value * n) / sum(n), sum(n)::bigint) as accuracy,
+            round(sum(guess * n) / sum(n), 3) as guess,
+            arg_max(printf('%s %.3f', language, value), (value, language)) as highest,
+            arg_min(printf('%s %.3f', language, value), (value, language)) as lowest
+        from language_scores semi join (from answer_headlines where kind = 'ranked') using (model, dataset)
+        where metric = 'accuracy' group by all order by all
     """,
     "Right answers that carry over to another language (at the lowest threshold)": """
         select
             model, dataset, n_switch_languages as codes,
             round(switch_in, 3) as "switch in", round(switch_out, 3) as "switch out",
             round(genus_lift, 3) as "genus lift", round(genus_lift_q, 3) as q
-        from answer_headlines where coalesce(switch_in, switch_out) is not null order by all
+        from answer_headlines anti join guessers using (model, dataset)
+        where coalesce(switch_in, switch_out) is not null order by all
     """,
     "Beside English (median over the other languages; language_profile has each)": """
         select
@@ -82,6 +96,10 @@ _NOTES = """
     select model || ' has no item in common with its baseline, ' || baseline || ', so it has no differences.'
     from models where baseline is not null and model not in (select model from language_differences)
     union all
+    select 'On ' || dataset || ', nothing shows that ' || string_agg(model, ' or ' order by model)
+        || ' does better than guessing.'
+    from guessers group by dataset
+    union all
     select 'The models ran in different precisions, so rounding is part of their differences: see the table models.'
     from (select unnest(string_split(dtype, ', ')) as dtype from models) having count(distinct dtype) > 1
     union all
@@ -127,6 +145,8 @@ def _without_accuracy(connection: DuckDBPyConnection) -> list[str]:
 
 def headline(workspace: Workspace) -> str:
     with connect(workspace) as connection:
+        guessing = [dict(zip(_GUESSERS.names, key, strict=True)) for key in guessers(connection)]
+        connection.register("guessers", pa.Table.from_pylist(guessing, _GUESSERS))
         parts = [f"Warning: {warning}" for warning in answer_warnings(connection)]
         for title, query in _TABLES.items():
             result = connection.sql(query)

@@ -26,6 +26,7 @@ FAULTS = {
     "scores_lie_in_their_intervals": "update language_scores set value = value_high + 0.001",
     "differences_lie_in_their_intervals": "update language_differences set difference = difference_low - 0.001",
     "requirements_are_met": "update requirements set status = 'undecided'",
+    "right_where_the_gold_is_chosen": "update ranked_answers set choice = null",
     "judge_exams_were_passed": "update judge_exams set score = 0.5",
     "genus_confusion_shares_sum_to_one": "update genus_confusion set share = share * 0.999",
     "genus_confusion_agrees_with_fidelity": "update genus_confusion set response_genus = prompt_genus",
@@ -85,6 +86,10 @@ def test_each_data_test_catches_a_planted_fault(draft):
         connection.execute("insert into judge_exams (model, score, min_score) values ('m', 0.9, 0.85)")
         connection.execute("insert into verdict_agreement (model, dataset, language) values ('m', 'd', 'de')")
         connection.execute("insert into requirements (requirement, model, status) values (1, 'm', 'pass')")
+        connection.execute(
+            "insert into ranked_answers (model, dataset, prompt_code, question_id, gold, choice, is_correct) "
+            "values ('m', 'd', 'de', '1', 'a', 'a', true)"
+        )
         for test in tests:
             table = nodes[test["attached_node"]]["relation_name"] if "attached_node" in test else None
             assert not connection.execute(test["compiled_code"]).fetchall(), test["name"]
@@ -102,6 +107,7 @@ def test_two_builds_give_the_same_numbers(draft, mixed_workspace):
         for table in {name for (name,) in first.execute("show tables").fetchall()} - {
             "build",
             "judge_exams",
+            "ranked_answers",
             "requirements",
             "verdict_agreement",
         }:

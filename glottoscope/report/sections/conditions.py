@@ -74,7 +74,7 @@ def _table(connection: DuckDBPyConnection) -> Table:
         from model_differences group by all
     )
     from variants join answer_headlines using (model) left join changes using (model, first_model, dataset)
-    where chance_accuracy is null order by source, dataset, model != first_model, model
+    where answer_headlines.kind = 'answered' order by source, dataset, model != first_model, model
     """
     source = run(connection, query)
     found = source.table.to_pylist()

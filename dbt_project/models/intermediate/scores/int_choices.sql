@@ -24,3 +24,14 @@ inner join {{ source('raw', 'facts') }} as facts
         rankings.dataset = facts.dataset
         and rankings.prompt_code = facts.prompt_code
         and rankings.question_id = facts.question_id
+
+union all
+
+select
+    model,
+    dataset,
+    prompt_code,
+    question_id,
+    list_sort(choices) as choices,
+    [choices[gold_index + 1]] as gold_choices
+from {{ source('raw', 'choice_rankings') }}
