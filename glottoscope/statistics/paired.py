@@ -36,7 +36,7 @@ def paired_tests(pairs: pd.DataFrame) -> pa.Table:
     found = [
         share_difference(*(count / row.design_effect for count in (row.n_gained, row.n_lost, row.n)))
         if row.is_share
-        else ratio_difference(row.difference, row.standard_error, row.n_items)
+        else ratio_difference(row.difference, row.standard_error, row.skewness, row.n_items)
         for row in pairs.itertuples()
     ]
     tests = pairs.join(pd.DataFrame(found, columns=Paired._fields, dtype=float).round({"low": 10, "high": 10}))
@@ -73,8 +73,18 @@ def _lower_end(gained: float, lost: float, n: float) -> float:
     return float(brentq(excess, *((0, 1) if is_above_zero else (-1, 0))))
 
 
-def ratio_difference(difference: float, standard_error: float, n: int) -> Paired:
-    """Returns the paired t-test of n items, and its interval."""
-    reach = stdtrit(n - 1, 1 - _TAIL) * standard_error
-    p = 2 * stdtr(n - 1, -abs(difference) / standard_error) if difference else 1
-    return Paired(difference - reach, difference + reach, float(p))
+def ratio_difference(difference: float, standard_error: float, skewness: float, n: int) -> Paired:
+    """Returns the paired t-test of n items and its interval, widened on the side where the items' long tail lies.
+
+    If a model is much worse on a few sentences, a sample that misses those looks both better and surer than it is.
+    Hall's 1992 transformation of t allows for that. The skewness of few items is itself unsure, so of the plain and
+    the transformed t, the one nearer to 0 counts.
+    """
+    a = skewness / (3 * np.sqrt(n))
+    t = difference / standard_error if difference else 0
+    transformed = t + a * t**2 + a**2 * t**3 / 3 + a / 2
+    nearer = max(0, min(abs(t), transformed * np.sign(t)))
+    critical = stdtrit(n - 1, 1 - _TAIL) * np.array([1, -1])
+    inverted = (np.cbrt(1 + 3 * a * (critical - a / 2)) - 1) / a if abs(a) > 1e-9 else critical
+    ends = difference - standard_error * np.concatenate([critical, inverted])
+    return Paired(float(ends.min()), float(ends.max()), float(2 * stdtr(n - 1, -nearer)))

@@ -101,13 +101,22 @@ def test_a_difference_in_bits_per_byte_is_covered(n):
     assert 0.93 <= ((found["low"] <= 0.1) & (found["high"] >= 0.1)).mean() <= 0.975
 
 
-def test_with_sentences_of_one_length_the_test_is_scipys_paired_t():
-    own, baseline = np.random.default_rng(3).gamma(25, 6, (2, 1, 1, 20))
+def test_with_sentences_of_one_length_and_no_skew_the_test_is_scipys_paired_t():
+    baseline = np.random.default_rng(3).gamma(25, 6, (1, 1, 20))
+    own = baseline + np.linspace(-4, 8, 20)
     found = differences(own, baseline, np.full(own.shape, 100)).iloc[0]
     expected = stats.ttest_rel(own.ravel() / 100, baseline.ravel() / 100)
     assert (found["low"], found["high"], found["p"]) == pytest.approx(
         (*expected.confidence_interval(), expected.pvalue)
     )
+
+
+def test_a_model_that_is_much_worse_on_a_few_sentences_and_no_better_in_all_is_seldom_called_better():
+    draw = np.random.default_rng(6)
+    bits, wholes = sentences(draw, (2000, 1, 20))
+    found = differences(bits + wholes * (draw.exponential(0.1, bits.shape) - 0.1), bits, wholes)
+    assert (found["p"] < 0.05).mean() < 0.07
+    assert ((found["low"] > 0) | (found["high"] < 0)).equals(found["p"] < 0.05)
 
 
 def test_bits_that_differ_by_rounding_alone_are_no_difference():

@@ -38,7 +38,8 @@ datasets as (
         required.requirement,
         scores.dataset
     from required
-    inner join {{ ref('language_scores') }} as scores on required.model = scores.model and required.metric = scores.metric
+    inner join {{ ref('language_scores') }} as scores
+        on required.model = scores.model and required.metric = scores.metric
     where required.dataset is null
     union
     select

@@ -1,4 +1,4 @@
--- Every item behind a score. A score is the sum of `part` over the sum of `whole`; for a share, these are 0 or 1, and 1.
+-- Every item behind a score. A score is the sum of `part` over the sum of `whole`. A share's whole is 1.
 -- A metric that is added here gets its scores, differences and requirements from the models downstream.
 with outcomes as (
     {%- for table, metric, outcome in [

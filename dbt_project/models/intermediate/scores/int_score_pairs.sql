@@ -68,12 +68,13 @@ paired as (
     group by all
 ),
 
--- The jackknife: the difference without each item in turn.
-without_each as (
+-- The jackknife: how much each item adds to the difference.
+influences as (
     select
         *,
-        (sum(part - baseline_part) over score - (part - baseline_part))
-        / nullif(sum(whole) over score - whole, 0) as difference_without
+        sum(part - baseline_part) over score as gap,
+        sum(whole) over score as total,
+        gap / total - (gap - (part - baseline_part)) / nullif(total - whole, 0) as influence
     from paired
     window score as (
         partition by model, dataset, language, metric
@@ -97,8 +98,9 @@ sums as (
         sum(pow(n_gained - n_lost, 2)) as squares,
         sum(part order by item_id) / sum(whole) as value,
         sum(baseline_part order by item_id) / sum(whole) as baseline_value,
-        round(sqrt((count(*) - 1) * var_pop(difference_without order by item_id)), 12) as jackknife_error
-    from without_each
+        round(sqrt((count(*) - 1) * var_pop(influence order by item_id)), 12) as jackknife_error,
+        round(skewness(influence order by item_id), 8) as skewness
+    from influences
     group by all
 )
 
@@ -121,6 +123,7 @@ select
     greatest(1, (sums.squares + pow(sums.per_item, 2)) / (sums.gains + sums.losses + sums.per_item)) as design_effect,
     -- The same weights agree only up to rounding, so no difference is known more exactly than that.
     greatest(sums.jackknife_error, 1e-5 * sums.baseline_value) as standard_error,
+    case when isfinite(sums.skewness) then sums.skewness else 0 end as skewness,
     coalesce(own.is_unfinished, false) or coalesce(other.is_unfinished, false) as is_unfinished
 from sums
 left join {{ ref('int_unfinished') }} as own

@@ -24,14 +24,18 @@ select
     unfinished.unfinished_share,
     coalesce(unfinished.is_unfinished, false) as is_unfinished
 from scores
-{%- for table, name in [(ref('int_ratio_intervals'), 'resampled'), (ref('int_guesses'), 'guesses')] %}
-    left join {{ table }} as {{ name }}
-        on
-            scores.model = {{ name }}.model
-            and scores.dataset = {{ name }}.dataset
-            and scores.language = {{ name }}.language
-            and scores.metric = {{ name }}.metric
-{%- endfor %}
+left join {{ ref('int_ratio_intervals') }} as resampled
+    on
+        scores.model = resampled.model
+        and scores.dataset = resampled.dataset
+        and scores.language = resampled.language
+        and scores.metric = resampled.metric
+left join {{ ref('int_guesses') }} as guesses
+    on
+        scores.model = guesses.model
+        and scores.dataset = guesses.dataset
+        and scores.language = guesses.language
+        and scores.metric = guesses.metric
 left join {{ ref('int_unfinished') }} as unfinished
     on scores.model = unfinished.model and scores.dataset = unfinished.dataset and scores.language = unfinished.language
 order by scores.model, scores.dataset, scores.language, scores.metric

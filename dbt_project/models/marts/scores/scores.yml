@@ -67,7 +67,9 @@ models:
       - name: difference_high
         description: Upper end of that interval.
       - name: p
-        description: Two-sided p-value, from McNemar's exact test for a share and a paired t-test for bits per byte.
+        description: >-
+          Two-sided p-value: from McNemar's exact test for a share, and for bits per byte from a paired t-test that
+          allows for skew.
       - name: q
         description: That p, corrected over the languages of this model, data set and metric (Benjamini–Hochberg).
       - name: n
