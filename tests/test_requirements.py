@@ -77,6 +77,12 @@ def test_baselines_and_requirements_change_the_warehouse_and_no_result(tmp_path)
     assert others == [first] * 3
 
 
+def test_a_model_without_current_results_is_told_from_one_that_cannot_have_the_metric(tmp_path):
+    plan = planned(tmp_path, require=[ACCURACY | {"models": "base"}, {"metric": "bits_per_byte", "at_most": 2}])
+    found = [(row["model"], row["is_behind"], row["can_have_metric"]) for row in lookup(plan, "required_scores")]
+    assert found == [("base", True, True), ("base", False, False), ("tuned", False, False)]
+
+
 def test_an_entry_is_set_against_the_first_with_its_weights_or_served_model(tmp_path, tiny_model):
     folder, server = tiny_model("llama").files.location, {"url": "http://127.0.0.1:9/v1", "model": "m"}
     models = [

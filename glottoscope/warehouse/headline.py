@@ -96,8 +96,8 @@ _NOTES = """
     select model || ' has no item in common with its baseline, ' || baseline || ', so it has no differences.'
     from models where baseline is not null and model not in (select model from language_differences)
     union all
-    select 'On ' || dataset || ', nothing shows that ' || string_agg(model, ' or ' order by model)
-        || ' does better than guessing.'
+    select 'On ' || dataset || ', not clearly better than guessing: '
+        || string_agg(model, ', ' order by model) || '.'
     from guessers group by dataset
     union all
     select 'The models ran in different precisions, so rounding is part of their differences: see the table models.'

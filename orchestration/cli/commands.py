@@ -191,14 +191,15 @@ def sql(query: str, workspace: str, style: str) -> None:
 @main.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @_workspace_option
-def export(folder: Path, workspace: str) -> None:
-    """Write the report's main figures into FOLDER as PDF and SVG, and its tables as CSV and LaTeX."""
+@click.option("--all", "is_whole", is_flag=True, help="Write every chart of the report, which takes minutes.")
+def export(folder: Path, workspace: str, is_whole: bool) -> None:
+    """Write the report's main figures (PDF and SVG), its tables (CSV and LaTeX) and references.bib into FOLDER."""
     from glottoscope.report.export import export_report
     from glottoscope.workspace.database import connect
     from glottoscope.workspace.layout import Workspace
 
     with connect(Workspace.at(workspace)) as connection:
-        click.echo(export_report(connection, folder))
+        click.echo(export_report(connection, folder, is_whole))
 
 
 @main.command()

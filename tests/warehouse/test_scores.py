@@ -1,6 +1,7 @@
 """Scores, differences and requirements, in whole runs."""
 
 import re
+import shutil
 import sqlite3
 import subprocess
 from collections import Counter
@@ -10,11 +11,12 @@ import pytest
 from click.testing import CliRunner
 from scipy import stats
 
+import glottoscope
 from glottoscope import read_table
 from glottoscope.report.sections.conditions import conditions_section
 from orchestration.cli.commands import main
 from tests.report.warehouses import copy_of
-from tests.studies import COMMAND, query
+from tests.studies import COMMAND, add_model, query
 from tests.warehouse.scored_study import CODES, N, n_right, write_scored_study
 
 KEYS = {"zh-CN": "zh", "zh-TW": "zh-Hant"}
@@ -55,6 +57,16 @@ def test_swahili_from_none_to_all_is_clearly_better_among_twelve_languages(run):
         ["partial", "quiz", "Swahili", "Accuracy", "clearly worse", "−100.0"],
         ["told", "quiz", "Swahili", "Accuracy", "clearly better", "+100.0"],
     ]
+
+
+def test_the_table_of_conditions_names_the_language_that_changed(run):
+    connection = copy_of(run[0])
+    connection.execute("""
+        update models set source = 'm', baseline = null where model in ('plain', 'told');
+        update models set conditions = '{"system": "Be brief."}' where model = 'told'
+    """)
+    _, told = conditions_section(connection).blocks[0].rows
+    assert told[-1].detail.endswith("clearly better in Swahili")
 
 
 def test_baselines_are_named_or_the_first_with_the_data_set_and_only_shared_items_count(run):
@@ -105,6 +117,18 @@ def test_the_exit_code_is_3_again_with_nothing_to_compute(run):
     result = CliRunner().invoke(main, ["run", str(run[0].parent / "study.yaml"), "--workspace", str(run[0])])
     assert (result.exit_code, "Nothing to recompute." in result.output) == (3, True)
     assert "did not pass" in result.output
+
+
+def test_in_python_an_unmet_requirement_raises_nothing(run, capsys):
+    glottoscope.run(run[0].parent / "study.yaml", run[0])
+    assert "did not pass" in capsys.readouterr().out
+
+
+def test_a_failure_comes_before_an_unmet_requirement(run, tmp_path):
+    folder = shutil.copytree(run[0].parent, tmp_path / "study")
+    add_model(folder, name="lost", answers=["lost.csv"])
+    result = CliRunner().invoke(main, ["run", str(folder / "study.yaml"), "--workspace", str(folder / "results")])
+    assert (result.exit_code, "lost.csv" in result.output) == (1, True)
 
 
 def test_a_figure_has_one_value_in_all_tables(mixed_workspace):
