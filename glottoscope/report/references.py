@@ -81,5 +81,5 @@ def as_bibtex(used: list[Reference]) -> str:
 
 
 def _in_ascii(text: str) -> str:
-    decomposed = unicodedata.normalize("NFD", text)
+    decomposed = unicodedata.normalize("NFD", text.replace("–", "--"))
     return regex.sub(r"(\w)(\p{M})", lambda found: f"{{\\{_ACCENTS[found[2]]}{{{found[1]}}}}}", decomposed)

@@ -14,7 +14,7 @@ mitrovic2026genus:
     pages: 8954--8970
     year: 2026
 structural2026biases:
-  used_for: Vectors, probes and trees set beside typology
+  used_for: Vectors, probes and trees set beside typology (add this paper's authors from its DOI)
   used_if: >-
     select 1 from language_similarity union all select 1 from probe_transfer union all select 1 from tree_distances
   kind: article
@@ -211,6 +211,17 @@ littell2017uriel:
       Volume 2, Short Papers
     pages: 8--14
     year: 2017
+penedo2025fineweb2:
+  used_for: FineWeb-2's counts of documents in each language
+  used_if: from language_resources where source = 'fineweb2' and amount is not null
+  kind: misc
+  bibtex:
+    author: >-
+      Penedo, Guilherme and Kydlíček, Hynek and Sabolčec, Vinko and Messmer, Bettina and Foroutan, Negar and
+      Kargaran, Amir Hossein and Raffel, Colin and Jaggi, Martin and Von Werra, Leandro and Wolf, Thomas
+    title: "FineWeb2: One Pipeline to Scale Them All – Adapting Pre-Training Data Processing to Every Language"
+    howpublished: arXiv:2506.20920
+    year: 2025
 
 # Language identifiers
 cld2:

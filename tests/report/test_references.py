@@ -31,6 +31,9 @@ def test_the_sample_credits_its_methods_and_no_data_set(warehouse):
     assert not keys(warehouse) & {"dryer2013wals", "kargaran2023glotlid", "joulin2016fasttext"}
     assert all(own.used_if for own in used)
     assert "Marco Lui and Timothy Baldwin (2012). langid.py: An Off-the-shelf" in render_report(warehouse)
+    assert "penedo2025fineweb2" in keys(warehouse)
+    warehouse.execute("update language_resources set source = 'own'")
+    assert "penedo2025fineweb2" not in keys(warehouse)
     keep_only(warehouse)
     assert keys(warehouse) == set()
 

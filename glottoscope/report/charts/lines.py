@@ -39,7 +39,9 @@ class Correlation(NamedTuple):
 
 def layer_axis() -> alt.X:
     scale = alt.Scale(nice=False, zero=False, padding=10)
-    return alt.X("layer:Q", title="Layer", scale=scale).axis(format="d", tickMinStep=1, grid=False)
+    # Among two or three layers, Vega puts ticks at halves despite tickMinStep.
+    whole = "datum.value % 1 ? '' : datum.label"
+    return alt.X("layer:Q", title="Layer", scale=scale).axis(format="d", tickMinStep=1, grid=False, labelExpr=whole)
 
 
 def depth_axis() -> alt.X:

@@ -74,7 +74,9 @@ def _dots() -> Chart:
         .encode(y=y.axis(ticks=False, domain=False))
     )
     dots = base.mark_circle(size=70, opacity=1, color=COLOURS[0]).encode(
-        x=alt.X("lift:Q", title="Lift").scale(padding=20).axis(format="+~%", tickCount=8),
+        x=alt.X("lift:Q", title="Lift (points)")
+        .scale(nice=False, padding=20)
+        .axis(labelExpr="format(100 * datum.value, '~f')", tickCount=8),
         tooltip=[tip("genus", "Genus"), tip("lift", "Lift", "+.1%"), *interval_tips("lift_low", "lift_high", "+.1%")],
     )
     lines = base.mark_rule(strokeWidth=2, color=COLOURS[0]).encode(x="lift_low:Q", x2="lift_high:Q")
