@@ -36,7 +36,7 @@ TRIE_FAMILIES = (
     "qwen2",
     "qwen3",
 )
-_CPU_LOGITS, _GPU_LOGITS = 2**26, 2**30  # a batch's most
+_CPU_LOGITS, _GPU_LOGITS = 2**26, 2**30  # a batch's most, beside those of one shared prefix
 
 
 class Continuation(NamedTuple):

@@ -64,5 +64,5 @@ def test_the_verdicts_reach_every_table(tmp_path):
     assert profile == pytest.approx(stored.groupby("language")["is_correct"].mean().to_dict())
     for table in ("switch_matrix", "switch_scores"):
         assert query(results, f"select distinct dataset from {table}") == [("set",)]
-    assert query(results, "select count(*) > 0 from geometry_links where dataset = 'set'") == [(True,)]
+    assert query(results, "select count(*) > 0 from geometry_links where behaviour = 'carry_over'") == [(True,)]
     assert "question longer than the model's context" in str(query(results, "from left_out"))

@@ -9,6 +9,7 @@ from glottoscope import load_study
 from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.project import Project
 from glottoscope.workspace.layout import Workspace
+from tests.corpora.test_question_settings import BELEBELE, hub  # noqa: F401
 from tests.studies import write_study
 
 HEADER = "id,language,prompt,choices,answers\n"
@@ -36,6 +37,13 @@ def test_belebeles_layout_is_read_through_a_prompt_and_columns(tmp_path):
     columns = {"id": ["link", "question_number"], "choices": ["a1", "a2"], "gold_number": "right"}
     source = {"path": "{language}.jsonl", "prompt": "{flores_passage}\nQ: {question}\nA:", "columns": columns}
     assert asked(read(tmp_path, source)) == [("P.\nQ: Q?\nA:", ["no", "yes"], 1)]
+
+
+@pytest.mark.usefixtures("hub")
+def test_a_data_set_on_the_hub_can_be_ranked(tmp_path):
+    Workspace.at(tmp_path / "results").create()
+    source = {"path": "hf://datasets/org/reading/data/{language}.jsonl", "columns": BELEBELE}
+    assert [choices[gold] for _, choices, gold in asked(read(tmp_path, source, limit=1))] == ["de 1", "en 1"]
 
 
 def test_minimal_pairs_need_no_prompt_or_id_and_are_not_taken_for_parallel(tmp_path):
