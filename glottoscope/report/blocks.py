@@ -60,19 +60,34 @@ class Prose(Titled):
 
 
 @dataclass
-class Summary(Titled):
+class Findings(Titled):
     findings: list[Finding]
+
+
+@dataclass
+class Summary(Findings):
     models: dict[str, str]  # what each is
-    data: dict[str, str]  # how large each data set is
+    data: dict[str, str]  # what each data set asks, and how large it is
+    tally: str | None = None  # how many of the study's requirements passed
+    unmet: list[str] = field(default_factory=list)  # a sentence for each that did not
 
 
 @dataclass
 class Panels(Titled):
-    """Panels hold one table for each value of a selector."""
+    """Panels hold one table for each value of a selector, or for each tuple of the values of several."""
 
-    selector: str
+    selector: str | tuple[str, ...]
     tables: dict[Any, Table]
-    is_searchable: bool = False
+    is_searchable: bool = False  # each table then has one row for each row of its source
+
+    @property
+    def selectors(self) -> tuple[str, ...]:
+        return (self.selector,) if isinstance(self.selector, str) else self.selector
+
+    @property
+    def values(self) -> list[tuple[Any, ...]]:
+        """Each table's value for each of the selectors."""
+        return [(key,) if isinstance(self.selector, str) else key for key in self.tables]
 
 
 @dataclass
@@ -95,7 +110,7 @@ class Figure(Titled):
             return {name: chart.to_dict(validate=False) for name, chart in self.charts().items()}
 
 
-Block = str | Table | Prose | Summary | Panels | Figure
+Block = str | Table | Prose | Findings | Panels | Figure
 
 
 @dataclass

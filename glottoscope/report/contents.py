@@ -4,7 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.planning.analyses import ANALYSES
 from glottoscope.report.absences import not_run
-from glottoscope.report.blocks import Block, Figure, Panels, Prose, Section, Table
+from glottoscope.report.blocks import Block, Figure, Findings, Panels, Prose, Section, Summary, Table
 from glottoscope.report.sections.atlas import atlas_section
 from glottoscope.report.sections.conditions import conditions_section
 from glottoscope.report.sections.correlations import correlation_section
@@ -14,6 +14,7 @@ from glottoscope.report.sections.languages import language_section
 from glottoscope.report.sections.links import link_section
 from glottoscope.report.sections.overview import overview_section
 from glottoscope.report.sections.records import checks_section, provenance_section
+from glottoscope.report.sections.scores import score_section
 from glottoscope.report.sections.similarity import similarity_section
 from glottoscope.report.sections.structure import probe_section, tree_section
 from glottoscope.report.sections.summary import summary_section
@@ -24,6 +25,7 @@ _SECTIONS = (
     language_section,
     overview_section,
     conditions_section,
+    score_section,
     fidelity_section,
     switch_section,
     facts_section,
@@ -64,4 +66,6 @@ def _has_content(block: Block) -> bool:
             return bool(block.tables)
         case Prose():
             return bool(block.paragraphs)
+        case Findings():
+            return isinstance(block, Summary) or bool(block.findings)
     return True

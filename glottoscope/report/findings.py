@@ -6,10 +6,12 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Finding, Row
 from glottoscope.report.queries import grouped, rows
-from glottoscope.report.sentences import HEADLINES, MIN_QUESTIONS, SYNTAX, syntax_evidence
+from glottoscope.report.score_findings import AGAINST_GUESSING, difference_finding, guessing_finding, weakest_findings
+from glottoscope.report.sentences import HEADLINES, SYNTAX, syntax_evidence, tested_lifts
 from glottoscope.report.wording import (
     ALPHA,
     BEHAVIOURS,
+    MIN_QUESTIONS,
     SIGNALS,
     count,
     counted,
@@ -23,6 +25,7 @@ from glottoscope.report.wording import (
     signed,
     some_models,
 )
+from glottoscope.warehouse.guessing import guessers
 
 # With more models than this, a finding gives the lowest and the highest.
 _MOST_NAMED = 3
@@ -36,11 +39,25 @@ BESIDE_ENGLISH = """
     from language_profile where language != 'en'
     group by model having count(premium) + count(mexa_max) > 0 order by model
 """
+USED_INSTEAD = """
+    select model, name, count(*) as n, (sum(count(*)) over (partition by model))::bigint as n_switches
+    from responses join languages on response_language = languages.language
+    where is_switch group by model, name
+    qualify row_number() over (partition by model order by n desc, name) = 1 order by model
+"""
+BEST_ALIGNED = """
+    select model, layer, avg(mexa order by language) as mexa from english_alignment
+    where language != 'en' and mexa is not null group by model, layer
+    qualify row_number() over (partition by model order by avg(mexa order by language) desc, layer) = 1
+"""
 Found = Iterator[Finding]
 
 
 def findings(connection: DuckDBPyConnection) -> list[Finding]:
-    sources = (_fidelity, _syntax, _cost, _alignment, lift_finding, _links, _accuracy, _weakest, _failures)
+    sources = (
+        *(difference_finding, guessing_finding, _fidelity, _syntax, _cost, _alignment, lift_finding, _links),
+        *(_accuracy, weakest_findings, _failures),
+    )
     return [finding for source in sources for finding in source(connection)]
 
 
@@ -59,16 +76,20 @@ def _by_dataset(found: list[Row], column: str) -> str:
 
     def share(row: Row) -> str:
         bounds = interval(row, column) if len(found) == 1 else None
-        chance = f" (chance: {percent(row['chance_accuracy'])}%)" if row["chance_accuracy"] is not None else ""
-        return f"{percent(row[column])}%{f' (95% interval {bounds})' if bounds else chance}"
+        notes = [bounds and f"95% interval {bounds}", row.get("is_guessing") and "not clearly above guessing"]
+        return f"{percent(row[column])}%" + f" ({', '.join(filter(None, notes))})" * any(notes)
 
     groups = sorted(grouped(found, "dataset").values(), key=lambda own: -max(row["n_prompts"] for row in own))
-    parts = [f"On {own[0]['dataset']}: {_spread(own, column, share)}." for own in groups[:_MOST_NAMED]]
+    parts = [f"On {own[0]['dataset']}{_guess(own[0])}: {_spread(own, column, share)}." for own in groups[:_MOST_NAMED]]
     if len(groups) > _MOST_NAMED:
         parts.append(f"The overview has {counted(len(groups) - _MOST_NAMED, 'more data set')}.")
     if (fewest := min(row["n_questions"] for row in found)) < MIN_QUESTIONS:
         parts.append(f"With as few as {counted(fewest, 'question')}, this is only a rough figure.")
     return " ".join(parts)
+
+
+def _guess(row: Row) -> str:
+    return "" if row.get("guess") is None else f", where guessing gets {percent(row['guess'])}%"
 
 
 def _fidelity(connection: DuckDBPyConnection) -> Found:
@@ -82,7 +103,13 @@ def _fidelity(connection: DuckDBPyConnection) -> Found:
 
 
 def _accuracy(connection: DuckDBPyConnection) -> Found:
-    if found := [row for row in rows(connection, HEADLINES) if row["accuracy"] is not None]:
+    query = f"""
+        from answer_headlines left join (select model, dataset, guess from ({AGAINST_GUESSING})) using (model, dataset)
+        anti join (from models where is_untrained) using (model)
+        where accuracy is not null and kind != 'ranked' order by model, dataset
+    """
+    guessing = guessers(connection)
+    if found := [row | {"is_guessing": (row["model"], row["dataset"]) in guessing} for row in rows(connection, query)]:
         yield Finding(
             "Being right",
             f"Of the scored answers, how many were right? {_by_dataset(found, 'accuracy')}",
@@ -114,6 +141,8 @@ def _syntax(connection: DuckDBPyConnection) -> Found:
             f"In {whose}, the median partial r over layers is {signed(best['r_partial'])}, and "
             f"{best['n_layers_significant']} of {best['n_layers']} layers have q < {ALPHA}.",
         ]
+        if best["best_layer"] is not None:
+            said.append(f"It is highest at layer {best['best_layer']} ({signed(best['best_r_partial'])}).")
     if unclear := verdicts["unclear"]:
         claim = "of that" if examples else f"that languages with similar syntax are closer {beyond}"
         said.append(f"For {few(unclear)}, there is no clear evidence {claim}.")
@@ -129,15 +158,15 @@ def _significant_share(row: Row) -> float:
 def _cost(connection: DuckDBPyConnection) -> Found:
     if found := [row for row in rows(connection, BESIDE_ENGLISH) if row["premium"] is not None]:
         worst = max(found, key=lambda row: row["highest_premium"])
-        medians = _spread(found, "premium", lambda row: f"{row['premium']:.2f}")
+        medians = _spread(found, "premium", lambda row: f"{row['premium']:.2f} times as many")
         whose = f" in {worst['model']}" * (len(found) > 1)
         text = (
-            f"For each subword of an English text, the median language needs {medians}. "
-            f"{worst['costliest']} needs the most, {worst['highest_premium']:.2f}{whose}."
+            f"Beside the subwords of a text in English, the median language needs {medians}. "
+            f"{worst['costliest']} needs the most, {worst['highest_premium']:.2f} times as many{whose}."
         )
         if any(row["n_without_premium"] for row in found):
             text += " Languages whose letters the tokenizer lacks are left out."
-        yield Finding("What a language costs", text, "token-costs")
+        yield Finding("What a language costs", text, "atlas-table")
 
 
 def _alignment(connection: DuckDBPyConnection) -> Found:
@@ -151,12 +180,14 @@ def _alignment(connection: DuckDBPyConnection) -> Found:
             f"Among {listed(sizes, 'or')} sentences, the share whose vector is nearest to that of "
             f"its English translation is {medians}, in the median language at its best layer."
         )
-        yield Finding("Lining up with English", text, "alignment-by-language")
+        if best := rows(connection, f"from ({BEST_ALIGNED}) anti join (from models where is_untrained) using (model)"):
+            layers = _spread(best, "layer", lambda row: str(row["layer"]))
+            text += f" Over all languages, the best layer is {layers}."
+        yield Finding("Lining up with English", text, "atlas-table")
 
 
 def lift_finding(connection: DuckDBPyConnection) -> Found:
-    tested = [row for row in rows(connection, HEADLINES) if row["genus_lift_q"] is not None]
-    if not tested:
+    if not (tested := tested_lifts(connection)):
         return
     claim = "that right answers carry over better to languages of the same genus"
     if found := list(filter(has_lift, tested)):
@@ -169,7 +200,9 @@ def lift_finding(connection: DuckDBPyConnection) -> Found:
         only = f"{first['model']} on {first['dataset']}: {_lift(first)}"
         figures = only if len(tested) == 1 else f"the lowest of {len(tested)} tests has {q_text(lowest)}"
         text = f"There is no clear evidence {claim} ({figures})."
-    yield Finding("Knowledge shared by relatives", text, "switch-table")
+    yield Finding(
+        "Knowledge shared by relatives", text, "switch-table", {"switch-table.threshold": str(tested[0]["threshold"])}
+    )
 
 
 def _lift(row: Row) -> str:
@@ -180,53 +213,32 @@ def _links(connection: DuckDBPyConnection) -> Found:
     # q allows for the layers of one behaviour. The claim has a chance in each behaviour of each model.
     query = f"""
         select model, behaviour, count(*) as n_layers, count_if(q_partial < {ALPHA} and r_partial > 0) as n_significant
-        from geometry_links where q_partial is not null group by model, behaviour
+        from geometry_links anti join (from models where is_untrained) using (model)
+        where q_partial is not null group by model, behaviour
         qualify min(q_partial) filter (r_partial > 0) < {ALPHA} / count(*) over () order by all
     """
+    guessing = guessers(connection)
+    scored = rows(connection, "from answer_headlines where accuracy is not null")
+    informed = {row["model"] for row in scored if (row["model"], row["dataset"]) not in guessing}
+    found = [row for row in rows(connection, query) if row["behaviour"] != "carry_over" or row["model"] in informed]
     cases = [
         f"{BEHAVIOURS[row['behaviour']].lower()} in {row['model']} "
         f"({row['n_significant']} of {row['n_layers']} layers have q < {ALPHA})"
-        for row in rows(connection, query)
+        for row in found
     ]
     if cases:
         text = f"Beyond shared subwords and scripts, close sentence vectors of two languages go with {few(cases)}."
-        yield Finding("Vectors and behaviour", text, "geometry-links")
-
-
-def _weakest(connection: DuckDBPyConnection) -> Found:
-    said = []
-    for column, title in (("language_fidelity", "language fidelity"), ("accuracy", "accuracy")):
-        query = f"""
-            select model, dataset, name, {column} as share, n_{column} as n, count(*) over () as n_compared,
-                count(*) over (partition by {column}) as n_tied
-            from fidelity_by_language join languages using (language)
-            where {column} is not null and n_{column} >= {MIN_QUESTIONS} order by share, model, dataset, name limit 1
-        """
-        said += [
-            f"The lowest {title} in one language is {percent(row['share'])}% of {count(row['n'])} responses, for "
-            f"{row['model']} in {row['name']} on {row['dataset']}"
-            + (f" (tied with {row['n_tied'] - 1} more)." if row["n_tied"] > 1 else ".")
-            for row in rows(connection, query)
-            if row["n_tied"] < row["n_compared"]
-        ]
-    if said:
-        text = f"{' '.join(said)} Only languages with {MIN_QUESTIONS} or more counted responses are compared."
-        text += " Among many, the lowest is partly chance."
-        yield Finding("The weakest languages", text, "language-table")
+        yield Finding(
+            "Vectors and behaviour", text, "geometry-links", {"geometry-links.behaviour": found[0]["behaviour"]}
+        )
 
 
 def _failures(connection: DuckDBPyConnection) -> Found:
-    query = """
-        select model, name, count(*) as n, sum(count(*)) over (partition by model) as n_switches
-        from responses join languages on response_language = languages.language
-        where is_switch group by model, name
-        qualify row_number() over (partition by model order by n desc, name) = 1
-    """
     parts = [
         f"{name} for {some_models([row['model'] for row in own])} "
-        f"({count(sum(row['n'] for row in own))} of {count(int(sum(row['n_switches'] for row in own)))})"
-        for name, own in grouped(rows(connection, query), "name").items()
+        f"({count(sum(row['n'] for row in own))} of {count(sum(row['n_switches'] for row in own))})"
+        for name, own in grouped(rows(connection, USED_INSTEAD), "name").items()
     ]
     if parts:
         text = f"Among responses in another language than was asked for, the commonest was {few(parts)}."
-        yield Finding("The language used instead", text, "answered-in")
+        yield Finding("The language used instead", text, "used-instead-table")

@@ -5,11 +5,13 @@ from collections import defaultdict
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Row
+from glottoscope.report.language_scores import FIXED_CHOICES, METRICS, POOLED_KEYS
 from glottoscope.report.profile_figures import FIGURES, profile_cell
 from glottoscope.report.queries import grouped, literal, rows
 from glottoscope.report.samples import MOST_PER_OUTCOME, responses_query, sampled_responses
+from glottoscope.report.sections.languages import POOLED
 from glottoscope.report.templating import template
-from glottoscope.report.wording import SHARES, count, counted_cell, two_decimals
+from glottoscope.report.wording import SHARES, count, counted_cell, percent, script_title, two_decimals
 
 _N_NEIGHBOURS = 5
 _MEASURES = {
@@ -37,23 +39,40 @@ _NEIGHBOURS = f"""
     )
     select nearest.*, name, genus from nearest join languages on language_b = language order by rank
 """
+_ANSWERS = f"""
+    select * replace (coalesce(key, language) as key)
+    from fidelity_by_language left join {POOLED_KEYS} using (model, dataset, language) order by dataset
+"""
+_FAVOURITES = f"""
+    select model, dataset, language, choice, count(*) / sum(count(*)) over own as share
+    from ranked_answers where dataset in ({FIXED_CHOICES})
+    group by model, dataset, language, choice window own as (partition by model, dataset, language)
+    qualify row_number() over (own order by count(*) desc, choice) = 1 and choice is not null order by dataset
+"""
 
 
 def language_views(connection: DuckDBPyConnection) -> dict[str, dict[str, str]]:
     """Returns the HTML of each language's view, by model and language."""
     neighbours = grouped(rows(connection, _NEIGHBOURS), "model", "language_a", "measure")
-    answers = grouped(rows(connection, "from fidelity_by_language order by dataset"), "model", "language")
+    answers = grouped(rows(connection, _ANSWERS), "model", "language")
+    favourites = grouped(rows(connection, _FAVOURITES), "model", "language")
     samples = sampled_responses(connection)
-    profiles = rows(connection, "from language_profile order by language")
-    with_twins = {row["language"].split("-")[0] for row in profiles if "-" in row["language"]}
+    profiles = rows(
+        connection,
+        "from language_profile left join (select model, is_untrained from models) using (model) order by language",
+    )
     views: dict[str, dict[str, str]] = defaultdict(dict)
     for row in profiles:
         model, language = row["model"], row["language"]
         asked = language.split("-")[0]  # answers keep the plain key, whatever their script
         views[model][language] = template("language.html").render(
             profile=row,
+            script=script_title(row["script"]) if row["script"] else "unknown, or several",
             figures=_figures(row, answers.get((model, asked), [])),
-            has_twin=asked in with_twins and (model, asked) in answers,
+            has_twin=any(own["key"] != language for own in answers.get((model, asked), [])),
+            favourites=favourites.get((model, language), []),
+            ranked_query=f"from ranked_answers where model = {literal(model)} and language = {literal(language)}",
+            percent=percent,
             neighbours={
                 title: found
                 for measure, title in _MEASURES.items()
@@ -70,16 +89,23 @@ def language_views(connection: DuckDBPyConnection) -> dict[str, dict[str, str]]:
     return dict(views)
 
 
+def _heading(answers: Row) -> str:
+    scripts = ", all scripts" * answers["key"].endswith("-all")
+    return f"More on {answers['dataset']}{scripts} ({count(answers['n_prompts'])} prompts)"
+
+
 def _figures(profile: Row, answers: list[Row]) -> dict[str, Row]:
-    """Returns a language's figures under their headings, without those that are undefined."""
+    """Returns a language's figures under their headings, without those that are undefined or set side by side."""
     groups = {
-        f"Answers to {row['dataset']} ({count(row['n_prompts'])} prompts)": {
-            f"{title} (%)": counted_cell(row, name) for name, title in SHARES.items()
+        _heading(row): {
+            f"{title} (%)": counted_cell(row, name) for name, title in SHARES.items() if name not in METRICS
         }
         for row in answers
     }
     groups["Other figures" if answers else "Figures"] = {
-        figure.heading: profile_cell(profile, name) for name, figure in FIGURES.items() if name not in SHARES
+        figure.heading: profile_cell(profile, name)
+        for name, figure in FIGURES.items()
+        if name not in (*POOLED, *METRICS)
     }
     defined = {heading: {name: cell for name, cell in cells.items() if cell} for heading, cells in groups.items()}
     return {heading: cells for heading, cells in defined.items() if cells}

@@ -14,9 +14,11 @@ from glottoscope.report.charts.look import CONFIG, LAYOUT, THEMES
 from glottoscope.report.choices import choices_of, offered, preferred
 from glottoscope.report.compression import deflated, pack
 from glottoscope.report.contents import report_sections
-from glottoscope.report.files import SAMPLE_NOTE, as_csv, as_latex, named_tables
+from glottoscope.report.files import SAMPLE_NOTE, csv_pieces, latex_pieces, named_tables
 from glottoscope.report.language_views import language_views
 from glottoscope.report.queries import grouped, rows
+from glottoscope.report.sentences import DATASETS
+from glottoscope.report.side_by_side import side_by_side
 from glottoscope.report.templating import template
 from glottoscope.report.terms import define_terms
 from glottoscope.report.wording import SELECTORS
@@ -41,10 +43,10 @@ def render_report(connection: DuckDBPyConnection) -> str:
     data = {figure.id: _figure_data(figure) | {"rowsOf": owners[id(figure.source.table)].id} for figure in figures}
     data |= {f"{own.id}-rows": pack(own.source.table, own.decimals, is_large) for own in owners.values()}
     data |= {block.id: _table_data(block, is_sample) for block in blocks if isinstance(block, Table | Panels)}
-    views = [
-        (model, deflated(json.dumps(own, ensure_ascii=False).encode()))
-        for model, own in language_views(connection).items()
-    ]
+    views = {
+        "byModel": [(model, _packed(own)) for model, own in language_views(connection).items()],
+        "sideBySide": _packed(side_by_side(connection)),
+    }
     shared = {
         "axes": axes,
         "config": CONFIG,
@@ -67,13 +69,18 @@ def render_report(connection: DuckDBPyConnection) -> str:
 
 
 def _page_choices(connection: DuckDBPyConnection) -> dict[str, Any]:
-    """The page opens on the model with the most results. A model's questions come before its facts."""
-    models = rows(connection, "select model, count_if(status = 'published') as n from analyses group by model")
-    query = "select model, dataset from answer_headlines order by chance_accuracy is not null, dataset"
-    datasets = grouped(rows(connection, query), "model")
+    """The page opens on the trained model with the most results."""
+    query = """
+        select model, coalesce(bool_or(is_untrained), false) as is_untrained, count_if(status = 'published') as n
+        from analyses left join models using (model) group by model
+    """
+    models = rows(connection, query)
+    datasets = grouped(rows(connection, DATASETS), "model")
+    first = max(models, key=lambda row: (row["n"] > 0, not row["is_untrained"], row["n"]), default=None)
     return {
         "models": [[row["model"], [own["dataset"] for own in datasets.get(row["model"], [])]] for row in models],
-        "firstModel": max(models, key=lambda row: row["n"])["model"] if models else None,
+        "untrained": [row["model"] for row in models if row["is_untrained"]],
+        "firstModel": first and first["model"],
     }
 
 
@@ -95,13 +102,20 @@ def _table_data(block: Table | Panels, is_sample: bool) -> dict[str, Any]:
         "files": [
             {
                 "name": name,
-                "csv": deflated(as_csv(table).encode()),
-                "tex": deflated(as_latex(table, is_sample).encode()),
+                "csv": _packed(csv_pieces(table)._asdict()),
+                "tex": _packed(latex_pieces(table, is_sample)._asdict()),
             }
             for name, table in named_tables(block)
         ]
     }
     if isinstance(block, Panels):
-        data["selector"] = {"name": block.selector, "choices": choices_of(block.selector, list(block.tables))}
-        data["panels"] = list(block.tables)
+        data["selectors"] = [
+            {"name": name, "choices": choices_of(name, list({values[at] for values in block.values}))}
+            for at, name in enumerate(block.selectors)
+        ]
+        data["panels"] = block.values
     return data
+
+
+def _packed(value: Any) -> str:
+    return deflated(json.dumps(value, ensure_ascii=False).encode())

@@ -8,9 +8,11 @@ from scipy.special import stdtrit
 
 from glottoscope.report.blocks import Row
 from glottoscope.report.queries import grouped, natural_order, rows
+from glottoscope.report.score_findings import AGAINST_GUESSING, changes_in_words, clear_differences
 from glottoscope.report.wording import (
     ALPHA,
     MAIN_SIGNALS,
+    MIN_QUESTIONS,
     SIGNALS,
     count,
     counted,
@@ -23,18 +25,26 @@ from glottoscope.report.wording import (
     signed,
     some_models,
 )
+from glottoscope.warehouse.guessing import guessers
 
-# A bootstrap over fewer gives intervals that are too narrow.
-MIN_QUESTIONS = 20
 HEADLINES = "from answer_headlines order by model, dataset"
-SYNTAX = "from structure_headlines where feature_set = 'syntax' order by model, signal"
+# A model's data sets, beginning with the one that the page opens on.
+DATASETS = "select model, dataset from answer_headlines order by kind = 'facts', kind = 'ranked', dataset"
+SYNTAX = """
+    from structure_headlines left join (
+        select model, signal, feature_set,
+            arg_max(layer, (r_partial, -layer)) as best_layer, max(r_partial) as best_r_partial
+        from typology_correlations where scope = 'matrix' and r_partial is not null group by all
+    ) using (model, signal, feature_set)
+    where feature_set = 'syntax' order by model, signal
+"""
 Said = Iterator[tuple[Row, str]]  # a row with the model and any data set, and a sentence about it
 
 
 def sentences(connection: DuckDBPyConnection) -> dict[str, list[str]]:
     """Returns for each model a paragraph on each data set and one on its structure."""
     said: dict[str, dict[str | None, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for source in (_answers, _facts, _genus_lift, _syntax):
+    for source in (_answers, _rankings, _changes, _genus_lift, _syntax):
         for row, sentence in source(connection):
             said[row["model"]][row.get("dataset")].append(sentence)
     has_several = len({dataset for own in said.values() for dataset in own} - {None}) > 1
@@ -54,7 +64,7 @@ def _answers(connection: DuckDBPyConnection) -> Said:
     n_comparisons = sum(row["model_a"] < row["model_b"] for row in differences)
     by_model = grouped(differences, "model_a", "dataset")
     for row in rows(connection, HEADLINES):
-        if row["chance_accuracy"] is not None:
+        if row["kind"] != "answered":
             continue
         if row["language_fidelity"] is not None:
             total = f"{count(row['n_language_fidelity'])} responses that count, out of {count(row['n_prompts'])}"
@@ -102,22 +112,40 @@ def _comparison(differences: list[Row], n_comparisons: int) -> Iterator[str]:
         else:
             others["not clearly different from"].append(row["model_b"])
     if parts := [f"{relation} that of {some_models(names)}" for relation, names in others.items() if names]:
-        yield f"On the prompts in common, this share is {'; '.join(parts)}."
+        yield f"Over all languages together, on the prompts in common, this share is {'; '.join(parts)}."
 
 
-def _facts(connection: DuckDBPyConnection) -> Said:
+def _rankings(connection: DuckDBPyConnection) -> Said:
+    against = grouped(rows(connection, AGAINST_GUESSING), "model", "dataset")
+    guessing = guessers(connection)
     for row in rows(connection, HEADLINES):
-        if row["chance_accuracy"] is not None:
-            ranked = f"It ranked the right answer first for {percent(row['accuracy'])}% of the facts"
-            yield row, f"{ranked}, where chance is {percent(row['chance_accuracy'])}%."
+        key = (row["model"], row["dataset"])
+        if row["kind"] != "answered" and row["accuracy"] is not None:
+            noun = "facts" if row["kind"] == "facts" else "questions"
+            yield row, f"It ranked the right answer first for {percent(row['accuracy'])}% of the {noun}."
+        for own in against.get(key, []):
+            above = f"it is above that in {count(own['n_above'])} of {counted(own['n_languages'], 'language')}"
+            verdict = "there is no clear evidence that it does better" if key in guessing else above
+            yield row, f"Guessing gets {percent(own['guess'])}%, and {verdict}."
+
+
+def _changes(connection: DuckDBPyConnection) -> Said:
+    for own in clear_differences(connection).values():
+        yield own[0], changes_in_words(own)
+
+
+def tested_lifts(connection: DuckDBPyConnection) -> list[Row]:
+    """Returns the headlines with a tested genus lift. A model that only guesses has no knowledge to carry over."""
+    guessing = guessers(connection)
+    found = rows(connection, HEADLINES)
+    return [row for row in found if row["genus_lift_q"] is not None and (row["model"], row["dataset"]) not in guessing]
 
 
 def _genus_lift(connection: DuckDBPyConnection) -> Said:
-    for row in rows(connection, HEADLINES):
-        if (q := row["genus_lift_q"]) is not None:
-            test = f"lift {points(row['genus_lift'])} points, {q_text(q)}"
-            evidence = "evidence" if has_lift(row) else "no clear evidence"
-            yield row, f"There is {evidence} that correct answers carry over better within a genus ({test})."
+    for row in tested_lifts(connection):
+        test = f"lift {points(row['genus_lift'])} points, {q_text(row['genus_lift_q'])}"
+        evidence = "evidence" if has_lift(row) else "no clear evidence"
+        yield row, f"There is {evidence} that correct answers carry over better within a genus ({test})."
 
 
 def _syntax(connection: DuckDBPyConnection) -> Said:
@@ -165,4 +193,5 @@ def _r_in_words(row: Row) -> str:
         if row["n_layers_significant"]
         else ""
     )
-    return f"{layers}{figures}; {row['n_languages']} languages"
+    best = f"; highest at layer {row['best_layer']}" * (_evidence(row) == "found" and row["best_layer"] is not None)
+    return f"{layers}{figures}; {row['n_languages']} languages{best}"

@@ -1,6 +1,7 @@
 """The templates, which escape all text that they are given."""
 
 import json
+import re
 from functools import cache
 
 import jinja2
@@ -22,8 +23,17 @@ def template(name: str) -> jinja2.Template:
         "kind": lambda block: type(block).__name__,
         "indented": lambda record: json.dumps(record, indent=1, ensure_ascii=False),
         "with_code": _with_code,
+        "breakable": _breakable,
     }
     return environment.get_template(name)
+
+
+def _breakable(text: str) -> Markup:
+    """Escapes the text, and lets a line break inside a hash or path that is longer than any word."""
+    parts = re.split(r"(\S{24,})", text)
+    return Markup().join(
+        Markup('<span class="long">%s</span>') % part if i % 2 else part for i, part in enumerate(parts)
+    )
 
 
 def _with_code(text: str) -> Markup:

@@ -2,7 +2,7 @@
 
 import re
 
-from glottoscope.report.blocks import Figure, Panels, Prose, Section, Summary, Table, Titled
+from glottoscope.report.blocks import Figure, Findings, Panels, Prose, Section, Table, Titled
 from glottoscope.report.wording import ALPHA
 
 # The term, a pattern that finds it, and its meaning.
@@ -35,6 +35,16 @@ _TERMS = [
         "that cannot be measured are left out.",
     ),
     ("Accuracy", "accuracy", "The share of scored answers that are correct."),
+    (
+        "Guessing",
+        "guess|guessing",
+        "The accuracy of always giving the commonest right answer, or of choosing by lot where the choices vary.",
+    ),
+    (
+        "Ranked questions",
+        "ranked questions?",
+        "The model writes nothing. Its answer is the choice that it finds likeliest as the prompt's continuation.",
+    ),
     (
         "Faithful accuracy",
         "faithful accuracy",
@@ -122,7 +132,7 @@ def define_terms(sections: list[Section]) -> None:
 def _words(block: Titled) -> list[str]:
     words = [block.title, block.caption]
     match block:
-        case Summary():
+        case Findings():
             words += [finding.text for finding in block.findings]
         case Prose():
             words += [paragraph for own in block.paragraphs.values() for paragraph in own]

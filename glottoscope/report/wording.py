@@ -2,9 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
+from fontTools.unicodedata import script_name
+
 from glottoscope.report.blocks import Cell, Row
+from glottoscope.scripts import letters_script
 
 ALPHA = 0.05
+# A bootstrap over fewer gives intervals that are too narrow.
+MIN_QUESTIONS = 20
 UNKNOWN_GENUS = "Unknown genus"
 
 SELECTORS = {
@@ -169,6 +174,11 @@ def r_cell(row: Row, test: str) -> Cell:
     )
     details = [test, f"raw {raw}, tokenizer {surface}", f"{row['n_languages']} languages"]
     return Cell(partial, "\n".join(filter(None, details)))
+
+
+def script_title(code: str) -> str:
+    letters = letters_script(code)
+    return "Han or kana" if letters == "Hani" else str(script_name(letters, code))
 
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:

@@ -34,6 +34,7 @@ _LATEX = str.maketrans(
         "–": "--",
     }
 )
+LATEX_CLOSING = "\\bottomrule\n\\end{tabular}"
 _LIGATURE = re.compile(r"([-–,])(?=[-–,])")
 
 
@@ -111,7 +112,8 @@ def write_latex(result: DuckDBPyConnection, output: TextIO) -> None:
 
     header, *rows = _with_header(result)
     sides = "".join(side[0] for side in _alignments(len(header), rows))
-    output.write(latex_file(latex_tabular(sides, map(cell, header), (map(cell, row) for row in rows))))
+    tabular = "".join([latex_opening(sides, map(cell, header)), *(latex_row(map(cell, row)) for row in rows)])
+    output.write(f"{latex_start(tabular)}{tabular}{LATEX_CLOSING}\n")
 
 
 def latex_text(text: str) -> str:
@@ -120,15 +122,18 @@ def latex_text(text: str) -> str:
     return "{}".join(piece.translate(_LATEX) for piece in pieces)
 
 
-def latex_tabular(sides: str, header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    """Returns a tabular of cells that are LaTeX already. `sides` has l or r for each column."""
-    head, *body = (" & ".join(cells) + r" \\" for cells in (header, *rows))
-    lines = [rf"\begin{{tabular}}{{{sides}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    return "\n".join(lines) + "\n"
+def latex_row(cells: Iterable[str]) -> str:
+    """Returns a row of cells that are LaTeX already."""
+    return " & ".join(cells) + " \\\\\n"
 
 
-def latex_file(tabulars: str, comment: str = "") -> str:
-    """Returns a file to `\\input`. It defines the macro u8:… of each unknown character, or pdfLaTeX would stop."""
+def latex_opening(sides: str, header: Iterable[str]) -> str:
+    """Returns a tabular up to its first row. `sides` has l or r for each column."""
+    return f"\\begin{{tabular}}{{{sides}}}\n\\toprule\n{latex_row(header)}\\midrule\n"
+
+
+def latex_start(tabulars: str, comment: str = "") -> str:
+    """Returns what a file has before its tabulars. Without a macro u8:… for each unknown character, pdfLaTeX stops."""
     lines = [f"% {_text(line, '')}" for line in comment.splitlines()]
     lines.append(r"% Needs \usepackage{booktabs} and \usepackage[T1]{fontenc}.")
     if rare := sorted({character for character in tabulars if character > "ÿ"}):
@@ -139,7 +144,7 @@ def latex_file(tabulars: str, comment: str = "") -> str:
             rf"\expandafter\providecommand\csname u8:\detokenize{{{one}}}\endcsname{{[U+{ord(one):04X}]}}%"
             for one in rare
         ]
-    return "\n".join([*lines, tabulars])
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _json(value: Any) -> str:

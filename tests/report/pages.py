@@ -1,7 +1,7 @@
 """What a reader does with the report in a browser."""
 
 CHARTS = """
-    differences fidelity-by-model kinds-by-language language-ranking fidelity-by-genus fidelity-by-language answered-in
+    differences language-ranking fidelity-by-language fidelity-by-model kinds-by-language fidelity-by-genus answered-in
     answered-in-by-model switch-by-model switch-matrix fact-accuracy fact-consistency token-costs language-modeling
     alignment-by-language alignment-by-layer alignment-map atlas-scatter r-lines r-by-layer r-by-model r-differences
     r-by-language probe-against-tree probe-tree-pairs language-tree sentence-similarity word-similarity geometry-links

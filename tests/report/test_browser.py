@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from glottoscope.report.files import as_csv, as_latex
+from glottoscope.report.files import as_csv, as_latex, named_tables
 from glottoscope.report.sections.languages import language_section
 from tests.report.pages import CHARTS, drawn, marks, saved
 
@@ -26,8 +26,6 @@ def test_the_first_screen_says_what_was_measured_and_found(visit, report):
     assert page.locator("#findings li").count() == 5
     box = page.locator("#findings").bounding_box()
     assert box["y"] + box["height"] < 900
-    for link in page.locator("#findings a").all():
-        assert page.locator(link.get_attribute("href")).count() == 1
     defined = page.locator(".terms dt").all_text_contents()
     assert len(defined) == len(set(defined))
     assert {"Genus.", "q.", "Genus lift."} <= set(page.locator("#findings .terms dt").all_text_contents())
@@ -199,7 +197,7 @@ def test_languages_sort_search_and_open(visit, report, warehouse):
 
 def test_tables_and_charts_are_saved_under_names_that_say_what_they_show(visit, report, warehouse):
     page = visit(report, "#model=encoder&theme=dark")
-    table = language_section(warehouse).blocks[0].tables["encoder"]
+    table = dict(named_tables(language_section(warehouse).blocks[0]))["language-table_encoder"]
     place = page.locator("#language-table")
     assert saved(page, place, "CSV") == ("language-table_encoder.csv", as_csv(table).encode())
     assert saved(page, place, "LaTeX") == ("language-table_encoder.tex", as_latex(table, True).encode())

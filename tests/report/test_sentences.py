@@ -153,7 +153,8 @@ def test_findings_give_the_warehouses_figures_and_leave_english_out(warehouse):
         update answer_headlines set language_fidelity = if(model = 'imported', 0.9996, null);
     """)
     said = found(warehouse)
-    assert "the median language needs 3.00 for decoder. Korean needs the most, 9.50." in said["What a language costs"]
+    costs = "the median language needs 3.00 times as many for decoder. Korean needs the most, 9.50 times as many."
+    assert costs in said["What a language costs"]
     assert "On starter: 99.96%" in said["Answering in the right language"]
 
 

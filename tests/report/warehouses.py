@@ -70,6 +70,8 @@ def enlarge(connection, n_models, n_languages=200, n_word_languages=107, n_layer
         "models": "* from m",
         "answer_headlines": "* from m",
         "language_profile": "m.*, language, 'Language ' || i as name, genus from m, c",
+        "language_scores": "m.*, language, metric from m, c, (select distinct metric from language_scores)",
+        "language_differences": "m.*, language, metric from m, c, (select distinct metric from language_scores)",
         "english_alignment": "m.*, l.*, language from m, l, c",
         "geometry_links": "* from m, l, (select distinct behaviour from geometry_links)",
         "fact_accuracy": "m.*, language from m, c where i < 53",
@@ -123,4 +125,50 @@ def _fill(connection, table, keys):
     connection.execute(f"""
         insert into {table} select {", ".join(values)}
         from (select *, row_number() over () as row from ({keys})) keys, (from {table} limit 1) example
+    """)
+
+
+def add_scores(connection):
+    """Plants Arabic in two scripts, ranked questions with an untrained decoder, a clear difference and requirements."""
+    connection.execute("""
+        update models set is_untrained = true where model = 'decoder';
+        insert into language_profile
+            select * replace ('ar-Latn' as language, 'Arabic (Latin)' as name, 'Latn' as script)
+            from language_profile where (model, language) = ('imported', 'ar');
+        insert into language_scores select * replace ('ar-Latn' as language)
+            from language_scores where (model, language) = ('imported', 'ar');
+        update fidelity_by_language set accuracy = 0.635 where (model, language) = ('imported', 'ar');
+        update language_profile set accuracy = 0.4 where model = 'imported';
+        update language_scores set n = 204, value = case language
+            when 'ar' then 0.721 when 'ar-Latn' then 0.549 when 'mr' then 0.1
+            else 0.75 + hash(language) % 200 / 1000 end
+            where (model, metric) = ('imported', 'accuracy');
+
+        insert into answer_headlines by name
+            select unnest(['decoder', 'encoder']) as model, 'topics' as dataset, 'ranked' as kind, 0.4 as accuracy,
+                200 as n_questions, 600 as n_prompts, 600 as n_accuracy, 0.1 as genus_lift, 0.001 as genus_lift_q,
+                1 as threshold;
+        insert into language_scores by name
+            select *, 'topics' as dataset, 'accuracy' as metric, 200 as n, 0.25 as guess from (values
+                ('encoder', 'en', 0.75), ('encoder', 'de', 0.5), ('encoder', 'fi', 0.28),
+                ('decoder', 'en', 0.15), ('decoder', 'de', 0.05), ('decoder', 'fi', 0.2)
+            ) scores(model, language, value);
+        update language_scores set value_low = value - 0.04, value_high = value + 0.04 where n >= 200;
+        insert into ranked_answers by name
+            select 'encoder' as model, 'topics' as dataset, 'fi' as language, range::varchar as question_id,
+                'It is about' as prompt, ['sports', 'health'] as choices, choices[range % 2 + 1] as gold,
+                if(range = 0, 'health', 'sports') as choice from range(4);
+
+        delete from language_differences;
+        insert into language_differences by name
+            select *, 'accuracy' as metric, 200 as n, value - baseline_value as difference,
+                difference - 0.05 as difference_low, difference + 0.05 as difference_high from (values
+                ('imported', 'decoder', 'starter', 'ar', 0.721, 0.2, 0.0001, 'better'),
+                ('imported', 'decoder', 'starter', 'de', 0.8, 0.79, 0.9, 'not clear'),
+                ('decoder', 'encoder', 'topics', 'en', 0.15, 0.75, 1e-9, 'worse')
+            ) differences(model, baseline, dataset, language, value, baseline_value, q, outcome);
+        insert into requirements by name
+            select 1 as requirement, model, dataset, language, metric, 0.6 as at_least, value, value_low, value_high, n,
+                if(language = 'ar', 'pass', 'fail') as status, if(language = 'ar', null, 'too low') as reason
+            from language_scores where (model, metric) = ('imported', 'accuracy') and language in ('ar', 'mr');
     """)

@@ -6,8 +6,9 @@ import altair as alt
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Row
+from glottoscope.report.language_scores import NAMES, POOLED_KEYS
 from glottoscope.report.queries import rows
-from glottoscope.report.wording import UNKNOWN_GENUS
+from glottoscope.report.wording import UNKNOWN_GENUS, script_title
 
 Kind = Literal["languages", "genera", "models"]
 
@@ -15,8 +16,13 @@ _RANK_WIDTH = 5
 _QUERIES = {
     "languages": f"""
         select language as id, coalesce(name, language) as name, coalesce(genus, '{UNKNOWN_GENUS}') as "group",
-            coalesce(family, 'Unknown family') as family
-        from languages order by languages.family, genus, name, language
+            coalesce(family, 'Unknown family') as family, coalesce(script, '') as script
+        from (
+            from {NAMES}
+            union all by name
+            select distinct key as language, name || ', all scripts' as name, genus, family
+            from {POOLED_KEYS} join {NAMES} using (language) where key like '%-all'
+        ) as names order by names.family, genus, name, language
     """,
     "genera": f"""
         select coalesce(genus, '{UNKNOWN_GENUS}') as id, id as name, coalesce(min(family), '') as "group"
@@ -28,10 +34,13 @@ _QUERIES = {
 
 def axis_items(connection: DuckDBPyConnection) -> dict[str, list[Row]]:
     """Returns what axes can list. An item's key begins with its rank, so that Vega sorts them without any name."""
-    return {
+    items = {
         kind: [row | {"key": f"{rank:0{_RANK_WIDTH}}{row['name']}"} for rank, row in enumerate(rows(connection, query))]
         for kind, query in _QUERIES.items()
     }
+    for row in items["languages"]:
+        row["script"] = row["script"] and f"{script_title(row['script'])} {row['script']}"
+    return items
 
 
 def look_up(chart: alt.Chart, column: str, kind: Kind) -> alt.Chart:

@@ -24,8 +24,17 @@ _ROW_HEIGHT = 15
 _LABEL_WIDTH = 130
 
 
-def ranked(value: Quantity, series: list[str] | None, tips: list[alt.Tooltip], has_interval: bool = False) -> Chart:
-    """Draws a bar for each language, highest first. If `series` lists that field's values, it colours the bars."""
+def ranked(
+    value: Quantity,
+    series: list[str] | None,
+    tips: list[alt.Tooltip],
+    has_interval: bool = False,
+    has_guess: bool = False,
+) -> Chart:
+    """Draws a bar for each language, highest first. If `series` lists that field's values, it colours the bars.
+
+    With `has_guess`, the field guess is marked, and a bar is grey unless its interval is above it.
+    """
     base = alt.Chart().encode(y=_language_rows())
     is_share = value.number_format.endswith("%")
     x = alt.X(
@@ -41,8 +50,17 @@ def ranked(value: Quantity, series: list[str] | None, tips: list[alt.Tooltip], h
         if series
         else alt.ColorValue(COLOURS[4])
     )
+    guesses = []
+    if has_guess:
+        is_guessing = f"isValid(datum.guess) && !(datum.{low} > datum.guess)"
+        colour = alt.ColorValue(COLOURS[4], condition={"test": is_guessing, "value": "#c4c9cf"})
+        marks = base.transform_filter("isValid(datum.guess)").mark_tick(
+            color=COLOURS[5], thickness=2, opacity=1, size=_ROW_HEIGHT
+        )
+        guesses = [marks.encode(x="guess:Q")]
     layers = [
         base.mark_bar(invalid="show").encode(x=x, color=colour),
+        *guesses,
         *([base.mark_rule(invalid="show", color=INK).encode(x=f"{low}:Q", x2=f"{high}:Q")] * has_interval),
         base.mark_text(x="width", dx=4, align="left", fontSize=10, color=FAINT).encode(text="number:N"),
         base.mark_text(x=3, align="left", fontSize=10, color=FAINT).encode(text="absence:N"),

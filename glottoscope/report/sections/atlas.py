@@ -3,17 +3,16 @@
 import altair as alt
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
-from fontTools.unicodedata import script_name
 
 from glottoscope.report.blocks import Block, Chart, Figure, Result, Section, Table
 from glottoscope.report.charts import bars
 from glottoscope.report.charts.dots import Quantity, scatter
 from glottoscope.report.charts.lines import layer_lines
 from glottoscope.report.charts.look import ROWS, tip
-from glottoscope.report.findings import BESIDE_ENGLISH
+from glottoscope.report.findings import BESIDE_ENGLISH, BEST_ALIGNED
 from glottoscope.report.profile_figures import FIGURES, profile_cell, quantity
 from glottoscope.report.queries import distinct, rows, rows_of, run, thinned
-from glottoscope.report.wording import cell, count, two_decimals
+from glottoscope.report.wording import cell, count, script_title, two_decimals
 
 _N_SCRIPTS = 5
 _OTHER = "Another script"
@@ -70,18 +69,29 @@ def _n_sentences(connection: DuckDBPyConnection) -> str:
 
 
 def _medians(connection: DuckDBPyConnection) -> Table:
-    source = run(connection, BESIDE_ENGLISH)
+    best = f"select model, layer as best_layer from ({BEST_ALIGNED})"
+    source = run(connection, f"from ({BESIDE_ENGLISH}) left join ({best}) using (model) order by model")
     names = ("premium", "information_parity", "mexa_max")
     body = [
         [
             *(row["model"], *(profile_cell(row, name) for name in names)),
+            cell(row["best_layer"], count),
             (highest := cell(row["highest_premium"], two_decimals)) and highest._replace(detail=row["costliest"]),
             count(row["n_without_premium"]),
         ]
         for row in rows_of(source)
     ]
-    columns = ["Model", *(FIGURES[name].heading for name in names), "Highest premium", "Languages with no premium"]
-    caption = "Medians over the n languages other than English that have the figure."
+    columns = [
+        "Model",
+        *(FIGURES[name].heading for name in names),
+        "Best layer overall",
+        "Highest premium",
+        "Languages with no premium",
+    ]
+    caption = (
+        "Medians over the n languages other than English that have the figure. "
+        "The best layer is the one with the highest mean alignment."
+    )
     return Table("atlas-table", "The median language", caption, source, columns, body)
 
 
@@ -97,14 +107,10 @@ def _with_scripts(connection: DuckDBPyConnection, columns: list[str], rule: str 
         select script from ({found.query}) where script is not null
         group by script order by count(distinct language) desc, script limit {_N_SCRIPTS}
     """
-    names = {row["script"]: _script_name(row["script"]) for row in rows(connection, query)}
+    names = {row["script"]: script_title(row["script"]) for row in rows(connection, query)}
     series = [names.get(script, _OTHER) for script in found.table["script"].to_pylist()]
     table = found.table.append_column("series", pa.array(series, pa.string()))
     return found._replace(table=table), [*names.values(), *([_OTHER] if _OTHER in series else [])]
-
-
-def _script_name(code: str) -> str:
-    return "Han or kana" if code == "Hani" else str(script_name(code, code))
 
 
 def _ranking(connection: DuckDBPyConnection, figure_id: str, title: str, caption: str, columns: list[str]) -> Figure:

@@ -1,42 +1,86 @@
-"""The table of all languages. `language_views.py` makes what each of them opens."""
+"""The table of all languages. `language_views.py` and `side_by_side.py` make what each of them opens."""
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Cell, Panels, Section, Table
+from glottoscope.report.blocks import Cell, Panels, Row, Section, Table
+from glottoscope.report.files import file_name
+from glottoscope.report.language_scores import heading, score_cell
 from glottoscope.report.profile_figures import FIGURES, profile_cell
-from glottoscope.report.queries import distinct, literal, rows_of, run
+from glottoscope.report.queries import distinct, grouped, literal, rows, rows_of, run
+from glottoscope.report.sentences import DATASETS
+from glottoscope.report.wording import cell, percent, script_title
 
+_ID = "language-table"
 _TITLE = "All languages"
 _CAPTION = (
-    "Fidelity and accuracy are over all of the model's question sets together, so compare only languages that "
-    "were asked the same; a language's own view has each set apart. A dash is undefined."
+    "Scores are those of the chosen data set, above their 95% intervals. A language in two scripts has a row for "
+    "each. A dash is undefined."
 )
+_METRICS = ("language_fidelity", "accuracy", "faithful_accuracy")
+# language_profile pools these over a model's data sets, so the table takes its scores from language_scores.
+POOLED = ("language_fidelity", "genus_fidelity", "accuracy", "fact_accuracy")
 
 
 def language_section(connection: DuckDBPyConnection) -> Section:
-    models = distinct(run(connection, "select model from language_profile"), "model")
-    tables = {model: _table(connection, model) for model in models}
-    caption = _CAPTION if any(table.caption for table in tables.values()) else ""
-    return Section("languages", "Languages", [Panels("language-table", _TITLE, caption, "model", tables, True)])
-
-
-def _table(connection: DuckDBPyConnection, model: str) -> Table:
-    source = run(
-        connection,
-        "select * replace (array_to_string(datasets, ', ') as datasets)\n"
-        f"from language_profile where model = {literal(model)} order by name, language",
+    datasets = grouped(rows(connection, DATASETS), "model")
+    tables = {}
+    for model in distinct(run(connection, "select model from language_profile"), "model"):
+        for at, dataset in enumerate([row["dataset"] for row in datasets.get(model, [])] or [None]):
+            # The files of a model's first data set are named by the model alone.
+            name = file_name(_ID, [("model", model), ("dataset", dataset if at else None)])
+            tables[model, dataset] = _table(connection, name, model, dataset)
+    return Section(
+        "languages", "Languages", [Panels(_ID, _TITLE, _CAPTION * bool(datasets), ("model", "dataset"), tables, True)]
     )
+
+
+def _table(connection: DuckDBPyConnection, name: str, model: str, dataset: str | None) -> Table:
+    source = run(connection, _query(model, dataset))
     found = rows_of(source)
-    shown = [name for name, figure in FIGURES.items() if figure.is_main and any(row[name] is not None for row in found)]
+    cells = [_cells(row) for row in found]
+    shown = [column for column in cells[0] if any(own[column] for own in cells)]
     body = [
         [
             Cell(row["name"] or row["language"], row["language"], language=row["language"]),
             row["genus"] and Cell(row["genus"], row["family"] or ""),
-            row["script"],
-            *(profile_cell(row, name) for name in shown),
+            row["script"] and Cell(script_title(row["script"]), row["script"]),
+            *(own[column] for column in shown),
         ]
-        for row in found
+        for row, own in zip(found, cells, strict=True)
     ]
-    columns = ["Language", "Genus and family", "Script", *(FIGURES[name].heading for name in shown)]
-    caption = _CAPTION if any(row["datasets"] for row in found) else ""
-    return Table("", _TITLE, caption, source, columns, body, n_text_columns=3)
+    title = f"{_TITLE}: {model}" + (f" on {dataset}" if dataset else "")
+    columns = ["Language", "Genus and family", "Script", *shown]
+    return Table(name, title, _CAPTION * bool(dataset), source, columns, body, n_text_columns=3)
+
+
+def _query(model: str, dataset: str | None) -> str:
+    figures = ", ".join(name for name in FIGURES if name not in POOLED)
+    scores = "".join(
+        f",\n        min({column}) filter (metric = '{metric}') as {name}"
+        for metric in _METRICS
+        for column, name in _columns(metric).items()
+    )
+    chosen = "null::varchar" if dataset is None else literal(dataset)
+    return (
+        f"select model, {chosen} as dataset, language, name, genus, family, script,\n"
+        f"    scores.* exclude (model, language), {figures}\n"
+        "from language_profile left join (\n"
+        f"    select model, language{scores},\n        min(guess) filter (metric = 'accuracy') as guess\n"
+        f"    from language_scores where dataset = {chosen} group by all\n"
+        f") as scores using (model, language)\nwhere model = {literal(model)} order by name, language"
+    )
+
+
+def _columns(metric: str) -> dict[str, str]:
+    """Returns the name that each column of language_scores takes for one metric."""
+    return {"value": metric, "value_low": f"{metric}_low", "value_high": f"{metric}_high", "n": f"n_{metric}"}
+
+
+def _cells(row: Row) -> dict[str, Cell | None]:
+    scores = {
+        heading(metric): score_cell({"metric": metric} | {own: row[name] for own, name in _columns(metric).items()})
+        for metric in _METRICS
+    }
+    others = [name for name, figure in FIGURES.items() if figure.is_main and name not in POOLED]
+    guess = {"Guessing (%)": cell(row["guess"], percent)}
+    return scores | guess | {FIGURES[name].heading: profile_cell(row, name) for name in others}

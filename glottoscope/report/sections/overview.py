@@ -5,6 +5,7 @@ from duckdb import DuckDBPyConnection
 from glottoscope.report.blocks import Block, Figure, Prose, Row, Section, Table
 from glottoscope.report.charts.dots import differences
 from glottoscope.report.charts.look import tip
+from glottoscope.report.findings import USED_INSTEAD
 from glottoscope.report.queries import grouped, rows, rows_of, run
 from glottoscope.report.sentences import HEADLINES, SYNTAX, sentences
 from glottoscope.report.wording import (
@@ -14,11 +15,13 @@ from glottoscope.report.wording import (
     SIGNALS,
     SWITCH_SCORES,
     cell,
+    count,
     counted_cell,
     lift_cell,
     percent,
     r_cell,
     share_cell,
+    signed,
     some_models,
 )
 from glottoscope.warehouse.notices import comparison_notes
@@ -35,7 +38,7 @@ def overview_section(connection: DuckDBPyConnection) -> Section:
     )
     tables = [_answers(connection), _structure(connection)]
     notes = [*_precisions(connection), *comparison_notes(connection)]
-    blocks: list[Block] = [*tables, *notes, summary, _differences(connection)]
+    blocks: list[Block] = [*tables, *notes, summary, _differences(connection), _used_instead(connection)]
     return Section("overview", "Overview", blocks)
 
 
@@ -50,7 +53,7 @@ def _answers(connection: DuckDBPyConnection) -> Table:
         "Answers (%)",
         "German answered in English is faithful to the genus, but not to the language. "
         "Small print is the 95% interval and the number of responses that count. There is no interval for the "
-        "accuracy of ranked facts. A dash is undefined."
+        "accuracy of ranked questions and facts. A dash is undefined."
         + ("" if threshold is None else f" Switch scores and lift are at threshold {threshold}."),
         source,
         [
@@ -78,13 +81,14 @@ def _structure(connection: DuckDBPyConnection) -> Table:
     signals = [signal for signal in MAIN_SIGNALS if any(row["signal"] == signal for row in found)]
     body = []
     for model, own in grouped(found, "model").items():
-        cells = {row["signal"]: r_cell(row, _significant_layers(row)) for row in own}
+        cells = {row["signal"]: r_cell(row, _significant_layers(row) + _best_layer(row)) for row in own}
         body.append([model, *map(cells.get, signals)])
     return Table(
         "structure-table",
         "Correlation with syntactic distance (median partial r over layers)",
         "Positive r means that syntactically similar languages are closer in the model. Small print counts the "
-        f"layers where the partial r has q < {ALPHA}, and gives the raw r and that of the tokenizer alone.",
+        f"layers where the partial r has q < {ALPHA}, and gives its highest, the raw r and that of the "
+        "tokenizer alone.",
         source,
         ["Model", *(SIGNALS[signal] for signal in signals)],
         body,
@@ -96,6 +100,23 @@ def _significant_layers(row: Row) -> str:
         return "not tested"
     doubt = ", could be chance" * bool(row["n_layers_significant"] and (row["q_study"] or 0) >= ALPHA)
     return f"{row['n_layers_significant']} of {row['n_layers']} layers{doubt}"
+
+
+def _best_layer(row: Row) -> str:
+    return "" if row["best_layer"] is None else f"\n{signed(row['best_r_partial'])} at layer {row['best_layer']}"
+
+
+def _used_instead(connection: DuckDBPyConnection) -> Table:
+    source = run(connection, USED_INSTEAD)
+    return Table(
+        "used-instead-table",
+        "The language used instead",
+        "Each model's commonest language, among its responses in another one than was asked for.",
+        source,
+        ["Model", "Language", "Responses in it", "Responses in any wrong language"],
+        [[row["model"], row["name"], count(row["n"]), count(row["n_switches"])] for row in rows_of(source)],
+        n_text_columns=2,
+    )
 
 
 def _precisions(connection: DuckDBPyConnection) -> list[str]:

@@ -2,22 +2,26 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Prose, Row, Section, Summary
+from glottoscope.report.blocks import Block, Findings, Row, Section, Summary
+from glottoscope.report.descriptions import descriptions
 from glottoscope.report.findings import findings
 from glottoscope.report.queries import rows
 from glottoscope.report.tags import conditions_in_words
 from glottoscope.report.wording import count, counted
 from glottoscope.warehouse.notices import comparison_notes
+from glottoscope.warehouse.requirements import tally, unmet
 
 _N_MAIN = 5
 _KINDS = {"masked": "masked model", "endpoint": "server", "imported": "answers made elsewhere"}
 _SIZES = """
     with asked as (
-        select model, dataset, language from fidelity_by_language
-        union all select model, dataset, language from fact_accuracy
+        select distinct model, dataset, language from language_scores
+        union select model, dataset, language from fidelity_by_language
+        anti join language_scores using (model, dataset)
     ), sizes as (
-        select 1 as rank, dataset as name, if(chance_accuracy is null, 'question', 'fact') as noun, language,
-            n_questions as n, n_prompts
+        select 1 as rank, dataset as name,
+            case kind when 'facts' then 'fact' when 'ranked' then 'ranked question' else 'question' end as noun,
+            language, n_questions as n, n_prompts
         from answer_headlines join asked using (model, dataset)
         union all select distinct 2, unit || 's', unit, language_a, n_items, null from language_similarity
         union all select distinct 3, 'pos', 'test word', target_language, n_test, null from probe_transfer
@@ -33,15 +37,20 @@ _CORPORA = {"words": "Words", "sentences": "Sentences", "pos": "Parts of speech"
 
 def summary_section(connection: DuckDBPyConnection) -> Section:
     models = {row["model"]: _model(row) for row in rows(connection, "from models")}
-    data = {_name(row): _size(row) for row in rows(connection, _SIZES)}
+    asks = descriptions(connection)
+    data = {
+        _name(row): f"{_size(row)}. {asks.get(row['name'], '') * (row['rank'] == 1)}".strip()
+        for row in rows(connection, _SIZES)
+    }
     keys = [row["language"] for row in rows(connection, "select distinct language from language_profile")]
     caption = f"{counted(len(models), 'model')}, in {counted(len(keys), 'language')}."
     if any("-" in key for key in keys):
         caption += " A language in two scripts counts twice."
     found = findings(connection)
-    summary = Summary("findings", "Main findings", caption, found[:_N_MAIN], models, data)
-    further = {finding.topic: [finding.text] for finding in found[_N_MAIN:]}
-    blocks: list[Block] = [summary, Prose("further-findings", "Further findings", "", further)]
+    summary = Summary(
+        "findings", "Main findings", caption, found[:_N_MAIN], models, data, tally(connection), unmet(connection)
+    )
+    blocks: list[Block] = [summary, Findings("further-findings", "Further findings", "", found[_N_MAIN:])]
     return Section("summary", "Summary", [*blocks, *comparison_notes(connection)])
 
 
@@ -69,6 +78,4 @@ def _size(row: Row) -> str:
     size = f"{span(row['fewest'], row['most'], row['noun'])}, {counted(row['n_languages'], 'language')}"
     if row["noun"] == "question":
         size += f", {span(row['fewest_prompts'], row['most_prompts'], 'prompt')} a model"
-    if row["name"] == "crosslingual":
-        size += ". In the Language Confusion Benchmark, this task asks in English for an answer in another language."
     return size

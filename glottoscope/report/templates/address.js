@@ -4,8 +4,8 @@
 const watchers = [];
 let view = readAddress();
 
-function readAddress() {
-  const hash = location.hash.slice(1);
+function readAddress(address = location.hash) {
+  const hash = address.slice(1);
   return new URLSearchParams(hash && !hash.includes("=") ? { at: hash } : hash);
 }
 
@@ -14,6 +14,20 @@ function changeView(changes, { isStep = false } = {}) {
   for (const [name, value] of Object.entries(changes)) value ? view.set(name, value) : view.delete(name);
   history[isStep ? "pushState" : "replaceState"](null, "", `#${view}`);
   refresh();
+}
+
+// The view that a link inside the page leads to. It keeps the rest, but not the choices of a block that it sets up anew.
+function follow(link) {
+  const wanted = readAddress(link.hash);
+  const own = link.hash.includes("=") ? [...view.keys()].filter((name) => name.startsWith(`${wanted.get("at")}.`)) : [];
+  changeView(Object.fromEntries([...own.map((name) => [name, ""]), ...wanted]), { isStep: true });
+}
+
+// The address of a block as it is now shown.
+function addressOf(id) {
+  const own = [...view].filter(([name]) => name.startsWith(`${id}.`));
+  const chosen = Object.entries(pageChoice).map(([name, value]) => [name, value()]).filter(([, value]) => value);
+  return `#${new URLSearchParams([...chosen, ...own, ["at", id]])}`;
 }
 
 // Calls `watcher` now, and after each change of the view.

@@ -10,6 +10,8 @@ const pageChoice = {
     allDatasets.includes(view.get("dataset")) ? view.get("dataset") : (datasetsOf.get(pageChoice.model())?.[0] ?? allDatasets[0]),
 };
 
+const modelLabel = (name) => (shared.untrained.includes(name) ? `${name} (random weights)` : name);
+
 // Returns a function that takes the [value, label] pairs on offer, and gives the chosen one.
 // The model and the data set are the page's. Any other selector gets a menu of its own.
 function chooser(element, { name, preferred }) {
@@ -37,7 +39,7 @@ function chooser(element, { name, preferred }) {
 // Says what a block shows, and when that is not what the page has chosen.
 function announce(element, chosen, more = []) {
   const named = chosen.filter(({ name, value }) => value !== null && name !== "chart");
-  const line = [...named.map(({ name, text }) => `${shared.selectors[name]}: ${text}`), ...more].join("  ·  ");
+  const line = [...named.map(({ name, text }) => `${shared.selectors[name]}: ${name === "model" ? modelLabel(text) : text}`), ...more].join("  ·  ");
   element.querySelector(".chosen").textContent = line;
   const standIn = chosen.find(({ lacking }) => lacking);
   const note = element.querySelector(".stand-in");

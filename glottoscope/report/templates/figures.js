@@ -46,7 +46,7 @@ async function startFigure(element) {
     const line = announce(element, chosen, languageCount(table.n_languages, rows));
     element.querySelector(".key").textContent = chart.description ?? "";
     const objects = () => asObjects(table, rows);
-    const marks = () => (figure.drawsTrees ? treeRows(objects()[0], shared.config.font) : objects());
+    const marks = (room) => (figure.drawsTrees ? treeRows(objects()[0], shared.config.font, room) : objects());
     return { chosen, chart, line, objects, marks, key: JSON.stringify(chosen.map(({ value }) => value)) };
   }
 
@@ -74,7 +74,7 @@ async function startFigure(element) {
     // The page would jump if it shrank while the chart is empty.
     plot.style.minHeight = `${plot.offsetHeight}px`;
     plot.querySelector(".pinned")?.remove();
-    const spec = specOf(chart, marks(), look);
+    const spec = specOf(chart, marks(look.room), look);
     embedded = await embed(element.querySelector(".chart"), spec, look.theme);
     plot.style.minHeight = "";
     if (!isPrinting) pinLabels(plot, embedded.view, spec);
@@ -90,7 +90,8 @@ async function startFigure(element) {
 
   onSave(element, async (kind) => {
     const { chosen, chart, line, objects, marks } = shown;
-    const content = kind === "csv" ? asCsv(objects()) : await picture(kind, chart, marks(), figure.title, line);
+    const content =
+      kind === "csv" ? asCsv(Object.keys(table), foundValues(values, objects())) : await picture(kind, chart, marks(layout.room), figure.title, line);
     save(fileName(element.id, chosen), kind, content);
   });
   values.ontoggle = values.oninput = () => listValues(values, shown.objects());

@@ -1,4 +1,5 @@
-// The view of the language in the address, for the page's model. language_views.py wrote and escaped its HTML.
+// The view of the language in the address: all models' scores, and the rest for the page's model.
+// side_by_side.py and language_views.py wrote and escaped its HTML.
 
 function startLanguageView(article) {
   let packed;
@@ -6,13 +7,9 @@ function startLanguageView(article) {
   let shown;
   let opener;
 
-  async function viewsOf(model) {
-    packed ??= new Map(dataOf(article.id));
-    if (!unpacked.has(model)) {
-      const text = packed.has(model) ? new TextDecoder().decode(await inflate(packed.get(model))) : "{}";
-      unpacked.set(model, new Map(Object.entries(JSON.parse(text))));
-    }
-    return unpacked.get(model);
+  async function htmlOf(bytes, language) {
+    if (!unpacked.has(bytes)) unpacked.set(bytes, new Map(Object.entries(bytes ? await inflateJson(bytes) : {})));
+    return unpacked.get(bytes).get(language);
   }
 
   async function update() {
@@ -20,11 +17,15 @@ function startLanguageView(article) {
     const key = JSON.stringify([model, language]);
     if (key === shown) return;
     shown = key;
-    const html = language && (await viewsOf(model)).get(language);
+    if (language) packed ??= dataOf(article.id);
+    const html = language && (await htmlOf(new Map(packed.byModel).get(model), language));
+    const scores = language && (await htmlOf(packed.sideBySide, language));
     if (key !== shown) return;
     article.hidden = !language;
-    if (html) article.innerHTML = html;
-    else article.textContent = `There are no results for ${languageNames.get(language) ?? language} in ${model}.`;
+    article.innerHTML = html || '<p></p><div class="side-by-side"></div>';
+    if (!html) article.firstChild.textContent = `There are no results for ${languages.get(language)?.name ?? language} in ${model}.`;
+    article.querySelector(".side-by-side").innerHTML = scores || "";
+    for (const row of article.querySelectorAll("[data-model]")) row.ariaCurrent = row.dataset.model === model ? "true" : null;
     if (language && view.get("at") === article.id) scrollToPlace();
     if (opener?.isWaiting) (language ? article.querySelector("h3") : opener.button)?.focus({ preventScroll: Boolean(language) });
     if (opener) opener.isWaiting = false;

@@ -28,6 +28,10 @@ async function inflate(base64) {
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
+async function inflateJson(base64) {
+  return JSON.parse(new TextDecoder().decode(await inflate(base64)));
+}
+
 // The code of each value that a column has among the given rows.
 function codesByValue({ codes, decode }, rows) {
   const found = new Set();

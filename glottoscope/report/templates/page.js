@@ -2,7 +2,7 @@
 
 function startBar(bar) {
   const [model, dataset, theme] = ["model", "dataset", "theme"].map((name) => bar.querySelector(`[name=${name}]`));
-  model.append(...shared.models.map(([name]) => new Option(name, name)));
+  model.append(...shared.models.map(([name]) => new Option(modelLabel(name), name)));
   dataset.append(...allDatasets.map((name) => new Option(name, name)));
   dataset.parentElement.hidden = !allDatasets.length;
   // A model that was not asked the chosen data set moves the page to one that it was, and the other way round.
@@ -24,11 +24,11 @@ function startBar(bar) {
 
 // A plain link to #id would wipe the rest of the address.
 document.addEventListener("click", (event) => {
-  const id = event.target.closest("a[href^='#']")?.getAttribute("href").slice(1);
-  const target = document.getElementById(id);
-  if (!target) return;
+  const link = event.target.closest("a[href^='#']");
+  const target = link && document.getElementById(readAddress(link.hash).get("at"));
+  if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  changeView({ at: id }, { isStep: true });
+  follow(link);
   scrollToPlace();
   target.tabIndex = -1;
   target.focus({ preventScroll: true });
@@ -49,6 +49,7 @@ darkScheme.onchange = refresh;
 history.scrollRestoration = view.has("at") ? "manual" : "auto";
 
 startBar(document.getElementById("bar"));
+watch(() => document.querySelectorAll("a.own-link").forEach((link) => (link.href = addressOf(link.closest("figure").id))));
 document.querySelectorAll(".table, .panels").forEach(startTable);
 document.querySelectorAll("#language-view").forEach(startLanguageView);
 await Promise.all(Array.from(document.querySelectorAll(".figure"), startFigure));

@@ -1,7 +1,7 @@
 // A chart's values without a mouse: one at a time by tap or arrow key, or all together in a table.
 
 const MOST_LISTED = 200;
-const languageNames = new Map(shared.axes.languages.map(({ id, name }) => [id, name]));
+const languages = new Map(shared.axes.languages.map((language) => [language.id, language]));
 
 // Every mark that has a tooltip, with its box in the drawing.
 function readableMarks(mark, left, top) {
@@ -13,15 +13,20 @@ function readableMarks(mark, left, top) {
   });
 }
 
+// Marks are read by their place in a ranking, then along the layers or a tag, and otherwise like a page.
+function readingOrder(a, b) {
+  const keys = ({ item: { datum }, box }) => [datum.place ?? 0, datum.layer ?? datum.tag_value ?? 0, box.top, box.left];
+  const others = keys(b);
+  return keys(a).map((key, at) => key - others[at]).find(Boolean) ?? 0;
+}
+
 function makeReadable(element, drawing, hasValues) {
   const [plot, output] = [element.querySelector(".plot"), element.querySelector("output")];
   const ring = Object.assign(document.createElement("div"), { className: "ring", hidden: true });
   let marks;
   let place = -1;
   const all = () =>
-    (marks ??= readableMarks(drawing.scenegraph().root, ...drawing.origin().map((edge) => edge + shared.config.padding)).sort(
-      (a, b) => (a.item.datum.layer ?? 0) - (b.item.datum.layer ?? 0),
-    ));
+    (marks ??= readableMarks(drawing.scenegraph().root, ...drawing.origin().map((edge) => edge + shared.config.padding)).sort(readingOrder));
 
   function read(index) {
     if (!all()[index]) return;
@@ -44,27 +49,52 @@ function makeReadable(element, drawing, hasValues) {
   };
 }
 
+function valueText(column, value) {
+  const language = column.includes("language") && languages.get(value);
+  return language ? `${language.name} (${value})` : String(value ?? "–");
+}
+
+// The rows under Values, as they are searched and sorted. A language is also found by its genus, family and script.
+function foundValues(details, rows) {
+  const words = details.querySelector("input").value;
+  const searched = ([column, value]) => {
+    const { group = "", family = "", script = "" } = (column.includes("language") && languages.get(value)) || {};
+    return `${valueText(column, value)} ${group} ${family} ${script}`;
+  };
+  const found = rows.filter((row) => !words || matches(Object.entries(row).map(searched).join(" "), words));
+  const { column, sign } = details.dataset;
+  if (!column) return found;
+  const compare = (a, b) =>
+    (a === null) - (b === null) || sign * (typeof a === "number" ? a - b : naturalOrder(valueText(column, a), valueText(column, b)));
+  return found.sort((a, b) => compare(a[column], b[column]));
+}
+
 function listValues(details, rows) {
   if (!details.open) return;
-  const text = (column, value) => {
-    const name = column.includes("language") && languageNames.get(value);
-    return name ? `${name} (${value})` : String(value ?? "–");
-  };
-  const words = details.querySelector("input").value;
-  const found = rows
-    .map((row) => Object.entries(row).map(([column, value]) => text(column, value)))
-    .filter((cells) => matches(cells.join(" "), words));
+  const found = foundValues(details, rows);
   const table = details.querySelector("table");
+  const header = Object.keys(rows[0]).map((name, at) => {
+    const sign = details.dataset.column === name ? Number(details.dataset.sign) : 0;
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent: name });
+    button.onclick = () => {
+      Object.assign(details.dataset, { column: name, sign: -sign || 1 });
+      listValues(details, rows);
+      table.querySelectorAll("th button")[at].focus();
+    };
+    const heading = Object.assign(document.createElement("th"), { scope: "col", ariaSort: { 1: "ascending", "-1": "descending" }[sign] ?? null });
+    heading.append(button);
+    return heading;
+  });
   table.replaceChildren();
-  const header = Object.keys(rows[0]).map((name) => Object.assign(document.createElement("th"), { textContent: name, scope: "col" }));
   table.createTHead().insertRow().append(...header);
   const body = table.createTBody();
-  for (const cells of found.slice(0, MOST_LISTED)) {
+  for (const own of found.slice(0, MOST_LISTED)) {
     const row = body.insertRow();
-    for (const cell of cells) row.insertCell().textContent = cell;
+    for (const [column, value] of Object.entries(own)) row.insertCell().textContent = valueText(column, value);
   }
-  details.querySelector(".hint").textContent =
-    `${Math.min(found.length, MOST_LISTED)} of ${rows.length.toLocaleString("en")} rows. Numbers are rounded; the query gives every digit.`;
+  const [nFound, nRows] = [found.length, rows.length].map((n) => n.toLocaleString("en"));
+  const cut = found.length > MOST_LISTED ? ` The first ${MOST_LISTED} are listed, and the file has all ${nFound}.` : "";
+  details.querySelector(".hint").textContent = `${nFound} of ${nRows} rows.${cut} Numbers are rounded; the query gives every digit.`;
 }
 
 // Whether the text holds every word, case and accents aside.

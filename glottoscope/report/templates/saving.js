@@ -21,9 +21,24 @@ function fileName(id, chosen) {
   return [id, ...parts].join("_");
 }
 
+// A file of the rows at the indices `order`, or of all of them, as Pieces.joined in files.py makes it.
+function joined({ start, rows, heights, room, opening, closing }, order = rows.keys()) {
+  const text = [start, opening];
+  let used = 0;
+  for (const at of order) {
+    if (used && used + heights[at] > room) {
+      text.push(closing, "\n", opening);
+      used = 0;
+    }
+    text.push(rows[at]);
+    used += heights[at];
+  }
+  return [...text, closing].join("");
+}
+
 // Text that a spreadsheet would run as a formula gets an apostrophe in front, as in output.py.
-function asCsv(rows) {
+function asCsv(columns, rows) {
   const field = (value) =>
     typeof value === "string" ? `"${value.replace(/^(?=[\t\r\n]|\s*[=+\-@＝＋－＠])/, "'").replaceAll('"', '""')}"` : (value ?? "");
-  return [Object.keys(rows[0]), ...rows.map(Object.values)].map((row) => `${row.map(field).join(",")}\n`).join("");
+  return [columns, ...rows.map(Object.values)].map((row) => `${row.map(field).join(",")}\n`).join("");
 }

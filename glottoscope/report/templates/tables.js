@@ -3,18 +3,29 @@
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 function startTable(element) {
-  const { files, selector, panels: values } = dataOf(element.id);
-  const panels = selector ? [...element.querySelectorAll(".panel")] : [element];
-  panels.forEach((panel, index) => onSave(panel, async (kind) => save(files[index].name, kind, await inflate(files[index][kind]))));
-  if (!selector) return;
-  const choose = chooser(element, selector);
+  const { files, selectors, panels: values } = dataOf(element.id);
+  const panels = selectors ? [...element.querySelectorAll(".panel")] : [element];
   const search = element.querySelector("input[type=search]");
+  panels.forEach((panel, index) => {
+    const places = new Map(Array.from(panel.querySelectorAll("tbody tr"), (row, at) => [row, at]));
+    onSave(panel, async (kind) => {
+      const shown = search ? Array.from(panel.querySelectorAll("tbody tr:not([hidden])"), (row) => places.get(row)) : undefined;
+      save(files[index].name, kind, joined(await inflateJson(files[index][kind]), shown));
+    });
+  });
+  if (!selectors) return;
+  const choosers = selectors.map((selector) => chooser(element, selector));
   const arrange = search && makeSearchable(element, search);
   watch(() => {
-    const chosen = choose(selector.choices);
-    const panel = panels[values.indexOf(chosen.value)];
+    let left = values;
+    const chosen = selectors.map(({ choices }, at) => {
+      const choice = choosers[at](choices.filter(([value]) => left.some((own) => own[at] === value)));
+      left = left.filter((own) => own[at] === choice.value);
+      return choice;
+    });
+    const panel = panels[values.indexOf(left[0])];
     for (const own of panels) own.hidden = own !== panel;
-    announce(element, [chosen], search ? [arrange(panel)] : []);
+    announce(element, chosen, search ? [arrange(panel)] : []);
   });
 }
 

@@ -3,9 +3,10 @@
 const LEVEL = 22;
 const WORD_GAP = 14;
 const TREE_GAP = 60;
-const MAX_WIDTH = 1060;
+const PADDING = 40;
 
-function treeRows({ induced_tree, gold_tree, is_right_to_left }, font) {
+// The gold tree stands beside the induced one if there is room, and otherwise below it.
+function treeRows({ induced_tree, gold_tree, is_right_to_left }, font, room) {
   const context = document.createElement("canvas").getContext("2d");
   context.font = `15px ${font}`;
   const widthOf = (word) => context.measureText(word).width + WORD_GAP;
@@ -13,7 +14,7 @@ function treeRows({ induced_tree, gold_tree, is_right_to_left }, font) {
   const gold = placeTree("Gold", JSON.parse(gold_tree), is_right_to_left, widthOf);
 
   const baseline = Math.max(induced.height, gold.height) + LEVEL;
-  if (induced.width + TREE_GAP + gold.width <= MAX_WIDTH) {
+  if (induced.width + TREE_GAP + gold.width <= room - PADDING) {
     return [...moved(induced, 0, 0, baseline), ...moved(gold, induced.width + TREE_GAP, 0, baseline)];
   }
   const goldTop = induced.height + LEVEL + TREE_GAP;

@@ -1,0 +1,63 @@
+"""The tables language_scores and language_differences as a reader sees them, wherever a language's score is shown."""
+
+from glottoscope.report.blocks import Cell, Row
+from glottoscope.report.wording import SHARES, count, percent, points, q_text, signed
+
+# The metrics of language_scores, in the order in which they are shown.
+METRICS = {name: SHARES[name] for name in ("language_fidelity", "accuracy", "faithful_accuracy")} | {
+    "bits_per_byte": "Bits per byte"
+}
+# The languages table lacks the key of a second script that only answers have, such as ar-Latn.
+NAMES = """(
+    select language, coalesce(min(own.name), min(listed.name), language) as name,
+        coalesce(min(own.genus), min(listed.genus)) as genus, coalesce(min(own.family), min(listed.family)) as family,
+        min(script) as script
+    from language_profile as own full join languages as listed using (language) group by language
+)"""
+# The other tables of answers pool a language's scripts. This gives each of their rows a key that says what it holds.
+POOLED_KEYS = """(
+    select model, dataset, split_part(language, '-', 1) as language,
+        if(count(distinct language) > 1, min(split_part(language, '-', 1)) || '-all', min(language)) as key
+    from language_scores group by model, dataset, split_part(language, '-', 1)
+)"""
+FIXED_CHOICES = "select dataset from ranked_answers group by dataset having count(distinct choices) = 1"
+
+
+def heading(metric: str) -> str:
+    return METRICS.get(metric, metric) + " (%)" * (metric in SHARES)
+
+
+def score_text(value: float, metric: str) -> str:
+    return percent(value) if metric in SHARES else f"{value:.3f}"
+
+
+def difference_text(difference: float, metric: str) -> str:
+    return points(difference) if metric in SHARES else signed(difference, 3)
+
+
+def score_cell(row: Row) -> Cell | None:
+    """Returns a score above its interval and the number of items that it is of."""
+    if row["value"] is None:
+        return None
+    ends = [score_text(row[end], row["metric"]) for end in ("value_low", "value_high") if row[end] is not None]
+    details = ["–".join(ends), f"n = {count(row['n'])}"]
+    return Cell(score_text(row["value"], row["metric"]), "\n".join(filter(None, details)), row["value"])
+
+
+def is_above_guess(row: Row) -> bool:
+    return None not in (row["guess"], row["value_low"]) and row["value_low"] > row["guess"]
+
+
+def difference_cell(row: Row) -> Cell | None:
+    if row["difference"] is None:
+        return None
+    ends = [row[end] for end in ("difference_low", "difference_high") if row[end] is not None]
+    bounds = " to ".join(difference_text(end, row["metric"]) for end in ends)
+    return Cell(difference_text(row["difference"], row["metric"]), f"{bounds}\nfrom {row['baseline']}".strip())
+
+
+def outcome_cell(row: Row) -> Cell:
+    if row["outcome"] == "unfinished":
+        return Cell("Not tested", "too many ran out of tokens")
+    text = "Not clear" if row["outcome"] == "not clear" else f"Clearly {row['outcome']}"
+    return Cell(text, "" if row["q"] is None else q_text(row["q"]))
