@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Block, Chart, Figure, Result, Section, Table
 from glottoscope.report.charts import bars
-from glottoscope.report.charts.dots import Quantity, shares_by_model
+from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.heatmaps import MODELS, Side, heatmap, share
 from glottoscope.report.charts.look import COLOURS, GREY, interval_tips, tip
 from glottoscope.report.queries import distinct, rows, rows_of, run
@@ -33,9 +33,7 @@ def fidelity_section(connection: DuckDBPyConnection) -> Section:
         _table(models),
         _kinds(models),
         _kinds_by_language(connection),
-        _ranking(connection),
         _by_genus(connection),
-        _by_language(connection),
         *_confusion(connection),
     ]
     return Section("fidelity", "Answers", blocks, ("answers",))
@@ -132,20 +130,6 @@ def _by_figure(connection: DuckDBPyConnection, source: str, keys: str, within: s
     )
 
 
-def _ranking(connection: DuckDBPyConnection) -> Figure:
-    found = _by_figure(connection, "fidelity_by_language", "language", "model, dataset")
-    value, tips = Quantity("share", "Share of responses", ".0%"), [tip("n", "Responses counted", ",")]
-    return Figure(
-        "language-ranking",
-        "Fidelity and accuracy by language",
-        "Every language, from the highest to the lowest. Lines are 95% intervals.",
-        found,
-        ["model", "dataset", "metric"],
-        lambda: {"": bars.ranked(value, None, tips, has_interval=True)},
-        exported_by=(),
-    )
-
-
 def _share_heatmap(y: Side, found: Result) -> dict[str, Chart]:
     tips = [*interval_tips("share_low", "share_high", ".1%"), tip("n", "Responses counted", ",")]
     return {"": heatmap(y, MODELS, share("share", "Share of responses"), len(distinct(found, "model")), tips)}
@@ -162,19 +146,6 @@ def _by_genus(connection: DuckDBPyConnection) -> Figure:
         ["dataset", "metric"],
         lambda: _share_heatmap(Side("genus", "genera", "Genus asked for", False), found),
         exported_by=(),
-    )
-
-
-def _by_language(connection: DuckDBPyConnection) -> Figure:
-    source = "(from fidelity_by_language join languages using (language))"
-    found = _by_figure(connection, source, f"{_GENUS}, language", "dataset")
-    return Figure(
-        "fidelity-by-language",
-        "Fidelity and accuracy within a genus",
-        "A genus's figure can hide large differences between its languages.",
-        found,
-        ["dataset", "metric", "genus"],
-        lambda: _share_heatmap(Side("language", "languages", "Language asked for", False), found),
     )
 
 
