@@ -14,6 +14,7 @@ from glottoscope.report.sections.languages import language_section
 from glottoscope.report.sections.links import link_section
 from glottoscope.report.sections.overview import overview_section
 from glottoscope.report.sections.records import checks_section, provenance_section
+from glottoscope.report.sections.resources import resource_section
 from glottoscope.report.sections.scores import score_section
 from glottoscope.report.sections.similarity import similarity_section
 from glottoscope.report.sections.structure import probe_section, tree_section
@@ -29,6 +30,7 @@ _SECTIONS = (
     fidelity_section,
     switch_section,
     facts_section,
+    resource_section,
     atlas_section,
     correlation_section,
     similarity_section,

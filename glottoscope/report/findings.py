@@ -6,6 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Finding, Row
 from glottoscope.report.queries import grouped, rows
+from glottoscope.report.resource_finding import resource_finding
 from glottoscope.report.score_findings import AGAINST_GUESSING, difference_finding, guessing_finding, weakest_findings
 from glottoscope.report.sentences import HEADLINES, SYNTAX, syntax_evidence, tested_lifts
 from glottoscope.report.wording import (
@@ -55,8 +56,8 @@ Found = Iterator[Finding]
 
 def findings(connection: DuckDBPyConnection) -> list[Finding]:
     sources = (
-        *(difference_finding, guessing_finding, _fidelity, _syntax, _cost, _alignment, lift_finding, _links),
-        *(_accuracy, weakest_findings, _failures),
+        *(difference_finding, guessing_finding, _fidelity, _syntax, _cost, _alignment, resource_finding),
+        *(lift_finding, _links, _accuracy, weakest_findings, _failures),
     )
     return [finding for source in sources for finding in source(connection)]
 

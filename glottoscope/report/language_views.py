@@ -10,6 +10,7 @@ from glottoscope.report.profile_figures import FIGURES, profile_cell
 from glottoscope.report.queries import grouped, literal, rows
 from glottoscope.report.samples import MOST_PER_OUTCOME, responses_query, sampled_responses
 from glottoscope.report.sections.languages import POOLED
+from glottoscope.report.standing_out import standing_out
 from glottoscope.report.templating import template
 from glottoscope.report.wording import SHARES, count, counted_cell, percent, script_title, two_decimals
 
@@ -56,6 +57,7 @@ def language_views(connection: DuckDBPyConnection) -> dict[str, dict[str, str]]:
     neighbours = grouped(rows(connection, _NEIGHBOURS), "model", "language_a", "measure")
     answers = grouped(rows(connection, _ANSWERS), "model", "language")
     favourites = grouped(rows(connection, _FAVOURITES), "model", "language")
+    observations = standing_out(connection)
     samples = sampled_responses(connection)
     profiles = rows(
         connection,
@@ -67,6 +69,7 @@ def language_views(connection: DuckDBPyConnection) -> dict[str, dict[str, str]]:
         asked = language.split("-")[0]  # answers keep the plain key, whatever their script
         views[model][language] = template("language.html").render(
             profile=row,
+            observations=observations.get((model, language), []),
             script=script_title(row["script"]) if row["script"] else "unknown, or several",
             figures=_figures(row, answers.get((model, asked), [])),
             has_twin=any(own["key"] != language for own in answers.get((model, asked), [])),

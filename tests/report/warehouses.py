@@ -104,7 +104,7 @@ def enlarge(connection, n_models, n_languages=200, n_word_languages=107, n_layer
         "probe_tree_correlations": "* from m, l, t where layer > 0",
         "typology_correlations": """m.*, l.*, f.*, signal, scope, language from m, l, f, (
             select distinct signal, scope, if(scope = 'matrix', null, few.language) as language
-            from typology_correlations, few where signal != 'rankc')""",
+            from typology_correlations, few where signal not in ('rankc', 'carry_over'))""",
     }
     for table, query in keys.items():
         _fill(connection, table, f"select {query}")

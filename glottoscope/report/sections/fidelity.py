@@ -8,6 +8,7 @@ from glottoscope.report.charts import bars
 from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.heatmaps import MODELS, Side, heatmap, share
 from glottoscope.report.charts.look import COLOURS, GREY, interval_tips, tip
+from glottoscope.report.language_scores import POOLED_KEYS
 from glottoscope.report.queries import distinct, rows, rows_of, run
 from glottoscope.report.wording import SHARES, UNKNOWN_GENUS, cell, count, counted_cell, percent
 
@@ -101,7 +102,8 @@ def _kinds_by_language(connection: DuckDBPyConnection) -> Figure:
     shares = ",\n".join(f'    count(*) filter ({rule}) / count(*) as "{name}"' for name, (_, _, rule) in kinds.items())
     found = run(
         connection,
-        f"select model, dataset, language, count(*) as n_prompts,\n{shares}\nfrom responses group by all order by all",
+        f"select model, dataset, coalesce(key, language) as language, count(*) as n_prompts,\n{shares}\n"
+        f"from responses left join {POOLED_KEYS} using (model, dataset, language) group by all order by all",
     )
     present = {name: kind for name, kind in kinds.items() if any(found.table[name].to_pylist())}
     names = {name: title for name, (title, _, _) in present.items()}
