@@ -159,10 +159,10 @@ def _significant_share(row: Row) -> float:
 def _cost(connection: DuckDBPyConnection) -> Found:
     if found := [row for row in rows(connection, BESIDE_ENGLISH) if row["premium"] is not None]:
         worst = max(found, key=lambda row: row["highest_premium"])
-        medians = _spread(found, "premium", lambda row: f"{row['premium']:.2f} times as many")
+        medians = _spread(found, "premium", lambda row: f"{row['premium']:.2f} times as many subwords")
         whose = f" in {worst['model']}" * (len(found) > 1)
         text = (
-            f"Beside the subwords of a text in English, the median language needs {medians}. "
+            f"Compared with English, the median language needs {medians}. "
             f"{worst['costliest']} needs the most, {worst['highest_premium']:.2f} times as many{whose}."
         )
         if any(row["n_without_premium"] for row in found):

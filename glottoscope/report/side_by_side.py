@@ -13,7 +13,7 @@ from glottoscope.report.language_scores import (
 )
 from glottoscope.report.queries import grouped, literal, rows
 from glottoscope.report.templating import template
-from glottoscope.report.wording import percent
+from glottoscope.report.wording import SHARES, percent
 
 _KEYS = ("model", "dataset", "language", "metric")
 
@@ -23,7 +23,14 @@ def side_by_side(connection: DuckDBPyConnection) -> dict[str, str]:
     differences = grouped(rows(connection, "from language_differences"), *_KEYS)
     scores = rows(connection, "from language_scores left join (select model, is_untrained from models) using (model)")
     ranks = {metric: rank for rank, metric in enumerate(METRICS)}
-    scores.sort(key=lambda row: (row["dataset"], ranks.get(row["metric"], len(ranks)), row["metric"]))
+    scores.sort(
+        key=lambda row: (
+            row["metric"] not in SHARES,
+            row["dataset"],
+            ranks.get(row["metric"], len(ranks)),
+            row["metric"],
+        )
+    )
     for row in scores:
         row["change"] = next(iter(differences.get(tuple(row[name] for name in _KEYS), [])), None)
     return {

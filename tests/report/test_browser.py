@@ -28,7 +28,7 @@ def test_the_first_screen_says_what_was_measured_and_found(visit, report):
     assert box["y"] + box["height"] < 900
     defined = page.locator(".terms dt").all_text_contents()
     assert len(defined) == len(set(defined))
-    assert {"Genus.", "q.", "Genus lift."} <= set(page.locator("#findings .terms dt").all_text_contents())
+    assert {"Subword.", "Vector."} <= set(page.locator("#findings .terms dt").all_text_contents())
     assert page.locator(".figure").evaluate_all("figures => figures.map(figure => figure.id)") == CHARTS
     assert page.locator(".chart svg").count() == 0
 

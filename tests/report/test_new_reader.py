@@ -65,7 +65,7 @@ def accuracy_in_table(page, language):
 
 
 def side_by_side(page, title):
-    table = page.locator("#language-view .side-by-side .columns > div", has_text=title)
+    table = page.locator("#language-view .side-by-side .columns > div", has_text=re.compile(re.escape(title)))
     expect(table).to_be_visible()
     return {
         row.get_attribute("data-model"): " ".join(row.inner_text().split()) for row in table.locator("tbody tr").all()
@@ -119,7 +119,7 @@ def test_a_table_is_saved_as_it_is_searched_and_sorted(go):
     table = page.locator(SHOWN)
     page.locator("#language-table").get_by_label("Search").fill("romance")
     for _ in range(2):
-        table.get_by_role("button", name="Accuracy (%)", exact=True).click()
+        table.get_by_role("button", name=re.compile("^Accuracy")).click()
     names = table.locator("tr:not([hidden]) td button").all_text_contents()
     assert sorted(names) == ["French", "Italian", "Portuguese", "Spanish"] != names
     found = list(csv.DictReader(io.StringIO(saved(page, table, "CSV")[1].decode())))

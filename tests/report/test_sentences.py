@@ -53,7 +53,9 @@ def test_a_claim_about_syntax_rests_on_the_partial_r(warehouse):
             q_study = if(signal = 'word' and model = 'encoder', 0.04, 1)
     """)
     figures = "median partial r +0.25, raw r +0.90, tokenizer alone +0.50; 13 languages"
-    assert f"scripts, in word vectors (1 of 3 layers at q < 0.05; {figures})." in about(warehouse, "encoder")
+    warehouse.execute("update typology_correlations set r_partial = if(layer = 1, 0.4, 0.25)")
+    assert f"word vectors (1 of 3 layers at q < 0.05; {figures}; highest at layer 1)." in about(warehouse, "encoder")
+    assert "It is highest at layer 1 (+0.40)." in found(warehouse)["Grammar inside the model"]
     assert "closer" not in about(warehouse, "decoder")
     assert "No layer shows a significant link with syntax, beyond" in about(warehouse, "decoder")
     warehouse.execute("update structure_headlines set q_study = 0.06")
@@ -153,7 +155,7 @@ def test_findings_give_the_warehouses_figures_and_leave_english_out(warehouse):
         update answer_headlines set language_fidelity = if(model = 'imported', 0.9996, null);
     """)
     said = found(warehouse)
-    costs = "the median language needs 3.00 times as many for decoder. Korean needs the most, 9.50 times as many."
+    costs = "needs 3.00 times as many subwords for decoder. Korean needs the most, 9.50 times as many."
     assert costs in said["What a language costs"]
     assert "On starter: 99.96%" in said["Answering in the right language"]
 

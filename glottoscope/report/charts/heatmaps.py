@@ -140,7 +140,7 @@ def _cells(cells: alt.Chart, shade: Shade, tips: list[alt.Tooltip], is_spaced: b
         format="%" if shade.label_format.endswith("%") else "~f",
         orient="top",
         direction="horizontal",
-        gradientLength=240,
+        gradientLength=alt.ExprRef("room < 600 ? 130 : 240"),
         gradientThickness=12,
         tickCount=5,
     )
