@@ -147,6 +147,20 @@ def test_barts_decoder_reads_its_two_start_tokens_and_neither_is_scored():
     assert scores[0][0] == pytest.approx(expected, abs=1e-3)
 
 
+def test_nllb_reads_and_writes_in_each_questions_own_language(tiny_model):
+    letters = ["<s>", "<pad>", "</s>", "<unk>", "▁", *"abc"]
+    tokenizer = transformers.NllbTokenizer({token: at for at, token in enumerate(letters)}, [])
+    model = LoadedModel(load_model(tiny_model("m2m_100"), "causal").network, tokenizer)
+    questions = questions_of([("ab", ["c", "ba"])] * 2).set_column(3, "language", [["de", "ja"]])
+    for code, scores in zip(("deu_Latn", "jpn_Jpan"), rank(model, questions)["log_probabilities"], strict=True):
+        tokenizer.src_lang = tokenizer.tgt_lang = code
+        inputs = tokenizer("ab", text_target=" c", return_tensors="pt")
+        found, labels = model.network(**inputs).logits[0].log_softmax(1), inputs["labels"][0]
+        assert scores[0] == pytest.approx(
+            sum(found[at, labels[at]].item() for at in range(1, len(labels) - 1)), abs=1e-3
+        )
+
+
 @pytest.mark.parametrize("family", ["qwen2", "t5", "merging"])
 def test_scores_equal_those_of_lm_evaluation_harness(tiny_model, family):
     pytest.importorskip("lm_eval", reason="it comes with the extra `bench`")
