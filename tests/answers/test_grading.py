@@ -79,6 +79,21 @@ def test_truncated_working_is_wrong_unless_it_has_stated_its_answer(response, ex
 
 
 @pytest.mark.parametrize(
+    ("response", "is_unfinished"),
+    [
+        ("Let me think about this. The country lies in the north, and its", True),
+        ("The city that has been the capital of Norway since", True),
+        ("The capital is Bergen. It lies on the western coast, and has", False),
+        ("The capital is " + "a city in the north, " * 4, False),
+    ],
+)
+def test_a_plain_reply_that_has_given_a_wrong_answer_is_not_unfinished(response, is_unfinished):
+    question = SUM | {"prompt": "What is the capital of Norway?", "gold_answers": ["Oslo"]}
+    row = grade_one(question, response, is_truncated=True)
+    assert (row["is_correct"], row["is_unfinished"]) == (False, is_unfinished)
+
+
+@pytest.mark.parametrize(
     ("gold", "response", "expected"),
     [
         ("12", "Result: 12.0\nThe answer is 9.", (True, "12.0")),

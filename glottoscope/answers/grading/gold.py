@@ -14,7 +14,12 @@ from glottoscope.answers.grading.givens import read_question
 from glottoscope.answers.grading.matching import Text
 from glottoscope.answers.grading.numbers import Working
 from glottoscope.answers.grading.numerals import Number, find_numbers
-from glottoscope.answers.grading.own_text import without_copies, without_latex, without_next_question
+from glottoscope.answers.grading.own_text import (
+    is_still_to_answer,
+    without_copies,
+    without_latex,
+    without_next_question,
+)
 from glottoscope.answers.language.passages import without_long_copies
 from glottoscope.spelling import answer_key, normalise
 
@@ -82,20 +87,22 @@ class GoldQuestion:
             if option is None:
                 return Grade(False, None, bool(is_truncated))
             return Grade(answer_key(option.choice) in map(answer_key, self.gold_answers), option.choice)
-        stated, words = None, self._words
+        stated, words, is_worked = None, self._words, False
         if self._values:
             working = Working(plain, language, read_question(normalise(self._question), self.code), cues)
             number = self._quoted(working) or working.stated(is_truncated)
+            is_worked = working.is_worked
             stated = number and plain[number.start : number.end]
             if number and not self._values.isdisjoint(number.values):
                 return Grade(True, stated)
-            if number and (working.is_worked or working.marked()):
+            if number and (is_worked or working.marked()):
                 words = [gold for gold in words if gold not in self._numbers]  # "twelve" may be only a step too
         for version in dict.fromkeys([response, plain]) if words else ():
             text = Text(version, language, self.code)
             if span := next((span for gold in words for span in text.find(gold)), None):
                 return Grade(True, text.text[span.start : span.end])
-        return Grade(False, stated, bool(is_truncated) and stated is None)
+        is_open = stated is None and (is_worked or is_still_to_answer(plain, cues))
+        return Grade(False, stated, bool(is_truncated) and is_open)
 
     def _quoted(self, working: Working) -> Number | None:
         """Returns the gold number if its clause is mostly quoted from the passage, since quoting it answers."""

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import regex
 
-from glottoscope.answers.grading.cues import BOX, LETTER, Cues
+from glottoscope.answers.grading.cues import BOX, LETTER, SENTENCE_END, Cues
 from glottoscope.answers.grading.matching import SPACED
 from glottoscope.spelling import NUMBER_SPACE, fold, normalise
 
@@ -21,6 +21,7 @@ _DIGITS = regex.compile("[0-9]+")
 _STEP = r"step|schritt|paso|passo|étape|шаг|hatua(?: ya)?|ধাপ|దశ|चरण|ขั้นตอนที่|ขั้นที่|步骤|ステップ|手順|단계"
 _STEP_NUMBER = regex.compile(rf"(?<!{LETTER})(?:{_STEP}) ?\d\d?(?!\d)|第 ?\d\d? ?步", regex.V1 | regex.I)
 _LIST_NUMBER = regex.compile(r"^[ \t*#>-]{0,12}\(?(\d\d?)(?:[.)、।](?!\d)|:(?= ))(?=[^\w\n]{0,20}\w)", regex.M)
+_ANNOUNCES_WORKING = regex.compile(r"\b(?:let me|let's|let us|first|need to|have to|think|hmm)\b|[:=]\s", regex.I)
 _LATEX = [
     (r"<<[^<>\n]{1,80}>>", ""),  # GSM8K's calculator
     (r"\\(?:boxed|fbox) ?\{", BOX),
@@ -89,6 +90,16 @@ def without_latex(text: str) -> str:
     for pattern, replacement in _LATEX if regex.search(r"[\\{]|<<", text) else ():
         text = regex.sub(pattern, replacement, text)
     return text
+
+
+def is_still_to_answer(text: str, cues: Cues) -> bool:
+    """Whether a reply that stops here has yet to give its answer, right or wrong.
+
+    A plain reply has given it with its first sentence, unless it announces working. One that loops never will.
+    """
+    if _ANNOUNCES_WORKING.search(text) or _STEP_NUMBER.search(text) or cues.therefore.search(text):
+        return not any(text.startswith(":", mark.end()) for mark in cues.answer.finditer(text))
+    return not SENTENCE_END.search(text.strip()) and text.count(text[-14:-2]) < 3
 
 
 def without_numbering(text: str) -> str:
