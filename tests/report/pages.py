@@ -2,11 +2,11 @@
 
 CHARTS = """
     differences language-ranking fidelity-by-language fidelity-by-model kinds-by-language fidelity-by-genus answered-in
-    answered-in-by-model genus-lifts switch-by-model switch-matrix fact-accuracy fact-consistency token-costs
-    language-modeling alignment-by-language alignment-by-layer alignment-map atlas-scatter r-lines r-by-layer r-by-model
-    r-differences r-by-scope r-by-language probe-against-tree probe-tree-pairs language-tree sentence-similarity
-    word-similarity geometry-links profile-correlations outcome-scatter probe-transfer tree-distances bracket-f1
-    tree-example
+    answered-in-by-model genus-lifts switch-by-model switch-matrix fact-accuracy fact-consistency score-by-text
+    token-costs language-modeling alignment-by-language alignment-by-layer alignment-map atlas-scatter r-lines
+    r-by-layer r-by-model r-differences r-by-scope r-by-language probe-against-tree probe-tree-pairs language-tree
+    sentence-similarity word-similarity geometry-links profile-correlations outcome-scatter probe-transfer
+    tree-distances bracket-f1 tree-example
 """.split()  # noqa: SIM905
 
 
