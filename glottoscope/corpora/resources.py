@@ -26,6 +26,8 @@ _COLUMNS = ("language", "amount")
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")
 _NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SURELY_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})+([.,]\d+)?")
+_SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
 
 
 def read_resources(path: Path, notes: Notes, columns: Columns = NO_COLUMNS) -> pa.Table:
@@ -35,7 +37,9 @@ def read_resources(path: Path, notes: Notes, columns: Columns = NO_COLUMNS) -> p
     table.note_ignored(notes)
     lines: dict[str, int] = {}
     amounts: dict[str, dict[str, float]] = defaultdict(dict)
-    for line, cells in table.rows():
+    rows = list(table.rows())
+    marks = {found[1] for _, cells in rows if (found := _SURELY_THOUSANDS.fullmatch(cells[amount_column].strip()))}
+    for line, cells in rows:
         code = table.filled(line, cells, code_column)
         if is_unidentified(code):
             notes.leave_out("text in no identified language")
@@ -45,7 +49,7 @@ def read_resources(path: Path, notes: Notes, columns: Columns = NO_COLUMNS) -> p
             raise GlottoscopeError(
                 f"{table.place(line)}: {table.unit} {earlier} already has {code[:40]}. Give it one row, with its total."
             )
-        if amount := _amount(table, line, cells[amount_column]):
+        if amount := _amount(table, line, cells[amount_column], marks):
             amounts[script_key(code)][code] = amount
         else:
             notes.leave_out("language whose amount is empty or 0")
@@ -65,21 +69,26 @@ def _row(key: str, amounts: dict[str, float]) -> dict[str, Any]:
     }
 
 
-def _amount(table: Table, line: int, cell: str) -> float | None:
-    """Returns a cell's number, with all the digits that a sheet's format hides. 12% is 0.12."""
-    written = cell.strip().lower()
-    if written in _MISSING:
+def _amount(table: Table, line: int, cell: str, marks: set[str]) -> float | None:
+    """Returns a cell's number, with all the digits that a sheet's format hides. 12% is 0.12.
+
+    `marks` are the comma or the point that some cell of the column, such as 1,500,000, shows to group thousands.
+    """
+    text = _SPACE_IN_THOUSANDS.sub("", cell.strip().lower())
+    if text in _MISSING:
         return None
     if isinstance(cell, Shown):
-        text, is_ambiguous, unit = repr(cell.number), False, 1
-    else:
-        text, unit = written.removesuffix("%").strip(), 100 if written.endswith("%") else 1
-        # Where cells are separated by semicolons, a point may group thousands as a comma does elsewhere.
-        is_ambiguous = bool(_MAY_BE_THOUSANDS.fullmatch(written)) and ("," in text or table.delimiter == ";")
-        text = text.replace(",", ".")
-    if is_ambiguous or not _NUMBER.fullmatch(text) or float(text) > 1e100:
+        text = repr(cell.number)
+    elif len(marks) == 1 and (mark := min(marks)) in text:
+        is_grouped = re.fullmatch(rf"[1-9]\d{{0,2}}([{mark}]\d{{3}})+([^\d{mark}]\d+)?", text)
+        text = text.replace(mark, "") if is_grouped else "unclear"
+    # Where cells are separated by semicolons, a point may group thousands as a comma does elsewhere.
+    elif len(marks) != 1 and _MAY_BE_THOUSANDS.fullmatch(text) and (marks or "," in text or table.delimiter == ";"):
+        text = "unclear"
+    number = text.removesuffix("%").strip().replace(",", ".")
+    if not _NUMBER.fullmatch(number) or float(number) > 1e100:
         raise GlottoscopeError(
             f"{table.place(line)}: {cell.strip()[:40]!r} is not a clear amount. Write a number of 0 or more, such as "
             "1234000, 1.234e6 or 0.25, with no unit and no thousands separator, or leave the cell empty."
         )
-    return float(text) / unit
+    return float(number) / (100 if text.endswith("%") else 1)

@@ -105,10 +105,16 @@ def test_amounts_are_read_as_people_write_them(tmp_path):
     assert notes.left_out.total() == 2
 
 
+@pytest.mark.parametrize("cells", ["1,500,000 1,234 2,500.5", "1.500.000 1.234 2.500,5", "1'500'000 1\xa0234 2500,5"])
+def test_thousands_are_read_where_the_column_shows_their_mark(tmp_path, cells):
+    text = "language;amount\nde;{}\nes;{}\nfr;{}\n".format(*cells.split(" "))
+    assert read_resources(mix(tmp_path, text), Notes())["amount"].to_pylist() == [1_500_000, 1234, 2500.5]
+
+
 @pytest.mark.parametrize(
     ("row", "said"),
     [
-        *((f"fr;{amount}", "line 3: .* not a clear amount") for amount in ("1.234", "1,234", "1,234,567", "-1", "3B")),
+        *((f"fr;{amount}", "line 3: .* not a clear amount") for amount in ("1.234", "1,234", "1,23,456", "-1", "3B")),
         ("DE;2", "line 3: line 2 already has DE"),
         ("Total;2", "line 3: 'Total' is not a language code"),
     ],

@@ -32,21 +32,31 @@ def with_relatives(languages):
     )
 
 
-def simulated_scores(languages, n_models, effect=0.0, factor=1.0):
-    """Accuracy is a bent function of the true amounts, with noise by genus and by language, on 204 questions.
+def simulated_scores(languages, n_models, effect=0.0):
+    """Accuracy is a bent function of the amounts, with noise by genus and by language, on 204 questions.
 
-    The true amounts differ from the listed ones by `factor`, as one standard deviation. With `effect`, ten times the
-    genus's text is worth that share of ten times a language's own.
+    With `effect`, ten times the genus's text is worth that share of ten times a language's own.
     """
     draw, found = np.random.default_rng(1), []
     genus_of = pd.factorize(languages["genus"])[0]
+    text = np.log10(languages["amount"]) + effect * np.log10(1 + languages["relatives_amount"] / languages["amount"])
     for number in range(n_models):
-        true = with_relatives(languages.assign(amount=languages["amount"] * factor ** draw.normal(size=len(genus_of))))
-        text = np.log10(true["amount"]) + effect * np.log10(1 + true["relatives_amount"] / true["amount"])
         noise = draw.normal(0, 0.3, len(genus_of))[genus_of] + draw.normal(0, 0.3, len(genus_of))
         value = draw.binomial(204, 0.05 + 0.75 * expit(0.9 * (text - 5) + noise)) / 204
         found.append(languages[["language"]].assign(model=f"m{number:03}", value=value))
     return pd.concat(found).assign(dataset="d", metric="accuracy", n=204, guess=0.05)
+
+
+def with_inexact_amounts(languages, scores, factor):
+    """Gives each model languages of its own, whose listed amounts are off by `factor`, as one standard deviation.
+
+    The error goes into the list, and not into the scores. Only then do relatives tell of a language's true amount.
+    """
+    draw, listed = np.random.default_rng(3), []
+    for model in scores["model"].unique():
+        amounts = languages["amount"] * factor ** draw.normal(size=len(languages))
+        listed.append(with_relatives(languages.assign(language=languages["language"] + model, amount=amounts)))
+    return pd.concat(listed), scores.assign(language=scores["language"] + scores["model"])
 
 
 def effects(languages, scores, each_alone=False):
@@ -91,8 +101,8 @@ def test_the_figures_equal_plain_least_squares():
     ("effect", "factor", "least", "most"), [(0, 1, 0, 0.1), (0, 3, 0, 0.1), (0, 5, 0, 0.1), (0.6, 3, 0.9, 1)]
 )
 def test_relatives_are_found_only_where_they_were_planted(effect, factor, least, most):
-    connection = effects(LANGUAGES, simulated_scores(LANGUAGES, 40, effect, factor), each_alone=True)
-    found = connection.table("resource_effects").df()
+    study = with_inexact_amounts(LANGUAGES, simulated_scores(LANGUAGES, 40, effect), factor)
+    found = effects(*study, each_alone=True).table("resource_effects").df()
     assert least <= found["has_relatives_effect"].mean() <= most
     assert (found["own_q"] < 0.05).all()
 
@@ -143,12 +153,12 @@ def test_a_figure_that_only_follows_the_amount_has_no_partial_correlation():
 
 
 def test_the_finding_claims_relatives_only_for_the_model_that_has_them():
-    nulls = simulated_scores(LANGUAGES, 12, factor=4)
-    [finding] = resource_finding(effects(LANGUAGES, nulls))
+    nulls = simulated_scores(LANGUAGES, 12)
+    [finding] = resource_finding(effects(*with_inexact_amounts(LANGUAGES, nulls, 4)))
     assert "better score in 12 of 12 tests" in finding.text
     assert "no clear evidence that the text of related languages matters (12 tests)" in finding.text
     planted = simulated_scores(LANGUAGES, 1, effect=0.8).assign(model="planted")
-    [finding] = resource_finding(effects(LANGUAGES, pd.concat([nulls, planted])))
+    [finding] = resource_finding(effects(*with_inexact_amounts(LANGUAGES, pd.concat([nulls, planted]), 4)))
     assert "points of accuracy for planted on d. That is not clear in the other 12 tests." in finding.text
 
 
@@ -168,7 +178,7 @@ def test_the_language_that_stands_out_is_named_and_described():
     """)
     figure, table = resource_section(connection).blocks
     named = [row["language"] for row in figure.source.table.to_pylist() if row["dx"] is not None]
-    assert key in named and len(named) <= 12 and len(table.rows) == 1
+    assert key in named and len(named) <= 10 and len(table.rows) == 1
     said = standing_out(connection)
     topics = ("far from", "little text", "9.0 times the subwords", "Ol Chiki", "lines up poorly", "token limit")
     assert all(topic in sentence for topic, sentence in zip(topics, said.pop(("m000", key)), strict=True))

@@ -12,6 +12,7 @@ from glottoscope.report.charts.look import COLOURS, GREY, INK, ROWS, WIDTH, axis
 OTHER_GENUS = "Another genus"
 _HEIGHT = 420
 _PADDING = 24
+_SHORT_NUMBER = "datum.value < 1 ? format(datum.value, '~r') : replace(format(datum.value, '~s'), 'G', 'B')"
 _LETTER, _LINE = 5.8, 13  # the width of a name's letter and the height of its line, in pixels
 
 
@@ -32,7 +33,7 @@ def score_by_text(score: Quantity, text_title: str, genera: list[str]) -> Chart:
     """Draws the rows that have `score`. Their `series` is one of `genera`, and `label_places` gives `dx` and `dy`."""
     x = alt.X("amount:Q", title=text_title).scale(type="log", nice=False, padding=_PADDING)
     base = alt.Chart(ROWS).transform_filter(alt.FieldValidPredicate(field=score.column, valid=True))
-    base = base.encode(x=x.axis(format="~r", tickCount=8, labelExpr="format(datum.value, ',~r')", grid=False))
+    base = base.encode(x=x.axis(tickCount=8, labelExpr=_SHORT_NUMBER, grid=False))
     y = alt.Y(f"{score.column}:Q", title=score.title).scale(zero=False, nice=False, padding=_PADDING)
     colours = [GREY if genus == OTHER_GENUS else COLOURS[at] for at, genus in enumerate(genera)]
     dots = base.mark_point(filled=True, size=50, opacity=0.85).encode(
@@ -45,12 +46,11 @@ def score_by_text(score: Quantity, text_title: str, genera: list[str]) -> Chart:
         ],
     )
     line = base.mark_line(color=INK, strokeWidth=1.5).encode(y="expected:Q")
-    names = (
-        base.transform_filter("isValid(datum.dx)")
-        .mark_text(fontSize=11, color=INK, dx=alt.ExprRef("datum.dx"), dy=alt.ExprRef("datum.dy"))
-        .encode(y=f"{score.column}:Q", text="name:N")
-    )
-    return alt.layer(line, dots, names, usermeta={"needs": [score.column]}).properties(width=WIDTH, height=_HEIGHT)
+    far = base.transform_filter("isValid(datum.dx)").encode(y=f"{score.column}:Q")
+    rings = far.mark_point(size=130, color=INK, strokeWidth=1, opacity=1)
+    names = far.mark_text(fontSize=11, color=INK, dx=alt.ExprRef("datum.dx"), dy=alt.ExprRef("datum.dy"))
+    layers = alt.layer(line, rings, names.encode(text="name:N"), dots, usermeta={"needs": [score.column]})
+    return layers.properties(width=WIDTH, height=_HEIGHT)
 
 
 def label_places(found: list[Row]) -> list[Row]:
@@ -72,7 +72,7 @@ def label_places(found: list[Row]) -> list[Row]:
         offsets: Row = {"dx": None, "dy": None}
         if row["is_named"]:
             half = _LETTER * len(row["name"]) / 2
-            sides = [(half + 7, 0), (-half - 7, 0), *((dx, dy) for dx in (0, half, -half) for dy in (-11, 11))]
+            sides = [(half + 9, 0), (-half - 9, 0), *((dx, dy) for dx in (0, half, -half) for dy in (-13, 13))]
             names.append(min((Box(dot.x + dx, dot.y + dy, half, _LINE / 2) for dx, dy in sides), key=cost))
             offsets = {"dx": round(names[-1].x - dot.x), "dy": round(names[-1].y - dot.y)}
         placed.append(row | offsets)

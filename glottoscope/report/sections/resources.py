@@ -13,11 +13,12 @@ from glottoscope.report.resource_wording import FAR, METRICS, change, is_fineweb
 from glottoscope.report.wording import SHARES, cell, count, q_text, two_decimals
 
 _N_GENERA = 8
-_N_NAMED = 6  # on each side of the line
+_N_NAMED = 5  # on each side of the line
 _POINTS = f"""
     select
         model, dataset, metric, language, coalesce(name, language) as name, genus, resource_residuals.amount, value,
-        expected, {FAR}
+        expected, count(*) over (partition by model, dataset, metric) as n_languages,
+        {FAR}
         and row_number() over (partition by model, dataset, metric, residual > 0 order by -abs(residual), language)
         <= {_N_NAMED} as is_named
     from resource_residuals left join language_profile using (model, language) order by all
@@ -54,7 +55,7 @@ def _scores(connection: DuckDBPyConnection) -> Figure:
         "score-by-text",
         "Each language's score against its amount of text",
         "The line is the score that a language's own text predicts. The languages farthest above and below it are "
-        "named, and the largest genera have colours. Languages without an amount are left out."
+        "ringed and named, and the largest genera have colours. Languages without an amount are left out."
         + credit
         * has_documents,
         source._replace(table=pa.Table.from_pylist(drawn)) if drawn else source,
