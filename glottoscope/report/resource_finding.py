@@ -10,13 +10,18 @@ from glottoscope.report.resource_wording import METRICS, change, change_in, is_f
 from glottoscope.report.wording import ALPHA, count, counted, few
 from glottoscope.warehouse.guessing import guessers
 
+_TESTED = """
+    from resource_effects
+    where own_q is not null and model not in (select model from models where is_untrained) order by all
+"""
+
 
 def resource_finding(connection: DuckDBPyConnection) -> Iterator[Finding]:
     """Yields at most one finding. Its claims rest on q-values, which allow for every model, data set and metric."""
     guessing = guessers(connection)
     tested = [
         row
-        for row in rows(connection, "from resource_effects where own_q is not null order by all")
+        for row in rows(connection, _TESTED)
         if (row["model"], row["dataset"]) not in guessing or "accuracy" not in row["metric"]
     ]
     if not tested:

@@ -42,13 +42,13 @@ def test_profile_correlations_are_spearmans(table):
     profile = table("language_profile", "imported").query("language != 'en'")
     profile = profile.assign(is_latin_script=(profile["script"] == "Latn").astype(float))
     found = table("profile_correlations", "imported")
-    assert set(found["figure"]) == {"is_latin_script", "syntax_distance", "genealogy_distance"}
+    assert set(found["figure"]) == {"amount", "is_latin_script", "syntax_distance", "genealogy_distance"}
     for row in found.itertuples():
         own = profile.query("genus != 'Germanic'") if row.outcome == "genus_fidelity" else profile
         both = own[[row.figure, row.outcome]].dropna()
         assert (row.r, row.n_languages) == pytest.approx((stats.spearmanr(both).statistic, len(both)))
     with_interval = found.dropna(subset="r_low")
-    assert set(with_interval["figure"]) == {"syntax_distance"}, "few genera differ in the other figures"
+    assert set(with_interval["figure"]) == {"amount", "syntax_distance"}, "few genera differ in the other figures"
     assert with_interval.eval("r_low < r < r_high").all()
 
 

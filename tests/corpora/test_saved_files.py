@@ -18,6 +18,7 @@ from glottoscope.corpora.distances import read_distances
 from glottoscope.corpora.facts import read_facts
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.corpora.questions import read_questions
+from glottoscope.corpora.resources import read_resources
 from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.corpora.wals import read_wals
 from glottoscope.errors import GlottoscopeError
@@ -154,6 +155,10 @@ TABLES = KINDS | {
     "distances": (
         lambda path: read_distances(path, Notes()),
         [["feature_set", "language_a", "language_b", "distance"], ["km", "no", "nan", 0.25], ["km", "no", "de", 12]],
+    ),
+    "resources": (
+        lambda path: read_resources(path, Notes()),
+        [["language", "amount"], ["no", 0.25], ["nan", 1_500_000_000_000], ["de", None]],
     ),
     "wals": (
         lambda path: read_wals(path, Notes()),

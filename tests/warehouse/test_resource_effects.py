@@ -121,6 +121,8 @@ def test_what_is_undefined_is_null():
     assert found.loc[["19 languages", "7 genera"], "own_slope":"r2_with_relatives"].isna().all(axis=None)
     assert found.loc["constant", ["own_slope_low", "r2_own", "has_relatives_effect"]].isna().all()
     assert found.loc["20 languages"].notna().all()
+    for few in (scores[:0], scores[:5]):
+        assert effects(LANGUAGES, few).sql("from resource_effects where own_slope is not null").fetchall() == []
     for alone in (LANGUAGES.assign(relatives_amount=0.0), LANGUAGES.assign(genus=None, relatives_amount=np.nan)):
         table = effects(alone.astype({"genus": "string"}), scores).table("resource_effects")
         assert table.select("own_slope_low > 0, relatives_slope, has_relatives_effect").fetchall() == [

@@ -12,7 +12,11 @@ from glottoscope.report.charts.look import COLOURS, GREY, INK, ROWS, WIDTH, axis
 OTHER_GENUS = "Another genus"
 _HEIGHT = 420
 _PADDING = 24
-_SHORT_NUMBER = "datum.value < 1 ? format(datum.value, '~r') : replace(format(datum.value, '~s'), 'G', 'B')"
+# Only ticks at 1 and 3 times a power of ten have room for a label, such as 0.01, 30k or 1B.
+_SHORT_NUMBER = (
+    "!test(/^[13]/, format(datum.value, '.0e')) ? '' : "
+    "datum.value < 1 ? format(datum.value, '~r') : replace(format(datum.value, '~s'), 'G', 'B')"
+)
 _LETTER, _LINE = 5.8, 13  # the width of a name's letter and the height of its line, in pixels
 
 
@@ -45,10 +49,12 @@ def score_by_text(score: Quantity, text_title: str, genera: list[str]) -> Chart:
             tip("expected", "Predicted from its text", score.number_format),
         ],
     )
-    line = base.mark_line(color=INK, strokeWidth=1.5).encode(y="expected:Q")
-    far = base.transform_filter("isValid(datum.dx)").encode(y=f"{score.column}:Q")
+    line = base.transform_filter("isValid(datum.line)").mark_line(color=INK, strokeWidth=1.5).encode(y="line:Q")
+    far = base.transform_filter("datum.is_named").encode(y=f"{score.column}:Q")
     rings = far.mark_point(size=130, color=INK, strokeWidth=1, opacity=1)
-    names = far.mark_text(fontSize=11, color=INK, dx=alt.ExprRef("datum.dx"), dy=alt.ExprRef("datum.dy"))
+    names = far.transform_filter("isValid(datum.dx)").mark_text(
+        fontSize=11, color=INK, dx=alt.ExprRef("datum.dx"), dy=alt.ExprRef("datum.dy")
+    )
     layers = alt.layer(line, rings, names.encode(text="name:N"), dots, usermeta={"needs": [score.column]})
     return layers.properties(width=WIDTH, height=_HEIGHT)
 
@@ -56,25 +62,28 @@ def score_by_text(score: Quantity, text_title: str, genera: list[str]) -> Chart:
 def label_places(found: list[Row]) -> list[Row]:
     """Returns one chart's rows with `dx` and `dy`, the offset in pixels of the name of each that `is_named`.
 
-    A name goes to the side of its dot where it covers least. Vega-Lite has no such layout of its own.
+    A name goes to the side of its dot where it covers least, as Vega-Lite has no such layout of its own. The
+    farthest languages come first, and a name that could only cover another is left to the tooltip.
     """
-    heights = [row["value"] for row in found] + [row["expected"] for row in found]
+    heights = [row["value"] for row in found] + [row["line"] for row in found if row["line"] is not None]
     xs = _pixels([math.log10(row["amount"]) for row in found], WIDTH)
     dots = [Box(x, _HEIGHT - y) for x, y in zip(xs, _pixels(heights, _HEIGHT), strict=False)]
     names: list[Box] = []
 
     def cost(box: Box) -> int:
         is_outside = not box.half_width <= box.x <= WIDTH - box.half_width
-        return 100 * is_outside + 20 * sum(map(box.overlaps, names)) + sum(map(box.overlaps, dots))
+        return 100 * is_outside + 100 * sum(map(box.overlaps, names)) + sum(map(box.overlaps, dots))
 
     placed = []
-    for row, dot in zip(found, dots, strict=True):
+    for row, dot in sorted(zip(found, dots, strict=True), key=lambda own: -abs(own[0]["value"] - own[0]["expected"])):
         offsets: Row = {"dx": None, "dy": None}
         if row["is_named"]:
             half = _LETTER * len(row["name"]) / 2
             sides = [(half + 9, 0), (-half - 9, 0), *((dx, dy) for dx in (0, half, -half) for dy in (-13, 13))]
-            names.append(min((Box(dot.x + dx, dot.y + dy, half, _LINE / 2) for dx, dy in sides), key=cost))
-            offsets = {"dx": round(names[-1].x - dot.x), "dy": round(names[-1].y - dot.y)}
+            best = min((Box(dot.x + dx, dot.y + dy, half, _LINE / 2) for dx, dy in sides), key=cost)
+            if not any(map(best.overlaps, names)):
+                names.append(best)
+                offsets = {"dx": round(best.x - dot.x), "dy": round(best.y - dot.y)}
         placed.append(row | offsets)
     return placed
 

@@ -42,7 +42,7 @@ def _scores(connection: DuckDBPyConnection) -> Figure:
         | {"series": row["genus"] if row["genus"] in genera else OTHER_GENUS}
         | {name: row["value"] if name == row["metric"] else None for name in metrics}
         for own in grouped(found, "model", "dataset", "metric").values()
-        for row in label_places(own)
+        for row in label_places([row | {"line": _line(row)} for row in own])
     ]
     text_title = "Documents in FineWeb-2" if has_documents else "Amount of text, by the study's own table"
 
@@ -64,6 +64,11 @@ def _scores(connection: DuckDBPyConnection) -> Figure:
         exported_by=(),
         n_exported_charts=len(metrics),
     )
+
+
+def _line(row: Row) -> float | None:
+    """Returns the height of the fitted line, which for a share stops at 0 and 1."""
+    return row["expected"] if row["metric"] not in SHARES or 0 <= row["expected"] <= 1 else None
 
 
 def _effects(connection: DuckDBPyConnection) -> Table:

@@ -69,4 +69,5 @@ select
     alone.n_without_amount,
     alone.n_without_genus
 from alone
-left join together on alone.model = together.model and alone.dataset = together.dataset and alone.metric = together.metric
+left join together
+    on alone.model = together.model and alone.dataset = together.dataset and alone.metric = together.metric

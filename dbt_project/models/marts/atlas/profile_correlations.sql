@@ -70,12 +70,16 @@ select
     intervals.r_partial_high,
     partials.n_languages as n_languages_partial
 from correlations
-{%- for table, name in [(ref('int_profile_intervals'), 'intervals'), ('partials', 'partials')] %}
-    left join {{ table }} as {{ name }}
-        on
-            correlations.model = {{ name }}.model
-            and correlations.dataset = {{ name }}.dataset
-            and correlations.outcome = {{ name }}.outcome
-            and correlations.figure = {{ name }}.figure
-{%- endfor %}
+left join {{ ref('int_profile_intervals') }} as intervals
+    on
+        correlations.model = intervals.model
+        and correlations.dataset = intervals.dataset
+        and correlations.outcome = intervals.outcome
+        and correlations.figure = intervals.figure
+left join partials
+    on
+        correlations.model = partials.model
+        and correlations.dataset = partials.dataset
+        and correlations.outcome = partials.outcome
+        and correlations.figure = partials.figure
 order by all
