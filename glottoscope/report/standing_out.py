@@ -13,6 +13,11 @@ from glottoscope.report.resource_wording import FAR, change_in, is_fineweb
 from glottoscope.report.wording import count, percent
 
 _MOST_LOST = 0.1  # of a language's characters in unknown tokens, or of its responses truncated
+# With few items a score is often far from the line by chance, so the line must also lie outside the score's interval.
+_FAR_FROM_EXPECTED = f"""
+    select resource_residuals.* from resource_residuals join language_scores using (model, dataset, metric, language)
+    qualify {FAR} and expected not between value_low and value_high order by dataset, metric
+"""
 _PROFILES = """
     select
         *,
@@ -32,7 +37,7 @@ def standing_out(connection: DuckDBPyConnection) -> dict[tuple[str, str], list[s
     query = f"from fidelity_by_language where truncated_share > {_MOST_LOST} order by dataset"
     truncated = grouped(rows(connection, query), "model", "language")
     found = defaultdict(list)
-    for row in rows(connection, f"from resource_residuals qualify {FAR} order by dataset, metric"):
+    for row in rows(connection, _FAR_FROM_EXPECTED):
         found[row["model"], row["language"]].append(
             f"On {row['dataset']}, it is far from what its amount of text predicts: "
             f"{change_in(row['metric'], row['residual'])}."

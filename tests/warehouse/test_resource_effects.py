@@ -168,7 +168,7 @@ def test_the_language_that_stands_out_is_named_and_described():
     odd = LANGUAGES["amount"].idxmin()
     key, scores = LANGUAGES["language"][odd], simulated_scores(LANGUAGES, 1)
     scores.loc[odd, "value"] = 0.9
-    connection = effects(LANGUAGES, scores)
+    connection = effects(LANGUAGES, scores.assign(value_low=scores["value"] - 0.3, value_high=scores["value"] + 0.3))
     connection.execute(f"""
         create table language_profile as
         select 'm000' as model, language, language as name, genus, amount, 0.0 as unknown_share,
@@ -184,4 +184,4 @@ def test_the_language_that_stands_out_is_named_and_described():
     said = standing_out(connection)
     topics = ("far from", "little text", "9.0 times the subwords", "Ol Chiki", "lines up poorly", "token limit")
     assert all(topic in sentence for topic, sentence in zip(topics, said.pop(("m000", key)), strict=True))
-    assert all("far from" in own or "little text" in own for sentences in said.values() for own in sentences)
+    assert all("little text" in own for sentences in said.values() for own in sentences)
