@@ -41,6 +41,7 @@ def test_export_writes_figures_and_tables_without_a_browser(warehouse, tmp_path)
     assert "only if this machine has a font for it" in result.output
 
     names = {kind: {path.stem for path in folder.glob(f"*.{kind}")} for kind in ("pdf", "svg", "csv", "tex")}
+    assert "@inproceedings{littell2017uriel," in (folder / "references.bib").read_text()
     assert names["pdf"] == names["svg"] and names["csv"] == names["tex"]
     assert f"Wrote {len(names['pdf'])} figures (PDF and SVG) and {len(names['csv'])} tables" in result.output
     assert names["pdf"] > {
@@ -63,6 +64,6 @@ def test_export_says_what_is_missing(warehouse, tmp_path):
 
     assert "There is no warehouse" in export(tmp_path / "nowhere")
     keep_only(warehouse)
-    warehouse.execute("drop table language_profile")
+    warehouse.execute("update build set format_version = 1")
     assert "Run the study to build it again" in export(saved(warehouse, tmp_path / "old"))
     assert not (tmp_path / "paper").exists()
