@@ -65,7 +65,8 @@ def findings(connection: DuckDBPyConnection) -> list[Finding]:
 def _spread(found: list[Row], column: str, style: Callable[[Row], str]) -> str:
     """Returns each model's figure, or the two ends. The ends are not named, since among many that may be chance."""
     if len(found) <= _MOST_NAMED:
-        return listed([f"{style(row)} for {row['model']}" for row in found])
+        alike = grouped([row | {"shown": style(row)} for row in found], "shown")
+        return listed([f"{shown} for {listed([row['model'] for row in own])}" for shown, own in alike.items()])
     low, *_, high = sorted(found, key=lambda row: row[column])
     if style(low) == style(high):
         return f"{style(low)} for all {len(found)} models"
@@ -118,8 +119,12 @@ def _accuracy(connection: DuckDBPyConnection) -> Found:
         )
 
 
+def _untrained(connection: DuckDBPyConnection) -> set[str]:
+    return {row["model"] for row in rows(connection, "from models where is_untrained")}
+
+
 def _syntax(connection: DuckDBPyConnection) -> Found:
-    untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
+    untrained = _untrained(connection)
     verdicts: dict[str, list[str]] = {"found": [], "unclear": [], "untested": []}
     examples = []
     for model, own in grouped(rows(connection, SYNTAX), "model").items():
@@ -158,6 +163,8 @@ def _significant_share(row: Row) -> float:
 
 def _cost(connection: DuckDBPyConnection) -> Found:
     if found := [row for row in rows(connection, BESIDE_ENGLISH) if row["premium"] is not None]:
+        untrained = _untrained(connection)
+        found = [row for row in found if row["model"] not in untrained] or found
         worst = max(found, key=lambda row: row["highest_premium"])
         medians = _spread(found, "premium", lambda row: f"{row['premium']:.2f} times as many subwords")
         whose = f" in {worst['model']}" * (len(found) > 1)
@@ -176,6 +183,8 @@ def _alignment(connection: DuckDBPyConnection) -> Found:
             str(row["n_items"])
             for row in rows(connection, "select distinct n_items from english_alignment order by all")
         ]
+        untrained = _untrained(connection)
+        found = [row | {"model": row["model"] + " (random weights)" * (row["model"] in untrained)} for row in found]
         medians = _spread(found, "mexa_max", lambda row: f"{percent(row['mexa_max'])}%")
         text = (
             f"Among {listed(sizes, 'or')} sentences, the share whose vector is nearest to that of "

@@ -49,15 +49,12 @@ def is_above_guess(row: Row) -> bool:
 
 
 def difference_cell(row: Row) -> Cell | None:
+    """Returns a difference and whether it is clear, above its interval, its baseline and its q."""
     if row["difference"] is None:
         return None
     ends = [row[end] for end in ("difference_low", "difference_high") if row[end] is not None]
     bounds = " to ".join(difference_text(end, row["metric"]) for end in ends)
-    return Cell(difference_text(row["difference"], row["metric"]), f"{bounds}\nfrom {row['baseline']}".strip())
-
-
-def outcome_cell(row: Row) -> Cell:
-    if row["outcome"] == "unfinished":
-        return Cell("Not tested", "too many ran out of tokens")
-    text = "Not clear" if row["outcome"] == "not clear" else f"Clearly {row['outcome']}"
-    return Cell(text, "" if row["q"] is None else q_text(row["q"]))
+    test = "too many ran out of tokens" * (row["outcome"] == "unfinished") if row["q"] is None else q_text(row["q"])
+    outcome = {"unfinished": "not tested", "not clear": "not clear"}.get(row["outcome"], f"clearly {row['outcome']}")
+    text = f"{difference_text(row['difference'], row['metric'])}, {outcome}"
+    return Cell(text, "\n".join(filter(None, [bounds, f"from {row['baseline']}", test])))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Finding, Row
-from glottoscope.report.language_scores import METRICS, NAMES, heading, score_text
+from glottoscope.report.language_scores import METRICS, NAMES, heading, is_above_guess, score_text
 from glottoscope.report.queries import grouped, rows
 from glottoscope.report.wording import ALPHA, MIN_QUESTIONS, SHARES, count, counted, few, percent, q_text
 from glottoscope.warehouse.guessing import guessers
@@ -133,5 +133,10 @@ def _lowest_in_words(lowest: Row, found: list[Row]) -> str:
         f"for {lowest['model']} in {lowest['name']} on {lowest['dataset']}{tied}."
     )
     if lowest["guess"] is not None:
-        text += f" Guessing gets {percent(lowest['guess'])}%."
+        own = grouped(found, "model", "dataset")[lowest["model"], lowest["dataset"]]
+        n_not_above = sum(not is_above_guess(row) for row in own)
+        text += f" Guessing gets {percent(lowest['guess'])}%"
+        text += (
+            f", and the model is not clearly above that in {counted(n_not_above, 'language')}." if n_not_above else "."
+        )
     return f"{text} Only languages with {MIN_QUESTIONS} or more answers are compared, and the lowest is partly chance."

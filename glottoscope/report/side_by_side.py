@@ -8,7 +8,6 @@ from glottoscope.report.language_scores import (
     difference_cell,
     heading,
     is_above_guess,
-    outcome_cell,
     score_cell,
 )
 from glottoscope.report.queries import grouped, literal, rows
@@ -43,24 +42,23 @@ def side_by_side(connection: DuckDBPyConnection) -> dict[str, str]:
 
 
 def _table(dataset: str, metric: str, scores: list[Row]) -> Row:
-    """Returns a table's title, columns and cells, without the columns that no model has."""
     baselines = {row["change"]["baseline"] for row in scores if row["change"]}
     cells = {
         row["model"]: {
             "Model": Cell(row["model"], "random weights" * bool(row["is_untrained"])),
-            "Score": score_cell(row),
-            "Above guessing?": _guess_cell(row),
-            "Difference": row["change"] and difference_cell(row["change"]),
-            "Is it clear?": outcome_cell(row["change"]) if row["change"] else "Baseline" * (row["model"] in baselines),
+            "Score": _score(row),
+            "Difference": difference_cell(row["change"]) if row["change"] else "Baseline" * (row["model"] in baselines),
         }
         for row in scores
     }
-    columns = [name for name in cells[scores[0]["model"]] if any(own[name] for own in cells.values())]
+    columns = ["Model", "Score", *["Difference"] * bool(baselines)]
     return {"dataset": dataset, "heading": heading(metric), "columns": columns, "cells": cells}
 
 
-def _guess_cell(row: Row) -> Cell | None:
-    if row["guess"] is None:
-        return None
-    text = "No" if not is_above_guess(row) else "By luck" if row["is_untrained"] else "Yes"
-    return Cell(text, f"guessing: {percent(row['guess'])}")
+def _score(row: Row) -> Cell | None:
+    score = score_cell(row)
+    if score is None or row["guess"] is None:
+        return score
+    verdict = "not clearly above" if not is_above_guess(row) else "by luck above" if row["is_untrained"] else "above"
+    counts = score.detail.replace("\n", ", ")
+    return Cell(score.text, f"{counts}\n{verdict} guessing ({percent(row['guess'])})")

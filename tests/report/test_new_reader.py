@@ -65,7 +65,7 @@ def accuracy_in_table(page, language):
 
 
 def side_by_side(page, title):
-    table = page.locator("#language-view .side-by-side .columns > div", has_text=re.compile(re.escape(title)))
+    table = page.locator("#language-view .side-by-side .columns > div", has=page.get_by_text(title, exact=True))
     expect(table).to_be_visible()
     return {
         row.get_attribute("data-model"): " ".join(row.inner_text().split()) for row in table.locator("tbody tr").all()
@@ -98,11 +98,13 @@ def test_the_table_follows_the_data_set(go, planted):
 
 def test_a_language_sets_the_models_side_by_side_and_against_guessing(go):
     found = side_by_side(go("#model=imported&language=ar"), "Accuracy (%) on starter")
-    assert found["imported"].endswith("+52.1 +47.1 to +57.1 from decoder Clearly better q < 0.001")
+    assert found["imported"].endswith("+52.1, clearly better +47.1 to +57.1 from decoder q < 0.001")
     assert found["decoder"].startswith("decoder random weights") and found["decoder"].endswith("Baseline")
     page = go("#model=encoder&dataset=topics&language=de&language-ranking.metric=accuracy")
-    assert "Yes guessing: 25.0" in side_by_side(page, "Accuracy (%) on topics")["encoder"]
-    assert side_by_side(page, "Accuracy (%) on starter")["imported"].endswith("Not clear q = 0.900")
+    expect(page.locator("#language-view h3")).to_have_text("German in encoder")
+    assert page.locator("#choices-table td").all_inner_texts() == ["sports", "75.0", "50.0", "health", "25.0", "50.0"]
+    assert "n = 200 above guessing (25.0)" in side_by_side(page, "Accuracy (%) on topics")["encoder"]
+    assert "+1.0, not clear" in side_by_side(page, "Accuracy (%) on starter")["imported"]
     bars = drawn(page, "language-ranking").locator(".role-mark.mark-rect").first.locator("> *")
     fills = dict(bars.evaluate_all("bars => bars.map(bar => [bar.__data__.datum.language, bar.getAttribute('fill')])"))
     assert fills["en"] == fills["de"] != fills["fi"]
@@ -110,7 +112,7 @@ def test_a_language_sets_the_models_side_by_side_and_against_guessing(go):
     # 28% is more than 25%, but its interval is not.
     page = go("#model=encoder&language=fi")
     expect(page.locator("#language-view h3")).to_have_text("Finnish in encoder")
-    assert "No guessing: 25.0" in side_by_side(page, "Accuracy (%) on topics")["encoder"]
+    assert "not clearly above guessing (25.0)" in side_by_side(page, "Accuracy (%) on topics")["encoder"]
     expect(page.locator("#language-view")).to_contain_text("commonest choice was sports, for 75.0%")
 
 

@@ -2,7 +2,7 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Cell, Figure, Result, Row, Section, Table
+from glottoscope.report.blocks import Block, Cell, Figure, Panels, Result, Row, Section, Table
 from glottoscope.report.charts import bars
 from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.heatmaps import MODELS, Side, heatmap, share
@@ -16,7 +16,7 @@ from glottoscope.report.language_scores import (
     score_cell,
     score_text,
 )
-from glottoscope.report.queries import distinct, rows_of, run
+from glottoscope.report.queries import distinct, literal, rows, rows_of, run
 from glottoscope.report.score_findings import AGAINST_GUESSING
 from glottoscope.report.wording import SHARES, UNKNOWN_GENUS, cell, count, percent
 from glottoscope.warehouse.guessing import guessers
@@ -142,25 +142,24 @@ def _within_genus(connection: DuckDBPyConnection) -> Figure:
     )
 
 
-def _choices(connection: DuckDBPyConnection) -> Table:
-    query = f"""
-        with asked as (from ranked_answers where dataset in ({FIXED_CHOICES})),
-        offered as (select model, dataset, unnest(choices) as offer, choice, gold from asked)
-        select model, dataset, offer as choice, count_if(offered.choice = offer) / count(*) as chosen_share,
-            count_if(gold = offer) / count(*) as gold_share
-        from offered group by model, dataset, offer order by model, dataset, chosen_share desc, offer
-    """
-    source = run(connection, query)
-    return Table(
-        "choices-table",
-        "The choices of ranked questions (%)",
+def _choices(connection: DuckDBPyConnection) -> Panels:
+    title = "The choices of ranked questions (%)"
+    caption = (
         "Over all languages, for the data sets whose questions share their choices. A model that cannot read a "
-        "language tends to give one choice whatever the question, and can then score below guessing.",
-        source,
-        ["Model", "Data set", "Choice", "Chosen", "The right answer"],
-        [
-            [row["model"], row["dataset"], row["choice"], percent(row["chosen_share"]), percent(row["gold_share"])]
-            for row in rows_of(source)
-        ],
-        n_text_columns=3,
+        "language may favour one choice whatever the question, and can then score below guessing."
     )
+    tables = {}
+    asked = f"select distinct model, dataset from ranked_answers where dataset in ({FIXED_CHOICES}) order by all"
+    for own in rows(connection, asked):
+        query = f"""
+            select model, dataset, offer as choice, count(*) filter (offered.choice = offer) / count(*) as chosen_share,
+                count(*) filter (gold = offer) / count(*) as gold_share
+            from (select *, unnest(choices) as offer from ranked_answers) as offered
+            where model = {literal(own["model"])} and dataset = {literal(own["dataset"])}
+            group by model, dataset, offer order by chosen_share desc, offer
+        """
+        source = run(connection, query)
+        body = [[row["choice"], percent(row["chosen_share"]), percent(row["gold_share"])] for row in rows_of(source)]
+        columns = ["Choice", "Chosen", "The right answer"]
+        tables[own["model"], own["dataset"]] = Table("", title, caption, source, columns, body)
+    return Panels("choices-table", title, caption, ("model", "dataset"), tables)
