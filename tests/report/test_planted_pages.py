@@ -112,6 +112,7 @@ def test_markup_in_names_and_responses_stays_text(visit, warehouse):
 
 
 def test_any_figure_may_be_null(warehouse, visit):
+    warehouse.execute("delete from resource_residuals")  # which has rows only where its figures are defined
     columns = "select table_name, column_name from duckdb_columns() where data_type = 'DOUBLE' and not internal"
     for table, column in warehouse.sql(columns).fetchall():
         warehouse.execute(f'update {table} set "{column}" = null')
@@ -130,7 +131,7 @@ def test_an_analysis_that_did_not_run_gets_one_line(warehouse, visit):
     page = visit(warehouse)
     page.wait_for_selector("body[data-state=ready]")
     lines = page.locator("#not-measured p").all_inner_texts()
-    assert "Probing did not run. Add probes." in lines and sum("did not run" in line for line in lines) == 8
+    assert "Probing did not run. Add probes." in lines and sum("did not run" in line for line in lines) == 9
     assert page.locator("#probes, #atlas, .figure").count() == 0
 
 
