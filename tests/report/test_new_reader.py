@@ -107,11 +107,11 @@ def test_a_language_sets_the_models_side_by_side_and_against_guessing(go):
     assert "+1.0, not clear" in side_by_side(page, "Accuracy (%) on starter")["imported"]
     bars = drawn(page, "language-ranking").locator(".role-mark.mark-rect").first.locator("> *")
     fills = dict(bars.evaluate_all("bars => bars.map(bar => [bar.__data__.datum.language, bar.getAttribute('fill')])"))
-    assert fills["en"] == fills["de"] != fills["fi"]
+    assert fills["en"] == fills["de"] != fills["fr"]
 
     # 28% is more than 25%, but its interval is not.
-    page = go("#model=encoder&language=fi")
-    expect(page.locator("#language-view h3")).to_have_text("Finnish in encoder")
+    page = go("#model=encoder&language=fr")
+    expect(page.locator("#language-view h3")).to_have_text("French in encoder")
     assert "not clearly above guessing (25.0)" in side_by_side(page, "Accuracy (%) on topics")["encoder"]
     expect(page.locator("#language-view")).to_contain_text("commonest choice was sports, for 75.0%")
 

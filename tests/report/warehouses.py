@@ -150,12 +150,12 @@ def add_scores(connection):
                 1 as threshold;
         insert into language_scores by name
             select *, 'topics' as dataset, 'accuracy' as metric, 200 as n, 0.25 as guess from (values
-                ('encoder', 'en', 0.75), ('encoder', 'de', 0.5), ('encoder', 'fi', 0.28),
-                ('decoder', 'en', 0.15), ('decoder', 'de', 0.05), ('decoder', 'fi', 0.2)
+                ('encoder', 'en', 0.75), ('encoder', 'de', 0.5), ('encoder', 'fr', 0.28),
+                ('decoder', 'en', 0.15), ('decoder', 'de', 0.05), ('decoder', 'fr', 0.2)
             ) scores(model, language, value);
         update language_scores set value_low = value - 0.04, value_high = value + 0.04 where n >= 200;
         insert into ranked_answers by name
-            select 'encoder' as model, 'topics' as dataset, 'fi' as language, range::varchar as question_id,
+            select 'encoder' as model, 'topics' as dataset, 'fr' as language, range::varchar as question_id,
                 'It is about' as prompt, ['sports', 'health'] as choices, choices[range % 2 + 1] as gold,
                 if(range = 0, 'health', 'sports') as choice from range(4);
 
