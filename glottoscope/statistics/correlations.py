@@ -62,6 +62,8 @@ def with_typology_statistics(correlations: pd.DataFrame, signals: pd.DataFrame, 
     table = table.sort_values(list(_KEY), ignore_index=True).fillna({"n_languages": 0})
     table["p_pearson"] = pearson_p(table["r"], table["n_pairs"])
     table.loc[table["r"].isna(), ["p_mantel", "r_low", "r_high", *_PARTIAL]] = np.nan
+    # The excess is noisier for some pairs than for others, so permuting languages would find too much in it.
+    table.loc[table["signal"] == "carry_over", "p_mantel"] = np.nan
     for test in ("mantel", "partial"):
         families = table.dropna(subset=f"p_{test}").groupby(["model", "signal", "feature_set", "scope"])
         table[f"q_{test}"] = families[f"p_{test}"].transform(benjamini_hochberg)

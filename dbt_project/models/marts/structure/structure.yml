@@ -148,7 +148,7 @@ models:
           arguments: {columns: [language]}
       - holds:
           name: typology_correlations_every_r_is_tested
-          arguments: {rule: "(r is null) = (p_pearson is null) and (r is null) = (p_mantel is null) and (r is null) = (q_mantel is null) and (r_partial_low is null) = (q_partial is null)"}
+          arguments: {rule: "(r is null) = (p_pearson is null) and (r is null or signal = 'carry_over') = (p_mantel is null) and (p_mantel is null) = (q_mantel is null) and (r_partial_low is null) = (q_partial is null)"}
       - holds:
           name: typology_correlations_intervals_hold_their_figure
           arguments: {rule: "r between r_low - 1e-8 and r_high + 1e-8 and r_partial between r_partial_low - 1e-8 and r_partial_high + 1e-8"}
