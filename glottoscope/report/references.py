@@ -28,9 +28,8 @@ class Reference(Settings):
         fields = self.bibtex
         people = (fields.get("author") or fields.get("editor", "")).replace("{", "").replace("}", "").split(" and ")
         names = listed([" ".join(reversed(name.split(", "))) for name in people])
-        who = " ".join(
-            filter(None, [names, "(eds.)" * ("editor" in fields), "year" in fields and f"({fields['year']})"])
-        )
+        year = f"({fields['year']})" if "year" in fields else ""
+        who = " ".join(filter(None, [names, "(eds.)" * ("editor" in fields), year]))
         where = fields.get("booktitle") or fields.get("journal") or fields.get("publisher")
         volume = fields.get("volume", "") + (f"({fields['number']})" if "number" in fields else "")
         place = ", ".join(filter(None, [where, volume, fields.get("pages", "").replace("--", "–")]))

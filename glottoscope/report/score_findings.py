@@ -54,7 +54,7 @@ def changes_in_words(differences: list[Row]) -> str:
 
 
 def _name(row: Row) -> str:
-    return METRICS.get(row["metric"], row["metric"]).lower()
+    return str(METRICS.get(row["metric"], row["metric"])).lower()
 
 
 def _score(value: float, row: Row) -> str:

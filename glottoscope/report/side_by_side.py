@@ -34,14 +34,15 @@ def side_by_side(connection: DuckDBPyConnection) -> dict[str, str]:
         row["change"] = next(iter(differences.get(tuple(row[name] for name in _KEYS), [])), None)
     return {
         language: template("side_by_side.html").render(
-            tables=[_table(*key, found) for key, found in grouped(own, "dataset", "metric").items()],
+            tables=[_table(found) for found in grouped(own, "dataset", "metric").values()],
             query=f"from language_scores where language = {literal(language)}",
         )
         for language, own in sorted(grouped(scores, "language").items())
     }
 
 
-def _table(dataset: str, metric: str, scores: list[Row]) -> Row:
+def _table(scores: list[Row]) -> Row:
+    dataset, metric = scores[0]["dataset"], scores[0]["metric"]
     baselines = {row["change"]["baseline"] for row in scores if row["change"]}
     cells = {
         row["model"]: {

@@ -175,6 +175,8 @@ def test_force_asks_the_server_again_and_leaves_other_models_alone(study):
         add_model(study, name="served", endpoint={"url": server.url, "model": "mock"})
         project = open_project(study / "study.yaml", study / "results")
         make_partition(project.partitions(project.study.model("served")), STEPS["generations"])
+        for step in (imported := project.partitions(project.study.model("imported"))).steps:
+            make_partition(imported, step)
         before, server.respond = contents(others), lambda _: completion("The second reply.")
         assert "with --model" in cli("run", "study.yaml", "--force", cwd=study, succeeds=False).stderr
         cli("run", "study.yaml", "--model", "served", "--force", cwd=study)

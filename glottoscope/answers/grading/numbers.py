@@ -164,8 +164,8 @@ class Working:
         near = [own.values[0] for own in self.numbers[max(at - 3, 0) : at] if own.values]
         pairs = [pair for pair in combinations(near, 2) if earlier.values[0] in pair]
         is_rounded = self._is_result(earlier) and abs(number.values[0] - earlier.values[0]) <= 1
-        is_percent = self.text[number.end : number.end + 2].lstrip().startswith("%") and earlier.values[0] < 100
-        is_percent = is_percent and number.values[0] in (100 * earlier.values[0] / own for own in (1, *near) if own)
+        has_sign = self.text[number.end : number.end + 2].lstrip().startswith("%")
+        is_percent = has_sign and any(number.values[0] * whole == 100 * earlier.values[0] for whole in (1, *near))
         return is_rounded or is_percent or any(number.values[0] in (a + b, a * b) for a, b in pairs)
 
     def _is_one_of_several(self, answer: Number) -> bool:
