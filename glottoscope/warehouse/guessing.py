@@ -1,5 +1,8 @@
 """Which models do no better than guessing on a data set. The terminal and the report claim nothing about those."""
 
+import math
+from collections import defaultdict
+
 from duckdb import DuckDBPyConnection
 from scipy.special import bdtrc
 
@@ -13,12 +16,10 @@ _SCORES = """
 def guessers(connection: DuckDBPyConnection) -> set[tuple[str, str]]:
     """Returns each model and data set with choices where the model is untrained, or above `guess` in no language.
 
-    Among 200 languages, a few intervals lie above `guess` by luck. So the test is the exact binomial one, with
-    Bonferroni's correction for all the scores of the study that have a `guess`.
+    Among 200 languages, a few intervals lie above `guess` by luck. So each language gets an exact binomial test, and
+    Simes's rule joins them: some k of the p-values must lie below k × 0.05 ÷ the study's number of such tests.
     """
-    asked, informed = set(), set()
+    ratios: dict[tuple[str, str], list[float]] = defaultdict(list)
     for model, dataset, is_untrained, n_right, n, guess, n_tests in connection.sql(_SCORES).fetchall():
-        asked.add((model, dataset))
-        if not is_untrained and bdtrc(n_right - 1, n, guess) < _ALPHA / n_tests:
-            informed.add((model, dataset))
-    return asked - informed
+        ratios[model, dataset].append(math.inf if is_untrained else bdtrc(n_right - 1, n, guess) / (_ALPHA / n_tests))
+    return {key for key, own in ratios.items() if not any(ratio < k for k, ratio in enumerate(sorted(own), 1))}

@@ -209,7 +209,7 @@ def test_arrow_keys_follow_the_order_of_ranked_bars(go):
 def test_a_phone_shows_the_gold_tree_and_whole_legends(go):
     page = go("#model=imported&language=ar", width=390)
     parts = {"tree-example": "svg text"} | dict.fromkeys(
-        ("kinds-by-language", "token-costs", "language-tree", "switch-by-model", "switch-matrix"), ".role-legend text"
+        ("kinds-by-language", "token-costs", "profile-correlations", "switch-matrix"), ".role-legend text"
     )
     for name, part in parts.items():
         figure = drawn(page, name)

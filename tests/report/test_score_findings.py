@@ -36,6 +36,7 @@ def test_a_model_that_guesses_in_205_languages_is_rarely_called_better():
     generator, connection = np.random.default_rng(0), connect()
     assert sum(is_called_better([0.25] * 205) for _ in range(300)) <= 0.07 * 300
     assert is_called_better([0.5] + [0.25] * 204)
+    assert is_called_better([0.33] * 60 + [0.25] * 145)
     assert not is_called_better([0.5] * 205, is_untrained=True)
 
 

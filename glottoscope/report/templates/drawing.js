@@ -27,7 +27,7 @@ function fit(spec, room) {
     // Set after compiling, since Vega-Lite warns of this autosize beside a height that goes by rows.
     const patch = [{ op: "add", path: "/autosize", value: { type: "fit-x", contains: "padding" } }];
     Object.assign(spec, { width: room, usermeta: { embedOptions: { patch } } });
-    spec.config.legend = { ...spec.config.legend, orient: "bottom", direction: "vertical", labelLimit: 180 };
+    spec.config.legend = { ...spec.config.legend, orient: "bottom", direction: "vertical", labelLimit: 200, labelFontSize: 11 };
   }
 }
 
