@@ -15,7 +15,7 @@ AGAINST_GUESSING = """
     select
         model, dataset, sum(value * n order by language) / sum(n) as accuracy,
         sum(guess * n order by language) / sum(n) as guess,
-        count(*) filter (value_low > guess) as n_above, count(*) as n_languages
+        count(*) filter (value_low > guess) as n_above, count(*) as n_languages, min(n) as fewest
     from language_scores where metric = 'accuracy' and guess is not null group by all order by all
 """
 
@@ -101,6 +101,8 @@ def guessing_finding(connection: DuckDBPyConnection) -> Iterator[Finding]:
             parts.append(f"{few(others)} {'is' if len(others) == 1 else 'are'} not clearly above guessing")
         said.append(f"On {dataset}, where guessing gets {percent(own[0]['guess'])}%, {'; '.join(parts)}.")
     if said:
+        if (fewest := min(row["fewest"] for row in found)) < MIN_QUESTIONS:
+            said.append(f"With as few as {counted(fewest, 'question')} in a language, these are only rough figures.")
         yield Finding("Ranked questions", " ".join(said), "guessing-table")
 
 
@@ -114,7 +116,9 @@ def weakest_findings(connection: DuckDBPyConnection) -> Iterator[Finding]:
     for metric, topic in (("accuracy", "The weakest languages"), ("language_fidelity", "The least kept languages")):
         query = f"""
             select language_scores.*, name from language_scores join {NAMES} using (language) join models using (model)
-            where metric = '{metric}' and value is not null and n >= {MIN_QUESTIONS} and is_untrained is not true
+            where metric = '{metric}' and value is not null and is_untrained is not true
+            -- The lowest of the few languages that have enough answers would not be the data set's weakest.
+            qualify least(n, median(n) over (partition by model, dataset)) >= {MIN_QUESTIONS}
             order by dataset, name
         """
         found = rows(connection, query)

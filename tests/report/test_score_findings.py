@@ -65,6 +65,13 @@ def test_a_clear_difference_in_one_language_is_a_finding(planted):
     assert DIFFERENCES not in found(planted)
 
 
+def test_no_language_is_called_weakest_where_most_have_few_answers(planted):
+    assert "Marathi" in found(planted)["The weakest languages"]
+    planted.execute("update language_scores set n = 14 where language not in ('ar', 'mr')")
+    said = found(planted)
+    assert "The weakest languages" not in said and "as few as 14 questions" in said["Ranked questions"]
+
+
 def test_the_catalogue_says_what_a_data_set_asks(warehouse):
     assert descriptions(warehouse)["starter"]
     warehouse.execute("""
