@@ -194,12 +194,16 @@ def test_answers_are_scored_by_their_own_gold_and_choices(workspace, corpora):
     topics, expected = catalogue()["sib200-gpt-4"].settings["choices"], {}
     for code in SIB:
         for row in read_csv(corpora / "sib200-gpt-4" / f"{code}.tsv", delimiter="\t"):
-            named = [topic for topic in topics if topic in row["gpt-4"].lower()]
-            expected[code.replace("_", "-"), row["index_id"]] = named == [row["category"]]
+            named = [topic for topic in topics if any(part in row["gpt-4"].lower() for part in topic.split("/"))]
+            # Which of several named topics is the stated one takes a reader.
+            is_plain = len(named) < 2 or row["category"] not in named
+            expected[code.replace("_", "-"), row["index_id"]] = named == [row["category"]] if is_plain else None
     sql = "select prompt_code, question_id, is_correct from responses where model = 'topics' and dataset = 'sib200'"
     found = {(code, name): is_correct for code, name, is_correct in query(workspace, sql)}
     # A substring misses inflected forms, such as "sport".
-    assert found.keys() == expected.keys() and sum(found[key] != expected[key] for key in found) <= 0.02 * len(found)
+    plain = [key for key in expected if expected[key] is not None]
+    assert found.keys() == expected.keys() and len(plain) > 0.7 * len(found)
+    assert sum(found[key] != expected[key] for key in plain) <= 0.02 * len(plain)
     assert query(workspace, "select n_languages from switch_scores where model = 'topics' and threshold = 20") == [(4,)]
 
 

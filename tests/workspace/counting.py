@@ -20,6 +20,12 @@ def project_in(folder, for_writing=True):
     return open_project(folder / "study.yaml", folder / "results", for_writing)
 
 
+def partitions_in(folder, for_writing=True):
+    """Those of the study's first model."""
+    project = project_in(folder, for_writing)
+    return project.partitions(project.study.models[0])
+
+
 def make(folder, only=None, forced=(), models=None):
     """All that is stale, short of the warehouse. Returns the steps that were made, as (model, step)."""
     opened = project_in(folder)

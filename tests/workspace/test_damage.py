@@ -18,7 +18,7 @@ from orchestration.build import dbt
 from orchestration.instance import open_instance
 from tests.models.tiny import SMOLLM2
 from tests.studies import edit_study, write_study
-from tests.workspace.counting import counting, make, project_in, rows
+from tests.workspace.counting import counting, make, partitions_in, project_in, rows
 
 STAGES = ("embeddings", "pair_similarities")
 
@@ -104,7 +104,7 @@ def test_damaged_pins_and_remembered_digests_cost_no_result(folder, monkeypatch,
 def test_a_changed_letter_in_a_pin_is_seen(folder, caplog):
     for path in folder.glob("results/pins/*"):
         path.write_text(path.read_text().replace("decoder", "decodep"))
-    assert make(folder, STAGES) == [] and project_in(folder).kind(project_in(folder).study.models[0]) == "decoder"
+    assert make(folder, STAGES) == [] and partitions_in(folder).inputs.kind == "decoder"
     assert "is damaged" in caplog.text
 
 
@@ -124,7 +124,7 @@ def test_a_lost_pin_of_a_hub_model_comes_back_at_the_commit_of_its_results(tmp_p
     for path in tmp_path.glob("results/pins/*"):
         path.write_text("")
     monkeypatch.setattr(pins, "resolve_commit", lambda hub, revision, *_: revision or "a later commit")
-    assert project_in(tmp_path).stamp(step, model)
+    assert partitions_in(tmp_path).stamp(step)
     assert "pins" in caplog.text and "is damaged" in caplog.text
 
 

@@ -11,7 +11,7 @@ from glottoscope.steps.growth import estimate
 from glottoscope.steps.making import make_partition
 from tests.answers.mock_server import MockServer, completion, failure
 from tests.studies import contents, edit_study, write_study
-from tests.workspace.counting import Count, Killed, counting, make, project_in, rows
+from tests.workspace.counting import Count, Killed, counting, make, partitions_in, project_in, rows
 
 GENERATIONS = STEPS["generations"]
 QUESTIONS = {"data": {"questions": "starter"}, "languages": ["en"]}
@@ -52,11 +52,11 @@ def promised(folder):
 
 @pytest.mark.parametrize(
     "run_plainly",
-    [end_forcing, lambda project, model: make_partition(project.partitions(model), GENERATIONS)],
+    [end_forcing, lambda partitions: make_partition(partitions, GENERATIONS)],
     ids=["cli", "ui"],
 )
 def test_a_plain_run_gives_an_interrupted_force_up(tmp_path, interrupted, caplog, run_plainly):
-    run_plainly(project := project_in(tmp_path), project.study.model("m"))
+    run_plainly(partitions_in(tmp_path))
     assert answers(tmp_path) == ["first"] * 10 and "is given up (replies: 6)" in caplog.text
     assert promised(tmp_path) == 10
     force(tmp_path)
@@ -133,7 +133,7 @@ def test_the_finished_languages_of_a_forced_pass_are_resumed_or_given_up(
     with counting(kill_at_pass=1), pytest.raises(Killed):
         make(tmp_path, ["embeddings"], ["m"])
     if is_given_up:
-        end_forcing(project := project_in(tmp_path), project.study.model("m"))
+        end_forcing(partitions_in(tmp_path))
     with counting() as count:
         make(tmp_path, ["embeddings"], ["m"])
     assert (count.texts, "resumes an interrupted force" in caplog.text) == (n_texts, not is_given_up)
@@ -141,7 +141,7 @@ def test_the_finished_languages_of_a_forced_pass_are_resumed_or_given_up(
 
 def test_a_dry_run_leaves_out_the_steps_that_an_interrupted_force_has_finished(tmp_path, interrupted, caplog):
     steps = [GENERATIONS, STEPS["response_languages"]]
-    left_to_force(project := project_in(tmp_path), model := project.study.model("m"), steps)
+    left_to_force(partitions_in(tmp_path), steps)
     force(tmp_path)
-    assert preview_force(project_in(tmp_path, for_writing=False), model, steps) == steps[1:]
+    assert preview_force(partitions_in(tmp_path, for_writing=False), steps) == steps[1:]
     assert "keeps what that made: generations. To begin afresh" in caplog.text

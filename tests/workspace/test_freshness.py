@@ -11,6 +11,7 @@ from glottoscope.planning.project import Project
 from glottoscope.steps.making import make_partition
 from glottoscope.workspace.layout import Workspace
 from tests.studies import STARTER, edit_study, write_answers
+from tests.workspace.counting import partitions_in
 
 SIMILARITY = {"embeddings", "pair_similarities", "similarity_controls"}
 STATES = {*SIMILARITY, "probe_results", "induced_trees", "tree_comparisons", "fact_rankings"}
@@ -109,9 +110,9 @@ def test_a_hub_model_stays_at_the_commit_first_used(study, monkeypatch):
         study,
         lambda settings: settings.update(models=[{"name": "a", "hub": "HuggingFaceTB/SmolLM2-135M-Instruct"}]),
     )
-    first = project(study).pin(project(study).study.models[0])
+    first = partitions_in(study).inputs.pin
     monkeypatch.setattr("glottoscope.workspace.pins.resolve_commit", lambda *_: "a later commit")
-    assert project(study).pin(project(study).study.models[0]) == first
+    assert partitions_in(study).inputs.pin == first
     assert len(first.checkpoint.revision) == 40
 
 

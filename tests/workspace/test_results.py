@@ -15,7 +15,7 @@ from orchestration.cli import main
 from orchestration.commands import running_command, using_workspace
 from tests.answers.mock_server import MockServer, completion, passing_judge
 from tests.studies import add_model, edit_study, write_answers, write_csv, write_study
-from tests.workspace.counting import Count, counting, make, project_in, rows
+from tests.workspace.counting import Count, counting, make, partitions_in, project_in, rows
 
 DATA = dict.fromkeys(("sentences", "pos", "questions"), "starter")
 LIMIT = {"pos": 6, "questions": 4}
@@ -166,15 +166,12 @@ def test_forced_answers_never_mix_with_earlier_ones_under_any_name_or_limit(tmp_
 
 def test_an_interrupted_force_goes_on_after_its_finished_steps(folder):
     def left():
-        project = project_in(folder)
-        return [
-            step.name for step in left_to_force(project.partitions(project.study.model("m")), map(STEPS.get, COSTLY))
-        ]
+        return [step.name for step in left_to_force(partitions_in(folder), map(STEPS.get, COSTLY))]
 
     assert left() == left() == list(COSTLY)
     make(folder, ["generations"], ["m"], models=["m"])
     assert left() == ["embeddings", "probe_results"]
-    end_forcing(project := project_in(folder), project.study.model("m"))
+    end_forcing(partitions_in(folder))
     assert left() == left() == list(COSTLY)
 
 
@@ -215,7 +212,7 @@ def test_new_scoring_code_or_a_new_identifier_makes_only_cheap_steps_stale(folde
     def stale():
         return subprocess.check_output([sys.executable, "-c", script], cwd=source, text=True).splitlines()
 
-    for name in ("answers/inflection.py", "similarity/comparison.py", "report/page.py", "models/states.py"):
+    for name in ("answers/grading/inflection.py", "similarity/comparison.py", "report/page.py", "models/states.py"):
         with (source / "glottoscope" / name).open("a") as file:
             file.write("\nCHANGED = True\n")
     assert stale() == ["pair_similarities code changed", "verdicts code changed"]
