@@ -8,7 +8,8 @@ from scipy.special import bdtrc
 
 _ALPHA = 0.05
 _SCORES = """
-    select model, dataset, coalesce(is_untrained, false), round(value * n)::integer, n, guess, count(*) over ()
+    select model, dataset, coalesce(is_untrained, false), round(value * n_items)::integer, n_items, guess,
+        count(*) over ()
     from language_scores left join models using (model) where metric = 'accuracy' and guess is not null
 """
 

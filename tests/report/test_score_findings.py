@@ -28,7 +28,7 @@ def found(connection):
 def test_a_model_that_guesses_in_205_languages_is_rarely_called_better():
     def is_called_better(chances, is_untrained=False):
         value = generator.binomial(204, chances) / 204
-        scores = pd.DataFrame({"model": "m", "dataset": "d", "metric": "accuracy", "value": value, "n": 204})
+        scores = pd.DataFrame({"model": "m", "dataset": "d", "metric": "accuracy", "value": value, "n_items": 204})
         connection.register("language_scores", scores.assign(guess=0.25))
         connection.register("models", pd.DataFrame({"model": ["m"], "is_untrained": [is_untrained]}))
         return not guessers(connection)

@@ -139,7 +139,7 @@ def add_scores(connection):
             from language_scores where (model, language) = ('imported', 'ar');
         update fidelity_by_language set accuracy = 0.635 where (model, language) = ('imported', 'ar');
         update language_profile set accuracy = 0.4 where model = 'imported';
-        update language_scores set n = 204, value = case language
+        update language_scores set n = 204, n_items = 204, value = case language
             when 'ar' then 0.721 when 'ar-Latn' then 0.549 when 'mr' then 0.1
             else 0.75 + hash(language) % 200 / 1000 end
             where (model, metric) = ('imported', 'accuracy');
@@ -149,7 +149,7 @@ def add_scores(connection):
                 200 as n_questions, 600 as n_prompts, 600 as n_accuracy, 0.1 as genus_lift, 0.001 as genus_lift_q,
                 1 as threshold;
         insert into language_scores by name
-            select *, 'topics' as dataset, 'accuracy' as metric, 200 as n, 0.25 as guess from (values
+            select *, 'topics' as dataset, 'accuracy' as metric, 200 as n, 200 as n_items, 0.25 as guess from (values
                 ('encoder', 'en', 0.75), ('encoder', 'de', 0.5), ('encoder', 'fr', 0.28),
                 ('decoder', 'en', 0.15), ('decoder', 'de', 0.05), ('decoder', 'fr', 0.2)
             ) scores(model, language, value);

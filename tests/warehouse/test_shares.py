@@ -11,17 +11,16 @@ import pytest
 from scipy import special, stats
 
 from glottoscope.statistics.bootstrap import resampled_ratio, share_interval
+from tests.warehouse.rendered import MACROS, build, store
 
 PROJECT = Path(__file__).parents[2] / "dbt_project"
-SOURCE = "".join(
-    (PROJECT / name).read_text(encoding="utf-8")
-    for name in ("macros/wilson.sql", "models/intermediate/answers/int_fidelity.sql")
-)
+SOURCE = MACROS + (PROJECT / "models/intermediate/answers/int_fidelity.sql").read_text(encoding="utf-8")
 
 
-def accuracies(verdicts, level):
+def accuracies(verdicts, level, codes_per_language=1):
     """`verdicts` is shaped (models, languages, questions), and all languages are of one genus."""
     model, language, question = np.indices(verdicts.shape).reshape(3, -1)
+    language //= codes_per_language
     rows = pd.DataFrame({"model": model, "language": language, "question_id": question, "is_correct": verdicts.ravel()})
     others = ", ".join(f"null::boolean as {name}" for name in set(re.findall(r"\bis_\w+", SOURCE)) - {"is_correct"})
     with duckdb.connect() as connection:
@@ -45,6 +44,23 @@ def test_one_languages_interval_is_scipys_wilson_at_every_level(n, level):
 def test_translations_of_a_question_that_always_agree_count_once():
     alike = np.repeat((np.arange(20) < np.array([[0], [13], [20]]))[:, None], 10, axis=1)
     assert accuracies(alike, "model").to_numpy() == pytest.approx(np.array([wilson(k, 20) for k in (0, 13, 20)]))
+
+
+def test_two_codes_of_one_language_that_always_agree_count_once():
+    alike = np.repeat((np.arange(20) < 13)[None, None], 2, axis=1)
+    assert accuracies(alike, "language", codes_per_language=2).to_numpy()[0] == pytest.approx(wilson(13, 20))
+    keys = {"model": "m", "dataset": "d", "language": "ak", "metric": "accuracy"}
+    items = pd.DataFrame(
+        keys | {"is_share": True, "item_id": [*range(20)] * 2, "part": alike.ravel() * 1.0, "whole": 1}
+    )
+    with duckdb.connect() as connection:
+        store(connection, "int_score_items", items)
+        for name in ("int_ratio_intervals", "int_guesses", "int_unfinished"):
+            others = {"low": 0.0, "high": 0.0, "guess": 0.0, "unfinished_share": 0.0, "is_unfinished": False}
+            store(connection, name, pd.DataFrame([keys | others]))
+        build(connection, "language_scores")
+        found = connection.sql("select value, value_low, value_high, n, n_items from language_scores").fetchall()
+    assert found == [pytest.approx((*wilson(13, 20), 40, 20))]
 
 
 def test_one_wrong_answer_does_not_make_a_model_look_surer_by_much():

@@ -54,14 +54,10 @@ counts as (
     group by grouping sets (  -- noqa: PRS
         (model, dataset, figure, question_id),
         (model, dataset, figure, genus, question_id),
-        (model, dataset, figure, language)
+        (model, dataset, figure, language, question_id)
     )
 ),
 
--- Answers to one question in several languages tend to agree, so they are worth fewer independent answers.
--- The design effect (Kish 1965) is the variance between questions, over the variance of independent answers.
--- Both get one more question, whose answers all go one way at even odds. The ratio is then defined where all
--- outcomes are the same, and there each question counts once.
 shares as (
     select
         model,
@@ -72,11 +68,8 @@ shares as (
         figure,
         cast(sum(n) as bigint) as n_counted,
         sum(k) / n_counted as share,
-        sum(k * k) - 2 * share * sum(k * n) + share * share * sum(n * n) as squared_residuals,
-        n_counted / count(*) as per_question,
-        (squared_residuals + per_question * per_question / 4)
-        / (n_counted * share * (1 - share) + per_question / 4) as design_effect,
-        case when level = 'language' then n_counted else n_counted / design_effect end as n_effective
+        {{ effective_count('k', 'n') }} as worth,
+        case when level = 'language' then least(worth, n_counted) else worth end as n_effective
     from counts
     group by model, dataset, level, genus, language, figure
 ),

@@ -25,6 +25,10 @@ models:
         description: Upper end of that interval.
       - name: n
         description: The responses, questions, facts or sentences that count.
+      - name: n_items
+        description: >-
+          The distinct items among them. It is less than `n` where several codes of one language were asked the same
+          questions, and the interval allows for that.
       - name: guess
         description: >-
           For the accuracies, what the best constant choice gets if all items share their choices, and otherwise what a
