@@ -145,7 +145,7 @@ def test_a_dry_run_counts_every_set_that_is_still_to_be_downloaded(tmp_path, mon
     project = project_of(
         tmp_path, "a.csv", data={"questions": ["mgsm", "sib200", "de.csv"]}, languages=["de"], limit=10
     )
-    assert size_of(project, project.study.models[0], "questions").items == 21
+    assert size_of(project.inputs(project.study.models[0]), "questions").items == 21
     assert answer_tokens(project) == 10 * 1024 + 10 * 64 + 256
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from itertools import chain, combinations, groupby, islice
 from math import ceil
 
@@ -165,7 +166,8 @@ class Working:
         pairs = [pair for pair in combinations(near, 2) if earlier.values[0] in pair]
         is_rounded = self._is_result(earlier) and abs(number.values[0] - earlier.values[0]) <= 1
         has_sign = self.text[number.end : number.end + 2].lstrip().startswith("%")
-        is_percent = has_sign and any(number.values[0] * whole == 100 * earlier.values[0] for whole in (1, *near))
+        wholes = [Fraction(1), *near]
+        is_percent = has_sign and any(number.values[0] * whole == 100 * earlier.values[0] for whole in wholes)
         return is_rounded or is_percent or any(number.values[0] in (a + b, a * b) for a, b in pairs)
 
     def _is_one_of_several(self, answer: Number) -> bool:
