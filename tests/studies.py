@@ -79,7 +79,7 @@ def write_answers(path, seed=0):
 
 
 def write_mixed_study(folder):
-    """A decoder, a masked model and imported answers on the starter's data: every analysis runs."""
+    """A decoder, a masked model and imported answers on the starter's data: all analyses but `ranked` run."""
     from tests.models.tiny import save_tiny_model
 
     save_tiny_model("llama", folder / "decoder")

@@ -100,7 +100,9 @@ def test_an_interrupt_reaches_the_caller_and_stops_the_run(tmp_path):
     with MockServer(lambda _: server.hang()) as server:
         models = [{"name": "served", "endpoint": {"url": server.url, "model": "mock"}}]
         write_study(tmp_path, models=models, data={"questions": "starter"})
-        command = [sys.executable, "-c", "import glottoscope; glottoscope.run('study.yaml')"]
+        # A suite that runs in the background ignores interrupts, and so would its children.
+        listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+        command = [sys.executable, "-c", f"{listen}; import glottoscope; glottoscope.run('study.yaml')"]
         with psutil.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as caller:
             wait_until(lambda: server.requests)
             (child,) = caller.children()

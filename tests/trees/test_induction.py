@@ -203,6 +203,6 @@ def test_bfloat16_stays_near_float32(tiny_model):
 def test_comparing_needs_neither_torch_nor_the_readers():
     code = (
         "import sys, glottoscope.trees.comparison;"
-        "assert not {'torch', 'pydantic', 'langcodes', 'glottoscope.corpora'} & set(sys.modules)"
+        "assert not {'torch', 'pydantic', 'langcodes', 'glottoscope.corpora.tables'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

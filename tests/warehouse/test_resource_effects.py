@@ -44,7 +44,7 @@ def simulated_scores(languages, n_models, effect=0.0):
         noise = draw.normal(0, 0.3, len(genus_of))[genus_of] + draw.normal(0, 0.3, len(genus_of))
         value = draw.binomial(204, 0.05 + 0.75 * expit(0.9 * (text - 5) + noise)) / 204
         found.append(languages[["language"]].assign(model=f"m{number:03}", value=value))
-    return pd.concat(found).assign(dataset="d", metric="accuracy", n=204, guess=0.05)
+    return pd.concat(found).assign(dataset="d", metric="accuracy", n=204, n_items=204, guess=0.05)
 
 
 def with_inexact_amounts(languages, scores, factor):
