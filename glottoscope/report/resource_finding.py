@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Finding, Row
+from glottoscope.report.language_scores import difference_text
 from glottoscope.report.queries import rows
-from glottoscope.report.resource_wording import METRICS, change, change_in, is_fineweb, metric_title
+from glottoscope.report.resource_wording import METRICS, change_in, is_fineweb, metric_title
 from glottoscope.report.wording import ALPHA, count, counted, few
 from glottoscope.warehouse.guessing import guessers
 
@@ -43,7 +44,7 @@ def _own_text(clear: list[Row], n_tests: int) -> str:
     if not clear:
         return f"There is no clear evidence that scores follow the amount of text ({counted(n_tests, 'test')})."
     row = clear[0]
-    ends = " to ".join(change(row["metric"], row[f"own_slope_{end}"]) for end in ("low", "high"))
+    ends = " to ".join(difference_text(row[f"own_slope_{end}"], row["metric"]) for end in ("low", "high"))
     text = (
         f"For {_test(row)}, ten times the text in a language goes with {change_in(row['metric'], row['own_slope'])} "
         f"(95% interval {ends}). That explains {row['r2_own']:.0%} of the variance among "

@@ -2,8 +2,9 @@
 
 from duckdb import DuckDBPyConnection
 
+from glottoscope.report.language_scores import difference_text
 from glottoscope.report.queries import rows
-from glottoscope.report.wording import SHARES, points, signed
+from glottoscope.report.wording import SHARES
 
 METRICS = {"accuracy": SHARES["accuracy"], "bits_per_byte": "Bits per byte"} | SHARES
 # A language is far from the fitted line if its residual is over this many standard deviations of the residuals.
@@ -19,11 +20,6 @@ def metric_title(metric: str) -> str:
     return METRICS.get(metric, metric)
 
 
-def change(metric: str, difference: float) -> str:
-    """Writes a difference with its sign: in points for a share, and otherwise in the metric's own unit."""
-    return points(difference) if metric in SHARES else signed(difference, 3)
-
-
 def change_in(metric: str, difference: float) -> str:
     """Writes a difference with its metric, as in "+4.9 points of accuracy" or "−0.120 bits per byte"."""
-    return f"{change(metric, difference)}{' points of' * (metric in SHARES)} {metric_title(metric).lower()}"
+    return f"{difference_text(difference, metric)}{' points of' * (metric in SHARES)} {metric_title(metric).lower()}"

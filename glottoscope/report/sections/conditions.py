@@ -8,11 +8,11 @@ from duckdb import DuckDBPyConnection
 from glottoscope.report.blocks import Block, Cell, Figure, Result, Row, Section, Table
 from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.lines import tag_lines
+from glottoscope.report.language_scores import difference_text, score_text
 from glottoscope.report.queries import grouped, rows, rows_of, run
 from glottoscope.report.sentences import MIN_QUESTIONS, is_clear
 from glottoscope.report.tags import conditions_in_words, places_on_curves, tags_of
-from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, listed, percent, points, q_text, signed
-from glottoscope.study.requirements import METRICS
+from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, listed, percent, points, q_text
 from glottoscope.warehouse.notices import comparison_notes
 
 _MOST_CHANGES = 200
@@ -147,8 +147,7 @@ def _language_changes(connection: DuckDBPyConnection) -> Table:
 
 
 def _language_change(row: Row) -> list[Cell | str]:
-    is_share = METRICS[row["metric"]].is_share
-    value, change = (percent, points) if is_share else ("{:.3f}".format, partial(signed, decimals=3))
+    value, change = (partial(style, metric=row["metric"]) for style in (score_text, difference_text))
     details = (
         f"from {value(row['baseline_value'])} to {value(row['value'])}, in {row['n']:,} items\n"
         f"interval {change(row['difference_low'])} to {change(row['difference_high'])}"

@@ -8,8 +8,9 @@ from duckdb import DuckDBPyConnection
 from glottoscope.report.blocks import Cell, Chart, Figure, Row, Section, Table
 from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.score_by_text import OTHER_GENUS, label_places, score_by_text
+from glottoscope.report.language_scores import difference_text
 from glottoscope.report.queries import grouped, rows_of, run
-from glottoscope.report.resource_wording import FAR, METRICS, change, is_fineweb, metric_title
+from glottoscope.report.resource_wording import FAR, METRICS, is_fineweb, metric_title
 from glottoscope.report.wording import SHARES, cell, count, q_text, two_decimals
 
 _N_GENERA = 8
@@ -104,8 +105,8 @@ def _slope(row: Row, whose: str) -> Cell | None:
     slope, low, high, q = (row[f"{whose}_{name}"] for name in ("slope", "slope_low", "slope_high", "q"))
     if slope is None:
         return None
-    ends = "no interval" if low is None else f"{change(row['metric'], low)} to {change(row['metric'], high)}"
-    return Cell(change(row["metric"], slope), ends if q is None else f"{ends}\n{q_text(q)}", slope)
+    ends = "no interval" if low is None else " to ".join(difference_text(end, row["metric"]) for end in (low, high))
+    return Cell(difference_text(slope, row["metric"]), ends if q is None else f"{ends}\n{q_text(q)}", slope)
 
 
 def _left_out(row: Row) -> str:
