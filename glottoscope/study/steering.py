@@ -26,7 +26,7 @@ def _check_toward(toward: str) -> str:
 
 class Steer(Settings):
     toward: Annotated[str, AfterValidator(_check_toward)] = PROMPT
-    layer: int | None = Field(default=None, ge=1, strict=True)
+    layer: int | None = Field(default=None, ge=1)
     strength: FiniteFloat = 1.0
 
     @property
