@@ -56,8 +56,9 @@ def make_selected(context: dg.AssetExecutionContext, options: Options, project: 
     """
     with clear_failures():
         model = project.study.model(context.partition_key)
-        reason = analysis.why_not(project.inputs(model))
+        inputs = project.inputs(model)
         for step in (step for step in analysis.steps if dg.AssetKey(step.name) in context.selected_asset_keys):
+            reason = analysis.why_not(inputs) or step.lacked_by(inputs)
             made = None if reason else make_partition(project.partitions(model), step, options.force)
             version, metadata = describe_partition(
                 project, step, model, reason or made or project.partitions(model).stamp(step)

@@ -7,7 +7,6 @@ import dagster as dg
 from filelock import FileLock
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.planning.analyses import ANALYSES
 from glottoscope.planning.project import Project
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace
@@ -35,9 +34,7 @@ def inputs_of(project: Project, name: str) -> str:
     """Returns a digest of all that a run of this model would be made from, or of the mistake that would stop it."""
     try:
         model = project.study.model(name)
-        steps = [
-            step for analysis in ANALYSES if not analysis.why_not(project.inputs(model)) for step in analysis.steps
-        ]
+        steps = project.partitions(model).steps
         return digest([project.partitions(model).made_from(step) for step in steps])[:16]
     except GlottoscopeError as error:
         return digest(str(error))[:16]

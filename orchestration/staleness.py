@@ -72,6 +72,7 @@ def _states(plan: Plan, model: Model) -> dict[str, Stamp | str | None]:
     is_sound = model.name not in plan.errors
     return {
         step.name: reasons.get(analysis.name)
+        or step.lacked_by(plan.project.inputs(model))
         or (
             plan.project.partitions(model).stamp(step)
             if is_sound and step not in plan.work.get(model.name, ())

@@ -3,7 +3,7 @@
 The command line, the dry run, the schedule, the sensors and the build all ask it.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -33,8 +33,10 @@ class Status(NamedTuple):
 class Plan:
     """A plan shows the results at one moment. A mistake in shared data is raised; a model's own is in `errors`."""
 
-    def __init__(self, project: Project, may_download: bool = False) -> None:
+    def __init__(self, project: Project, may_download: bool = False, only: Sequence[Model] | None = None) -> None:
+        """A plan of `only` some models serves to make their partitions, and not to publish."""
         self.project: Project = project
+        self._models = project.study.models if only is None else only
         project.stored.look_again()
         self.work: dict[str, dict[Step, str]] = {}  # model -> step -> why it has to be made
         self.errors: dict[str, str] = {}  # model -> what is wrong with its entry or its files
@@ -48,7 +50,7 @@ class Plan:
                     self.corpora[key] = corpus.store()
                 else:
                     corpus.rows_digest()  # reading it is the check
-        for model in project.study.models:
+        for model in self._models:
             self._add(model)
 
     def _add(self, model: Model) -> None:
@@ -57,6 +59,8 @@ class Plan:
         stale: dict[Step, str] = {}
         try:
             reasons = {analysis: analysis.why_not(inputs) for analysis in ANALYSES}
+            for analysis in ANALYSES:
+                analysis.check_model(inputs)
             for files in inputs.answer_files:
                 if self._may_download:
                     files.download()
@@ -75,9 +79,8 @@ class Plan:
                 self._add_analysis(analysis, model, stale)
 
     def _add_analysis(self, analysis: Analysis, model: Model, stale: dict[Step, str]) -> None:
-        stamps = {
-            step: None if step in stale else self.project.partitions(model).stamp(step) for step in analysis.steps
-        }
+        steps = analysis.steps_for(self.project.inputs(model))
+        stamps = {step: None if step in stale else self.project.partitions(model).stamp(step) for step in steps}
         if behind := [f"{step.name} ({stale.get(step, 'replaced')})" for step, own in stamps.items() if own is None]:
             note = f"Failed, missing or stale: {', '.join(behind)}. Run the study again."
             self.statuses.append(Status(model.name, analysis.name, NOT_CURRENT, note))
@@ -100,7 +103,8 @@ class Plan:
             except GlottoscopeError as error:
                 self.errors[model.name] = str(error)
                 del self.work[model.name]
-        check_datasets(self.project, self.partitions)
+        if len(self._models) == len(self.project.study.models):
+            check_datasets(self.project, self.partitions)
 
     def to_compute(self, model: str) -> list[Step]:
         """Returns the model's stale steps, without those whose stored results are only put back."""
@@ -113,7 +117,7 @@ class Plan:
     def missing_data(self) -> list[DataFiles]:
         """The data that a run would have to download."""
         shared = [files for corpus in self.project.corpora.values() for files in corpus.sources]
-        own = [files for model in self.project.study.models for files in self._answer_files(model)]
+        own = [files for model in self._models for files in self._answer_files(model)]
         return [files for files in (*shared, *own) if files.missing]
 
     @cached_property

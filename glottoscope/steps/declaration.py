@@ -50,6 +50,15 @@ class Step:
     check: Callable[[Inputs], None] = lambda inputs: None  # raises before any model loads
     # Settings that a stored file may turn out not to depend on, each with the way to tell.
     is_unused: Mapping[str, Callable[[Stamp, Path], bool]] = field(default_factory=dict)
+    # For a step that only some models get: why this one does not, or None. The later steps then do without it.
+    why_not: Callable[[Inputs], str | None] | None = None
+
+    def lacked_by(self, inputs: Inputs) -> str | None:
+        """Says why the model gets the analysis without this step; None if it gets the step."""
+        return self.why_not(inputs) if self.why_not else None
+
+    def upstream_for(self, inputs: Inputs) -> list["Step"]:
+        return [own for own in self.upstream if not own.lacked_by(inputs)]
 
     @property
     def growth(self) -> Growth | None:
@@ -99,11 +108,17 @@ class Analysis:
     lookups: tuple[Lookup[Stamps], ...] = ()
     # Given the study and its judge, it raises what is wrong for every model.
     check_study: Callable[[Study, Subject | None], None] = lambda study, judge: None
+    # It raises what is wrong with a model's entry, also where the model does not get the analysis.
+    check_model: Callable[[Inputs], None] = lambda inputs: None
 
     @property
     def corpora(self) -> tuple[str, ...]:
-        """The keys of `data` that its steps read. The analysis runs when the study has any of them."""
-        return tuple(dict.fromkeys(key for step in self.steps for key in step.corpora))
+        """The keys of `data` that it reads for every model. The analysis runs when the study has any of them."""
+        return tuple(dict.fromkeys(key for step in self.steps if not step.why_not for key in step.corpora))
+
+    def steps_for(self, inputs: Inputs) -> list[Step]:
+        """Returns the steps that the model gets, each after its upstream."""
+        return [] if self.why_not(inputs) else [step for step in self.steps if not step.lacked_by(inputs)]
 
     def why_not(self, inputs: Inputs) -> str | None:
         """Says what it would take for the model to get this analysis; None if it does."""

@@ -88,6 +88,13 @@ class Inputs(Subject):
     def answer_files(self) -> list[DataFiles]:
         return [locate(self.study, "answers", value) for value in self.model.answers or ()]
 
+    @property
+    def condition_settings(self) -> dict[str, Any]:
+        """The model's `condition_settings`, with the layer that is really steered."""
+        steer = self.model.steer
+        own = {"steer": steer.settings(self.model.seed, self.pin.facts.n_layers)} if steer else {}
+        return self.model.condition_settings | own
+
     def weights(self) -> dict[str, Any]:
         """Returns the settings of a step that runs the model over texts."""
         # `dtype` is as written: with `auto`, a workspace from a GPU stays fresh on a laptop.

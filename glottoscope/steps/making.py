@@ -21,6 +21,7 @@ from glottoscope.workspace.store import Stamp, write_parquet
 def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) -> Stamp | None:
     """Returns the new stamp, or None if the partition was already current. Its upstream partitions must be current."""
     workspace, model = partitions.workspace, partitions.model
+    earlier = step.upstream_for(partitions.inputs)
     partitions.stored.look_again()
     if not is_forced:
         give_up_force(partitions, step)
@@ -28,7 +29,7 @@ def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) 
         partitions.stored.look_again()
         if partitions.stamp(step) and not is_forced:
             return None
-        if behind := [f"{own.name} ({why})" for own in step.upstream if (why := partitions.staleness(own))]:
+        if behind := [f"{own.name} ({why})" for own in earlier if (why := partitions.staleness(own))]:
             raise GlottoscopeError(f"{step.name} of {model.name} needs {' and '.join(behind)}. Materialise that too.")
         # Another name for the same weights may be making this very result.
         held.enter_context(workspace.working_on(f"{step.name}-{digest(partitions.recipe(step))[:16]}"))
@@ -41,7 +42,7 @@ def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) 
             held.enter_context(forcing_step(partitions, step))
         # A force's replies enter their journal when this ends, so never later than its result becomes current.
         with ExitStack() as computing:
-            upstream = {own.name: partitions.path(own) for own in step.upstream}
+            upstream = {own.name: partitions.path(own) for own in earlier}
             task = Task(partitions.inputs, step.name, step.corpora, upstream, is_forced, scratch, Notes(), computing)
             result = result or _compute(partitions, step, task)
         if not make_current(result, workspace, step.name, model.name):
@@ -53,7 +54,7 @@ def _compute(partitions: Partitions, step: Step, task: Task) -> Result:
     workspace, notes = partitions.workspace, task.notes
     for path in task.upstream.values():
         require_intact(path, workspace)
-    if step.upstream:
+    if task.upstream:
         notes.details["made_from"] = partitions.upstream_files(step)
     if task.is_forced:
         notes.details["replaces"] = _replaced(partitions.with_same_recipe(step))

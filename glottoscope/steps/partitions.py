@@ -25,7 +25,7 @@ class Partitions:
     @property
     def steps(self) -> list[Step]:
         """The steps of the analyses that the model gets, each after its upstream."""
-        return [step for analysis in self._analyses if not analysis.why_not(self.inputs) for step in analysis.steps]
+        return [step for analysis in self._analyses for step in analysis.steps_for(self.inputs)]
 
     def path(self, step: Step) -> Path:
         return self.workspace.partition(step.name, self.model.name)
@@ -38,7 +38,8 @@ class Partitions:
 
     def made_from(self, step: Step) -> dict[str, Any]:
         """Returns all that the partition's rows depend on. Its digest is the partition's fingerprint."""
-        return self._own_inputs(step) | {own.name: digest(self._made_with(own)) for own in step.upstream}
+        upstream = step.upstream_for(self.inputs)
+        return self._own_inputs(step) | {own.name: digest(self._made_with(own)) for own in upstream}
 
     def recipe(self, step: Step) -> dict[str, Any]:
         """Returns the inputs without the data, and without the settings that a result may not depend on."""
@@ -84,7 +85,7 @@ class Partitions:
         return result.stamp if result and result.path == self.path(step) else None
 
     def upstream_files(self, step: Step) -> dict[str, str | None]:
-        results = {own.name: self.found(own) for own in step.upstream}
+        results = {own.name: self.found(own) for own in step.upstream_for(self.inputs)}
         return {name: result.stamp.id if result else None for name, result in results.items()}
 
     def staleness(self, step: Step) -> str | None:
@@ -101,11 +102,11 @@ class Partitions:
         changes = [key for key in changes if key not in step.is_unused or not step.is_unused[key](own.stamp, path)]
         if "code" in changes:  # which can bring other libraries and settings with it
             changes = ["code"]
-        return f"{', '.join(changes or [earlier.name for earlier in step.upstream])} changed"
+        return f"{', '.join(changes or [earlier.name for earlier in step.upstream_for(self.inputs)])} changed"
 
     def _corpus_files(self, step: Step) -> list[DataFiles]:
         own = [self.inputs.corpora[key].files for key in step.corpora if key in self.inputs.corpora]
-        return own + [files for earlier in step.upstream for files in self._corpus_files(earlier)]
+        return own + [files for earlier in step.upstream_for(self.inputs) for files in self._corpus_files(earlier)]
 
 
 def _changes(inputs: dict[str, Any], stamp: Stamp) -> list[str]:

@@ -9,6 +9,7 @@ from glottoscope.conditions import PLACEHOLDER, Conditions
 from glottoscope.study.base import Settings, Text
 from glottoscope.study.credentials import credentials_in
 from glottoscope.study.data import AnswerSources
+from glottoscope.study.steering import Steer
 
 _SET_BY_US = {
     **dict.fromkeys(("temperature", "seed"), "Put it beside `options`"),
@@ -111,6 +112,7 @@ class Model(Runnable):
     examples: tuple[Example, ...] = ()
     temperature: float = Field(default=0, ge=0, le=10)
     options: Annotated[dict[str, JsonValue], AfterValidator(_check_options)] = Field(default_factory=dict)
+    steer: Steer | None = None
     tags: dict[str, bool | int | FiniteFloat | str | None] = Field(default_factory=dict)
 
     def __hash__(self) -> int:
@@ -126,7 +128,8 @@ class Model(Runnable):
     @property
     def condition_settings(self) -> dict[str, Any]:
         """Returns the settings that the study gives for how the model is asked."""
-        return self.conditions.settings() | ({"template": self.template} if self.template else {})
+        steer = {"steer": self.steer.settings(self.seed)} if self.steer else {}
+        return self.conditions.settings() | ({"template": self.template} if self.template else {}) | steer
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -142,14 +145,18 @@ class Model(Runnable):
     def _can_be_untrained(self) -> Self:
         if self.untrained and self.hub is None:
             raise ValueError("`untrained` goes with `hub` only")
-        if "seed" in self.model_fields_set and self.hub and not self.untrained and not self.temperature:
+        is_drawn = self.untrained or self.temperature or (self.steer and self.steer.is_random)
+        if "seed" in self.model_fields_set and self.hub and not is_drawn:
             raise ValueError(
-                "`seed` draws random weights or samples answers. Add `untrained: true` or a `temperature`, or remove it"
+                "`seed` draws random weights or samples answers. Add `untrained: true`, a `temperature` or "
+                "`steer: {toward: random}`, or remove it"
             )
         return self
 
     @model_validator(mode="after")
     def _can_be_asked_so(self) -> Self:
+        if self.steer and self.hub is None:
+            raise ValueError("`steer` changes a model's hidden state, so it goes with `hub` only")
         if self.answers and self.condition_settings:
             key = next(iter(self.condition_settings))
             raise ValueError(f"`{key}` says how to ask a model, and imported `answers` are not asked. Use `tags`")

@@ -32,11 +32,15 @@ def _models(plan: Plan, _: object) -> Rows:
             "is_untrained": model.untrained,
             "seed": model.seed if model.untrained else None,
             "baseline": model.baseline,
-            "conditions": json.dumps(model.condition_settings, ensure_ascii=False),
+            "conditions": json.dumps(_conditions(plan, model), ensure_ascii=False),
             "tags": json.dumps(model.tags, ensure_ascii=False),
         }
         for model in project.study.models
     ]
+
+
+def _conditions(plan: Plan, model: Model) -> dict[str, Any]:
+    return model.condition_settings if model.name in plan.errors else plan.project.inputs(model).condition_settings
 
 
 def _revision(plan: Plan, model: Model) -> str | None:
@@ -77,9 +81,10 @@ def _stamps(plan: Plan, _: object) -> Rows:
     analysis_of = {step.name: analysis for analysis in ANALYSES for step in analysis.steps}
     for (asset, name), stamp in plan.partitions.items():
         model = project.study.model(name)
-        hashes = {key: corpora[key].inputs["files"] for key in analysis_of[asset].corpora if key in corpora}
+        steps = analysis_of[asset].steps_for(project.inputs(model))
+        hashes = {key: corpora[key].inputs["files"] for step in steps for key in step.corpora if key in corpora}
         if model.answers:
-            hashes["answers"] = plan.partitions[analysis_of[asset].steps[0].name, name].inputs.get("answers")
+            hashes["answers"] = plan.partitions[steps[0].name, name].inputs.get("answers")
         about = {"source": _source(project.study, model), "revision": _revision(plan, model)}
         rows.append(_stamp_row(name, asset, stamp, hashes) | about)
     return rows

@@ -105,6 +105,8 @@ class Corpus:
             yield rows
 
         notes = Notes()
+        if stamp := self.stamp():
+            return stamp
         with self.workspace.working_on(self.key) as scratch:
             target = self.workspace.corpus(self.key)
             return self.stamp() or write_parquet(target, scratch, self.format.schema, tables(), self.inputs, notes)
