@@ -10,8 +10,9 @@ ui: .venv/installed
 	$(BIN)/glottoscope ui
 
 # One thread per test process: OpenMP threads that compete for a core are many times slower.
+# Three processes keep two cores busy, since the UI's tests mostly wait for Dagster's daemon.
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 check: .venv/installed-dev
 	OMP_NUM_THREADS=1 HF_HUB_OFFLINE=1 $(BIN)/python -m pytest --numprocesses 2 -m "not downloads and not whole_run"

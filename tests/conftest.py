@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -9,6 +10,13 @@ from glottoscope.models.checkpoint import Checkpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_heap():
+    """Each step that loads a model ends with a collection, which would walk all that earlier files have imported."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -45,10 +53,15 @@ def study(mixed_workspace, tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Marks the tests that `make check` leaves out, where their fixtures or parameters show it."""
+    """Marks the tests that `make check` leaves out, where their fixtures or parameters show it.
+
+    The files with whole runs go first, so that no long one is left to run alone at the end.
+    """
     for item in items:
         parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
         if {"corpora", "real"} & set(item.fixturenames) or any(isinstance(value, Checkpoint) for value in parameters):
             item.add_marker("downloads")
         if {"mixed_workspace", "browser", "served"} & set(item.fixturenames):
             item.add_marker("whole_run")
+    long = {item.path for item in items if item.get_closest_marker("whole_run")}
+    items.sort(key=lambda item: item.path not in long)
