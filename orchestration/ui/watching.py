@@ -1,5 +1,7 @@
 """This sensor keeps the UI in step with the study and the workspace. It starts no runs."""
 
+from collections.abc import Iterable
+
 import dagster as dg
 
 from assets.freshness import CHECK, findings
@@ -31,20 +33,27 @@ def watching_sensor(study: ProjectResource, tables: list[str]) -> dg.SensorDefin
             return dg.SensorResult(skip_reason="Nothing has changed.")
         if plan and fingerprint:
             record_plan(instance, plan)
+        shown = _shown_findings(instance, found)
         events = [
             dg.AssetCheckEvaluation(dg.AssetKey(name), CHECK, is_current, description=why)
             for name, (is_current, why) in found.items()
-            if why != _shown_finding(instance, dg.AssetKey(name))
+            if why != shown.get(name)
         ]
         return dg.SensorResult(asset_events=events, cursor=state)
 
     return show_what_is_stale
 
 
-def _shown_finding(instance: dg.DagsterInstance, asset: dg.AssetKey) -> str | None:
-    """Returns what the UI says of the asset now. It shows a check only if that is newer than the asset's last event."""
-    check = instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(asset, CHECK))
-    made = instance.get_latest_materialization_event(asset)
-    if check is None or (made and made.timestamp >= check.create_timestamp):
-        return None
-    return check.evaluation.description if isinstance(check.evaluation, dg.AssetCheckEvaluation) else None
+def _shown_findings(instance: dg.DagsterInstance, assets: Iterable[str]) -> dict[str, str | None]:
+    """Returns what the UI says of each asset. It shows a check only if that is newer than the asset's last event."""
+    keys = [dg.AssetKey(name) for name in assets]
+    checks = instance.event_log_storage.get_latest_asset_check_execution_by_key(
+        [dg.AssetCheckKey(key, CHECK) for key in keys]
+    )
+    made = instance.get_latest_materialization_events(keys)
+    return {
+        key.asset_key.path[0]: check.evaluation.description
+        for key, check in checks.items()
+        if isinstance(check.evaluation, dg.AssetCheckEvaluation)
+        and not ((event := made.get(key.asset_key)) and event.timestamp >= check.create_timestamp)
+    }
