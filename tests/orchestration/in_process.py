@@ -5,10 +5,19 @@ from dagster._core.definitions.data_version import CachingStaleStatusResolver
 from dagster._core.loader import LoadingContextForTest
 
 from glottoscope.planning.opening import open_project
+from orchestration.build.builder import WarehouseBuilder
 from orchestration.definitions import build_definitions
 from orchestration.instance import sync_partitions
+from tests.workspace.counting import make, project_in
 
 ANSWERS = {"generations", "response_languages", "verdicts"}
+
+
+def build(folder):
+    """Makes what is stale and publishes the warehouse, without the seconds of a new process, Dagster and the report."""
+    make(folder)
+    project = project_in(folder)
+    assert not (failed := WarehouseBuilder(project.study.path, project.workspace).build(()).failure), failed
 
 
 class Dagster:

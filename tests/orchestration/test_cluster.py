@@ -16,6 +16,7 @@ from glottoscope.workspace.layout import Workspace
 from orchestration.instance import open_instance
 from orchestration.runs import IN_FLIGHT
 from tests.answers.mock_server import MockServer, echo
+from tests.orchestration.in_process import build
 from tests.orchestration.service import graphql, is_listening, listening_hosts, running_ui
 from tests.studies import add_model, cli, edit_study, free_port, published, query, start, wait_until
 
@@ -111,7 +112,7 @@ def test_a_backfill_survives_a_killed_worker_and_equals_a_single_machine(study, 
             (None, "cpu", "SUCCESS"),
         }
         assert len(server.requests) == len(set(server.prompts)) + 4, "only those in flight were asked again"
-        cli("run", "study.yaml", cwd=study)
+        build(study)
 
     for table in {name for (name,) in query(workspace.root, "show tables")} - {"build", "provenance"}:
         assert query(workspace.root, f"from {table}") == query(study / "results", f"from {table}"), table

@@ -42,44 +42,75 @@ def warehouse_bytes(study):
     return (study / "results" / "warehouse.duckdb").read_bytes()
 
 
-def test_kill_9_at_each_stage(study):
+def run_on_a_full_disk(study):
+    """The first limit stops Dagster's own history, and the second the build."""
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would keep bytecode that the limit had cut
+    for limit in (20_000, 3_000_000):
+        fill_disk = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (limit, limit))
+        command = [COMMAND, "run", "study.yaml"]
+        full = subprocess.run(command, cwd=study, env=variables, capture_output=True, preexec_fn=fill_disk)
+        assert (full.returncode, b"Traceback" in full.stderr, b"free space" in full.stderr) == (1, False, True), full
+
+
+def kill_a_run(study, condition):
+    before, run = warehouse_bytes(study), start("run", "study.yaml", cwd=study)
+    wait_until(lambda: condition() or run.poll() is not None, interval=0.01)
+    family = psutil.Process(run.pid).children(recursive=True)
+    run.kill()
+    assert run.wait() == -signal.SIGKILL, (study / "run.log").read_text()
+    wait_until(lambda: all(not own.is_running() or own.status() == "zombie" for own in family), 10, "orphans to end")
+    assert warehouse_bytes(study) == before
+
+
+def run_twice_at_once_while_a_user_holds_the_warehouse(study):
+    (study / "results" / "warehouse.duckdb").chmod(0o644)
+    with duckdb.connect(study / "results" / "warehouse.duckdb") as held:
+        held.execute("create table mine as select 1")
+        assert (study / "results" / "warehouse.duckdb.wal").exists()
+        runs = [start("run", "study.yaml", cwd=study) for _ in range(2)]
+        assert [run.wait() for run in runs] == [0, 0], (study / "run.log").read_text()
+        assert held.execute("select count(distinct model) from analyses").fetchall() == [(3,)]
+
+
+def run_statuses(study):
+    with open_instance(Workspace.at(study / "results")) as instance:
+        return Counter(run.status.value for run in instance.get_runs())
+
+
+def test_a_full_disk_then_kill_9_at_each_stage_then_two_runs_at_once(study, monkeypatch):
+    """The mishaps follow each other, so that one build shows the recovery from them all."""
     results, before = study / "results", warehouse_bytes(study)
+    write_answers(study / "more.csv", seed=2)
+    add_model(study, name="more", answers=["more.csv"])
+    edit_study(study, lambda settings: settings["models"].pop(1))
+    run_on_a_full_disk(study)
+    assert warehouse_bytes(study) == before
+
     write_csv(study / "open.csv", ("id", "language", "response", "prompt"), [("x", "de", "Ja", "Stimmt das?")])
-    is_slow = True
+    monkeypatch.setenv("KEY", KEY)
+    is_slow, n_failed = True, run_statuses(study)["FAILURE"]
 
     def respond(request):
         if is_slow and len(server.requests) > 100:
             server.hang()
         return echo(request)
 
-    def kill_when(condition):
-        run = start("run", "study.yaml", cwd=study, env={"KEY": KEY})
-        wait_until(lambda: condition() or run.poll() is not None, interval=0.01)
-        family = psutil.Process(run.pid).children(recursive=True)
-        run.kill()
-        assert run.wait() == -signal.SIGKILL, (study / "run.log").read_text()
-        wait_until(
-            lambda: all(not own.is_running() or own.status() == "zombie" for own in family),
-            10,
-            "orphans to end",
-        )
-        assert warehouse_bytes(study) == before
-
     with MockServer(respond) as server, MockServer(passing_judge(lambda _: completion("Yes."))) as judge:
         add_model(study, name="served", endpoint={"url": server.url, "model": "mock", "key_env": "KEY"})
         add_model(study, name="judged", answers=["open.csv"])
-        edit_study(
-            study,
-            lambda s: s.update(limit={"words": 70}, judge={"endpoint": {"url": judge.url, "model": "j"}}),
-        )
-        kill_when(lambda: list(results.glob("tmp/embeddings-decoder/*.draft")))
-        kill_when(lambda: len(server.requests) == 104)  # 100 answered, and 4 waiting
+        edit_study(study, lambda s: s.update(limit={"words": 70}, judge={"endpoint": {"url": judge.url, "model": "j"}}))
+        kill_a_run(study, lambda: list(results.glob("tmp/embeddings-decoder/*.draft")))
+        kill_a_run(study, lambda: len(server.requests) == 104)  # 100 answered, and 4 waiting
         is_slow, dbt_log = False, results / "logs" / "dbt.log"
         dbt_log.write_text("")
-        kill_when(lambda: (results / "dbt" / "building").exists() and "OK created" in dbt_log.read_text())
-        cli("run", "study.yaml", cwd=study, env={"KEY": KEY})
+        kill_a_run(study, lambda: (results / "dbt" / "building").exists() and "OK created" in dbt_log.read_text())
+        write_answers(study / "more.csv", seed=3)
+        run_twice_at_once_while_a_user_holds_the_warehouse(study)
 
-    assert published(results) == {"decoder", "encoder", "imported", "served", "judged"}
+    assert "Traceback" not in (study / "run.log").read_text()
+    assert published(results) == {"decoder", "imported", "more", "served", "judged"}
+    assert query(results, "select count(*) from language_similarity where model = 'encoder'") == [(0,)]
+    assert (results / "parquet" / "embeddings" / "model=encoder" / "data.parquet").exists()
     assert query(results, "select distinct n_items from language_similarity where unit = 'word'") == [(70,)]
     assert query(results, "select count(*) from responses where response = 'Answer to ' || prompt") == [(288,)]
     assert {prompt for prompt, count in Counter(server.prompts).items() if count > 1} == set(server.prompts[100:104])
@@ -87,36 +118,8 @@ def test_kill_9_at_each_stage(study):
     assert server.requests[-1].headers["authorization"] == f"Bearer {KEY}"
     assert [path for path, content in contents(study).items() if KEY.encode() in content] == []
     assert list((results / "tmp").iterdir()) == []
-
-    with open_instance(Workspace.at(results)) as instance:
-        statuses = Counter(run.status.value for run in instance.get_runs())
-    assert (statuses.keys(), statuses["FAILURE"]) == ({"SUCCESS", "FAILURE"}, 3)
-
-
-def test_a_full_disk_then_two_runs_at_once_while_a_user_holds_the_warehouse(study):
-    results, before = study / "results", warehouse_bytes(study)
-    write_answers(study / "more.csv", seed=2)
-    add_model(study, name="more", answers=["more.csv"])
-    edit_study(study, lambda settings: settings["models"].pop(1))
-
-    # The first limit stops Dagster's own history, and the second the build.
-    for limit in (20_000, 3_000_000):
-        fill_disk = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (limit, limit))
-        full = subprocess.run([COMMAND, "run", "study.yaml"], cwd=study, capture_output=True, preexec_fn=fill_disk)
-        assert (full.returncode, b"Traceback" in full.stderr, b"free space" in full.stderr) == (1, False, True), full
-        assert warehouse_bytes(study) == before
-
-    write_answers(study / "more.csv", seed=3)
-    (results / "warehouse.duckdb").chmod(0o644)
-    with duckdb.connect(results / "warehouse.duckdb") as held:
-        held.execute("create table mine as select 1")
-        assert (results / "warehouse.duckdb.wal").exists()
-        runs = [start("run", "study.yaml", cwd=study) for _ in range(2)]
-        assert [run.wait() for run in runs] == [0, 0], (study / "run.log").read_text()
-        assert held.execute("select count(distinct model) from analyses").fetchall() == [(3,)]
-    assert published(results) == {"decoder", "imported", "more"}
-    assert query(results, "select count(*) from language_similarity where model = 'encoder'") == [(0,)]
-    assert (results / "parquet" / "embeddings" / "model=encoder" / "data.parquet").exists()
+    statuses = run_statuses(study)
+    assert (statuses.keys(), statuses["FAILURE"]) == ({"SUCCESS", "FAILURE"}, n_failed + 3)
 
 
 def test_a_failing_or_killed_model_does_not_stop_those_beside_or_behind_it(study):

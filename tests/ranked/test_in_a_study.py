@@ -8,7 +8,8 @@ from glottoscope.planning.plan import Plan
 from glottoscope.ranked.analysis import CHOICE_RANKINGS
 from glottoscope.steps.growth import estimate
 from tests.models.tiny import save_tiny_model
-from tests.studies import STARTER, cli, query, write_csv, write_study
+from tests.orchestration.in_process import build
+from tests.studies import STARTER, query, write_csv, write_study
 from tests.workspace.counting import make, project_in, rows
 
 
@@ -53,7 +54,7 @@ def test_a_data_set_that_is_both_answered_and_ranked_needs_two_names(tmp_path):
 @pytest.mark.whole_run
 def test_the_verdicts_reach_every_table(tmp_path):
     count = write_ranked_study(tmp_path, {"sentences": "starter"}, thresholds=[1], limit={"sentences": 8})
-    cli("run", "study.yaml", cwd=tmp_path)
+    build(tmp_path)
     results, stored = tmp_path / "results", rows(tmp_path, "choice_rankings")
     answers = query(results, "select choice, is_correct, gold, log_probabilities from ranked_answers")
     assert len(answers) == count
