@@ -1,4 +1,4 @@
-"""Each command that is at work in a workspace holds a lock of the operating system's, which a crash frees."""
+"""Each command that is at work in a workspace holds a lock, which a crash frees."""
 
 import os
 import uuid
@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from glottoscope import locks
 from glottoscope.errors import GlottoscopeError
 from glottoscope.workspace.layout import Workspace
 
@@ -17,7 +16,7 @@ def using_workspace(workspace: Workspace, study: Path) -> Iterator[None]:
     """Admits any number of commands and runs of one study. Two studies would keep replacing each other's results."""
     own, named = os.fsencode(study.resolve()), workspace.root / "locks" / "study.txt"
     with ExitStack() as held:
-        with workspace.lock("users"):
+        with workspace.holding("users"):
             other = named.read_bytes() if named.exists() else own
             if _is_held(workspace, "user") and other != own:
                 raise GlottoscopeError(
@@ -41,23 +40,14 @@ def is_command_running(workspace: Workspace) -> bool:
 
 @contextmanager
 def _holding(workspace: Workspace, kind: str) -> Iterator[None]:
-    lock = FileLock(workspace.root / "locks" / f"{kind}-{uuid.uuid4().hex}.lock", thread_local=False)
+    name = f"{kind}-{uuid.uuid4().hex}"
     try:
-        with lock:
+        with workspace.holding(name):
             yield
     finally:
-        Path(lock.lock_file).unlink(missing_ok=True)
+        workspace.lock_path(name).unlink(missing_ok=True)
 
 
 def _is_held(workspace: Workspace, kind: str) -> bool:
-    return not all(map(is_free, (workspace.root / "locks").glob(f"{kind}-*.lock")))
-
-
-def is_free(lock: Path) -> bool:
-    """Says whether the process that held the lock has ended, and if so removes the lock's file."""
-    try:
-        with FileLock(lock, timeout=0):
-            lock.unlink(missing_ok=True)
-    except Timeout:
-        return False
-    return True
+    names = {path.name.partition(".")[0] for path in (workspace.root / "locks").glob(f"{kind}-*")}
+    return any(locks.is_held(workspace.lock_path(name), remove_if_free=True) for name in names)

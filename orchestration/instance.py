@@ -1,4 +1,4 @@
-"""The workspace's Dagster instance, which keeps the history of runs in SQLite or, on a cluster, in PostgreSQL."""
+"""The workspace's Dagster instance keeps the history of runs in SQLite or, on a cluster, in PostgreSQL."""
 
 import glob
 import logging
@@ -23,7 +23,7 @@ _NO_CAPTURE = {"module": "dagster.core.storage.noop_compute_log_manager", "class
 
 def prepare_home(workspace: Workspace) -> Path:
     """Returns DAGSTER_HOME, with the package's settings unless the workspace has its own."""
-    home, own = workspace.root / "dagster", workspace.root / "dagster.yaml"
+    home, own = workspace.for_databases / "dagster", workspace.root / "dagster.yaml"
     settings = own if own.exists() else Path(__file__).with_name("dagster.yaml")
     write_text(home / "dagster.yaml", settings.read_text(encoding="utf-8"))
     if glob.escape(str(home)) == str(home):
@@ -38,9 +38,9 @@ def prepare_home(workspace: Workspace) -> Path:
 def open_instance(workspace: Workspace) -> dg.DagsterInstance:
     """Opens the instance for runs in this process, whose output stays on the terminal."""
     # Two first runs at once would both create SQLite's tables.
-    with workspace.lock("instance"):
+    with workspace.holding("instance"):
         home = prepare_home(workspace)
-        _replace_damaged_history(workspace.root / "dagster")
+        _replace_damaged_history(workspace.for_databases / "dagster")
         try:
             instance = dg.DagsterInstance.local_temp(str(home), overrides={"compute_logs": _NO_CAPTURE})
         except Exception as error:  # each storage fails in its own way

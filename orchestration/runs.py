@@ -1,16 +1,15 @@
 """Dagster's runs are told apart here: which are in flight, which have died, and what a failed one had tried."""
 
 import time
-from pathlib import Path
 
 import dagster as dg
-from filelock import FileLock
+from filelock import BaseFileLock
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.locks import is_held
 from glottoscope.planning.project import Project
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace
-from orchestration.commands import is_free
 
 IN_FLIGHT = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 PARTITION_TAG = "dagster/partition"
@@ -18,7 +17,7 @@ COMMAND_TAG = "glottoscope/command"
 INPUTS_TAG = "glottoscope/inputs"
 STARTED_AT = "GLOTTOSCOPE_UI_STARTED_AT"  # a variable, so that it outlasts a reload of the definitions
 _START_SECONDS = 300
-_held: dict[str, FileLock] = {}
+_held: dict[str, BaseFileLock] = {}
 
 
 def runs_in_flight(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:
@@ -43,11 +42,10 @@ def inputs_of(project: Project, name: str) -> str:
 def mark_alive(workspace: Workspace, run_id: str) -> None:
     """Holds a lock until this process ends or starts another run. Releasing it earlier would look like death."""
     for earlier in _held.keys() - {run_id}:
-        lock = _held.pop(earlier)
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
+        _held.pop(earlier).release()
+        workspace.lock_path(f"run-{earlier}").unlink(missing_ok=True)
     if run_id not in _held:
-        _held[run_id] = FileLock(_run_lock(workspace, run_id), thread_local=False)
+        _held[run_id] = workspace.lock(f"run-{run_id}")
         _held[run_id].acquire()
 
 
@@ -63,7 +61,7 @@ def settle_runs(instance: dg.DagsterInstance, workspace: Workspace, launcher_sta
             backfill = instance.get_backfill(run.tags.get("dagster/backfill", "")) if launcher_started else None
             if backfill and backfill.status.name.startswith("CANCEL"):
                 instance.report_run_canceled(run, "Its backfill was cancelled.")
-        elif _should_hold_its_lock(instance, record, launcher_started) and is_free(_run_lock(workspace, run.run_id)):
+        elif _should_hold_its_lock(instance, record, launcher_started) and _has_died(workspace, run.run_id):
             latest = instance.get_run_by_id(run.run_id)
             if latest and latest.status == dg.DagsterRunStatus.CANCELING:
                 instance.report_run_canceled(latest, "The run's process died. What it finished is kept.")
@@ -81,5 +79,5 @@ def _should_hold_its_lock(instance: dg.DagsterInstance, record: dg.RunRecord, la
     return is_overdue and not is_with_celery
 
 
-def _run_lock(workspace: Workspace, run_id: str) -> Path:
-    return workspace.root / "locks" / f"run-{run_id}.lock"
+def _has_died(workspace: Workspace, run_id: str) -> bool:
+    return not is_held(workspace.lock_path(f"run-{run_id}"), remove_if_free=True)

@@ -12,13 +12,13 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 import yaml
-from filelock import FileLock
 from platformdirs import user_cache_path
 from pydantic import Field
 
 from glottoscope.corpora.selection import Languages
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
+from glottoscope.locks import holding
 from glottoscope.study.base import Settings
 
 _GITHUB = "https://raw.githubusercontent.com"
@@ -128,7 +128,7 @@ def download(file: RemoteFile) -> None:
     pooch.get_logger().setLevel(logging.WARNING)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(data_folder() / ".download.lock"):
+        with holding(data_folder() / ".download.lock", "a download"):
             if all(path.exists() for path in file.paths):
                 return
             bar, login = DownloadBar(file.file), None if file.url else _mirror()[1]

@@ -1,17 +1,21 @@
-"""The workspace folder: where things are, and who may write them."""
+"""The layout says where things are in the workspace folder, and who may write them."""
 
+import errno
+import filecmp
+import hashlib
 import json
-import logging
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, Timeout
 
+from glottoscope import locks
 from glottoscope.errors import GlottoscopeError
 
 FORMAT_VERSION = 4
@@ -45,12 +49,13 @@ class Workspace:
             taken = [
                 name for name in (*_OWN_FOLDERS, self.warehouse.name, self.report.name) if (self.root / name).exists()
             ]
-            if taken and not (self.root / MARKER).exists():  # another run may just have made both
+            if not taken:
+                self.mark()
+            # Another run may just have made both. The folder is listed, as NFS remembers that a name was absent.
+            elif self.root / MARKER not in self.root.iterdir():
                 raise GlottoscopeError(
                     f"{self.root} is not a workspace, but already has {taken[0]}. Choose another --workspace."
                 )
-        if not (self.root / MARKER).exists():
-            self.mark()
         if self.format_version == FORMAT_VERSION:  # otherwise the migration first checks that the names are free
             for name in _OWN_FOLDERS:
                 (self.root / name).mkdir(exist_ok=True)
@@ -84,7 +89,33 @@ class Workspace:
     @property
     def draft(self) -> Path:
         """The draft is the last build with its working tables, beside its dbt project. profiles.yml has its name."""
-        return self.root / "dbt" / "draft.duckdb"
+        return self.for_databases / "dbt" / "draft.duckdb"
+
+    @property
+    def has_locks(self) -> bool:
+        return locks.has_locks(self.root)
+
+    @property
+    def for_databases(self) -> Path:
+        """The folder in which DuckDB and SQLite open files. They need locks, so without those it is on a local disk."""
+        if self.has_locks:
+            return self.root
+        place = hashlib.sha256(os.fsencode(self.root.resolve())).hexdigest()[:16]
+        folder = Path(tempfile.gettempdir(), f"glottoscope-{os.getuid()}-{place}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if folder.lstat().st_uid != os.getuid() or not locks.has_locks(folder):
+            raise GlottoscopeError(
+                f"{self.root} has no working file locks, and {folder} cannot stand in for it. "
+                "Set TMPDIR to a folder of your own on a local disk."
+            )
+        return folder
+
+    def warehouse_to_open(self) -> Path:
+        """Returns the warehouse or, where DuckDB cannot open that, an up-to-date copy of it in `for_databases`."""
+        copy = self.for_databases / self.warehouse.name
+        if copy != self.warehouse and not (copy.exists() and filecmp.cmp(self.warehouse, copy)):
+            _copy_into_place(self.warehouse, copy)
+        return copy
 
     def corpus(self, key: str) -> Path:
         return self.root / "parquet" / "corpora" / f"{key}.parquet"
@@ -103,44 +134,41 @@ class Workspace:
         """Each model writes its own file, and reads all those of the same weights or judge."""
         return self.root / "journals" / identity[:32] / f"{asset}.{model}.jsonl"
 
-    def lock(self, name: str) -> FileLock:
-        return FileLock(self.root / "locks" / f"{name}.lock")
+    def lock(self, name: str) -> BaseFileLock:
+        return locks.file_lock(self.lock_path(name))
+
+    def lock_path(self, name: str) -> Path:
+        return self.root / "locks" / f"{name}.lock"
+
+    def holding(self, name: str) -> AbstractContextManager[None]:
+        """Waits for the lock of that name, and holds it."""
+        return locks.holding(self.lock_path(name), name)
 
     @contextmanager
-    def working_on(self, name: str) -> Iterator[Path]:
+    def working_on(self, name: str, with_databases: bool = False) -> Iterator[Path]:
         """Holds the lock of that name, and yields an empty scratch folder that goes with it."""
-        lock, scratch = self.lock(name), self.root / "tmp" / name
-        try:
-            lock.acquire(timeout=2)
-        except Timeout:
-            logging.getLogger(__name__).warning("Waiting for another run, which is working on %s", name)
-            lock.acquire()
-        try:
-            shutil.rmtree(scratch, ignore_errors=True)
-            scratch.mkdir(parents=True, exist_ok=True)
-            yield scratch
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-            lock.release()
+        folder = (self.for_databases if with_databases else self.root) / "tmp" / name
+        # A run that lost its lease may still write for a moment, so it must not know the next holder's folder.
+        scratch = folder if self.has_locks else folder / uuid.uuid4().hex
+        with self.holding(name):
+            try:
+                shutil.rmtree(folder, ignore_errors=True)
+                scratch.mkdir(parents=True, exist_ok=True)
+                yield scratch
+            finally:
+                shutil.rmtree(scratch, ignore_errors=True)
+                with suppress(OSError):
+                    folder.rmdir()
 
     def work_in_progress(self) -> list[str]:
         """Lists what other processes are `working_on`."""
-        names = []
-        for scratch in self.root.glob("tmp/*"):
-            try:
-                self.lock(scratch.name).acquire(timeout=0).lock.release()
-            except Timeout:
-                names.append(scratch.name)
-        return names
+        return [own.name for own in self.root.glob("tmp/*") if locks.is_held(self.lock_path(own.name))]
 
     def sweep(self) -> None:
         """Removes what killed runs left in their scratch folders."""
         for scratch in (self.root / "tmp").iterdir():
-            try:
-                with self.lock(scratch.name).acquire(timeout=0):
-                    shutil.rmtree(scratch, ignore_errors=True)
-            except Timeout:
-                continue
+            with suppress(Timeout), self.lock(scratch.name).acquire(timeout=0):
+                shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _format_version(marker: Path) -> int:
@@ -162,11 +190,22 @@ def refuse_newer(version: int, place: Path) -> None:
 
 
 def move_into_place(finished: Path, target: Path) -> None:
-    """Readers see the old file or the new one, never a part, even after a power cut."""
+    """Moves the file so that readers see the old one or the new one, never a part, even after a power cut."""
     with finished.open("rb") as file:
         os.fsync(file.fileno())
     target.parent.mkdir(parents=True, exist_ok=True)
-    finished.replace(target)
+    try:
+        finished.replace(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _copy_into_place(finished, target)
+        finished.unlink()
+
+
+def _copy_into_place(source: Path, target: Path) -> None:
+    with _drafting(target) as draft:
+        shutil.copy2(source, draft)
 
 
 def share_file(source: Path, target: Path) -> Path:
@@ -184,10 +223,17 @@ def write_text(target: Path, text: str) -> None:
 
 
 def write_bytes(target: Path, content: bytes) -> None:
+    with _drafting(target) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def _drafting(target: Path) -> Iterator[Path]:
+    """Yields a path beside the target. The file that is written there then takes the target's place."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
     try:
-        draft.write_bytes(content)
+        yield draft
         move_into_place(draft, target)
     finally:
         draft.unlink(missing_ok=True)
