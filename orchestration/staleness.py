@@ -6,7 +6,7 @@ model's partitions goes stale, and the partitions that are still current are the
 """
 
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 
 import dagster as dg
 
@@ -25,46 +25,69 @@ _VERSION, _CODE = "dagster/data_version", "dagster/code_version"
 _INPUT_VERSION, _INPUT_EVENT = "dagster/input_data_version/", "dagster/input_event_pointer/"
 _SPECS = {spec.key.path[0]: spec for analysis in ANALYSES for spec in specs(analysis)}
 Records = dict[str, dg.EventLogRecord | None]  # asset -> its latest event
+States = dict[str, Stamp | str | None]  # by step
 
 
 def record_plan(instance: dg.DagsterInstance, plan: Plan, only: Collection[str] | None = None) -> None:
-    """Records what the history lacks, for all models or `only` these. A model with a run in flight is left to it."""
+    """Records what the history lacks, for all models or `only` these. A model with a run in flight is left to it.
+
+    A query costs far more than a row, so it goes asset by asset, and asks for all models at once.
+    """
     sync_partitions(instance, plan.project.study)
     shared: Records = {}
     for key, version, metadata in source_versions(plan):
         shared[key] = _latest(instance, key)
         if _tags(shared[key]).get(_VERSION) != version:
-            shared[key] = _report(instance, dg.AssetObservation(key, metadata=metadata, tags={_VERSION: version}))
+            instance.report_runless_asset_event(dg.AssetObservation(key, metadata=metadata, tags={_VERSION: version}))
+            shared[key] = _latest(instance, key)
     busy = {run.tags.get(PARTITION_TAG) for run in runs_in_flight(instance)}
     models = [own for own in plan.project.study.models if own.name not in busy and (only is None or own.name in only)]
-    recorded = {model: _record_model(instance, plan, model, shared) for model in models}
+    states = {model.name: _states(plan, model) for model in models}
+    latest = {model.name: shared | dict.fromkeys((MODEL_INPUTS, *STEPS)) for model in models}
 
-    # An asset's page shows its latest event, which should have a row count and a preview if any partition has.
-    for name, step in STEPS.items():
-        model = next((own for own in models if (name, own.name) in plan.partitions), None)
-        if model and _tags(_latest(instance, name)).get(_VERSION) == NOT_APPLICABLE:
-            _record_partition(instance, plan, step, model, plan.partitions[name, model.name], recorded[model])
+    def read(asset: str, names: Iterable[str]) -> None:
+        for name, record in _latest_of_models(instance, asset, names).items():
+            latest[name][asset] = record
 
+    def report(asset: str, events: list[dg.AssetObservation] | list[dg.AssetMaterialization]) -> None:
+        for event in events:
+            instance.report_runless_asset_event(event)
+        read(asset, (str(event.partition) for event in events))
 
-def _record_model(instance: dg.DagsterInstance, plan: Plan, model: Model, shared: Records) -> Records:
-    """Returns the latest events of the model's partitions and of their sources."""
-    states = _states(plan, model)
-    latest = shared | {name: _latest(instance, name, model.name) for name in (MODEL_INPUTS, *STEPS)}
-    looks_fresh = [name for name in STEPS if not states[name] and _has_seen(latest, name, MODEL_INPUTS)]
-    if looks_fresh or not latest[MODEL_INPUTS]:
-        why = plan.errors.get(model.name) or "; ".join(dict.fromkeys(plan.work.get(model.name, {}).values()))
-        metadata, tags = {"change": why} if looks_fresh else {}, {_VERSION: uuid.uuid4().hex}
-        latest[MODEL_INPUTS] = _report(instance, dg.AssetObservation(MODEL_INPUTS, None, metadata, model.name, tags))
-    for name, step in STEPS.items():
-        if state := states[name]:
-            tags, version = _tags(latest[name]), state.id if isinstance(state, Stamp) else NOT_APPLICABLE
-            is_same = (tags.get(_VERSION), tags.get(_CODE)) == (version, _SPECS[name].code_version)
-            if not is_same or not all(_has_seen(latest, name, parent) for parent in _parents(name)):
-                latest[name] = _record_partition(instance, plan, step, model, state, latest)
-    return latest
+    for asset in (MODEL_INPUTS, *STEPS):
+        read(asset, latest)
+    report(MODEL_INPUTS, [own for name in latest if (own := _new_inputs(plan, name, states[name], latest[name]))])
+    for asset, step in STEPS.items():
+        due = [own for own in models if _is_unrecorded(asset, states[own.name][asset], latest[own.name])]
+        # An asset's page shows its latest event, which should have a row count and a preview if any partition has.
+        due.sort(key=lambda own: isinstance(states[own.name][asset], Stamp))
+        shown = next((own for own in models if (asset, own.name) in plan.partitions), None)
+        if shown and not (due and isinstance(states[due[-1].name][asset], Stamp)):
+            due += [shown] if due or _tags(_latest(instance, asset)).get(_VERSION) == NOT_APPLICABLE else []
+        report(asset, [_materialization(plan, step, own, states[own.name][asset], latest[own.name]) for own in due])
 
 
-def _states(plan: Plan, model: Model) -> dict[str, Stamp | str | None]:
+def _new_inputs(plan: Plan, model: str, states: States, latest: Records) -> dg.AssetObservation | None:
+    """Returns a new version of the model's inputs, if it has none or if a stale partition looks fresh without it."""
+    looks_fresh = any(not states[name] and _has_seen(latest, name, MODEL_INPUTS) for name in STEPS)
+    if not looks_fresh and latest[MODEL_INPUTS]:
+        return None
+    why = plan.errors.get(model) or "; ".join(dict.fromkeys(plan.work.get(model, {}).values()))
+    return dg.AssetObservation(
+        MODEL_INPUTS, None, {"change": why} if looks_fresh else {}, model, {_VERSION: uuid.uuid4().hex}
+    )
+
+
+def _is_unrecorded(asset: str, state: Stamp | str | None, latest: Records) -> bool:
+    """Says whether the partition is current or does not apply, and the history does not show it so."""
+    if not state:
+        return False
+    tags, version = _tags(latest[asset]), state.id if isinstance(state, Stamp) else NOT_APPLICABLE
+    is_same = (tags.get(_VERSION), tags.get(_CODE)) == (version, _SPECS[asset].code_version)
+    return not is_same or not all(_has_seen(latest, asset, parent) for parent in _parents(asset))
+
+
+def _states(plan: Plan, model: Model) -> States:
     """Returns for each step its current stamp, or the reason why it does not apply, or None if it is stale."""
     reasons = {
         own.analysis: own.note for own in plan.statuses if (own.model, own.status) == (model.name, NOT_APPLICABLE)
@@ -83,9 +106,9 @@ def _states(plan: Plan, model: Model) -> dict[str, Stamp | str | None]:
     }
 
 
-def _record_partition(
-    instance: dg.DagsterInstance, plan: Plan, step: Step, model: Model, state: Stamp | str, latest: Records
-) -> dg.EventLogRecord | None:
+def _materialization(
+    plan: Plan, step: Step, model: Model, state: Stamp | str | None, latest: Records
+) -> dg.AssetMaterialization:
     version, metadata = describe_partition(plan.project, step, model, state)
     metadata.setdefault("status", "Found current in the workspace, and not made again.")
     tags = {_VERSION: version, _CODE: str(_SPECS[step.name].code_version)}
@@ -93,7 +116,7 @@ def _record_partition(
         event = latest[parent]
         tags[_INPUT_VERSION + parent] = _tags(event).get(_VERSION, "NULL")
         tags[_INPUT_EVENT + parent] = str(event.storage_id) if event else "NULL"
-    return _report(instance, dg.AssetMaterialization(step.name, metadata["status"], metadata, model.name, tags))
+    return dg.AssetMaterialization(step.name, metadata["status"], metadata, model.name, tags)
 
 
 def _parents(asset: str) -> list[str]:
@@ -106,17 +129,25 @@ def _has_seen(latest: Records, asset: str, parent: str) -> bool:
     return bool(seen) and (event is None or (seen.isdigit() and int(seen) >= event.storage_id))
 
 
-def _latest(instance: dg.DagsterInstance, asset: str, model: str | None = None) -> dg.EventLogRecord | None:
+def _latest(instance: dg.DagsterInstance, asset: str) -> dg.EventLogRecord | None:
+    return next(iter(_newest(instance, asset, None, 1)), None)
+
+
+def _latest_of_models(instance: dg.DagsterInstance, asset: str, models: Iterable[str]) -> dict[str, dg.EventLogRecord]:
+    """Returns the asset's latest event for each of these models that has one."""
+    found: dict[str, dg.EventLogRecord] = {}
+    waiting = set(models)
+    while waiting and (records := _newest(instance, asset, sorted(waiting), len(waiting))):
+        found |= {str(record.partition_key): record for record in reversed(records)}
+        waiting -= found.keys()
+    return found
+
+
+def _newest(
+    instance: dg.DagsterInstance, asset: str, models: list[str] | None, limit: int
+) -> Sequence[dg.EventLogRecord]:
     fetch = instance.fetch_materializations if asset in STEPS else instance.fetch_observations
-    records = fetch(dg.AssetRecordsFilter(dg.AssetKey(asset), [model] if model else None), limit=1).records
-    return records[0] if records else None
-
-
-def _report(
-    instance: dg.DagsterInstance, event: dg.AssetObservation | dg.AssetMaterialization
-) -> dg.EventLogRecord | None:
-    instance.report_runless_asset_event(event)
-    return _latest(instance, event.asset_key.path[0], event.partition)
+    return fetch(dg.AssetRecordsFilter(dg.AssetKey(asset), models), limit).records
 
 
 def _tags(record: dg.EventLogRecord | None) -> dict[str, str]:
