@@ -1,4 +1,4 @@
-"""Child processes that cannot outlive their parent: `python -m glottoscope.child MODULE:FUNCTION ARGUMENTS...`.
+"""These child processes cannot outlive their parent: `python -m glottoscope.child MODULE:FUNCTION ARGUMENTS...`.
 
 The parent holds the child's standard input open. However the parent ends, kill -9 included, that pipe closes, and the
 child kills its own process group.
@@ -30,14 +30,14 @@ def running(
     stderr: Stream = None,
     without: tuple[str, ...] = (),
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Calls `entry` in a new process, which lacks the variables whose names start with one of `without`.
+    """Calls `entry` in a new process, which lacks each variable whose `NAME=` starts with one of `without`.
 
     On leaving, a child that is still at work is interrupted, and killed if it does not stop.
     """
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, entry, *map(str, arguments)],
         cwd=folder,
-        env={name: value for name, value in os.environ.items() if not name.startswith(without)},
+        env={name: value for name, value in os.environ.items() if not f"{name}=".startswith(without)},
         stdin=subprocess.PIPE,
         stdout=stdout,
         stderr=stderr,
@@ -69,6 +69,8 @@ def _end_with_parent(pipe: int) -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, args=(os.dup(0),), daemon=True).start()
+    # A shell's background job ignores interrupts, and so would its children, which are stopped with one.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     import_ours("orchestration")
     sys.argv = sys.argv[1:]
     pkgutil.resolve_name(sys.argv[0])()

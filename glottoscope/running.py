@@ -1,8 +1,9 @@
-"""`glottoscope.run`, which runs the command in a process of its own so that the caller's is left as it was."""
+"""The command starts here, from a shell or from `glottoscope.run`. The library only names its entry points."""
 
 import codecs
 import json
 import os
+import pkgutil
 import re
 import subprocess
 import sys
@@ -17,11 +18,23 @@ from glottoscope import child
 from glottoscope.errors import GlottoscopeError
 
 # With a training launcher's variables, transformers would take the child for one of the launcher's ranks.
-_OF_LAUNCHERS = ("RANK", "LOCAL_RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "ACCELERATE_", "FSDP_", "TORCHELASTIC_")
+_OF_LAUNCHERS = (
+    *(f"{scope}{name}=" for scope in ("", "LOCAL_", "GROUP_", "ROLE_") for name in ("RANK", "WORLD_SIZE")),
+    *("MASTER_ADDR=", "MASTER_PORT=", "TORCHELASTIC_", "ACCELERATE_", "FSDP_", "PARALLELISM_CONFIG_"),
+    *("PMI_", "OMPI_COMM_WORLD_", "MV2_COMM_WORLD_", "MPI_LOCAL"),
+)
+
+
+def main() -> None:
+    """Runs the `glottoscope` command, even if the user has a module named `orchestration` on the path."""
+    child.import_ours("orchestration")
+    pkgutil.resolve_name("orchestration.cli:main")()
 
 
 def run(study: str | Path | Mapping[str, Any] | None = None, workspace: str | Path = "results") -> None:
     """Makes what is missing or stale, builds and tests the warehouse and writes the report, as `glottoscope run` does.
+
+    It works in a process of its own, so the caller's is left as it was.
 
     `study` is the path of a study file, or a dict with the same keys whose paths are relative to the current folder.
     With none, the starter is run. Raises GlottoscopeError where the command would fail. If only some models fail, the

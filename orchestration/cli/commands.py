@@ -1,4 +1,4 @@
-"""The `glottoscope` command. Each subcommand imports what it needs, so that `--help` and `sql` start at once."""
+"""Each subcommand of `glottoscope` imports what it needs, so that `--help` and `sql` start at once."""
 
 import json
 import sqlite3
@@ -12,12 +12,17 @@ import click
 
 import glottoscope
 from glottoscope.errors import GlottoscopeError, describe_os_error
+from orchestration.cli.stopping import stoppable
 
 if TYPE_CHECKING:
     from glottoscope.planning.project import Project
 
 _PRESETS = Path(glottoscope.__file__).with_name("presets")
 _FORMATS = ["table", "csv", "json", "latex", "markdown"]
+_NO_LOCKS = (
+    "Warning: the file system of {} has no working file locks. Runs take turns through lock files, and one that was "
+    "killed on another host holds its locks for up to {} seconds more. The databases are built in the temporary folder."
+)
 
 
 @contextmanager
@@ -70,21 +75,28 @@ def _copy_new(template: Path, target: Path) -> None:
 
 def _open(study: str | None, workspace: str, for_writing: bool = True) -> "Project":
     """Opens the project. A command that writes keeps other studies out of the workspace until it ends."""
+    from glottoscope.locks import LEASE_SECONDS
     from glottoscope.planning.opening import open_project
     from orchestration.commands import using_workspace
 
     project = open_project(study, workspace, for_writing)
     if for_writing:
+        if not project.workspace.has_locks:
+            click.echo(_NO_LOCKS.format(project.workspace.root, LEASE_SECONDS), err=True)
         click.get_current_context().with_resource(using_workspace(project.workspace, project.study.path))
     return project
 
 
 @main.command()
 @_study_and_workspace
-@click.option("--model", "names", multiple=True, metavar="NAME", help="Compute only this model. Can be repeated.")
+@click.option("--model", "names", multiple=True, metavar="NAME", help="Compute only this model or series. Repeatable.")
 @click.option("--force", is_flag=True, help="Compute the named models again, and ask their servers again too.")
 @click.option("--dry-run", is_flag=True, help="List what would run and why, with tokens, downloads and disk space.")
-def run(study: str | None, workspace: str, names: tuple[str, ...], force: bool, dry_run: bool) -> None:
+@click.option("--no-publish", is_flag=True, help="Only compute, as a job of an array does. Many can run at once.")
+@stoppable()
+def run(
+    study: str | None, workspace: str, names: tuple[str, ...], force: bool, dry_run: bool, no_publish: bool
+) -> None:
     """Compute what is missing or stale, then build and test the warehouse and write the report.
 
     With no STUDY, the starter study. The exit code is 1 after a failure, and otherwise 3 if a requirement of the study
@@ -93,14 +105,24 @@ def run(study: str | None, workspace: str, names: tuple[str, ...], force: bool, 
     if force and not names:
         raise GlottoscopeError("--force replaces finished work, so name each model to compute again with --model.")
     project = _open(study, workspace, for_writing=not dry_run)
-    models = [project.study.model(name) for name in dict.fromkeys(names)] or list(project.study.models)
+    chosen = [project.study.model(name) for name in dict.fromkeys(names)] or list(project.study.models)
     if dry_run:
         from orchestration.cli.dry_run import describe_run
 
-        sys.exit(0 if describe_run(project, models, force) else 1)
-    from orchestration.cli.run import exit_code, run_study
+        sys.exit(0 if describe_run(project, chosen, force) else 1)
+    from orchestration.cli.run import exit_code, run_study, run_without_publishing
 
-    sys.exit(exit_code(project, run_study(project, models, force)))
+    if no_publish:
+        sys.exit(1 if run_without_publishing(project, chosen, force) else 0)
+    sys.exit(exit_code(project, run_study(project, chosen, force)))
+
+
+@main.command()
+@_study_and_workspace
+def models(study: str | None, workspace: str) -> None:
+    """List the names of the models, one a line, with each checkpoint of a series."""
+    for model in _open(study, workspace, for_writing=False).study.models:
+        click.echo(model.name)
 
 
 def run_for_caller() -> None:
@@ -109,7 +131,7 @@ def run_for_caller() -> None:
 
     study, workspace, failure = sys.argv[1:]
     try:
-        with _own_errors(), click.Context(run):
+        with _own_errors(), stoppable(), click.Context(run):
             project = _open(study, workspace)
             if failed := run_study(project, project.study.models, is_forced=False):
                 raise GlottoscopeError("\n".join(f"{name}: {' '.join(messages)}" for name, messages in failed.items()))

@@ -2,21 +2,23 @@
 
 import logging
 import os
+import socket
 import sys
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from glottoscope.workspace.layout import Workspace
 
-_KEPT_LOGS = 20
+_KEPT_LOGS, _KEPT_FOR = 20, timedelta(days=7)
 
 
 def new_log(workspace: Workspace) -> Path:
-    """Returns the path for this run's log, and deletes the oldest logs."""
-    folder = workspace.root / "logs"
+    """Returns the path for this run's log, and deletes old ones. Recent ones stay, as their jobs may be running."""
+    folder, now = workspace.root / "logs", datetime.now()
     for old in sorted(folder.glob("run-*.log"))[: -_KEPT_LOGS + 1]:
-        old.unlink(missing_ok=True)
-    return folder / f"run-{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}.log"
+        if old.name < f"run-{now - _KEPT_FOR:%Y%m%d}":
+            old.unlink(missing_ok=True)
+    return folder / f"run-{now:%Y%m%d-%H%M%S}-{socket.gethostname()}-{os.getpid()}.log"
 
 
 def log_to(file: Path) -> None:
@@ -33,6 +35,10 @@ def log_to(file: Path) -> None:
     console.setLevel(logging.WARNING)
     logging.getLogger("glottoscope").handlers = [console]
     quieten_libraries()
+
+
+def describe_crash(step: str, cause: str) -> str:
+    return f"{step} failed with {cause} (the workspace's logs folder has the traceback)"
 
 
 def quieten_libraries() -> None:

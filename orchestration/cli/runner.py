@@ -13,6 +13,8 @@ from assets.warehouse import leaving_out
 from glottoscope.planning.analyses import ANALYSES
 from glottoscope.planning.opening import open_project
 from glottoscope.planning.plan import Plan
+from orchestration.cli.logs import describe_crash
+from orchestration.cli.stopping import was_signalled
 from orchestration.definitions import build_definitions, model_definitions
 from orchestration.instance import open_instance
 from orchestration.runs import COMMAND_TAG, mark_alive
@@ -22,23 +24,21 @@ _LOGGER = logging.getLogger("runs")
 
 
 class Runner:
-    """A runner makes partitions and publishes. Each method returns a message for each different failure."""
+    """A runner makes partitions and publishes. It returns a message for each different failure."""
 
     def __init__(self, study: Path, workspace: Path) -> None:
-        project = open_project(study, workspace)
-        self._instance = open_instance(project.workspace)
-        self._project = project
-
-    @cached_property
-    def _plan(self) -> Plan:
-        return Plan(self._project)
+        self._project = open_project(study, workspace)
+        self._instance = open_instance(self._project.workspace)
 
     @cached_property
     def _models(self) -> dg.JobDefinition:
         return model_definitions(self._project, _LOGGER).resolve_job_def("models")
 
+    def record(self, plan: Plan, models: Collection[str]) -> None:
+        """Tells Dagster of these models and their inputs, before they are measured."""
+        record_plan(self._instance, plan, models)
+
     def measure(self, model: str, steps: Sequence[str], is_forced: bool) -> list[str]:
-        record_plan(self._instance, self._plan, only=[model])
         analyses = [own.name for own in ANALYSES if any(step.name in steps for step in own.steps)]
         config = {"ops": {name: {"config": {"force": is_forced}} for name in analyses}}
         try:
@@ -64,7 +64,7 @@ class Runner:
         )
         failures = [event for event in result.all_events if event.is_step_failure]
         messages = [_message(event) for event in failures or result.all_events if event.is_failure]
-        if "KeyboardInterrupt" in messages or result.dagster_run.status == dg.DagsterRunStatus.CANCELED:
+        if was_signalled() or "KeyboardInterrupt" in messages or result.dagster_run.status.name == "CANCELED":
             raise KeyboardInterrupt
         return list(dict.fromkeys(filter(None, messages))) or ([] if result.success else ["The run failed."])
 
@@ -82,8 +82,7 @@ def _message(event: dg.DagsterEvent) -> str | None:
         return "KeyboardInterrupt"
     if error.cls_name == "Failure":
         return error.message.partition(": ")[2].strip()
-    cause = (error.cause or error).message.strip()
-    return f"{event.step_key or 'The run'} failed with {cause} (the workspace's logs folder has the traceback)"
+    return describe_crash(event.step_key or "The run", (error.cause or error).message.strip())
 
 
 @cache
