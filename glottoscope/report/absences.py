@@ -2,9 +2,9 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.queries import grouped, rows
-from glottoscope.report.wording import some_models
 from glottoscope.steps.declaration import Analysis
+from glottoscope.warehouse.rows import grouped, rows
+from glottoscope.warehouse.wording import some_models
 
 
 def not_run(connection: DuckDBPyConnection, analysis: Analysis) -> list[str]:

@@ -9,7 +9,8 @@ from urllib.parse import urlencode
 import altair as alt
 import pyarrow as pa
 
-Row = dict[str, Any]
+from glottoscope.warehouse.rows import Row
+
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart
 
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from glottoscope.report.queries import natural_order
 from glottoscope.report.wording import VALUES
+from glottoscope.warehouse.rows import natural_order
 
 # These selectors are set once, for the whole page.
 PAGE_SELECTORS = ("model", "dataset")

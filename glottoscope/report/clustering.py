@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from glottoscope.report.blocks import Row
+from glottoscope.warehouse.rows import Row
 
 _SCHEMA = pa.schema(
     {"model": pa.string(), "unit": pa.string(), "layer": pa.int64(), "language": pa.string(), "genus": pa.string()}

@@ -5,7 +5,7 @@ import json
 from duckdb import DuckDBPyConnection
 
 from glottoscope.corpora.catalogue import catalogue
-from glottoscope.report.queries import rows
+from glottoscope.warehouse.rows import rows
 
 _EXAMPLE_LENGTH = 110
 _EXAMPLES = """

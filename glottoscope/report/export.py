@@ -11,7 +11,7 @@ import regex
 import vl_convert
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Figure, Panels, Row, Table
+from glottoscope.report.blocks import Figure, Panels, Table
 from glottoscope.report.bundle import VEGA_LITE
 from glottoscope.report.charts.axes import axis_items
 from glottoscope.report.charts.look import CONFIG, LAYOUT, THEMES
@@ -19,10 +19,11 @@ from glottoscope.report.charts.trees import tree_rows
 from glottoscope.report.choices import PAGE_SELECTORS, Choice, first_choice, offered, preferred
 from glottoscope.report.contents import report_sections
 from glottoscope.report.files import SAMPLE_NOTE, as_csv, as_latex, file_name, named_tables
-from glottoscope.report.queries import rows
 from glottoscope.report.references import as_bibtex, used_references
 from glottoscope.report.report_file import checked_build
-from glottoscope.report.wording import SELECTORS, counted, few
+from glottoscope.report.wording import SELECTORS
+from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.wording import counted, few
 from glottoscope.workspace.layout import write_bytes
 
 # The font that vl-convert carries has only the Latin, Greek and Cyrillic scripts.

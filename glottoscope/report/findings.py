@@ -4,21 +4,18 @@ from collections.abc import Callable, Iterator
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Finding, Row
-from glottoscope.report.queries import grouped, rows
+from glottoscope.report.blocks import Finding
 from glottoscope.report.resource_finding import resource_finding
 from glottoscope.report.score_findings import AGAINST_GUESSING, difference_finding, guessing_finding, weakest_findings
 from glottoscope.report.sentences import HEADLINES, SYNTAX, syntax_evidence, tested_lifts
-from glottoscope.report.wording import (
+from glottoscope.report.wording import BEHAVIOURS, MIN_QUESTIONS, SIGNALS, has_lift, interval
+from glottoscope.warehouse.guessing import guessers
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import (
     ALPHA,
-    BEHAVIOURS,
-    MIN_QUESTIONS,
-    SIGNALS,
     count,
     counted,
     few,
-    has_lift,
-    interval,
     listed,
     percent,
     points,
@@ -26,7 +23,6 @@ from glottoscope.report.wording import (
     signed,
     some_models,
 )
-from glottoscope.warehouse.guessing import guessers
 
 # With more models than this, a finding gives the lowest and the highest.
 _MOST_NAMED = 3

@@ -1,19 +1,16 @@
 """The tables language_scores and language_differences as a reader sees them, wherever a language's score is shown."""
 
-from glottoscope.report.blocks import Cell, Row
-from glottoscope.report.wording import SHARES, count, percent, points, q_text, signed
+from glottoscope.report.blocks import Cell
+from glottoscope.warehouse.rows import Row
+from glottoscope.warehouse.wording import (
+    METRICS,
+    SHARES,
+    count,
+    difference_text,
+    q_text,
+    score_text,
+)
 
-# The metrics of language_scores, in the order in which they are shown.
-METRICS = {name: SHARES[name] for name in ("language_fidelity", "accuracy", "faithful_accuracy")} | {
-    "bits_per_byte": "Bits per byte"
-}
-# The languages table lacks the key of a second script that only answers have, such as ar-Latn.
-NAMES = """(
-    select language, coalesce(min(own.name), min(listed.name), language) as name,
-        coalesce(min(own.genus), min(listed.genus)) as genus, coalesce(min(own.family), min(listed.family)) as family,
-        min(script) as script
-    from language_profile as own full join languages as listed using (language) group by language
-)"""
 # The other tables of answers pool a language's scripts. This gives each of their rows a key that says what it holds.
 POOLED_KEYS = """(
     select model, dataset, split_part(language, '-', 1) as language,
@@ -25,14 +22,6 @@ FIXED_CHOICES = "select dataset from ranked_answers group by dataset having coun
 
 def heading(metric: str) -> str:
     return METRICS.get(metric, metric) + " (%)" * (metric in SHARES)
-
-
-def score_text(value: float, metric: str) -> str:
-    return percent(value) if metric in SHARES else f"{value:.3f}"
-
-
-def difference_text(difference: float, metric: str) -> str:
-    return points(difference) if metric in SHARES else signed(difference, 3)
 
 
 def score_cell(row: Row) -> Cell | None:

@@ -4,15 +4,16 @@ from collections import defaultdict
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Row
-from glottoscope.report.language_scores import FIXED_CHOICES, METRICS, POOLED_KEYS
+from glottoscope.report.language_scores import FIXED_CHOICES, POOLED_KEYS
 from glottoscope.report.profile_figures import FIGURES, profile_cell
-from glottoscope.report.queries import grouped, literal, rows
+from glottoscope.report.queries import literal
 from glottoscope.report.samples import MOST_PER_OUTCOME, responses_query, sampled_responses
 from glottoscope.report.sections.languages import POOLED
 from glottoscope.report.standing_out import standing_out
 from glottoscope.report.templating import template
-from glottoscope.report.wording import SHARES, count, counted_cell, percent, script_title, two_decimals
+from glottoscope.report.wording import counted_cell, script_title, two_decimals
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import METRICS, SHARES, count, percent
 
 _N_NEIGHBOURS = 5
 _MEASURES = {

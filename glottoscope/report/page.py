@@ -16,13 +16,13 @@ from glottoscope.report.compression import deflated, pack
 from glottoscope.report.contents import report_sections
 from glottoscope.report.files import SAMPLE_NOTE, csv_pieces, latex_pieces, named_tables
 from glottoscope.report.language_views import language_views
-from glottoscope.report.queries import grouped, rows
 from glottoscope.report.sentences import DATASETS
 from glottoscope.report.side_by_side import side_by_side
 from glottoscope.report.templating import template
 from glottoscope.report.terms import define_terms
 from glottoscope.report.wording import SELECTORS
 from glottoscope.warehouse.notices import answer_warnings
+from glottoscope.warehouse.rows import grouped, rows
 
 # A browser inflates only in the background, and does not wait for that to print. So a small page is not deflated.
 _MOST_PLAIN_VALUES = 3_000_000

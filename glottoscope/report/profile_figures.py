@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
-from glottoscope.report.blocks import Cell, Row
+from glottoscope.report.blocks import Cell
 from glottoscope.report.charts.dots import Quantity
-from glottoscope.report.wording import cell, count, percent, two_decimals
+from glottoscope.report.wording import cell, two_decimals
+from glottoscope.warehouse.rows import Row
+from glottoscope.warehouse.wording import count, percent
 
 
 class ProfileFigure(NamedTuple):

@@ -1,14 +1,13 @@
 """Reading the warehouse."""
 
 import math
-import re
-from collections import defaultdict
 from textwrap import dedent
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Result, Row
+from glottoscope.report.blocks import Result
+from glottoscope.warehouse.rows import Row, by_model, natural_order
 
 
 def run(connection: DuckDBPyConnection, query: str) -> Result:
@@ -16,14 +15,7 @@ def run(connection: DuckDBPyConnection, query: str) -> Result:
 
 
 def rows_of(result: Result) -> list[Row]:
-    """Returns the rows with their models in natural order. Each model's rows keep the query's order."""
-    found = result.table.to_pylist()
-    ranks = {name: natural_order(name or "") for name in {row.get("model") for row in found}}
-    return sorted(found, key=lambda row: ranks[row.get("model")])
-
-
-def rows(connection: DuckDBPyConnection, query: str) -> list[Row]:
-    return rows_of(run(connection, query))
+    return by_model(result.table)
 
 
 def distinct(result: Result, column: str) -> list[Any]:
@@ -33,21 +25,6 @@ def distinct(result: Result, column: str) -> list[Any]:
 
 def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
-
-
-def natural_order(name: str) -> list[Any]:
-    """Returns a sort key that reads digits as numbers, so that 7b comes before 13b."""
-    parts = re.split(r"([0-9]{1,9})", name.casefold())
-    return [[int(part) if index % 2 else part for index, part in enumerate(parts)], name]
-
-
-def grouped(found: list[Row], *columns: str) -> dict[Any, list[Row]]:
-    """Groups rows by one column's value, or by the tuple of several."""
-    groups = defaultdict(list)
-    for row in found:
-        key = tuple(row[column] for column in columns)
-        groups[key if len(key) > 1 else key[0]].append(row)
-    return dict(groups)
 
 
 def thinned(connection: DuckDBPyConnection, query: str, max_rows: int) -> tuple[str, str]:

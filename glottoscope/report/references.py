@@ -9,8 +9,8 @@ import yaml
 from duckdb import DuckDBPyConnection
 
 from glottoscope.corpora.catalogue import catalogue
-from glottoscope.report.wording import listed
 from glottoscope.study.base import Settings
+from glottoscope.warehouse.wording import listed
 
 # BibTeX reads bytes, and would cut a letter such as Ş in two when it sorts or shortens a name.
 _ACCENTS = {"\u0301": "'", "\u0308": '"', "\u030c": "v", "\u0327": "c"}

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Finding, Row
-from glottoscope.report.language_scores import difference_text
-from glottoscope.report.queries import rows
+from glottoscope.report.blocks import Finding
 from glottoscope.report.resource_wording import METRICS, change_in, is_fineweb, metric_title
-from glottoscope.report.wording import ALPHA, count, counted, few
 from glottoscope.warehouse.guessing import guessers
+from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.wording import ALPHA, count, counted, difference_text, few
 
 _TESTED = """
     from resource_effects

@@ -2,9 +2,8 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.language_scores import difference_text
-from glottoscope.report.queries import rows
-from glottoscope.report.wording import SHARES
+from glottoscope.warehouse.rows import rows
+from glottoscope.warehouse.wording import SHARES, difference_text
 
 METRICS = {"accuracy": SHARES["accuracy"], "bits_per_byte": "Bits per byte"} | SHARES
 # A language is far from the fitted line if its residual is over this many standard deviations of the residuals.

@@ -2,8 +2,8 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Row
-from glottoscope.report.queries import grouped, literal, rows
+from glottoscope.report.queries import literal
+from glottoscope.warehouse.rows import Row, grouped, rows
 
 MOST_PER_OUTCOME = 3
 MOST_BYTES = 2_500_000

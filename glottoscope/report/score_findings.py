@@ -4,11 +4,23 @@ from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Finding, Row
-from glottoscope.report.language_scores import METRICS, NAMES, heading, is_above_guess, score_text
-from glottoscope.report.queries import grouped, rows
-from glottoscope.report.wording import ALPHA, MIN_QUESTIONS, SHARES, count, counted, few, percent, q_text
+from glottoscope.report.blocks import Finding
+from glottoscope.report.language_scores import heading, is_above_guess
+from glottoscope.report.wording import MIN_QUESTIONS
 from glottoscope.warehouse.guessing import guessers
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import (
+    ALPHA,
+    METRICS,
+    NAMES,
+    SHARES,
+    count,
+    counted,
+    few,
+    percent,
+    q_text,
+    score_text,
+)
 
 _MOST_NAMED = 3
 AGAINST_GUESSING = """

@@ -6,26 +6,11 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyConnection
 from scipy.special import stdtrit
 
-from glottoscope.report.blocks import Row
-from glottoscope.report.queries import grouped, natural_order, rows
 from glottoscope.report.score_findings import AGAINST_GUESSING, changes_in_words, clear_differences
-from glottoscope.report.wording import (
-    ALPHA,
-    MAIN_SIGNALS,
-    MIN_QUESTIONS,
-    SIGNALS,
-    count,
-    counted,
-    has_lift,
-    interval,
-    listed,
-    percent,
-    points,
-    q_text,
-    signed,
-    some_models,
-)
+from glottoscope.report.wording import MAIN_SIGNALS, MIN_QUESTIONS, SIGNALS, has_lift, interval
 from glottoscope.warehouse.guessing import guessers
+from glottoscope.warehouse.rows import Row, grouped, natural_order, rows
+from glottoscope.warehouse.wording import ALPHA, count, counted, listed, percent, points, q_text, signed, some_models
 
 HEADLINES = "from answer_headlines order by model, dataset"
 # A model's data sets, beginning with the one that the page opens on.

@@ -2,17 +2,12 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Cell, Row
-from glottoscope.report.language_scores import (
-    METRICS,
-    difference_cell,
-    heading,
-    is_above_guess,
-    score_cell,
-)
-from glottoscope.report.queries import grouped, literal, rows
+from glottoscope.report.blocks import Cell
+from glottoscope.report.language_scores import difference_cell, heading, is_above_guess, score_cell
+from glottoscope.report.queries import literal
 from glottoscope.report.templating import template
-from glottoscope.report.wording import SHARES, percent
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import METRICS, SHARES, percent
 
 _KEYS = ("model", "dataset", "language", "metric")
 

@@ -7,10 +7,9 @@ from duckdb import DuckDBPyConnection
 from fontTools.unicodedata import script_name
 
 from glottoscope.languages import base_language
-from glottoscope.report.blocks import Row
-from glottoscope.report.queries import grouped, rows
 from glottoscope.report.resource_wording import FAR, change_in, is_fineweb
-from glottoscope.report.wording import count, percent
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import count, percent
 
 _MOST_LOST = 0.1  # of a language's characters in unknown tokens, or of its responses truncated
 # With few items a score is often far from the line by chance, so the line must also lie outside the score's interval.

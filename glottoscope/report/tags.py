@@ -4,8 +4,8 @@ import json
 import math
 from typing import Any
 
-from glottoscope.report.blocks import Row
-from glottoscope.report.wording import counted
+from glottoscope.warehouse.rows import Row
+from glottoscope.warehouse.wording import counted
 
 _BRIEF = {"system": "a system prompt", "template": "a prompt template", "options": "options"}
 

@@ -3,7 +3,7 @@
 import re
 
 from glottoscope.report.blocks import Figure, Findings, Panels, Prose, Section, Table, Titled
-from glottoscope.report.wording import ALPHA
+from glottoscope.warehouse.wording import ALPHA
 
 # The term, a pattern that finds it, and its meaning.
 _TERMS = [

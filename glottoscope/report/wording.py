@@ -1,13 +1,14 @@
 """Names and numbers as a reader sees them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from fontTools.unicodedata import script_name
 
-from glottoscope.report.blocks import Cell, Row
+from glottoscope.report.blocks import Cell
 from glottoscope.scripts import letters_script
+from glottoscope.warehouse.rows import Row
+from glottoscope.warehouse.wording import ALPHA, SHARES, count, percent, points, q_text, signed
 
-ALPHA = 0.05
 # A bootstrap over fewer gives intervals that are too narrow.
 MIN_QUESTIONS = 20
 UNKNOWN_GENUS = "Unknown genus"
@@ -58,18 +59,6 @@ FEATURE_SETS = {
     "phonology_knn": "Phonology (predicted)",
     "inventory_knn": "Inventory (predicted)",
 }
-SHARES = {
-    "language_fidelity": "Language fidelity",
-    "genus_fidelity": "Genus fidelity",
-    "genus_fidelity_all": "Genus fidelity, all prompts",
-    "family_fidelity": "Family fidelity",
-    "script_fidelity": "Script fidelity",
-    "line_pass_rate": "Line pass rate",
-    "word_pass_rate": "Word pass rate",
-    "accuracy": "Accuracy",
-    "accuracy_all": "Accuracy, cut-offs wrong",
-    "faithful_accuracy": "Faithful accuracy",
-}
 SWITCH_SCORES = {
     "switch_in_with_self": "Switch-In, with self",
     "switch_in": "Switch-In",
@@ -100,36 +89,8 @@ VALUES = {
 }
 
 
-def percent(share: float) -> str:
-    """Writes a share in per cent, with more than one decimal where it would otherwise pass for all or none."""
-    decimals = next((digits for digits in (1, 2, 3) if round(100 * share, digits) not in (0, 100)), 1)
-    return f"{100 * share:.{decimals}f}"
-
-
-def signed(value: float, decimals: int = 2) -> str:
-    return f"{round(value, decimals) + 0.0:+.{decimals}f}".replace("-", "−")
-
-
-def points(difference: float) -> str:
-    return signed(100 * difference, 1)
-
-
-def count(number: int) -> str:
-    return f"{number:,}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def two_decimals(value: float) -> str:
     return signed(value).removeprefix("+")
-
-
-def q_text(q: float) -> str:
-    """Writes a q-value with enough decimals to show on which side of ALPHA it lies."""
-    decimals = next((digits for digits in range(3, 12) if round(q, digits) != ALPHA), 3)
-    return "q < 0.001" if q < 0.0005 else f"q = {q:.{decimals}f}"
 
 
 def cell(value: float | None, style: Callable[..., str]) -> Cell | None:
@@ -179,15 +140,3 @@ def r_cell(row: Row, test: str) -> Cell:
 def script_title(code: str) -> str:
     letters = letters_script(code)
     return "Han or kana" if letters == "Hani" else str(script_name(letters, code))
-
-
-def listed(names: Sequence[str], conjunction: str = "and") -> str:
-    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def some_models(names: Sequence[str]) -> str:
-    return listed(names) if len(names) <= 3 else f"{len(names)} models"
-
-
-def few(names: Sequence[str], most: int = 3) -> str:
-    return listed(names if len(names) <= most + 1 else [*names[:most], f"{len(names) - most} more"])

@@ -5,10 +5,10 @@ from typing import Literal
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Row
-from glottoscope.report.language_scores import NAMES, POOLED_KEYS
-from glottoscope.report.queries import rows
+from glottoscope.report.language_scores import POOLED_KEYS
 from glottoscope.report.wording import UNKNOWN_GENUS, script_title
+from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.wording import NAMES
 
 Kind = Literal["languages", "genera", "models"]
 

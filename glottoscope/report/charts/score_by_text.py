@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import altair as alt
 
-from glottoscope.report.blocks import Chart, Row
+from glottoscope.report.blocks import Chart
 from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.look import COLOURS, GREY, INK, ROWS, WIDTH, axis_format, series_shape, tip
+from glottoscope.warehouse.rows import Row
 
 OTHER_GENUS = "Another genus"
 _HEIGHT = 420

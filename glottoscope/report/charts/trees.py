@@ -4,7 +4,7 @@ import json
 import unicodedata
 from typing import Any
 
-from glottoscope.report.blocks import Row
+from glottoscope.warehouse.rows import Row
 
 _LEVEL, _WORD_GAP, _TREE_GAP = 22, 14, 60
 # Without a browser, text cannot be measured. These widths are generous at a font size of 15.

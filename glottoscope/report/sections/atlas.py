@@ -11,8 +11,10 @@ from glottoscope.report.charts.lines import layer_lines
 from glottoscope.report.charts.look import ROWS, tip
 from glottoscope.report.findings import BESIDE_ENGLISH, BEST_ALIGNED
 from glottoscope.report.profile_figures import FIGURES, profile_cell, quantity
-from glottoscope.report.queries import distinct, rows, rows_of, run, thinned
-from glottoscope.report.wording import cell, count, script_title, two_decimals
+from glottoscope.report.queries import distinct, rows_of, run, thinned
+from glottoscope.report.wording import cell, script_title, two_decimals
+from glottoscope.warehouse.rows import rows
+from glottoscope.warehouse.wording import count
 
 _N_SCRIPTS = 5
 _OTHER = "Another script"

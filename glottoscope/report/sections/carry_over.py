@@ -3,10 +3,12 @@
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Cell, Chart, Figure, Row, Table
+from glottoscope.report.blocks import Block, Cell, Chart, Figure, Table
 from glottoscope.report.charts.look import COLOURS, ROWS, WIDTH, interval_tips, rule_at_zero, tip
 from glottoscope.report.queries import rows_of, run
-from glottoscope.report.wording import cell, percent, points
+from glottoscope.report.wording import cell
+from glottoscope.warehouse.rows import Row
+from glottoscope.warehouse.wording import percent, points
 
 
 def lift_blocks(connection: DuckDBPyConnection) -> list[Block]:

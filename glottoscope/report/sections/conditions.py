@@ -5,15 +5,16 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Cell, Figure, Result, Row, Section, Table
+from glottoscope.report.blocks import Block, Cell, Figure, Result, Section, Table
 from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.lines import tag_lines
-from glottoscope.report.language_scores import difference_text, score_text
-from glottoscope.report.queries import grouped, rows, rows_of, run
+from glottoscope.report.queries import rows_of, run
 from glottoscope.report.sentences import MIN_QUESTIONS, is_clear
 from glottoscope.report.tags import conditions_in_words, places_on_curves, tags_of
-from glottoscope.report.wording import CURVES, SHARES, counted_cell, interval, listed, percent, points, q_text
+from glottoscope.report.wording import CURVES, counted_cell, interval
 from glottoscope.warehouse.notices import comparison_notes
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import SHARES, difference_text, listed, percent, points, q_text, score_text
 
 _MOST_CHANGES = 200
 _MOST_NAMED = 3

@@ -3,14 +3,16 @@
 import altair as alt
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Cell, Chart, Figure, Row, Section, Table
+from glottoscope.report.blocks import Block, Cell, Chart, Figure, Section, Table
 from glottoscope.report.charts.dots import Quantity, differences
 from glottoscope.report.charts.heatmaps import MODELS, Side, correlation_heatmap
 from glottoscope.report.charts.lines import Correlation, depth_axis, layer_lines, r_lines
 from glottoscope.report.charts.look import ROWS, named, p_tip, tip
-from glottoscope.report.queries import distinct, grouped, rows, rows_of, run, thinned
+from glottoscope.report.queries import distinct, rows_of, run, thinned
 from glottoscope.report.sections.probes_and_trees import probe_against_tree, probe_tree_pairs
-from glottoscope.report.wording import ALPHA, FEATURE_SETS, few, q_text, r_cell, signed
+from glottoscope.report.wording import FEATURE_SETS, r_cell
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import ALPHA, few, q_text, signed
 
 _MAX_LINE_ROWS = 100_000
 _NUMBERS = ("r", "r_partial", "r_surface", "p_pearson", "q_mantel", "q_partial")

@@ -9,8 +9,10 @@ from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.heatmaps import MODELS, Side, heatmap, share
 from glottoscope.report.charts.look import COLOURS, GREY, interval_tips, tip
 from glottoscope.report.language_scores import POOLED_KEYS
-from glottoscope.report.queries import distinct, rows, rows_of, run
-from glottoscope.report.wording import SHARES, UNKNOWN_GENUS, cell, count, counted_cell, percent
+from glottoscope.report.queries import distinct, rows_of, run
+from glottoscope.report.wording import UNKNOWN_GENUS, cell, counted_cell
+from glottoscope.warehouse.rows import rows
+from glottoscope.warehouse.wording import SHARES, count, percent
 
 _N_FALLBACKS = 5
 _GENUS = f"coalesce(genus, '{UNKNOWN_GENUS}') as genus"

@@ -2,13 +2,15 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Cell, Panels, Row, Section, Table
+from glottoscope.report.blocks import Cell, Panels, Section, Table
 from glottoscope.report.files import file_name
 from glottoscope.report.language_scores import heading, score_cell
 from glottoscope.report.profile_figures import FIGURES, profile_cell
-from glottoscope.report.queries import distinct, grouped, literal, rows, rows_of, run
+from glottoscope.report.queries import distinct, literal, rows_of, run
 from glottoscope.report.sentences import DATASETS
-from glottoscope.report.wording import cell, percent, script_title
+from glottoscope.report.wording import cell, script_title
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import percent
 
 _ID = "language-table"
 _TITLE = "All languages"

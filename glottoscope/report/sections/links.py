@@ -10,7 +10,7 @@ from glottoscope.report.charts.look import ROWS, p_tip, tip
 from glottoscope.report.profile_figures import FIGURES
 from glottoscope.report.queries import distinct, run
 from glottoscope.report.sections.atlas import profile_scatter
-from glottoscope.report.wording import ALPHA
+from glottoscope.warehouse.wording import ALPHA
 
 _PREDICTORS = ("mexa_max", "information_parity", "premium", "syntax_distance", "genealogy_distance")
 _ALONE, _BEYOND = "Alone", "Allowing for the amount of text"

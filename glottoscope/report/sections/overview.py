@@ -2,29 +2,25 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Figure, Prose, Row, Section, Table
+from glottoscope.report.blocks import Block, Figure, Prose, Section, Table
 from glottoscope.report.charts.dots import differences
 from glottoscope.report.charts.look import tip
 from glottoscope.report.findings import USED_INSTEAD
-from glottoscope.report.queries import grouped, rows, rows_of, run
+from glottoscope.report.queries import rows_of, run
 from glottoscope.report.sentences import HEADLINES, SYNTAX, sentences
 from glottoscope.report.wording import (
-    ALPHA,
     MAIN_SIGNALS,
-    SHARES,
     SIGNALS,
     SWITCH_SCORES,
     cell,
-    count,
     counted_cell,
     lift_cell,
-    percent,
     r_cell,
     share_cell,
-    signed,
-    some_models,
 )
 from glottoscope.warehouse.notices import comparison_notes
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import ALPHA, SHARES, count, percent, signed, some_models
 
 
 def overview_section(connection: DuckDBPyConnection) -> Section:

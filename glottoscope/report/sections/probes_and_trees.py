@@ -8,7 +8,7 @@ from glottoscope.report.charts.dots import Quantity, scatter
 from glottoscope.report.charts.lines import Correlation, r_lines
 from glottoscope.report.charts.look import ROWS, p_tip, tip
 from glottoscope.report.queries import run, thinned
-from glottoscope.report.wording import ALPHA
+from glottoscope.warehouse.wording import ALPHA
 
 _MAX_POINTS = 100_000
 

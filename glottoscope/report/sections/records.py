@@ -5,12 +5,14 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Cell, Panels, Prose, Row, Section, Table
-from glottoscope.report.queries import distinct, literal, rows, rows_of, run
+from glottoscope.report.blocks import Block, Cell, Panels, Prose, Section, Table
+from glottoscope.report.queries import distinct, literal, rows_of, run
 from glottoscope.report.references import used_references
 from glottoscope.report.sections.verdicts import verdict_blocks
 from glottoscope.report.tags import conditions_in_words, pairs_in_words, tags_of
-from glottoscope.report.wording import cell, count, percent, some_models
+from glottoscope.report.wording import cell
+from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.wording import count, percent, some_models
 
 
 def checks_section(connection: DuckDBPyConnection) -> Section:

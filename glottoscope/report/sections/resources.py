@@ -5,13 +5,14 @@ from collections import Counter
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Cell, Chart, Figure, Row, Section, Table
+from glottoscope.report.blocks import Cell, Chart, Figure, Section, Table
 from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.score_by_text import OTHER_GENUS, label_places, score_by_text
-from glottoscope.report.language_scores import difference_text
-from glottoscope.report.queries import grouped, rows_of, run
+from glottoscope.report.queries import rows_of, run
 from glottoscope.report.resource_wording import FAR, METRICS, is_fineweb, metric_title
-from glottoscope.report.wording import SHARES, cell, count, q_text, two_decimals
+from glottoscope.report.wording import cell, two_decimals
+from glottoscope.warehouse.rows import Row, grouped
+from glottoscope.warehouse.wording import SHARES, count, difference_text, q_text
 
 _N_GENERA = 8
 _N_NAMED = 5  # on each side of the line

@@ -2,24 +2,18 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Cell, Figure, Panels, Result, Row, Section, Table
+from glottoscope.report.blocks import Block, Cell, Figure, Panels, Result, Section, Table
 from glottoscope.report.charts import bars
 from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.heatmaps import MODELS, Side, heatmap, share
 from glottoscope.report.charts.look import interval_tips, tip
-from glottoscope.report.language_scores import (
-    FIXED_CHOICES,
-    METRICS,
-    NAMES,
-    POOLED_KEYS,
-    heading,
-    score_cell,
-    score_text,
-)
-from glottoscope.report.queries import distinct, literal, rows, rows_of, run
+from glottoscope.report.language_scores import FIXED_CHOICES, POOLED_KEYS, heading, score_cell
+from glottoscope.report.queries import distinct, literal, rows_of, run
 from glottoscope.report.score_findings import AGAINST_GUESSING
-from glottoscope.report.wording import SHARES, UNKNOWN_GENUS, cell, count, percent
+from glottoscope.report.wording import UNKNOWN_GENUS, cell
 from glottoscope.warehouse.guessing import guessers
+from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.wording import METRICS, NAMES, SHARES, count, percent, score_text
 
 _OTHER_SHARES = ",\n".join(
     f"        ({name}, {name}_low, {name}_high, n_{name}) as {name}" for name in SHARES if name not in METRICS

@@ -9,7 +9,8 @@ from glottoscope.report.charts import dendrograms
 from glottoscope.report.charts.heatmaps import MOST_LABELLED, amount, around_zero, language_pairs, share
 from glottoscope.report.charts.look import COLOURS, tip
 from glottoscope.report.clustering import language_trees
-from glottoscope.report.queries import distinct, grouped, rows, run, thinned
+from glottoscope.report.queries import distinct, run, thinned
+from glottoscope.warehouse.rows import grouped, rows
 
 _PAIRS = "from language_similarity where language_a < language_b"
 # These limits allow three or four layers of 10 models in 200 languages. A tree takes less room than its pairs.

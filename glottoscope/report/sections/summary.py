@@ -2,14 +2,14 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Findings, Row, Section, Summary
+from glottoscope.report.blocks import Block, Findings, Section, Summary
 from glottoscope.report.descriptions import descriptions
 from glottoscope.report.findings import findings
-from glottoscope.report.queries import rows
 from glottoscope.report.tags import conditions_in_words
-from glottoscope.report.wording import count, counted
 from glottoscope.warehouse.notices import comparison_notes
 from glottoscope.warehouse.requirements import tally, unmet
+from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.wording import count, counted
 
 _N_MAIN = 5
 _KINDS = {"masked": "masked model", "endpoint": "server", "imported": "answers made elsewhere"}

@@ -2,14 +2,16 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.blocks import Block, Cell, Figure, Panels, Prose, Row, Section, Table
+from glottoscope.report.blocks import Block, Cell, Figure, Panels, Prose, Section, Table
 from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.heatmaps import Side, heatmap, share
 from glottoscope.report.findings import lift_finding
-from glottoscope.report.queries import distinct, grouped, rows, rows_of, run
+from glottoscope.report.queries import distinct, rows_of, run
 from glottoscope.report.sections.carry_over import lift_blocks
-from glottoscope.report.wording import SWITCH_SCORES, count, has_lift, lift_cell, share_cell, some_models
+from glottoscope.report.wording import SWITCH_SCORES, has_lift, lift_cell, share_cell
 from glottoscope.warehouse.guessing import guessers
+from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.wording import count, some_models
 
 _READINGS = {
     "score": "Switch score",

@@ -3,8 +3,10 @@
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Block, Cell, Table
-from glottoscope.report.queries import rows, rows_of, run
-from glottoscope.report.wording import cell, count, percent, some_models
+from glottoscope.report.queries import rows_of, run
+from glottoscope.report.wording import cell
+from glottoscope.warehouse.rows import rows
+from glottoscope.warehouse.wording import count, percent, some_models
 
 _MOST_SHOWN = 30
 _LAST_CHARACTERS = 600
