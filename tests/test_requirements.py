@@ -97,3 +97,18 @@ def test_an_entry_is_set_against_the_first_with_its_weights_or_served_model(tmp_
     ]
     found = {row["model"]: row["baseline"] for row in lookup(planned(tmp_path, models), "baselines") if row["baseline"]}
     assert found == {"local-told": "local", "served-told": "served", "named": "served"}
+
+
+def test_a_steered_entry_is_set_against_the_plain_one_and_a_later_checkpoint_against_its_series(tmp_path, tiny_model):
+    hub = str(tiny_model("llama").files.location)
+    models = [
+        {"name": "steered", "hub": hub, "steer": {"layer": 1}, "system": "Be brief."},
+        {"name": "plain", "hub": hub},
+        {"name": "told", "hub": hub, "system": "Be brief."},
+        *({"name": f"run-{step}", "hub": hub, "tags": {"series": "run", "step": step}} for step in (2, 1)),
+    ]
+    rows = lookup(planned(tmp_path, models, data={"sentences": "starter", "questions": "starter"}), "baselines")
+    assert [(row["model"], row["baseline"], row.get("series")) for row in rows] == [
+        *(("plain", None, None), ("told", "plain", None), ("run-2", None, "run"), ("run-1", "plain", "run")),
+        ("steered", "told", None),
+    ]

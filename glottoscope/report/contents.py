@@ -20,9 +20,11 @@ from glottoscope.report.sections.similarity import similarity_section
 from glottoscope.report.sections.structure import probe_section, tree_section
 from glottoscope.report.sections.summary import summary_section
 from glottoscope.report.sections.switching import switch_section
+from glottoscope.report.sections.training import training_section
 
 _SECTIONS = (
     summary_section,
+    training_section,
     language_section,
     overview_section,
     conditions_section,

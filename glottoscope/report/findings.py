@@ -8,6 +8,7 @@ from glottoscope.report.blocks import Finding
 from glottoscope.report.resource_finding import resource_finding
 from glottoscope.report.score_findings import AGAINST_GUESSING, difference_finding, guessing_finding, weakest_findings
 from glottoscope.report.sentences import HEADLINES, SYNTAX, syntax_evidence, tested_lifts
+from glottoscope.report.training_finding import training_finding
 from glottoscope.report.wording import BEHAVIOURS, MIN_QUESTIONS, SIGNALS, has_lift, interval
 from glottoscope.warehouse.guessing import guessers
 from glottoscope.warehouse.rows import Row, grouped, rows
@@ -52,7 +53,16 @@ Found = Iterator[Finding]
 
 def findings(connection: DuckDBPyConnection) -> list[Finding]:
     sources = (
-        *(difference_finding, guessing_finding, _fidelity, _syntax, _cost, _alignment, resource_finding),
+        *(
+            training_finding,
+            difference_finding,
+            guessing_finding,
+            _fidelity,
+            _syntax,
+            _cost,
+            _alignment,
+            resource_finding,
+        ),
         *(lift_finding, _links, _accuracy, weakest_findings, _failures),
     )
     return [finding for source in sources for finding in source(connection)]

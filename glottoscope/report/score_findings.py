@@ -7,19 +7,19 @@ from duckdb import DuckDBPyConnection
 from glottoscope.report.blocks import Finding
 from glottoscope.report.language_scores import heading, is_above_guess
 from glottoscope.report.wording import MIN_QUESTIONS
-from glottoscope.warehouse.guessing import guessers
+from glottoscope.warehouse.guessing import guessers, rests_on_guessing
 from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.steering import STEERED, UNSTEERED
 from glottoscope.warehouse.wording import (
     ALPHA,
-    METRICS,
     NAMES,
-    SHARES,
     count,
     counted,
     few,
+    metric_in_words,
     percent,
     q_text,
-    score_text,
+    score_with_unit,
 )
 
 _MOST_NAMED = 3
@@ -36,10 +36,11 @@ def clear_differences(connection: DuckDBPyConnection) -> dict[tuple[str, str, st
     """Returns the languages with a clear difference, the clearest first, by model, data set and metric.
 
     q allows for the languages of one comparison. A comparison counts if its lowest q also allows for all the others.
-    One is left out if its model is untrained, or if the better of the two models only guesses.
+    One is left out if its model is untrained, or if the better of the two models only guesses. Checkpoints and
+    steered entries have findings of their own.
     """
     query = f"""
-        with tested as (from language_differences where q is not null)
+        with tested as (from {UNSTEERED} anti join checkpoints using (model) where q is not null)
         select tested.*, name from tested join {NAMES} using (language) join models using (model)
         where outcome in ('better', 'worse') and is_untrained is not true
         qualify min(q) over (partition by model, dataset, metric)
@@ -47,12 +48,7 @@ def clear_differences(connection: DuckDBPyConnection) -> dict[tuple[str, str, st
         order by q, abs(difference) desc, dataset, metric, language
     """
     guessing = guessers(connection)
-    found = [
-        row
-        for row in rows(connection, query)
-        if "accuracy" not in row["metric"]
-        or (row["model" if row["outcome"] == "better" else "baseline"], row["dataset"]) not in guessing
-    ]
+    found = [row for row in rows(connection, query) if not rests_on_guessing(row, guessing)]
     return grouped(found, "model", "dataset", "metric")
 
 
@@ -62,15 +58,8 @@ def changes_in_words(differences: list[Row]) -> str:
         f"clearly {outcome} in {few([row['name'] for row in own])}"
         for outcome, own in sorted(grouped(differences, "outcome").items())
     ]
-    return f"Beside {differences[0]['baseline']}, its {_name(differences[0])} is {', and '.join(parts)}."
-
-
-def _name(row: Row) -> str:
-    return str(METRICS.get(row["metric"], row["metric"])).lower()
-
-
-def _score(value: float, row: Row) -> str:
-    return score_text(value, row["metric"]) + "%" * (row["metric"] in SHARES)
+    first = differences[0]
+    return f"Beside {first['baseline']}, its {metric_in_words(first['metric'])} is {', and '.join(parts)}."
 
 
 def difference_finding(connection: DuckDBPyConnection) -> Iterator[Finding]:
@@ -80,8 +69,9 @@ def difference_finding(connection: DuckDBPyConnection) -> Iterator[Finding]:
     first = own[0]
     text = (
         f"In {first['name']}, {first['model']} is clearly {first['outcome']} than {first['baseline']} on "
-        f"{first['dataset']}: its {_name(first)} is {_score(first['value'], first)} against "
-        f"{_score(first['baseline_value'], first)} ({q_text(first['q'])})."
+        f"{first['dataset']}: its {metric_in_words(first['metric'])} is "
+        f"{score_with_unit(first['value'], first['metric'])} against "
+        f"{score_with_unit(first['baseline_value'], first['metric'])} ({q_text(first['q'])})."
     )
     for outcome, others in sorted(grouped(own[1:], "outcome").items()):
         text += f" It is {'also ' * (outcome == first['outcome'])}clearly {outcome} in "
@@ -128,7 +118,7 @@ def weakest_findings(connection: DuckDBPyConnection) -> Iterator[Finding]:
     for metric, topic in (("accuracy", "The weakest languages"), ("language_fidelity", "The least kept languages")):
         query = f"""
             select language_scores.*, name from language_scores join {NAMES} using (language) join models using (model)
-            where metric = '{metric}' and value is not null and is_untrained is not true
+            where metric = '{metric}' and value is not null and is_untrained is not true and model not in {STEERED}
             -- The lowest of the few languages that have enough answers would not be the data set's weakest.
             qualify least(n, median(n) over (partition by model, dataset)) >= {MIN_QUESTIONS}
             order by dataset, name
@@ -145,8 +135,8 @@ def _lowest_in_words(lowest: Row, found: list[Row]) -> str:
     n_tied = sum(row["value"] == lowest["value"] for row in found) - 1
     tied = f" (tied with {n_tied} more)" if n_tied else ""
     text = (
-        f"The lowest {_name(lowest)} in one language is {percent(lowest['value'])}% of {count(lowest['n'])} answers, "
-        f"for {lowest['model']} in {lowest['name']} on {lowest['dataset']}{tied}."
+        f"The lowest {metric_in_words(lowest['metric'])} in one language is {percent(lowest['value'])}% of "
+        f"{count(lowest['n'])} answers, for {lowest['model']} in {lowest['name']} on {lowest['dataset']}{tied}."
     )
     if lowest["guess"] is not None:
         own = grouped(found, "model", "dataset")[lowest["model"], lowest["dataset"]]

@@ -31,6 +31,8 @@ SELECTORS = {
     "behaviour": "Behaviour",
     "outcome": "Outcome",
     "tag": "Tag",
+    "series": "Series",
+    "score": "Score",
     "source": "Source",
     "chart": "Show",
 }
@@ -69,10 +71,10 @@ BEHAVIOURS = {
     "carry_over": "Getting the same questions right",
     "drift": "Answering one in the other",
 }
-# What a curve over a tag can show, beside the shares.
+# What a curve over a tag can show, beside the shares. Parity is not among them: forgetting English would raise it.
 CURVES = {
     "premium": "Median token premium",
-    "information_parity": "Median information parity",
+    "bits_per_byte": "Median bits per byte",
     "mexa_max": "Median alignment",
     **{signal: f"Partial r with syntax, {SIGNALS[signal].lower()}" for signal in MAIN_SIGNALS},
 }

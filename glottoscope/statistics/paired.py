@@ -16,7 +16,7 @@ _TAIL = 0.025
 # An integral over a distribution is a weighted sum over its quantiles at these normal scores.
 _SCORES = np.linspace(-6, 6, 161)
 _WEIGHTS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
-_FAMILY = ["model", "dataset", "metric"]
+_FAMILY = ["comparison", "model", "dataset", "metric"]
 _SCHEMA = pa.schema(
     dict.fromkeys((*_FAMILY, "language"), pa.string()) | dict.fromkeys(("low", "high", "p", "q"), pa.float64())
 )
@@ -40,6 +40,8 @@ def paired_tests(pairs: pd.DataFrame) -> pa.Table:
         for row in pairs.itertuples()
     ]
     tests = pairs.join(pd.DataFrame(found, columns=Paired._fields, dtype=float).round({"low": 10, "high": 10}))
+    # A baseline that was chosen for its score had as many chances to differ as there were candidates (Bonferroni).
+    tests["p"] = (tests["p"] * tests["n_candidates"]).clip(upper=1)
     return as_table(tests.assign(q=tests.groupby(_FAMILY)["p"].transform(benjamini_hochberg)), _SCHEMA)
 
 

@@ -6,6 +6,8 @@ from collections import defaultdict
 from duckdb import DuckDBPyConnection
 from scipy.special import bdtrc
 
+from glottoscope.warehouse.rows import Row
+
 _ALPHA = 0.05
 _SCORES = """
     select model, dataset, coalesce(is_untrained, false), round(value * n_items)::integer, n_items, guess,
@@ -24,3 +26,9 @@ def guessers(connection: DuckDBPyConnection) -> set[tuple[str, str]]:
     for model, dataset, is_untrained, n_right, n, guess, n_tests in connection.sql(_SCORES).fetchall():
         ratios[model, dataset].append(math.inf if is_untrained else bdtrc(n_right - 1, n, guess) / (_ALPHA / n_tests))
     return {key for key, own in ratios.items() if not any(ratio < k for k, ratio in enumerate(sorted(own), 1))}
+
+
+def rests_on_guessing(difference: Row, guessing: set[tuple[str, str]]) -> bool:
+    """Tells whether a clear difference is one of accuracy in which the better of the two models only guesses."""
+    better = difference["model" if difference["outcome"] == "better" else "baseline"]
+    return "accuracy" in difference["metric"] and (better, difference["dataset"]) in guessing

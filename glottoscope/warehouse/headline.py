@@ -7,6 +7,9 @@ from glottoscope.warehouse.guessing import guessers
 from glottoscope.warehouse.notices import answer_warnings, comparison_notes
 from glottoscope.warehouse.output import as_table
 from glottoscope.warehouse.requirements import tally, unmet
+from glottoscope.warehouse.rows import natural_order
+from glottoscope.warehouse.steering import UNSTEERED
+from glottoscope.warehouse.training import trainings
 from glottoscope.workspace.database import connect
 from glottoscope.workspace.layout import Workspace
 
@@ -77,9 +80,18 @@ _TABLES["Differences from the baseline by language (clear if q < 0.05; language_
     select
         model, baseline, dataset, metric, count(q) as "languages tested",
         {_LARGEST.format(outcome="better")}, {_LARGEST.format(outcome="worse")}
-    from language_differences group by all having bool_or(outcome in ('better', 'worse')) order by all
+    from {UNSTEERED} anti join checkpoints using (model)
+    group by all having bool_or(outcome in ('better', 'worse')) order by all
 """
-_NOTES = """
+# The tables above, whose first column is the model, leave out the middle of a long series.
+_BETWEEN = """
+    select model from checkpoints window own as (partition by series)
+    qualify count(*) over own > 8 and step > min(step) over own and step < max(step) over own
+"""
+_NOTES = f"""
+    select 'The tables above have only the first and last checkpoints of a long series. The warehouse has all.'
+    from ({_BETWEEN}) having count(*) > 0
+    union all
     select 'This is a small, model-written sample that shows the pipeline. Its figures are not findings.'
     from build where uses_sample_data
     union all
@@ -92,6 +104,9 @@ _NOTES = """
     union all
     select 'No language is clearly better or worse than in its baseline: see the table language_differences.'
     from language_differences having count(q) > 0 and not bool_or(outcome in ('better', 'worse'))
+    union all
+    select 'Information parity also rises where a model gets worse at English. Compare models by bits per byte.'
+    from language_differences where (dataset, language, outcome) = ('sentences', 'en', 'worse') having count(*) > 0
     union all
     select model || ' has no item in common with its baseline, ' || baseline || ', so it has no differences.'
     from models where baseline is not null and model not in (select model from language_differences)
@@ -148,10 +163,13 @@ def headline(workspace: Workspace) -> str:
         guessing = [dict(zip(_GUESSERS.names, key, strict=True)) for key in guessers(connection)]
         connection.register("guessers", pa.Table.from_pylist(guessing, _GUESSERS))
         parts = [f"Warning: {warning}" for warning in answer_warnings(connection)]
+        passed_over = {model for (model,) in connection.sql(_BETWEEN).fetchall()}
         for title, query in _TABLES.items():
             result = connection.sql(query)
-            if rows := result.fetchall():
+            rows = [row for row in result.fetchall() if row[0] not in passed_over]
+            if rows := sorted(rows, key=lambda row: natural_order(row[0])):
                 parts.append(f"{title}\n{as_table(result.columns, rows, null='-')}")
+        parts += [f"Over training: {own.text}" for own in trainings(connection)]
         if required := tally(connection):
             parts.append("\n  ".join([f"{required} The table requirements has each.", *unmet(connection)]))
         notes = [note for (note,) in connection.sql(_NOTES).fetchall()]

@@ -1,13 +1,16 @@
 """What the terminal and the report say about the study's requirements, in the same words."""
 
 from itertools import groupby
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from glottoscope.warehouse.rows import Row
+from glottoscope.warehouse.wording import NAMES, SHARES, metric_in_words, score_with_unit
+
 _MOST_LANGUAGES = 8  # that one sentence names
-_UNMET = """
-    from requirements where status != 'pass'
+_UNMET = f"""
+    select requirements.*, coalesce(name, language) as name
+    from requirements left join {NAMES} using (language) where status != 'pass'
     order by requirement, model, dataset, status, reason, if(at_least is null, -value, value), language
 """
 _VERBS = {"fail": "fails", "undecided": "is undecided", "missing": "is missing"}
@@ -36,12 +39,19 @@ def unmet(connection: DuckDBPyConnection) -> list[str]:
     return [_sentence(list(group)) for _, group in groups]
 
 
-def _sentence(rows: list[dict[str, Any]]) -> str:
+def limits_in_words(requirement: Row) -> str:
+    """Writes a requirement's limits as the study gives them, with a share in per cent."""
+    style = "{:.10g}%" if (is_share := requirement["metric"] in SHARES) else "{:.10g}"
+    return " and ".join(
+        f"{name.replace('_', ' ')} {style.format(requirement[name] * (100 if is_share else 1))}"
+        for name in ("at_least", "at_most")
+        if requirement[name] is not None
+    )
+
+
+def _sentence(rows: list[Row]) -> str:
     first = rows[0]
-    limits = [
-        f"{name.replace('_', ' ')} {first[name]:g}" for name in ("at_least", "at_most") if first[name] is not None
-    ]
-    asked = f"{first['metric']} {' and '.join(limits)}"
+    asked = f"{metric_in_words(first['metric'])} {limits_in_words(first)}"
     whose = first["model"] + (f" on {first['dataset']}" if first["dataset"] else "")
     languages = [_language(row) for row in rows if row["language"]]
     where = f" in {', '.join(languages[:_MOST_LANGUAGES])}" if languages else ""
@@ -52,8 +62,9 @@ def _sentence(rows: list[dict[str, Any]]) -> str:
     )
 
 
-def _language(row: dict[str, Any]) -> str:
-    if row["value"] is None:
-        return row["language"]
-    interval = "" if row["value_low"] is None else f", {row['value_low']:.3f} to {row['value_high']:.3f}"
-    return f"{row['language']} ({row['value']:.3f}{interval})"
+def _language(row: Row) -> str:
+    known = [row[name] for name in ("value", "value_low", "value_high") if row[name] is not None]
+    if not known:
+        return str(row["name"])
+    value, *ends = (score_with_unit(own, row["metric"]) for own in known)
+    return f"{row['name']} ({', '.join(filter(None, [value, ' to '.join(ends)]))})"

@@ -1,7 +1,6 @@
 """The study's baselines and requirements, as tables."""
 
 from collections.abc import Hashable, Iterator
-from typing import Any
 
 import pyarrow as pa
 
@@ -11,21 +10,42 @@ from glottoscope.planning.plan import NOT_APPLICABLE, NOT_CURRENT, Plan
 from glottoscope.steps.declaration import Lookup
 from glottoscope.study import Model
 from glottoscope.study.requirements import METRICS, Requirement
+from glottoscope.warehouse.rows import Row, grouped
+from glottoscope.warehouse.series import checkpoints
 from glottoscope.workspace.digests import digest
 
-Row = dict[str, Any]
+
+def _checkpoints(plan: Plan, _: object) -> list[Row]:
+    return checkpoints({model.name: model.tags for model in plan.project.study.models})
 
 
 def _baselines(plan: Plan, _: object) -> list[Row]:
-    """The last default, the first model that has a data set, depends on the results and is left to the SQL."""
-    first_with: dict[Hashable, str] = {}
+    """Returns each model's baseline. The defaults that depend on who has a data set are left to int_comparisons."""
+    # Steered entries come last, so that none is the default baseline of a plain one.
+    models = sorted(plan.project.study.models, key=lambda model: "steer" in model.condition_settings)
+    weights = {model.name: _weights(plan, model) for model in models}
+    in_series = {model.name for model in models if model.tags.get("series") is not None}
+    places = {row["model"]: row for row in _checkpoints(plan, None) if row["model"] in in_series}
+    first_steps = {
+        series: min(row["step"] for row in own) for series, own in grouped([*places.values()], "series").items()
+    }
     rows = []
-    for position, model in enumerate(plan.project.study.models):
-        first = first_with.setdefault(_weights(plan, model), model.name)
-        candidates = [model.baseline, first]  # in the order of precedence
+    for position, model in enumerate(models):
+        place = places.get(model.name, {})
+        alike = [other for other in models if weights[other.name] == weights[model.name]]
+        is_later = bool(place) and place["step"] > first_steps[place["series"]]
+        candidates = [model.baseline, _plain_entry(model, alike), None if is_later else alike[0].name]  # by precedence
         baseline = next((name for name in candidates if name not in (None, model.name)), None)
-        rows.append({"model": model.name, "position": position, "baseline": baseline})
+        rows.append(place | {"model": model.name, "position": position, "baseline": baseline})
     return rows
+
+
+def _plain_entry(model: Model, alike: list[Model]) -> str | None:
+    """Returns the entry that differs from a steered one only in not being steered."""
+    settings = model.condition_settings
+    if settings.pop("steer", None) is None:
+        return None
+    return next((other.name for other in alike if other.condition_settings == settings), None)
 
 
 def _weights(plan: Plan, model: Model) -> Hashable:
@@ -63,6 +83,7 @@ def _with_named_script(code: str) -> str | None:
 
 
 _METRIC = Column(TEXT, "The metric's name.")
+_STEP = Column(FLOAT, "Its tag `step`.")
 LOOKUPS: tuple[Lookup[Plan], ...] = (
     Lookup(
         "metrics",
@@ -75,12 +96,20 @@ LOOKUPS: tuple[Lookup[Plan], ...] = (
         lambda plan, _: [{"metric": name} | metric._asdict() for name, metric in METRICS.items()],
     ),
     Lookup(
+        "checkpoints",
+        "The models that have a place in a series.",
+        schema(model=MODEL, series=Column(TEXT, "Its tag `series`, or else its other tags."), step=_STEP),
+        _checkpoints,
+    ),
+    Lookup(
         "baselines",
         "What each model is set against.",
         schema(
             model=MODEL,
-            position=Column(INT, "Its place in the study, from 0."),
-            baseline=Column(TEXT, "Its `baseline`, else an earlier entry with the same weights or served model."),
+            position=Column(INT, "Its place in the study, from 0, with the steered entries last."),
+            baseline=Column(TEXT, "Its `baseline`, else a default among the entries of its weights or served model."),
+            series=Column(TEXT, "Its tag `series`, if it is in `checkpoints`."),
+            step=_STEP,
         ),
         _baselines,
     ),

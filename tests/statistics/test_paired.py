@@ -26,11 +26,13 @@ def differences(own, baseline, wholes=None):
         items = connection.from_df(pd.DataFrame(rows)).select(f"*, {named}, {wholes is None} as is_share")
         items.to_table("int_score_items")
         connection.execute("""
-            create table baselines as
-                from (values ('base', 0, null::text), ('own', 1, null)) t(model, position, baseline);
+            create table int_comparisons as
+                select distinct 'baseline' as comparison, model, dataset, language, metric, 'base' as baseline,
+                    1 as n_candidates
+                from int_score_items where model = 'own';
             create table int_unfinished (model text, dataset text, language text, is_unfinished boolean)
         """)
-        query = jinja2.Template(PAIRS.read_text(encoding="utf-8")).render(ref=str, source=lambda _, name: name)
+        query = jinja2.Template(PAIRS.read_text(encoding="utf-8")).render(ref=str)
         pairs = connection.sql(query).order("language").df()
     return pairs.merge(paired_tests(pairs).to_pandas())
 

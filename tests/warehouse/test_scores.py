@@ -100,7 +100,7 @@ def test_each_requirement_has_its_status(run):
         7: {"long sr pass", "long sr-Cyrl missing"},
     }
     assert "23 of 31 required scores did not pass." in run[1]
-    assert "Requirement 1 (accuracy at least 0.7) fails for plain on quiz in sw (0.000, 0.000 to 0.161)" in run[1]
+    assert "Requirement 1 (accuracy at least 70%) fails for plain on quiz in Swahili (0.0%, 0.0% to 16.1%)" in run[1]
 
 
 def test_dagster_has_an_unmet_requirement_as_a_warning_and_the_report_is_written(run):

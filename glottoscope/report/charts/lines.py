@@ -20,7 +20,7 @@ from glottoscope.report.charts.look import (
     tip,
 )
 
-_HEIGHT = 320
+HEIGHT = 320
 
 
 class Correlation(NamedTuple):
@@ -83,7 +83,7 @@ def r_lines(
         points.transform_filter(is_significant).mark_circle(size=72, opacity=1),
     ]
     return alt.layer(*layers).properties(
-        width=WIDTH, height=_HEIGHT, description=";   ".join(key), usermeta={"needs": [r.column]}
+        width=WIDTH, height=HEIGHT, description=";   ".join(key), usermeta={"needs": [r.column]}
     )
 
 
@@ -96,7 +96,16 @@ def layer_lines(base: alt.Chart, series: list[str], y: Quantity, field: str = "s
     points = base.mark_point(filled=True, size=45, opacity=1).encode(
         shape=series_shape(series, field), tooltip=[tip(field, "Line"), tip("layer", "Layer", "d"), y.tip()]
     )
-    return alt.layer(base.mark_line(strokeWidth=2), points).properties(width=WIDTH, height=_HEIGHT)
+    return alt.layer(base.mark_line(strokeWidth=2), points).properties(width=WIDTH, height=HEIGHT)
+
+
+def title_from_rows(field: str, is_upright: bool = True) -> alt.Chart:
+    """Draws the title of the y axis, or of the x axis, as a mark, so that it can come from the chosen rows."""
+    place: dict[str, Any] = {"x": -52, "y": HEIGHT / 2, "angle": 270, "limit": HEIGHT}
+    if not is_upright:
+        place = {"x": alt.ExprRef("width / 2"), "y": HEIGHT + 36}
+    titles = alt.Chart(ROWS).transform_aggregate(n="count()", groupby=[field])
+    return titles.mark_text(fontSize=13, color=INK, **place).encode(text=f"{field}:N")
 
 
 def tag_lines(is_logarithmic: bool) -> Chart:
@@ -119,13 +128,10 @@ def tag_lines(is_logarithmic: bool) -> Chart:
     )
     y = alt.Y("value:Q", title=None).scale(zero=False, padding=10).axis(tickCount=6)
     tips = [tip("model", "Model"), tip("tag_value", "Tag", ",.12~g"), tip("value", "Value", ".3f")]
-    # The axes' titles come from the rows, so they are marks.
-    titles = alt.Chart(ROWS).transform_aggregate(n="count()", groupby=["tag", "figure"])
-    style: dict[str, Any] = {"fontSize": 13, "color": INK}
     return alt.layer(
-        titles.mark_text(x=alt.ExprRef("width / 2"), y=_HEIGHT + 36, **style).encode(text="tag:N"),
-        titles.mark_text(x=-52, y=_HEIGHT / 2, angle=270, limit=_HEIGHT, **style).encode(text="figure:N"),
+        title_from_rows("tag", is_upright=False),
+        title_from_rows("figure"),
         base.transform_filter("datum.most_at_one_place == 1").mark_line(strokeWidth=2).encode(y=y),
         base.mark_rule(strokeWidth=1.5).encode(y="low:Q", y2="high:Q"),
         base.mark_circle(size=70, opacity=1).encode(y=y, tooltip=[*tips, *interval_tips("low", "high", ".3f")]),
-    ).properties(width=WIDTH, height=_HEIGHT)
+    ).properties(width=WIDTH, height=HEIGHT)

@@ -92,7 +92,8 @@ def _medians(connection: DuckDBPyConnection) -> Table:
     ]
     caption = (
         "Medians over the n languages other than English that have the figure. "
-        "The best layer is the one with the highest mean alignment."
+        "The best layer is the one with the highest mean alignment. Information parity also rises where a model gets "
+        "worse at English, so compare models by their bits per byte."
     )
     return Table("atlas-table", "The median language", caption, source, columns, body)
 

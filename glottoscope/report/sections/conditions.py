@@ -46,8 +46,11 @@ _FIGURES = """
     select model, signal as metric, r_partial as value from structure_headlines where feature_set = 'syntax'
     union all by name
     select model, metric, median(value) as value
-    from language_profile unpivot (value for metric in (premium, information_parity, mexa_max))
+    from language_profile unpivot (value for metric in (premium, mexa_max))
     where language != 'en' group by all
+    union all by name
+    select model, dataset, metric, median(value) as value from language_scores
+    where metric = 'bits_per_byte' group by all
 """
 _METRICS = SHARES | CURVES
 # A tag's value travels as text, since a learning rate of 1e-7 would not survive the rounding of numbers.
@@ -197,7 +200,8 @@ def _curves(connection: DuckDBPyConnection) -> Figure:
     return Figure(
         "tag-curves",
         "A figure over a numeric tag",
-        "A point for each model with the tag, such as a training step. Models whose other tags agree are joined. "
+        "A point for each model with the tag, such as a training step. Models are joined if they have one `series`, "
+        "or else if their other tags agree. A figure over all languages can hide one that got worse. "
         "Shares run from 0 to 1, and upright lines are 95% intervals. A partial r is the median over layers. "
         "A logarithmic scale has no place for "
         "a tag of 0 or less.",

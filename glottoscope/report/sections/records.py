@@ -9,9 +9,10 @@ from glottoscope.report.blocks import Block, Cell, Panels, Prose, Section, Table
 from glottoscope.report.queries import distinct, literal, rows_of, run
 from glottoscope.report.references import used_references
 from glottoscope.report.sections.verdicts import verdict_blocks
-from glottoscope.report.tags import conditions_in_words, pairs_in_words, tags_of
+from glottoscope.report.tags import conditions_in_words, tags_of
 from glottoscope.report.wording import cell
 from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.series import pairs_in_words
 from glottoscope.warehouse.wording import count, percent, some_models
 
 

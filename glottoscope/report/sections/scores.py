@@ -12,8 +12,9 @@ from glottoscope.report.queries import distinct, literal, rows_of, run
 from glottoscope.report.score_findings import AGAINST_GUESSING
 from glottoscope.report.wording import UNKNOWN_GENUS, cell
 from glottoscope.warehouse.guessing import guessers
-from glottoscope.warehouse.rows import Row, rows
-from glottoscope.warehouse.wording import METRICS, NAMES, SHARES, count, percent, score_text
+from glottoscope.warehouse.requirements import limits_in_words
+from glottoscope.warehouse.rows import rows
+from glottoscope.warehouse.wording import METRICS, NAMES, SHARES, count, percent
 
 _OTHER_SHARES = ",\n".join(
     f"        ({name}, {name}_low, {name}_high, n_{name}) as {name}" for name in SHARES if name not in METRICS
@@ -51,7 +52,7 @@ def _requirements(connection: DuckDBPyConnection) -> Table:
     body = [
         [
             Cell(row["status"].capitalize(), row["reason"] or ""),
-            Cell(f"{row['requirement']}. {heading(row['metric'])}", _bounds(row)),
+            Cell(f"{row['requirement']}. {heading(row['metric'])}", limits_in_words(row)),
             *(row["model"], row["dataset"], row["language"] and Cell(row["name"] or row["language"], row["language"])),
             score_cell(row),
         ]
@@ -66,14 +67,6 @@ def _requirements(connection: DuckDBPyConnection) -> Table:
         ["Status", "Requirement", "Model", "Data set", "Language", "Score"],
         body,
         n_text_columns=5,
-    )
-
-
-def _bounds(row: Row) -> str:
-    return ", ".join(
-        f"{name.replace('_', ' ')} {score_text(row[name], row['metric'])}"
-        for name in ("at_least", "at_most")
-        if row[name] is not None
     )
 
 

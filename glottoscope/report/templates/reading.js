@@ -15,7 +15,7 @@ function readableMarks(mark, left, top) {
 
 // Marks are read by their place in a ranking, then along the layers or a tag, and otherwise like a page.
 function readingOrder(a, b) {
-  const keys = ({ item: { datum }, box }) => [datum.place ?? 0, datum.layer ?? datum.tag_value ?? 0, box.top, box.left];
+  const keys = ({ item: { datum }, box }) => [datum.place ?? 0, datum.layer ?? datum.step ?? datum.tag_value ?? 0, box.top, box.left];
   const others = keys(b);
   return keys(a).map((key, at) => key - others[at]).find(Boolean) ?? 0;
 }

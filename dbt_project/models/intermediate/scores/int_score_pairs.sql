@@ -1,26 +1,6 @@
--- Each model beside its baseline, on the items that both have.
-with present as (
-    select distinct
-        model,
-        dataset
-    from {{ ref('int_score_items') }}
-),
-
--- A model that has no baseline of its own takes the first of the study with the data set, which may be itself.
-baselines as (
-    select
-        present.model,
-        present.dataset,
-        coalesce(
-            models.baseline,
-            first_value(present.model) over (partition by present.dataset order by models.position)
-        ) as baseline
-    from present
-    inner join {{ source('raw', 'baselines') }} as models on present.model = models.model
-),
-
+-- The two scores of each comparison, on the items that both have.
 -- Two answer files may spell a language in two ways, so codes must agree only where a model has several of them.
-varieties as (
+with varieties as (
     select
         model,
         dataset,
@@ -41,11 +21,13 @@ items as (
 
 paired as (
     select
+        comparisons.comparison,
         own.model,
         own.dataset,
         own.language,
         own.metric,
-        baselines.baseline,
+        comparisons.baseline,
+        comparisons.n_candidates,
         own.is_share,
         own.item_id,
         count(*) as n,
@@ -55,11 +37,15 @@ paired as (
         sum(other.part) as baseline_part,
         sum(own.whole) as whole
     from items as own
-    inner join baselines
-        on own.model = baselines.model and own.dataset = baselines.dataset and own.model != baselines.baseline
+    inner join {{ ref('int_comparisons') }} as comparisons
+        on
+            own.model = comparisons.model
+            and own.dataset = comparisons.dataset
+            and own.language = comparisons.language
+            and own.metric = comparisons.metric
     inner join items as other
         on
-            baselines.baseline = other.model
+            comparisons.baseline = other.model
             and own.dataset = other.dataset
             and own.language = other.language
             and own.metric = other.metric
@@ -77,18 +63,20 @@ influences as (
         gap / total - (gap - (part - baseline_part)) / nullif(total - whole, 0) as influence
     from paired
     window score as (
-        partition by model, dataset, language, metric
+        partition by comparison, model, dataset, language, metric
         order by item_id rows between unbounded preceding and unbounded following
     )
 ),
 
 sums as (
     select
+        comparison,
         model,
         dataset,
         language,
         metric,
         baseline,
+        n_candidates,
         is_share,
         count(*) as n_items,
         cast(sum(n) as bigint) as n_pairs,
@@ -105,11 +93,13 @@ sums as (
 )
 
 select
+    sums.comparison,
     sums.model,
     sums.dataset,
     sums.language,
     sums.metric,
     sums.baseline,
+    sums.n_candidates,
     sums.is_share,
     sums.n_items,
     sums.n_pairs as n,

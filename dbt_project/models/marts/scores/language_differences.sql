@@ -23,8 +23,10 @@ from {{ ref('int_score_pairs') }} as pairs
 inner join {{ source('raw', 'metrics') }} as metrics on pairs.metric = metrics.metric
 left join {{ ref('int_paired_tests') }} as tests
     on
-        pairs.model = tests.model
+        pairs.comparison = tests.comparison
+        and pairs.model = tests.model
         and pairs.dataset = tests.dataset
         and pairs.language = tests.language
         and pairs.metric = tests.metric
+where pairs.comparison = 'baseline'
 order by pairs.model, pairs.dataset, pairs.language, pairs.metric

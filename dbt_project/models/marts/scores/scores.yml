@@ -56,8 +56,9 @@ models:
       - {name: metric, description: "{{ doc('score_metric') }}"}
       - name: baseline
         description: >-
-          The model's `baseline`; else the first entry of the study with the same weights or served model; else the
-          first that has the data set.
+          The model's `baseline`; else, if it is steered, the plain entry of its weights; else the first checkpoint of
+          its series; else the first entry of the study with the same weights or served model; else the first that has
+          the data set.
       - name: value
         description: The model's score on the shared items.
       - name: baseline_value
@@ -82,6 +83,72 @@ models:
         description: Whether over a tenth of either model's responses in the language ran out of tokens before an answer.
       - name: outcome
         description: "`better` or `worse` if q < 0.05; otherwise `not clear`, or `unfinished`."
+
+  - name: checkpoints
+    description: >-
+      One row per model with a numeric tag `step`. A series with two models at one step has no order, and is left out.
+    data_tests:
+      - unique_key:
+          name: checkpoints_unique_key
+          arguments: {columns: [series, step]}
+    columns:
+      - {name: model, description: "{{ doc('model') }}"}
+      - name: series
+        description: Its tag `series`. Models without one share a series if their other tags agree, and those name it.
+      - name: step
+        description: Its tag `step`.
+
+  - name: best_steps
+    description: >-
+      One row per series, data set, language and metric: the last checkpoint beside the one with the best score, on the
+      items that both have. It takes two checkpoints with the score.
+    data_tests:
+      - unique_key:
+          name: best_steps_unique_key
+          arguments: {columns: [series, dataset, language, metric]}
+      - holds:
+          name: best_steps_fall_only_from_an_earlier_step
+          arguments: {rule: "best_step < step or (best_step = step and difference = 0 and outcome != 'worse')"}
+    columns:
+      - name: series
+        description: The series, as in `checkpoints`.
+      - {name: dataset, description: "{{ doc('score_dataset') }}"}
+      - {name: language, description: "{{ doc('score_language') }}"}
+      - {name: metric, description: "{{ doc('score_metric') }}"}
+      - name: model
+        description: The last checkpoint that has this data set and metric.
+      - name: step
+        description: Its step.
+      - name: best_model
+        description: The checkpoint with the best value in `language_scores`, or the latest of those that tie.
+      - name: best_step
+        description: Its step.
+      - name: n_steps
+        description: >-
+          The checkpoints that it was chosen among. An earlier one is passed over if over a tenth of its responses ran
+          out of tokens.
+      - name: value
+        description: The last checkpoint's score on the shared items.
+      - name: best_value
+        description: The best one's score on them. It is flattered by having been chosen.
+      - name: difference
+        description: value − best_value. For bits per byte, above 0 is worse.
+      - name: swing
+        description: >-
+          How far the score moves without a lasting change: the deepest dip that the language recovered from, and at
+          least the median of that over the languages, and 1% of best_value.
+      - name: p
+        description: >-
+          The p-value of the test of `language_differences`, times the number of earlier checkpoints, since any of them
+          could have been the best (Bonferroni).
+      - name: q
+        description: That p, corrected over the languages of this series, data set and metric (Benjamini–Hochberg).
+      - name: n
+        description: The items that count for both.
+      - name: outcome
+        description: >-
+          `worse` if q < 0.05 and the fall is over twice the swing, and `within its swings` if it is smaller. Otherwise
+          `best` if the last checkpoint is the best, `not clear`, or `unfinished`.
 
   - name: requirements
     description: One row per requirement of the study, model, data set and language. It is empty without `require`.

@@ -1,0 +1,6 @@
+select
+    model,
+    series,
+    step
+from {{ source('raw', 'checkpoints') }}
+order by series, step
