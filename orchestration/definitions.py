@@ -3,7 +3,6 @@
 import logging
 
 import dagster as dg
-from dagster_duckdb import DuckDBResource
 
 import assets
 from assets.freshness import freshness_checks
@@ -12,7 +11,7 @@ from assets.warehouse import Manifest, published_tables, warehouse_assets
 from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.project import Project
 from orchestration.build.dbt import load_manifest
-from orchestration.resources import BuilderResource, ProjectResource
+from orchestration.resources import BuilderResource, ProjectResource, WarehouseResource
 from orchestration.ui.automation import Outputs, publishing_sensor, stale_models_schedule
 from orchestration.ui.watching import watching_sensor
 
@@ -53,8 +52,10 @@ def build_definitions(
         sensors=[publishing_sensor(resource, outputs), watching_sensor(resource, tables)],
         resources={
             "builder": BuilderResource(project=resource),
-            "duckdb": DuckDBResource(
-                database=str(project.workspace.warehouse), connection_config={"access_mode": "read_only"}
+            "duckdb": WarehouseResource(
+                workspace=str(project.workspace.root),
+                database=str(project.workspace.for_databases / project.workspace.warehouse.name),
+                connection_config={"access_mode": "read_only"},
             ),
         },
     )

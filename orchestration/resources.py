@@ -1,14 +1,17 @@
-"""A run gets two resources: the study as it is when the run starts, and the builder of its warehouse."""
+"""A run gets three resources: the study as it is when the run starts, the warehouse, and its builder."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
 
 import dagster as dg
+from dagster_duckdb import DuckDBResource
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.opening import open_project
 from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
+from glottoscope.workspace.layout import Workspace
 from orchestration.build.builder import WarehouseBuilder
 from orchestration.commands import using_workspace
 from orchestration.runs import COMMAND_TAG, INPUTS_TAG, PARTITION_TAG, inputs_of, mark_alive
@@ -35,6 +38,14 @@ class ProjectResource(dg.ConfigurableResource):
                 # If the run fails, the sensor must know whether it tried the model as the study has it by then.
                 context.instance.add_run_tags(run.run_id, {INPUTS_TAG: inputs_of(project, run.tags[PARTITION_TAG])})
             yield project
+
+
+class WarehouseResource(DuckDBResource):
+    workspace: str
+
+    def get_connection(self) -> AbstractContextManager[Any]:
+        Workspace.at(self.workspace).warehouse_to_open()  # where `database` is a copy, this brings it up to date
+        return super().get_connection()
 
 
 class BuilderResource(dg.ConfigurableResource):

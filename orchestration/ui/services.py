@@ -14,10 +14,10 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 import click
-from filelock import Timeout
 
 from glottoscope import child
 from glottoscope.errors import GlottoscopeError
+from glottoscope.locks import is_held
 from glottoscope.planning.project import Project
 from glottoscope.workspace.layout import write_text
 from orchestration.instance import open_instance, prepare_home, sync_partitions
@@ -31,10 +31,9 @@ _LOCATION = "orchestration.location"
 def serve_ui(project: Project, port: int) -> None:
     workspace = project.workspace
     with ExitStack() as stack:
-        try:
-            stack.enter_context(workspace.lock("ui").acquire(timeout=0))
-        except Timeout:
-            raise GlottoscopeError(f"`glottoscope ui` is already running on {workspace.root}. Use that one.") from None
+        if is_held(workspace.lock_path("ui")):
+            raise GlottoscopeError(f"`glottoscope ui` is already running on {workspace.root}. Use that one.")
+        stack.enter_context(workspace.holding("ui"))
         if _is_listening(port):
             raise GlottoscopeError(f"Port {port} is in use. Choose another with --port.")
         instance = stack.enter_context(open_instance(workspace))
