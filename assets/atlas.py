@@ -13,7 +13,7 @@ def tokenization(context: dg.AssetExecutionContext, config: Options, project: dg
 
 @dg.multi_asset(specs=specs(MODELING), can_subset=True)
 def modeling(context: dg.AssetExecutionContext, config: Options, project: dg.ResourceParam[Project]) -> Results:
-    """Measures a decoder's loss on each sentence."""
+    """Measures a decoder's loss on each sentence and each held-out text."""
     yield from make_selected(context, config, project, MODELING)
 
 

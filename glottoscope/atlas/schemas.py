@@ -21,6 +21,21 @@ SENTENCE_LOSSES = schema(
     n_bytes=Column(INT, "Its length in UTF-8."),
 )
 
+TEXT_LOSSES = schema(
+    language=language(),
+    item_id=Column(TEXT, "The text's number among those of its language."),
+    bits=Column(FLOAT, "The summed negative log₂ probability of its subwords."),
+    n_bytes=Column(INT, "Its length in UTF-8."),
+)
+
+UNKNOWN_SHARES = schema(
+    dataset=Column(TEXT, "`sentences` or `texts`."),
+    language=language(),
+    unknown_share=Column(
+        FLOAT, "The share of characters that are dropped or unknown; null if the tokenizer cannot say."
+    ),
+)
+
 WEIGHTED_VECTORS = vector_schema("The mean hidden state, in which the t-th token counts t times.")
 
 ALIGNMENT_SCORES = schema(

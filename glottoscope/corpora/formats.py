@@ -11,6 +11,7 @@ from glottoscope.corpora import schemas
 from glottoscope.corpora.distances import read_distances
 from glottoscope.corpora.fact_prompts import filled_prompts
 from glottoscope.corpora.facts import read_facts
+from glottoscope.corpora.held_out import read_texts
 from glottoscope.corpora.layouts import LanguageFiles
 from glottoscope.corpora.parallel import read_sentences, read_words
 from glottoscope.corpora.pos import read_pos
@@ -66,6 +67,12 @@ FORMATS = {
         schemas.PARALLEL_TEXTS,
         lambda own: read_sentences(own.path, own.languages, own.limit, own.notes, own.columns),
         "sentences.tsv",
+    ),
+    "texts": Format(
+        "Held-out text in each language, which need not be parallel.",
+        schemas.HELD_OUT_TEXTS,
+        lambda own: read_texts(own.path, own.languages, own.limit, own.notes, own.columns, own.source.language),
+        None,
     ),
     "pos": Format(
         "Words in their sentences, labelled with their part of speech.",

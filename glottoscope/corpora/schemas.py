@@ -10,6 +10,12 @@ PARALLEL_TEXTS = schema(
     text=Column(TEXT, "The word or sentence."),
 )
 
+HELD_OUT_TEXTS = schema(
+    item_id=Column(TEXT, "The text's number among those of its language, from 1."),
+    language=language(),
+    text=Column(TEXT, "A line or a row of the file."),
+)
+
 QUESTIONS = schema(
     **ANSWER_KEY,
     language=language(),

@@ -55,3 +55,12 @@ def read_tokenizer(checkpoint: Checkpoint, config: Any, as_rebuilt: bool = False
         follow_tokenizer_json(tokenizer, files)
     mend_tokenizer(config, files, tokenizer)
     return tokenizer
+
+
+def read_lone_tokenizer(files: Files, trust_remote_code: bool) -> Any:
+    """Loads a tokenizer that is measured without a model. Any config beside it says which family's rules apply."""
+    transformers.logging.set_verbosity_error()
+    family = (read_json(files, CONFIG) or {}).get("model_type", "")
+    config = transformers.PreTrainedConfig()
+    config.model_type = family
+    return read_tokenizer(Checkpoint(*files, trust_remote_code=trust_remote_code), config)

@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.analyses import STEPS
 from glottoscope.study import Study
 from glottoscope.workspace.code import code_inputs, our_modules_in
 from glottoscope.workspace.digests import digest, file_digest
@@ -36,6 +38,24 @@ def written_files(study: Study | None) -> dict[str, bytes]:
     if study and study.sql:
         files |= {name: path.read_bytes() for name, path in _own_dbt_files(study)}
     return files
+
+
+def raw_tables_read(files: dict[str, bytes]) -> set[str]:
+    """Returns the tables of the schema `raw` that these files of a dbt project name."""
+    code = b" ".join(text for name, text in files.items() if name.endswith((".sql", ".py")))
+    return {name.decode() for name in re.findall(rb"raw\W{1,6}(\w+)", code)}
+
+
+def check_own_sql(study: Study) -> None:
+    """Raises if the study's `sql` folder cannot be used, or would read vectors that are not kept."""
+    read = raw_tables_read(written_files(study)) if study.sql else ()
+    for name in (
+        name for name, step in STEPS.items() if step.holds_vectors and name in read and not study.keep_vectors
+    ):
+        raise GlottoscopeError(
+            f"{study.path}: a model under `sql` reads {name} at each build, and `keep_vectors: false` deletes those. "
+            "Remove one of the two."
+        )
 
 
 def build_inputs(study: Study, workspace: Workspace) -> dict[str, Any]:

@@ -19,14 +19,14 @@ def open_project(study: str | Path | None, workspace: str | Path, for_writing: b
     if not for_writing:
         return project
     migrate(writable := project.workspace.create())
-    claim_journals(project := Project(project.study, writable))
+    claim_journals(project := Project(project.as_written, writable))
     return project
 
 
 def as_if_upgraded(project: Project) -> Project:
     """Returns the project as a run would find it after the migration, for a dry run. The workspace is not changed."""
     if project.workspace.needs_migration:
-        claim_journals(project := Project(project.study, preview(project.workspace), project.forced))
+        claim_journals(project := Project(project.as_written, preview(project.workspace), project.forced))
     return project
 
 

@@ -8,19 +8,23 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.planning.analyses import ANALYSES
-from glottoscope.planning.build_inputs import build_inputs, written_files
+from glottoscope.planning.analyses import ANALYSES, chosen_analyses
+from glottoscope.planning.build_inputs import build_inputs, check_own_sql
 from glottoscope.planning.project import Project
 from glottoscope.planning.published import Partition, Published, is_report_current, last_published
 from glottoscope.planning.requirements import check_datasets
 from glottoscope.steps.declaration import Analysis, Step
-from glottoscope.steps.partitions import STORED
+from glottoscope.steps.inputs import NEEDS_WEIGHTS
+from glottoscope.steps.partitions import STORED, Partitions
+from glottoscope.steps.spare_vectors import SPARE, has_spare_vectors
 from glottoscope.study import Model
 from glottoscope.workspace.datasets import DataFiles
 from glottoscope.workspace.digests import digest
+from glottoscope.workspace.results import is_emptied
 from glottoscope.workspace.store import Stamp, peek_stamp
 
-PUBLISHED, NOT_APPLICABLE, NOT_CURRENT = "published", "not applicable", "not current"
+PUBLISHED, NOT_APPLICABLE, NOT_CURRENT, NOT_POSSIBLE = "published", "not applicable", "not current", "not possible"
+WITHOUT_WEIGHTS = "It would need the weights, which are gone."
 
 
 class Status(NamedTuple):
@@ -30,15 +34,23 @@ class Status(NamedTuple):
     note: str | None
 
 
+def _why(partitions: Partitions, step: Step) -> str | None:
+    if partitions.inputs.is_forced:
+        return "forced"
+    return partitions.staleness(step) or (SPARE if has_spare_vectors(partitions, step) else None)
+
+
 class Plan:
     """A plan shows the results at one moment. A mistake in shared data is raised; a model's own is in `errors`."""
 
     def __init__(self, project: Project, may_download: bool = False, only: Sequence[Model] | None = None) -> None:
         """A plan of `only` some models serves to make their partitions, and not to publish."""
         self.project: Project = project
+        project.study.require_sound()
         self._models = project.study.models if only is None else only
         project.stored.look_again()
         self.work: dict[str, dict[Step, str]] = {}  # model -> step -> why it has to be made
+        self.not_possible: dict[str, list[Step]] = {}  # model whose weights are gone -> the steps that need them
         self.errors: dict[str, str] = {}  # model -> what is wrong with its entry or its files
         self.partitions: dict[tuple[str, str], Stamp] = {}  # (asset, model), of the analyses that are wholly current
         self.corpora: dict[str, Stamp] = {}  # the stored files, in a workspace that can be written
@@ -64,8 +76,11 @@ class Plan:
             for files in inputs.answer_files:
                 if self._may_download:
                     files.download()
-            whys = {step: "forced" if inputs.is_forced else partitions.staleness(step) for step in partitions.steps}
+            lost = partitions.not_possible()
+            whys = {step: _why(partitions, step) for step in partitions.steps if step not in lost}
             stale = {step: why for step, why in whys.items() if why}
+            if inputs.is_gone:
+                self.not_possible[model.name] = lost
         except GlottoscopeError as error:
             self.errors[model.name] = str(error)
         if stale:
@@ -79,26 +94,39 @@ class Plan:
                 self._add_analysis(analysis, model, stale)
 
     def _add_analysis(self, analysis: Analysis, model: Model, stale: dict[Step, str]) -> None:
-        steps = analysis.steps_for(self.project.inputs(model))
-        stamps = {step: None if step in stale else self.project.partitions(model).stamp(step) for step in steps}
-        if behind := [f"{step.name} ({stale.get(step, 'replaced')})" for step, own in stamps.items() if own is None]:
+        partitions, lost = self.project.partitions(model), self.not_possible.get(model.name, ())
+        steps = [step for step in analysis.steps_for(partitions.inputs) if step not in lost]
+        stamps = {step: partitions.stamp(step) if stale.get(step, SPARE) == SPARE else None for step in steps}
+        if not steps:
+            self.statuses.append(Status(model.name, analysis.name, NOT_POSSIBLE, WITHOUT_WEIGHTS))
+        elif behind := [f"{step.name} ({stale.get(step, 'replaced')})" for step, own in stamps.items() if own is None]:
             note = f"Failed, missing or stale: {', '.join(behind)}. Run the study again."
             self.statuses.append(Status(model.name, analysis.name, NOT_CURRENT, note))
         else:
-            self.statuses.append(Status(model.name, analysis.name, PUBLISHED, None))
             self.partitions |= {(step.name, model.name): stamp for step, stamp in stamps.items() if stamp}
+            lacks = [step.name for step in analysis.steps if step in lost or self.n_not_possible(step, model)]
+            remark = f"It lacks what would need the weights, which are gone: new items of {', '.join(lacks)}."
+            self.statuses.append(Status(model.name, analysis.name, PUBLISHED, remark if lacks else None))
+
+    def n_not_possible(self, step: Step, model: Model) -> int:
+        """Counts the items that a current partition lacks, because the model's weights were gone when they came."""
+        partitions, stamp = self.project.partitions(model), self.partitions.get((step.name, model.name))
+        if stamp is None or model.name not in self.not_possible or not partitions.runs_model(step):
+            return 0
+        added = sum(own.n_added for own in partitions.earlier_data(step, stamp).values())
+        return stamp.left_out.get(NEEDS_WEIGHTS, 0) + added
 
     def check(self, models: Iterable[Model]) -> None:
         """Finds what else can be known to be wrong before any model loads. Such a model's work is dropped."""
-        written_files(self.project.study)  # raises if the `sql` folder cannot be used
-        for analysis in ANALYSES:
+        check_own_sql(self.project.study)
+        for analysis in chosen_analyses(self.project.study):
             analysis.check_study(self.project.study, self.project.judge)
         for model in models:
             files = [*(own.files for own in self.project.corpora.values()), *self._answer_files(model)]
             try:
                 for step in () if any(own.missing for own in files) else self.to_compute(model.name):
                     step.check(self.project.inputs(model))
-                    if step.growth:
+                    if step.growth and not self.project.inputs(model).is_gone:
                         self.project.inputs(model).pin.loaded_bytes()  # raises if its quantisation lacks a library
             except GlottoscopeError as error:
                 self.errors[model.name] = str(error)
@@ -107,8 +135,8 @@ class Plan:
             check_datasets(self.project, self.partitions)
 
     def to_compute(self, model: str) -> list[Step]:
-        """Returns the model's stale steps, without those whose stored results are only put back."""
-        return [step for step, why in self.work.get(model, {}).items() if why != STORED]
+        """Returns the model's stale steps, without those whose stored results are only put back or emptied."""
+        return [step for step, why in self.work.get(model, {}).items() if why not in (STORED, SPARE)]
 
     def _answer_files(self, model: Model) -> list[DataFiles]:
         return [] if model.name in self.errors else self.project.inputs(model).answer_files
@@ -128,6 +156,7 @@ class Plan:
         return digest(
             {
                 "partitions": sorted(self._results),
+                "emptied": sorted(key for key, stamp in self.partitions.items() if is_emptied(stamp)),
                 "statuses": sorted(status[:3] for status in self.statuses),
                 "corpora": corpora,
                 "tags": {model.name: model.tags for model in study.models},

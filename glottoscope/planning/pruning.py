@@ -2,12 +2,17 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
+from glottoscope.planning.project import Project
+from glottoscope.study import Model
+from glottoscope.workspace.folders import copy_path, measured_names, read_record, recall, record_path, recorded_names
+from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.store import read_stamp
 
 
@@ -21,9 +26,33 @@ def spares(plan: Plan) -> list[Spare]:
     """Lists what can be deleted. The study's models and data must all be found, or nobody can tell what it needs."""
     if unknown := [*plan.errors.values(), *(f"{files.name} is not downloaded." for files in plan.missing_data)]:
         raise GlottoscopeError(f"Nothing is pruned until it is known what the study needs. {unknown[0]} Run it first.")
-    found = [*_of_removed_models(plan), *_superseded(plan)]
-    wanted = _wanted_by_next_run(plan)
-    found = [own for own in found if not wanted & set(_files(own.path))]
+    project = plan.project
+    current = {name.lower() for model in project.study.models for name in _names_of(model, project)}
+    removed = _of_models(project.workspace, lambda name: name.lower() not in current, ", which is not in the study")
+    wanted = _wanted_by_next_run(plan) | _irreplaceable(plan)
+    found = [*removed, *_superseded(plan), *_unused_copies(project.workspace, current)]
+    return _with_sizes([own for own in found if not wanted & set(_files(own.path))])
+
+
+def of_checkpoints(workspace: Workspace, names: Collection[str]) -> list[Spare]:
+    """Lists all that the workspace has under the names of these checkpoints, or of all checkpoints of these series."""
+    records = {name: read_record(name, workspace) for name in recorded_names(workspace)}
+    # A damaged record no longer says what its series was.
+    series = {name: own.series if own else name.rpartition("-")[0] for name, own in records.items()}
+    checkpoints = {name for name in series if series[name]}
+    for name in set(names) - checkpoints - set(series.values()):
+        raise GlottoscopeError(
+            f"{workspace.root} has no series or checkpoint named {name!r}. "
+            "To give any other model up, take it out of the study, and prune without --model."
+        )
+    # A checkpoint goes under each name that it has had, or its series would take it up again.
+    states = {name: (own.step, own.folders["hub"].weights) for name, own in records.items() if own and own.series}
+    namesakes = {name for name in states if states[name] in map(states.get, names)}
+    chosen = {name for name in checkpoints if name in names or series[name] in names} | namesakes
+    return _with_sizes(list(_of_models(workspace, chosen.__contains__)))
+
+
+def _with_sizes(found: list[Spare]) -> list[Spare]:
     names_seen = Counter[int]()
     sized = []
     for own in found:
@@ -42,13 +71,43 @@ def _files(path: Path) -> list[Path]:
     return [file for file in path.rglob("*") if file.is_file()] if path.is_dir() else [path]
 
 
-def _of_removed_models(plan: Plan) -> Iterator[Spare]:
-    root = plan.project.workspace.root
-    current = {model.name.lower() for model in plan.project.study.models}
-    for folder in sorted([*root.glob("parquet/*/model=*"), *root.glob("journals/model=*")]):
-        if (name := folder.name.removeprefix("model=")).lower() not in current:
+def _names_of(model: Model, project: Project) -> list[str]:
+    """Returns the model's name. Until a checkpoint or a lost folder has run under that, the name before it counts too."""
+    is_tied = model.checkpoint or project.inputs(model).is_gone
+    is_new = is_tied and model.name not in measured_names(project.workspace)
+    record = recall(model, project.study, project.workspace) if is_new else None
+    return [model.name, *([record.model] if record else [])]
+
+
+def _of_models(workspace: Workspace, is_spare: Callable[[str], bool], why: str = "") -> Iterator[Spare]:
+    for folder in sorted([*workspace.root.glob("parquet/*/model=*"), *workspace.root.glob("journals/model=*")]):
+        if is_spare(name := folder.name.removeprefix("model=")):
             kind = "saved replies" if folder.parent.name == "journals" else folder.parent.name
-            yield Spare(folder, f"{kind} of {name}, which is not in the study")
+            yield Spare(folder, f"{kind} of {name}{why}")
+    for name in filter(is_spare, sorted(recorded_names(workspace))):
+        yield Spare(record_path(name, workspace), f"the record of {name}{why}")
+
+
+def _unused_copies(workspace: Workspace, current: Collection[str]) -> Iterator[Spare]:
+    records = [read_record(name, workspace) for name in recorded_names(workspace) if name.lower() in current]
+    used = {copy_path(folder, workspace) for own in records if own for folder in own.folders.values()}
+    for path in sorted(set(workspace.root.glob("pins/files/*")) - used):
+        yield Spare(path, "the config and tokenizer of a folder that is not in the study")
+
+
+def _irreplaceable(plan: Plan) -> set[Path]:
+    """Lists all that was ever made with weights that are gone, and the earlier data that says what that holds."""
+    project = plan.project
+    gone = [project.inputs(project.study.model(name)).identity for name in plan.not_possible]
+    current, ids, paths = {stamp.id for stamp in plan.partitions.values()}, set[str](), set[Path]()
+    for name in STEPS if gone else ():  # each comes after its upstream
+        for path, stamp in project.stored.of(name):
+            if stamp.inputs.get("model") in gone or ids & set(stamp.details.get("made_from", {}).values()):
+                ids.add(stamp.id)
+                paths |= set() if stamp.id in current else {path}
+    return paths | {
+        path for key in (project.corpora if gone else ()) for path in project.workspace.superseded(key).glob("*")
+    }
 
 
 def _superseded(plan: Plan) -> Iterator[Spare]:

@@ -1,17 +1,21 @@
 """The steps of the similarity analysis. Each imports torch only when it runs."""
 
+import math
 from collections.abc import Iterator
 
 import pyarrow as pa
 
 from glottoscope.similarity import schemas
 from glottoscope.similarity.outputs import MEANS
-from glottoscope.steps.declaration import Analysis, Step, growing_step
-from glottoscope.steps.estimates import vector_bytes
+from glottoscope.steps.declaration import Analysis, Estimate, Step, growing_step
+from glottoscope.steps.estimates import n_languages, vector_bytes
 from glottoscope.steps.growth_declaration import Growth
+from glottoscope.steps.inputs import Inputs
 from glottoscope.steps.task import Task
 from glottoscope.surface.schemas import SURFACE_CONTROLS
 from glottoscope.vectors.text_pass import READS, TEXT_PASS, UNITS, texts_of, usable_texts
+
+_BYTES_PER_PAIR = 16
 
 
 def _compare(task: Task) -> Iterator[pa.Table]:
@@ -24,6 +28,11 @@ def _compare(task: Task) -> Iterator[pa.Table]:
     device = torch.device("cuda", gpus[0]) if gpus else torch.device(best_device())
     task.notes.details |= {"device": device.type, "dtype": "float32"}
     yield from pair_similarities(task.upstream[EMBEDDINGS.name], device)
+
+
+def _estimate_pairs(inputs: Inputs) -> Estimate:
+    n_pairs = sum(math.comb(n_languages(inputs, key), 2) for key in UNITS)
+    return Estimate(disk_bytes=n_pairs * (inputs.pin.facts.n_layers + 1) * _BYTES_PER_PAIR)
 
 
 def _controls(task: Task) -> Iterator[pa.Table]:
@@ -49,6 +58,7 @@ EMBEDDINGS = growing_step(
         row_groups_by=("unit", "layer"),
     ),
     corpora=tuple(UNITS),
+    holds_vectors=True,
 )
 PAIR_SIMILARITIES = Step(
     "pair_similarities",
@@ -57,6 +67,7 @@ PAIR_SIMILARITIES = Step(
     _compare,
     code=("glottoscope.similarity.comparison",),
     upstream=(EMBEDDINGS,),
+    estimate=_estimate_pairs,
 )
 CONTROLS = Step(
     "similarity_controls",

@@ -52,9 +52,14 @@ class Step:
     is_unused: Mapping[str, Callable[[Stamp, Path], bool]] = field(default_factory=dict)
     # For a step that only some models get: why this one does not, or None. The later steps then do without it.
     why_not: Callable[[Inputs], str | None] | None = None
+    # Whether it still gives the items that it has saved when the weights are gone. A growing step always does.
+    is_made_in_part: bool = False
+    holds_vectors: bool = False  # with `keep_vectors: false`, its rows are deleted once the later steps are made
 
     def lacked_by(self, inputs: Inputs) -> str | None:
         """Says why the model gets the analysis without this step; None if it gets the step."""
+        if self.corpora and not inputs.model.answers and not any(key in inputs.corpora for key in self.corpora):
+            return (self.why_not and self.why_not(inputs)) or _add_data(self.corpora)
         return self.why_not(inputs) if self.why_not else None
 
     def upstream_for(self, inputs: Inputs) -> list["Step"]:
@@ -75,7 +80,8 @@ def growing_step(
 ) -> Step:
     """Declares a step that runs the model item by item. Its rows serve again under the same weights and `settings`."""
     schema = rows.append(DIGEST_FIELD)
-    return Step(name, description, schema, growth, settings=lambda own: own.weights() | settings(own), **declared)
+    declared |= {"settings": lambda own: own.weights() | settings(own), "is_made_in_part": True}
+    return Step(name, description, schema, growth, **declared)
 
 
 class Stamps(NamedTuple):
@@ -116,14 +122,23 @@ class Analysis:
         """The keys of `data` that it reads for every model. The analysis runs when the study has any of them."""
         return tuple(dict.fromkeys(key for step in self.steps if not step.why_not for key in step.corpora))
 
+    def is_chosen(self, study: Study) -> bool:
+        return study.analyses is None or self.name in study.analyses
+
     def steps_for(self, inputs: Inputs) -> list[Step]:
         """Returns the steps that the model gets, each after its upstream."""
         return [] if self.why_not(inputs) else [step for step in self.steps if not step.lacked_by(inputs)]
 
     def why_not(self, inputs: Inputs) -> str | None:
         """Says what it would take for the model to get this analysis; None if it does."""
+        if not self.is_chosen(inputs.study):
+            return f"Add `{self.name}` to the study's `analyses`."
         if inputs.kind not in self.kinds:
             return f"It needs {self.needs}."
         if self.corpora and not inputs.model.answers and not any(key in inputs.corpora for key in self.corpora):
-            return f"Add {' or '.join(f'`{key}`' for key in self.corpora)} under `data` in the study."
+            return _add_data(self.corpora)
         return None
+
+
+def _add_data(keys: tuple[str, ...]) -> str:
+    return f"Add {' or '.join(f'`{key}`' for key in keys)} under `data` in the study."

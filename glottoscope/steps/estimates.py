@@ -35,6 +35,15 @@ def size_of_rows(inputs: Inputs, key: str, rows: pa.Table) -> Size:
     return Size(len(rows), _count_tokens(FORMATS[key].texts(rows), checkpoint))
 
 
+def n_languages(inputs: Inputs, key: str) -> int:
+    """Counts a corpus's languages. If it is not yet downloaded, the count is the catalogue's."""
+    if (corpus := inputs.corpora.get(key)) is None:
+        return 0
+    return (
+        _expected_languages(corpus, corpus.files) if corpus.files.missing else len(corpus.rows()["language"].unique())
+    )
+
+
 def vector_bytes(inputs: Inputs) -> int:
     """Returns the size of one item's hidden states at every layer."""
     facts = inputs.pin.facts
@@ -74,9 +83,15 @@ def _expected_size(corpus: Corpus, files: DataFiles, most: int | None = None) ->
     """Returns the size that the catalogue gives for a data set, within the study's languages and limit."""
     extent = catalogue()[files.name].extent
     assert extent is not None
-    languages = min(extent.languages, len(corpus.study.languages or ()) or extent.languages)
-    items = languages * min(extent.items, (corpus.limit or extent.items) * extent.splits, most or extent.items)
+    each = min(extent.items, (corpus.limit or extent.items) * extent.splits, most or extent.items)
+    items = _expected_languages(corpus, files) * each
     return Size(items, round(items * extent.bytes_per_item / BYTES_PER_TOKEN))
+
+
+def _expected_languages(corpus: Corpus, files: DataFiles) -> int:
+    extent = catalogue()[files.name].extent
+    assert extent is not None
+    return min(extent.languages, len(corpus.study.languages or ()) or extent.languages)
 
 
 def _count_tokens(texts: list[str], checkpoint: Checkpoint | None) -> int:

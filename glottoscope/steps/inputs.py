@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import pyarrow as pa
 
 from glottoscope.corpora.formats import FORMATS
+from glottoscope.errors import GlottoscopeError
 from glottoscope.study import Model, Runnable, Study
 from glottoscope.workspace.corpora import Corpus
 from glottoscope.workspace.datasets import DataFiles, locate
 from glottoscope.workspace.digests import digest
+from glottoscope.workspace.folders import Record, recall, remember
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.pins import Pin, Tokenization, pin_model, tokenization
+from glottoscope.workspace.pins import Pin, Tokenization, Version, pin_lone_tokenizer, pin_model, tokenization
 
 if TYPE_CHECKING:
     from glottoscope.models.loading import LoadedModel
 
 T = TypeVar("T")
+NEEDS_WEIGHTS = "item that would need the weights, which are gone"  # a reason for leaving it out
 
 
 class Subject:
@@ -28,7 +31,51 @@ class Subject:
 
     @cached_property
     def pin(self) -> Pin:
-        return pin_model(self.entry, self.study, self.workspace)
+        pin = pin_model(self.entry, self.study, self.workspace, self._recall)
+        if isinstance(self.entry, Model):
+            remember(self.entry, pin.folders, self.study, self.workspace)
+        return pin
+
+    def _recall(self) -> Record | None:
+        return recall(self.entry, self.study, self.workspace) if isinstance(self.entry, Model) else None
+
+    @property
+    def is_gone(self) -> bool:
+        """Whether its weights lay in a folder that is gone. It can still tokenise."""
+        return bool(self.entry.hub and self.pin.gone)
+
+    def look_again(self) -> None:
+        """Notices a folder that a training run has deleted since it was pinned. Raises if it has written another."""
+        if not self.entry.hub or not self.pin.folders:
+            return
+        now = pin_model(self.entry, self.study, self.workspace, self._recall)
+        if now.identity != self.pin.identity:
+            raise GlottoscopeError(f"{self.entry.hub} changed while the run was using it. Run again.")
+        if now != self.pin:
+            vars(self).pop("outline", None)
+            self.pin = now
+
+    def require_weights(self) -> None:
+        """Raises unless the weights are still those that were pinned. It is called just before they are loaded."""
+        self.look_again()
+        if self.is_gone:
+            raise GlottoscopeError(f"{self.pin.gone} was deleted before its weights could be loaded. Run again.")
+
+    @cached_property
+    def lone_tokenizer(self) -> Version:
+        """The version of an entry that is a tokenizer alone."""
+        assert isinstance(self.entry, Model)
+        version = pin_lone_tokenizer(self.entry, self.study, self.workspace, self._recall)
+        remember(self.entry, {"tokenizer": version.folder} if version.folder else {}, self.study, self.workspace)
+        return version
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from glottoscope.models.tokenizer_files import read_lone_tokenizer
+
+        if self.entry.hub:
+            return self.outline.tokenizer
+        return read_lone_tokenizer(self.lone_tokenizer.files, self.entry.trust_remote_code)
 
     @cached_property
     def tokenization(self) -> Tokenization:
@@ -44,8 +91,9 @@ class Subject:
     @property
     def identity(self) -> dict[str, Any]:
         """Which model this is, for stamps. They are published, so a server's address is only a digest."""
-        endpoint = self.entry.endpoint
-        return self._served(server=digest(endpoint.url)) if endpoint else self.pin.identity
+        if self.entry.endpoint:
+            return self._served(server=digest(self.entry.endpoint.url))
+        return self.pin.identity if self.entry.hub else self.lone_tokenizer.identity
 
     @property
     def replier(self) -> str:
@@ -77,12 +125,19 @@ class Inputs(Subject):
     ) -> None:
         super().__init__(model, study, workspace)
         self.model, self.corpora, self.judge = model, corpora, judge
-        self.is_forced = is_forced  # whether to plan as if nothing of the model's were stored
+        self._is_forced = is_forced
         self._worked_out: dict[Callable[[Inputs], Any], Any] = {}
 
     @property
+    def is_forced(self) -> bool:
+        """Whether to plan as if nothing of the model's were stored. What cannot be made again is never forced."""
+        return self._is_forced and not self.is_gone
+
+    @property
     def kind(self) -> str:
-        return "imported" if self.model.answers else "endpoint" if self.model.endpoint else self.pin.facts.kind
+        if self.model.hub:
+            return self.pin.facts.kind
+        return "imported" if self.model.answers else "endpoint" if self.model.endpoint else "tokenizer"
 
     @property
     def answer_files(self) -> list[DataFiles]:

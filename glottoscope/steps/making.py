@@ -10,19 +10,29 @@ from glottoscope.steps.forced_steps import forcing_step, give_up_force
 from glottoscope.steps.growth import grow
 from glottoscope.steps.growth_declaration import Growth
 from glottoscope.steps.partitions import Partitions
+from glottoscope.steps.spare_vectors import delete_spare_vectors
 from glottoscope.steps.task import Task
 from glottoscope.workspace.checksums import is_intact
-from glottoscope.workspace.digests import digest
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.results import Result, make_current, new_path
+from glottoscope.workspace.results import Result, is_emptied, make_current, new_path
 from glottoscope.workspace.store import Stamp, write_parquet
 
 
 def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) -> Stamp | None:
-    """Returns the new stamp, or None if the partition was already current. Its upstream partitions must be current."""
+    """Returns the new stamp, or None if the partition was current or is not possible. Its upstream must be current."""
+    partitions.inputs.look_again()
+    partitions.stored.look_again()
+    if step in partitions.not_possible():
+        return None
+    made = _make(partitions, step, is_forced and not partitions.inputs.is_gone)
+    for own in (step, *step.upstream):
+        delete_spare_vectors(partitions, own)
+    return made
+
+
+def _make(partitions: Partitions, step: Step, is_forced: bool) -> Stamp | None:
     workspace, model = partitions.workspace, partitions.model
     earlier = step.upstream_for(partitions.inputs)
-    partitions.stored.look_again()
     if not is_forced:
         give_up_force(partitions, step)
     with workspace.working_on(f"{step.name}-{model.name}") as scratch, ExitStack() as held:
@@ -32,7 +42,7 @@ def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) 
         if behind := [f"{own.name} ({why})" for own in earlier if (why := partitions.staleness(own))]:
             raise GlottoscopeError(f"{step.name} of {model.name} needs {' and '.join(behind)}. Materialise that too.")
         # Another name for the same weights may be making this very result.
-        held.enter_context(workspace.working_on(f"{step.name}-{digest(partitions.recipe(step))[:16]}"))
+        held.enter_context(workspace.working_on(partitions.recipe_lock(step)))
         held.callback(partitions.stored.look_again)
         partitions.stored.look_again()
         result = None if is_forced else partitions.found(step)
@@ -52,8 +62,12 @@ def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) 
 
 def _compute(partitions: Partitions, step: Step, task: Task) -> Result:
     workspace, notes = partitions.workspace, task.notes
-    for path in task.upstream.values():
-        require_intact(path, workspace)
+    for earlier in step.upstream_for(partitions.inputs):
+        require_intact(partitions.path(earlier), workspace)
+        if (stamp := partitions.stamp(earlier)) and is_emptied(stamp):
+            raise GlottoscopeError(
+                f"{step.name} needs the vectors of {earlier.name}, which were deleted. Force that too."
+            )
     if task.upstream:
         notes.details["made_from"] = partitions.upstream_files(step)
     if task.is_forced:

@@ -160,6 +160,7 @@ class Data(Settings):
 
     words: _Texts | None = None
     sentences: _Texts | None = None
+    texts: Annotated[Entry, _entry("columns language", "language text")] | None = None
     pos: _Folder | None = None
     treebanks: _Folder | None = None
     questions: Annotated[tuple[_Questions, ...], _SEVERAL] | None = None

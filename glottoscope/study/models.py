@@ -1,14 +1,15 @@
 """The study's models and its judge."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AfterValidator, Field, FiniteFloat, JsonValue, model_validator
+from pydantic import AfterValidator, Field, FiniteFloat, JsonValue, PrivateAttr, model_validator
 
 from glottoscope.conditions import PLACEHOLDER, Conditions
 from glottoscope.study.base import Settings, Text
 from glottoscope.study.credentials import credentials_in
 from glottoscope.study.data import AnswerSources
+from glottoscope.study.patterns import Pattern, is_pattern
 from glottoscope.study.steering import Steer
 
 _SET_BY_US = {
@@ -84,6 +85,14 @@ class Example(Settings):
     response: Text
 
 
+class InSeries(NamedTuple):
+    """A checkpoint's place in its series."""
+
+    series: str
+    step: int
+    known_as: str  # the name that it was measured under, which is another if the series was renamed
+
+
 class Runnable(Settings):
     hub: Text | None = None
     revision: Text | None = None
@@ -91,12 +100,18 @@ class Runnable(Settings):
     trust_remote_code: bool = False
     endpoint: Endpoint | None = None
 
+    @property
+    def source(self) -> str:
+        """The folder or hub id of its weights, or of its tokenizer if that is all that it has."""
+        return self.hub or self.tokenizer or ""
+
     def _require_one_of(self, *keys: str) -> Self:
-        if sum(getattr(self, key) is not None for key in keys) != 1:
+        given = [key for key in keys if getattr(self, key) is not None and not (key == "tokenizer" and self.hub)]
+        if len(given) != 1:
             raise ValueError(f"give exactly one of {', '.join(f'`{key}`' for key in keys)}")
-        if self.hub is None and (self.tokenizer or self.trust_remote_code):
+        if given[0] not in ("hub", "tokenizer") and (self.tokenizer or self.trust_remote_code):
             raise ValueError("`tokenizer` and `trust_remote_code` go with `hub` only")
-        if self.revision and self.hub is None and self.endpoint is None:
+        if self.revision and given == ["answers"]:
             raise ValueError("`revision` goes with `hub` or `endpoint` only")
         return self
 
@@ -115,8 +130,27 @@ class Model(Runnable):
     steer: Steer | None = None
     tags: dict[str, bool | int | FiniteFloat | str | None] = Field(default_factory=dict)
 
+    _checkpoint: InSeries | None = PrivateAttr(default=None)
+
     def __hash__(self) -> int:
         return hash(self.name)
+
+    @property
+    def is_series(self) -> bool:
+        """Whether `hub` is a pattern, so that the entry stands for a model at each step."""
+        return is_pattern(self.hub or "") and self._checkpoint is None
+
+    @property
+    def checkpoint(self) -> InSeries | None:
+        return self._checkpoint
+
+    def at_step(self, step: int, folder: str, known_as: str | None) -> "Model":
+        """Returns one checkpoint of this series."""
+        name = f"{self.name}-{step}"
+        own = {"name": name, "hub": folder, "tags": {"step": step, "series": self.name} | self.tags}
+        model = self.model_copy(update=own | {"baseline": None if self.baseline == name else self.baseline})
+        model._checkpoint = InSeries(self.name, step, known_as or name)
+        return model
 
     @property
     def conditions(self) -> Conditions:
@@ -133,7 +167,17 @@ class Model(Runnable):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        return self._require_one_of("hub", "endpoint", "answers")
+        return self._require_one_of("hub", "endpoint", "answers", "tokenizer")
+
+    @model_validator(mode="after")
+    def _can_be_a_series(self) -> Self:
+        if self.is_series:
+            Pattern.of(self.source)
+            if taken := sorted(self.tags.keys() & {"step", "series"}):
+                raise ValueError(f"the checkpoints of a pattern get the tag `{taken[0]}` by themselves. Remove it")
+            if key := next((key for key in ("revision", "untrained") if getattr(self, key)), None):
+                raise ValueError(f"`{key}` does not go with a pattern, which matches trained models in folders")
+        return self
 
     @model_validator(mode="after")
     def _is_not_its_own_baseline(self) -> Self:
@@ -160,6 +204,9 @@ class Model(Runnable):
         if self.answers and self.condition_settings:
             key = next(iter(self.condition_settings))
             raise ValueError(f"`{key}` says how to ask a model, and imported `answers` are not asked. Use `tags`")
+        if self.tokenizer and not self.hub and self.condition_settings:
+            key = next(iter(self.condition_settings))
+            raise ValueError(f"`{key}` says how to ask a model, and a tokenizer alone is not asked. Add `hub`")
         if taken := sorted(self.options.keys() & _SET_BY_US.keys()):
             raise ValueError(f"`options` cannot set `{taken[0]}`. {_SET_BY_US[taken[0]]}")
         return self

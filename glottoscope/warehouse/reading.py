@@ -46,6 +46,7 @@ def _read_partitions(workspace: Workspace, partitions: list[Partition]) -> "pd.D
     import pyarrow as pa
 
     from glottoscope.planning.migration import stamp_of_any_format
+    from glottoscope.workspace.results import is_emptied
     from glottoscope.workspace.store import read_parquet
 
     tables = []
@@ -55,6 +56,10 @@ def _read_partitions(workspace: Workspace, partitions: list[Partition]) -> "pd.D
         if stamp is None or (stamp.fingerprint, stamp.created_at) != (fingerprint, created_at):
             raise GlottoscopeError(
                 f"{path} is gone, or has changed since the warehouse was built. Run the study again."
+            )
+        if is_emptied(stamp):
+            raise GlottoscopeError(
+                f"The {asset} of {model} were deleted, as `keep_vectors: false` asks. Remove that, and run again."
             )
         tables.append(read_parquet(path).add_column(0, "model", pa.repeat(model, stamp.n_rows)))
     return pa.concat_tables(tables).to_pandas()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
@@ -10,9 +11,10 @@ from urllib.parse import urlsplit
 import pyarrow as pa
 
 from glottoscope.columns import BOOL, FLOAT, INT, MODEL, TEXT, Column, schema
-from glottoscope.planning.analyses import ANALYSES
+from glottoscope.planning.analyses import ANALYSES, STEPS
 from glottoscope.planning.plan import Plan
 from glottoscope.steps.declaration import Lookup
+from glottoscope.steps.inputs import NEEDS_WEIGHTS
 from glottoscope.study import Model, Study
 from glottoscope.warehouse import score_lookups
 from glottoscope.workspace.layout import FORMAT_VERSION
@@ -44,13 +46,13 @@ def _conditions(plan: Plan, model: Model) -> dict[str, Any]:
 
 
 def _revision(plan: Plan, model: Model) -> str | None:
-    return plan.project.inputs(model).pin.facts.revision if model.hub else model.revision
+    return plan.project.inputs(model).identity["revision"] if model.source else model.revision
 
 
 def _source(study: Study, model: Model) -> str:
     """Names a server by its model, never by its address. Servers are numbered where that name is not unique."""
     if model.endpoint is None:
-        return model.hub or ", ".join(map(str, model.answers or ()))
+        return model.source or ", ".join(map(str, model.answers or ()))
     name = model.endpoint.model
     urls = list(dict.fromkeys(own.endpoint.url for own in study.models if own.endpoint and own.endpoint.model == name))
     is_unique = len(urls) == 1 and all(own.hub != name for own in study.models)
@@ -85,6 +87,11 @@ def _stamps(plan: Plan, _: object) -> Rows:
         hashes = {key: corpora[key].inputs["files"] for step in steps for key in step.corpora if key in corpora}
         if model.answers:
             hashes["answers"] = plan.partitions[steps[0].name, name].inputs.get("answers")
+        if name in plan.not_possible:
+            earlier = project.partitions(model).earlier_data(STEPS[asset], stamp)
+            hashes |= {key: own.stamp.inputs["files"] for key, own in earlier.items()}
+            if n_items := plan.n_not_possible(STEPS[asset], model):
+                stamp = replace(stamp, left_out=stamp.left_out | {NEEDS_WEIGHTS: n_items})
         about = {"source": _source(project.study, model), "revision": _revision(plan, model)}
         rows.append(_stamp_row(name, asset, stamp, hashes) | about)
     return rows
@@ -146,7 +153,7 @@ LOOKUPS: tuple[Lookup[Plan], ...] = (
         schema(
             model=MODEL,
             analysis=Column(TEXT, "The analysis's name."),
-            status=Column(TEXT, "`published`, `not applicable` or `not current`."),
+            status=Column(TEXT, "`published`, `not applicable`, `not possible` or `not current`."),
             note=Column(TEXT, "What to do about it."),
         ),
         _statuses,

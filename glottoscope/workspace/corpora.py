@@ -1,10 +1,10 @@
 """The study's data sets, read once, cut to its languages and limit, and kept as Parquet."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -15,8 +15,14 @@ from glottoscope.study import Study
 from glottoscope.text_files import within_limits
 from glottoscope.workspace.datasets import DataFiles, locate
 from glottoscope.workspace.digests import digest, table_digest
-from glottoscope.workspace.layout import Workspace
+from glottoscope.workspace.layout import Workspace, share_file
+from glottoscope.workspace.results import new_path
 from glottoscope.workspace.store import Stamp, read_parquet, read_stamp, write_parquet
+
+
+class Earlier(NamedTuple):
+    stamp: Stamp
+    n_added: int  # the rows that the corpus has gained since
 
 
 @dataclass
@@ -28,6 +34,7 @@ class Corpus:
     workspace: Workspace
     sources: tuple[DataFiles, ...]  # only `questions` and `ranked` can have several
     _digests: dict[tuple[str, ...], str] = field(default_factory=dict, init=False)
+    _earlier: dict[tuple[str, tuple[str, ...]], Earlier | None] = field(default_factory=dict, init=False)
 
     @property
     def files(self) -> DataFiles:
@@ -90,11 +97,23 @@ class Corpus:
         """Models depend on this digest, so a file saved again with the same rows makes nothing stale."""
         if columns not in self._digests:
             stamp = None if columns else self.stamp()
-            # A named column that no row fills is left out, so that a new column makes no stored result stale.
-            filled = [name for name in columns if self.rows()[name].null_count < len(self.rows())]
-            rows = None if stamp else self.rows().select(filled or self.format.schema.names)
-            self._digests[columns] = stamp.details["rows_digest"] if stamp else table_digest(rows)
+            self._digests[columns] = (
+                stamp.details["rows_digest"] if stamp else table_digest(_used(self.rows(), columns))
+            )
         return self._digests[columns]
+
+    def earlier(self, rows_digest: str, columns: tuple[str, ...]) -> Earlier | None:
+        """Finds the version of the corpus with this digest, if rows have since been only added, or only removed."""
+        if (key := (rows_digest, columns)) not in self._earlier:
+            self._earlier[key] = None
+            for path in (self.workspace.corpus(self.key), *self.workspace.superseded(self.key).glob("*")):
+                if (stamp := read_stamp(path)) and table_digest(
+                    rows := _used(read_parquet(path), columns)
+                ) == rows_digest:
+                    then, now = (set(map(str, own.to_pylist())) for own in (rows, _used(self.rows(), columns)))
+                    self._earlier[key] = Earlier(stamp, len(now - then)) if then <= now or now <= then else None
+                    break
+        return self._earlier[key]
 
     def store(self) -> Stamp:
         """Keeps the rows as Parquet, so that the files are not parsed again."""
@@ -109,7 +128,13 @@ class Corpus:
             return stamp
         with self.workspace.working_on(self.key) as scratch:
             target = self.workspace.corpus(self.key)
-            return self.stamp() or write_parquet(target, scratch, self.format.schema, tables(), self.inputs, notes)
+            if stamp := self.stamp():
+                return stamp
+            old = read_stamp(target)
+            # A result whose weights are gone may have to show that it was made from a part of today's rows.
+            if old and not self.format.is_lookup and old.details["rows_digest"] != self.rows_digest():
+                share_file(target, new_path(self.workspace, self.key))
+            return write_parquet(target, scratch, self.format.schema, tables(), self.inputs, notes)
 
     @cached_property
     def _contents(self) -> tuple[pa.Table, Notes]:
@@ -153,6 +178,11 @@ class Corpus:
         return pa.concat_tables(tables or [self.format.schema.empty_table()]), notes
 
 
+def _used(rows: pa.Table, columns: tuple[str, ...]) -> pa.Table:
+    """Returns the columns that a step reads, without any that no row fills: a new column makes nothing stale."""
+    return rows.select([name for name in columns if rows[name].null_count < len(rows)] or rows.column_names)
+
+
 def codes_by_dataset(rows: pa.Table, default: str) -> dict[str, list[str]]:
     """Returns the languages that were read, as their files write them if the rows say so."""
     if "dataset" not in rows.column_names:
@@ -161,8 +191,12 @@ def codes_by_dataset(rows: pa.Table, default: str) -> dict[str, list[str]]:
     return {group["dataset"]: sorted(group["prompt_code_distinct"]) for group in groups}
 
 
-def study_corpora(study: Study, workspace: Workspace) -> dict[str, Corpus]:
-    """The user's own files come first, so that a mistake in them is found before any download."""
-    sources = {key: tuple(locate(study, key, entry, workspace) for entry in study.data.entries(key)) for key in FORMATS}
+def study_corpora(study: Study, workspace: Workspace, wanted: Collection[str] = FORMATS) -> dict[str, Corpus]:
+    """Returns the study's lookups, and those of its other corpora that are `wanted`.
+
+    The user's own files come first, so that a mistake in them is found before any download.
+    """
+    keys = [key for key, own in FORMATS.items() if own.is_lookup or key in wanted]
+    sources = {key: tuple(locate(study, key, entry, workspace) for entry in study.data.entries(key)) for key in keys}
     keys = sorted(filter(sources.get, sources), key=lambda key: any(own.remote for own in sources[key]))
     return {key: Corpus(key, study, workspace, sources[key]) for key in keys}

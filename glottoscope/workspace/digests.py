@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from glottoscope.workspace.layout import Workspace, write_text
 
-_WORTH_REMEMBERING_BYTES = 32 * 1024**2
+_WORTH_REMEMBERING_BYTES = 4 * 1024**2
 
 
 def digest(value: Any) -> str:

@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from glottoscope.workspace.digests import digest
@@ -10,9 +11,13 @@ from glottoscope.workspace.layout import Workspace, write_text
 from glottoscope.workspace.store import peek_stamp
 
 
+def pin_path(workspace: Workspace, name: str) -> Path:
+    return workspace.root / "pins" / f"{name}.json"
+
+
 def read_pin(workspace: Workspace, name: str, default: Any = None) -> Any:
     """Returns `default` if the file is missing or damaged."""
-    path = workspace.root / "pins" / f"{name}.json"
+    path = pin_path(workspace, name)
     try:
         record = json.loads(path.read_text(encoding="utf-8"))
         if record["digest"] == digest(record["value"]):
@@ -27,7 +32,7 @@ def read_pin(workspace: Workspace, name: str, default: Any = None) -> Any:
 
 def write_pin(workspace: Workspace, name: str, value: Any) -> None:
     if workspace.is_writable:
-        write_text(workspace.root / "pins" / f"{name}.json", json.dumps({"value": value, "digest": digest(value)}))
+        write_text(pin_path(workspace, name), json.dumps({"value": value, "digest": digest(value)}))
 
 
 def commit_in_use(workspace: Workspace, hub: str) -> str | None:
@@ -35,13 +40,14 @@ def commit_in_use(workspace: Workspace, hub: str) -> str | None:
     # A commit that another pin holds is one that the study asked for by `revision`.
     asked_for = json.dumps([read_pin(workspace, path.stem) for path in workspace.root.glob("pins/*.json")])
     stamps = map(peek_stamp, workspace.root.glob("parquet/*/model=*/data.parquet"))
-    used = [(stamp.created_at, commit) for stamp in stamps if stamp for commit in _commits(stamp.inputs, hub)]
+    used = [(stamp.created_at, commit) for stamp in stamps if stamp for commit in revisions_in(stamp.inputs, hub)]
     return max((own for own in used if own[1] not in asked_for), default=(None, None))[1]
 
 
-def _commits(value: Any, hub: str) -> Iterator[str]:
+def revisions_in(value: Any, hub: str | None) -> Iterator[str]:
+    """Yields the commits of this hub id that a stamp's inputs name, or with None the digests of folders."""
     if isinstance(value, dict):
         if value.get("hub") == hub and value.get("revision"):
             yield value["revision"]
         for part in value.values():
-            yield from _commits(part, hub)
+            yield from revisions_in(part, hub)

@@ -1,12 +1,12 @@
 """Which weights a name stands for.
 
 A workspace resolves a hub id to a commit once and keeps it, so that an upload to the hub neither discards hours of
-work nor mixes two models. Setting `revision` moves it. A folder is known by the digest of its files.
-An adapter's base and a separate tokenizer are pinned in the same way.
+work nor mixes two models. Setting `revision` moves it. A folder is known by the digest of the files that loading
+reads, and is remembered when it is gone. An adapter's base and a separate tokenizer are pinned in the same way.
 """
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,16 +14,16 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.models.adapters import TASKS_WITHOUT_WORDS, check_adapter
 from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, TOKENIZER_FILES, WEIGHT_FILES, read_json
+from glottoscope.models.folders import lacking_tokenizer, lacking_weights
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
 from glottoscope.models.rebuilt_tokenizers import Difference, difference
 from glottoscope.study import Model, Runnable, Study
-from glottoscope.workspace.digests import digest, files_digests
+from glottoscope.workspace.digests import digest
+from glottoscope.workspace.folders import Folder, Record, is_same_place, kept_copy, look_at
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.pin_files import commit_in_use, read_pin, write_pin
 
-_TOKENIZER_SUFFIXES = {".json", ".model", ".spm", ".txt", ".jinja", ".py", ".tiktoken"}
-_MODEL_SUFFIXES = _TOKENIZER_SUFFIXES | {".safetensors", ".bin"}
-_FACTS = {field.name for field in fields(ModelFacts)}
+_FACTS = {own.name for own in fields(ModelFacts)}
 
 
 class Version(NamedTuple):
@@ -32,6 +32,8 @@ class Version(NamedTuple):
     hub: str | None  # None for a folder
     revision: str  # a commit, or the digest of the folder's files
     location: str
+    folder: Folder | None = None
+    is_gone: bool = False  # `location` is then the workspace's copy of all but the weights
 
     @property
     def files(self) -> Files:
@@ -66,6 +68,8 @@ class Pin:
     facts: ModelFacts
     base: Version | None = None  # of an adapter
     tokenizer: Version | None = None  # if the study names one
+    folders: Mapping[str, Folder] = field(default_factory=dict)  # by their part: hub, base or tokenizer
+    gone: str | None = None  # the folder that held weights which it needs, if that is gone
 
     @property
     def is_folder(self) -> bool:
@@ -98,14 +102,15 @@ class Pin:
         return self.facts.n_parameters * (4 if self.checkpoint.dtype == "float32" else 2)
 
 
-def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
+def pin_model(
+    model: Runnable, study: Study, workspace: Workspace, recall: Callable[[], Record | None] = lambda: None
+) -> Pin:
+    """`recall` is asked what the model's folders were, if one of them is gone."""
     assert model.hub is not None
-    own, found = _pin_weights(model.hub, model.revision, study.locate(model.hub), model.trust_remote_code, workspace)
-    if isinstance(found, ModelFacts):
-        base, facts = None, found
-    else:
-        base, facts = _pin_base(own, found, study, model.trust_remote_code, workspace)
-    tokenizer = _pin_tokenizer(model.tokenizer, study, workspace) if model.tokenizer else None
+    finder = _Finder(model, study, workspace, recall)
+    own, found = finder.weights("hub", model.hub, model.revision, study.locate(model.hub))
+    base, facts = (None, found) if isinstance(found, ModelFacts) else finder.base(own, found)
+    tokenizer = finder.tokenizer(None) if model.tokenizer else None
     seed = (model.seed or 0) if isinstance(model, Model) and model.untrained else None
     checkpoint = Checkpoint(
         *(base or own).files,
@@ -115,32 +120,99 @@ def pin_model(model: Runnable, study: Study, workspace: Workspace) -> Pin:
         adapter=own.files if base else None,
         tokenizer=tokenizer.files if tokenizer else None,
     )
-    return Pin(checkpoint, facts, base, tokenizer)
+    parts = {"hub": own, "base": base, "tokenizer": tokenizer}
+    folders = {part: version.folder for part, version in parts.items() if version and version.folder}
+    gone = [version.folder.named for version in (own, base) if version and version.folder and version.is_gone]
+    return Pin(checkpoint, facts, base, tokenizer, folders, gone[0] if gone and seed is None else None)
 
 
-def _pin_weights(
-    hub: str, revision: str | None, folder: Path, trust_remote_code: bool, workspace: Workspace
-) -> tuple[Version, ModelFacts | dict[str, Any]]:
-    """Returns the pinned version, and either a whole model's facts or an adapter's settings."""
-    is_folder = _is_folder(hub, folder, (CONFIG, ADAPTER_CONFIG))
-    if is_folder and revision:
-        raise GlottoscopeError(f"{folder} is a folder, which has no revisions. Remove `revision`.")
-    name = _folder_digest(folder, _MODEL_SUFFIXES, workspace) if is_folder else digest([hub, revision])
-    record = read_pin(workspace, name)
-    if not isinstance(record, dict):
-        record = {}
-    if is_folder:
-        version = Version(None, name, str(folder))
-    else:
-        known = record.get("revision") or (None if revision else _commit_in_use(hub, workspace))
-        version = Version(hub, known or resolve_commit(hub, revision), hub)
+def pin_lone_tokenizer(
+    model: Runnable, study: Study, workspace: Workspace, recall: Callable[[], Record | None]
+) -> Version:
+    return _Finder(model, study, workspace, recall).tokenizer(model.revision)
 
-    if "adapter" not in record and not record.keys() >= _FACTS:
-        record = _inspect(version, trust_remote_code)
-        write_pin(workspace, name, record)
-    if "adapter" in record:
-        return version, record["adapter"]
-    return version, ModelFacts(**{key: record[key] for key in _FACTS})
+
+class _Finder(NamedTuple):
+    """A finder turns the names in one entry into versions."""
+
+    entry: Runnable
+    study: Study
+    workspace: Workspace
+    recall: Callable[[], Record | None]
+
+    def weights(
+        self, part: str, hub: str, revision: str | None, folder: Path
+    ) -> tuple[Version, ModelFacts | dict[str, Any]]:
+        """Returns the pinned version, and either a whole model's facts or an adapter's settings."""
+        version = self._remembered(part, hub) if lacking_weights(folder) else None
+        if version is None and _is_folder(hub, folder, (CONFIG, ADAPTER_CONFIG)):
+            version = self._as_it_is(hub, folder, with_weights=True)
+        if version and revision:
+            raise GlottoscopeError(f"{folder} is a folder, which has no revisions. Remove `revision`.")
+        name = version.revision if version else digest([hub, revision])
+        record = read_pin(self.workspace, name)
+        if not isinstance(record, dict):
+            record = {}
+        if version is None:
+            known = record.get("revision") or (None if revision else _commit_in_use(hub, self.workspace))
+            version = Version(hub, known or resolve_commit(hub, revision), hub)
+
+        if "adapter" not in record and not record.keys() >= _FACTS:
+            record = _inspect(version, self.entry.trust_remote_code)
+            write_pin(self.workspace, name, record)
+        if "adapter" in record:
+            return version, record["adapter"]
+        return version, ModelFacts(**{key: record[key] for key in _FACTS})
+
+    def base(self, adapter: Version, settings: dict[str, Any]) -> tuple[Version, ModelFacts]:
+        check_adapter(settings, adapter.location)
+        name, own = settings["base_model_name_or_path"], self.study.locate(self.entry.source)
+        # A relative path was written from where the training ran, which is often a folder above the adapter.
+        places = [self.study.locate(name), *(folder / name for folder in ([] if adapter.hub else [own, *own.parents]))]
+        folder = next((place for place in places if (place / CONFIG).is_file()), None)
+        try:
+            base, facts = self.weights("base", name, None if folder else settings.get("revision"), folder or places[0])
+            if not isinstance(facts, ModelFacts):
+                raise GlottoscopeError(f"{name} is an adapter itself. Merge it into its own base first.")
+        except GlottoscopeError as error:
+            raise GlottoscopeError(
+                f"The adapter {adapter.hub or own} names its base in {ADAPTER_CONFIG} (`base_model_name_or_path`): "
+                f"{error}"
+            ) from None
+        kind = "encoder" if settings.get("task_type") in TASKS_WITHOUT_WORDS else facts.kind
+        return base, replace(facts, revision=adapter.revision, kind=kind)
+
+    def tokenizer(self, revision: str | None) -> Version:
+        hub, names = str(self.entry.tokenizer), (*TOKENIZER_FILES, CONFIG)
+        folder = self.study.locate(hub)
+        try:
+            if lacking_tokenizer(folder) and (version := self._remembered("tokenizer", hub)):
+                return version
+            if _is_folder(hub, folder, names):
+                if revision:
+                    raise GlottoscopeError(f"{folder} is a folder, which has no revisions. Remove `revision`.")
+                return self._as_it_is(hub, folder, with_weights=False)
+            name = f"{digest([hub, revision])}.tokenizer"
+            record = read_pin(self.workspace, name) or {}
+            known = record.get("revision") if revision else _commit_in_use(hub, self.workspace)
+            commit = known or resolve_commit(hub, revision, names)
+            if record != {"revision": commit}:
+                write_pin(self.workspace, name, {"revision": commit})
+        except GlottoscopeError as error:
+            raise GlottoscopeError(f"`tokenizer`: {error}") from None
+        return Version(hub, commit, hub)
+
+    def _as_it_is(self, named: str, folder: Path, with_weights: bool) -> Version:
+        state = look_at(folder, named, self.workspace, with_weights)
+        return Version(None, state.revision, str(folder), state)
+
+    def _remembered(self, part: str, named: str) -> Version | None:
+        record = self.recall()
+        state = record.folders.get(part) if record else None
+        if state is None or (part != "hub" and not is_same_place(state.named, named, self.study)):
+            return None
+        copy = kept_copy(state, self.workspace)
+        return Version(None, state.revision, str(copy), state._replace(named=named), is_gone=True)
 
 
 def _inspect(version: Version, trust_remote_code: bool) -> dict[str, Any]:
@@ -149,42 +221,6 @@ def _inspect(version: Version, trust_remote_code: bool) -> dict[str, Any]:
     if not is_whole and (settings := read_json(version.files, ADAPTER_CONFIG)) is not None:
         return {"revision": version.revision, "adapter": settings}
     return asdict(inspect_model(*version.files, version.revision, trust_remote_code))
-
-
-def _pin_base(
-    adapter: Version, settings: dict[str, Any], study: Study, trust_remote_code: bool, workspace: Workspace
-) -> tuple[Version, ModelFacts]:
-    check_adapter(settings, adapter.location)
-    name = settings["base_model_name_or_path"]
-    # A relative path was written from where the training ran, which is often a folder above the adapter.
-    above = [] if adapter.hub else [Path(adapter.location), *Path(adapter.location).parents]
-    places = [study.locate(name), *(folder / name for folder in above)]
-    folder = next((place for place in places if (place / CONFIG).is_file()), None)
-    try:
-        revision = None if folder else settings.get("revision")
-        base, facts = _pin_weights(name, revision, folder or places[0], trust_remote_code, workspace)
-        if not isinstance(facts, ModelFacts):
-            raise GlottoscopeError(f"{name} is an adapter itself. Merge it into its own base first.")
-    except GlottoscopeError as error:
-        raise GlottoscopeError(
-            f"The adapter {adapter.location} names its base in {ADAPTER_CONFIG} (`base_model_name_or_path`): {error}"
-        ) from None
-    kind = "encoder" if settings.get("task_type") in TASKS_WITHOUT_WORDS else facts.kind
-    return base, replace(facts, revision=adapter.revision, kind=kind)
-
-
-def _pin_tokenizer(hub: str, study: Study, workspace: Workspace) -> Version:
-    folder, names = study.locate(hub), (*TOKENIZER_FILES, CONFIG)
-    try:
-        if _is_folder(hub, folder, names):
-            return Version(None, _folder_digest(folder, _TOKENIZER_SUFFIXES, workspace), str(folder))
-        commit = _commit_in_use(hub, workspace) or resolve_commit(hub, None, names)
-        name, record = f"{digest([hub, None])}.tokenizer", {"revision": commit}
-        if read_pin(workspace, name) != record:
-            write_pin(workspace, name, record)
-    except GlottoscopeError as error:
-        raise GlottoscopeError(f"`tokenizer`: {error}") from None
-    return Version(hub, commit, hub)
 
 
 def _commit_in_use(hub: str, workspace: Workspace) -> str | None:
@@ -200,17 +236,33 @@ def _is_folder(hub: str, folder: Path, names: Sequence[str]) -> bool:
     """Says whether `hub` names a folder that holds one of these files. If it does not, it is a hub id."""
     if any((folder / name).is_file() for name in names):
         return True
+    if folder.is_file():
+        raise GlottoscopeError(f"{folder} is a file. Give the folder that holds it.")
+    if folder.is_dir() and names[0] == CONFIG:
+        _refuse_other_contents(hub, folder)
     if hub.startswith((".", "/", "~")):
         raise GlottoscopeError(f"{folder} is not a folder with a {names[0]}. Paths are relative to the study file.")
     if Path(hub).is_dir():
         # transformers would load it in place of the hub's model.
-        raise GlottoscopeError(f"The folder {Path(hub).absolute()} hides the hub model of that name. Rename it.")
+        raise GlottoscopeError(
+            f"The folder {Path(hub).absolute()} has no {names[0]}. Give one that has. If you mean the hub's {hub}, "
+            "rename the folder, which hides it."
+        )
     return False
 
 
-def _folder_digest(folder: Path, suffixes: set[str], workspace: Workspace) -> str:
-    files = [path for path in folder.iterdir() if path.suffix in suffixes and not path.name.startswith(".")]
-    return digest(files_digests(files, folder, workspace))
+def _refuse_other_contents(hub: str, folder: Path) -> None:
+    inside = [path.parent.name for name in (CONFIG, ADAPTER_CONFIG) for path in sorted(folder.glob(f"*/{name}"))]
+    if numbered := [name for name in inside if name[-1].isdecimal()]:
+        raise GlottoscopeError(
+            f"{folder} is no model, but holds checkpoints. For all of them, write "
+            f"`hub: {Path(hub, numbered[0].rstrip('0123456789'))}*`, or name one, such as {Path(hub, numbered[0])}."
+        )
+    if not lacking_tokenizer(folder):
+        raise GlottoscopeError(
+            f"{folder} holds a tokenizer, and no model's {CONFIG}. To measure its token costs, write "
+            f"`tokenizer: {hub}` in place of `hub`."
+        )
 
 
 def tokenization(pin: Pin, workspace: Workspace) -> Tokenization:

@@ -6,15 +6,19 @@ newer result has replaced is moved to `superseded`, and back when it is wanted a
 
 import logging
 import uuid
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.workspace.layout import Workspace, move_into_place, share_file
-from glottoscope.workspace.store import Stamp, open_parquet, peek_stamp, read_stamp, stamp_in
+from glottoscope.workspace.store import Stamp, open_parquet, peek_stamp, read_stamp, stamp_in, write_stamped
+
+_DELETED = "n_rows_deleted"
 
 
 class Result(NamedTuple):
@@ -44,6 +48,22 @@ def open_result(result: Result) -> pq.ParquetFile:
         file.close()
         raise GlottoscopeError(f"Another run replaced {result.path} while this one wanted it. Run again.")
     return file
+
+
+def has_columns(result: Result, schema: pa.Schema) -> bool:
+    with open_result(result) as file:
+        return file.schema_arrow.names == schema.names
+
+
+def empty(result: Result, schema: pa.Schema, scratch: Path) -> None:
+    """Deletes the file's rows. It keeps its stamp's id, by which the results that were made from it know it."""
+    if (old := result.stamp).n_rows:
+        stamp = replace(old, n_rows=0, details=old.details | {_DELETED: old.n_rows}, kept_id=old.id)
+        write_stamped(result.path, scratch, schema, [], lambda _: stamp)
+
+
+def is_emptied(stamp: Stamp) -> bool:
+    return _DELETED in stamp.details
 
 
 def new_path(workspace: Workspace, asset: str) -> Path:

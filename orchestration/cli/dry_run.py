@@ -1,6 +1,7 @@
 """`glottoscope run --dry-run` lists what would run, and writes nothing to the workspace."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -12,11 +13,11 @@ from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
 from glottoscope.steps.declaration import Estimate
 from glottoscope.steps.growth import estimate
-from glottoscope.steps.partitions import STORED
 from glottoscope.study import Model
 from glottoscope.warehouse.output import as_table
 from glottoscope.workspace.digests import digest
 from orchestration.cli.logs import quieten_libraries
+from orchestration.cli.lost_weights import describe_lost_weights
 from orchestration.cli.reading_summary import describe_reading
 
 _COLUMNS = ("model", "asset", "why", "tokens read", "tokens written, at most", "disk")
@@ -29,25 +30,33 @@ def describe_run(project: Project, models: Sequence[Model], is_forced: bool) -> 
     project = Project(project.study, project.workspace, [model.name for model in models if is_forced])
     plan = Plan(project)
     plan.check(models)
-    for line in describe_reading(plan, models):
+    for line in (*describe_reading(plan, models), *describe_lost_weights(plan)):
         click.echo(line, err=True)
     rows: list[Sequence[Any]] = []
     estimates: list[Estimate] = []
     first_with: dict[tuple[str, str], str] = {}
     for model in models:
         try:
-            work = plan.work.get(model.name, {})
+            work, vectors = plan.work.get(model.name, {}), []
             for step in preview_force(project.partitions(model), work) if is_forced else work:
-                why = work[step]
-                is_new = why != STORED
+                why, is_new = work[step], step in plan.to_compute(model.name)
                 if is_new and not is_forced and not plan.missing_data:
                     first = first_with.setdefault(
                         (step.name, digest(project.partitions(model).made_from(step))), model.name
                     )
                     is_new, why = (True, why) if first == model.name else (False, f"the same as for {first}")
-                estimates.append(cost := estimate(project.partitions(model), step) if is_new else Estimate())
-                figures = (_count(cost.tokens_read), _count(cost.tokens_written), size_text(cost.disk_bytes))
-                rows.append((model.name, step.name, why, *figures))
+                if is_new and project.inputs(model).is_gone and project.partitions(model).runs_model(step):
+                    is_new, why = False, f"{why}; only what is saved"
+                cost = estimate(project.partitions(model), step) if is_new else Estimate()
+                disk = size_text(cost.disk_bytes)
+                if step.holds_vectors and not project.study.keep_vectors and disk:
+                    vectors.append(cost)
+                    cost, disk = replace(cost, disk_bytes=0), f"{disk}, then deleted"
+                estimates.append(cost)
+                rows.append((model.name, step.name, why, _count(cost.tokens_read), _count(cost.tokens_written), disk))
+            if vectors:  # one pass saves them all, and each step's are then put together
+                most = sum(own.disk_bytes for own in vectors) + max(own.scratch_bytes for own in vectors)
+                estimates.append(Estimate(scratch_bytes=most))
         except GlottoscopeError as error:
             plan.errors[model.name] = str(error)
     failed = [model.name for model in models if model.name in plan.errors]

@@ -1,12 +1,14 @@
 """`glottoscope prune` lists what the study does not need, asks, and deletes it."""
 
+from collections.abc import Collection
+
 import click
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.migration import migrate
 from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
-from glottoscope.planning.pruning import delete, spares
+from glottoscope.planning.pruning import delete, of_checkpoints, spares
 from glottoscope.warehouse.output import as_table
 from glottoscope.workspace.layout import MARKER, Workspace
 from orchestration.cli.dry_run import size_text
@@ -14,12 +16,13 @@ from orchestration.cli.logs import quieten_libraries
 from orchestration.commands import is_command_running
 
 
-def prune_workspace(project: Project, is_confirmed: bool) -> None:
+def prune_workspace(project: Project, is_confirmed: bool, names: Collection[str] = ()) -> None:
+    """`names` are checkpoints or series to give up. With any, nothing else is pruned."""
     quieten_libraries()
     _refuse_if_busy(project.workspace)
     if (project.workspace.root / MARKER).exists():
         migrate(project.workspace.create())  # until then, a judge's replies are kept only under the models' names
-    found = spares(Plan(project))
+    found = of_checkpoints(project.workspace, names) if names else spares(Plan(project))
     if not found:
         click.echo("Nothing to prune.")
         return

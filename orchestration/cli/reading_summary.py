@@ -23,7 +23,7 @@ def describe_reading(plan: Plan, models: Sequence[Model]) -> list[str]:
     Local answer files that it did not check, for want of a download, are read here, and their mistakes are added to
     `plan.errors`.
     """
-    project, lines = plan.project, []
+    project, lines = plan.project, list(plan.project.study.remarks)
     for key, corpus in project.corpora.items():
         if not corpus.format.is_lookup or corpus.files.origin == "own":
             lines += _lines(key, corpus.details())

@@ -87,12 +87,13 @@ def claim_journals(project: Project) -> None:
     An old journal does not say whose replies it holds, and it can have some that are behind no stored result: those
     of an interrupted run, or of a judge that the study returns to later. So this is done whenever a project is opened.
     """
-    for model in project.study.models:
-        for asset, of in (("generations", project.inputs(model)), ("verdicts", project.judge)):
-            is_shared = of is not None and (of.entry.hub or of.entry.endpoint) and not is_known_by_name(of.entry)
-            if of and is_shared and project.workspace.named_journal(asset, model.name).exists():
-                with suppress(GlottoscopeError):  # the plan reports a model that cannot be found
-                    _share(project.workspace, asset, model.name, of.replier)
+    for model in project.as_written.models:
+        for asset in ("generations", "verdicts"):
+            if not model.is_series and project.workspace.named_journal(asset, model.name).exists():
+                of = project.inputs(model) if asset == "generations" else project.judge
+                if of is not None and (of.entry.hub or of.entry.endpoint) and not is_known_by_name(of.entry):
+                    with suppress(GlottoscopeError):  # the plan reports a model that cannot be found
+                        _share(project.workspace, asset, model.name, of.replier)
 
 
 def _share(workspace: Workspace, asset: str, name: str, identity: str) -> None:

@@ -32,20 +32,25 @@ select
 from outcomes
 inner join {{ ref('int_prompt_keys') }} as codes on outcomes.prompt_code = codes.prompt_code
 
-union all
+{% for dataset, table in [
+    ('sentences', source('raw', 'sentence_losses')),
+    ('texts', source('raw', 'text_losses')),
+] %}
+    union all
 
-select
-    losses.model,
-    'sentences' as dataset,
-    losses.language,
-    'bits_per_byte' as metric,
-    losses.language as prompt_code,
-    losses.item_id,
-    false as is_share,
-    losses.bits as part,
-    losses.n_bytes as whole
-from {{ source('raw', 'sentence_losses') }} as losses
-inner join {{ ref('language_modeling') }} as modeling
-    on losses.model = modeling.model and losses.language = modeling.language
--- A language with many unknown tokens has no bits per byte.
-where modeling.bits_per_byte is not null
+    select
+        losses.model,
+        '{{ dataset }}' as dataset,
+        losses.language,
+        'bits_per_byte' as metric,
+        losses.language as prompt_code,
+        losses.item_id,
+        false as is_share,
+        losses.bits as part,
+        losses.n_bytes as whole
+    from {{ table }} as losses
+    inner join {{ source('raw', 'unknown_shares') }} as shares
+        on losses.model = shares.model and losses.language = shares.language and shares.dataset = '{{ dataset }}'
+    -- A language with many unknown tokens has no bits per byte.
+    where coalesce(shares.unknown_share, 0) <= {{ var('max_unknown_share') }}
+{% endfor %}

@@ -45,6 +45,17 @@ with reasons as (
 
     select
         model,
+        'language_scores' as asset,
+        'language of `' || dataset || '` with too many unknown characters for bits per byte' as reason,
+        count(*) as n_items
+    from {{ source('raw', 'unknown_shares') }}
+    where unknown_share > {{ var('max_unknown_share') }}
+    group by model, dataset
+
+    union all
+
+    select
+        model,
         'language_resources' as asset,
         'language without an amount of text' as reason,
         count(*) as n_items

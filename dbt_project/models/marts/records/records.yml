@@ -10,9 +10,9 @@ models:
       - name: source
         description: Its hub id, folder, served model or answer files.
       - name: revision
-        description: "The hub commit, the digest of the folder's files, or an endpoint's `revision`."
+        description: "The hub commit, the digest of the files that loading reads from its folder, or an endpoint's `revision`."
       - name: kind
-        description: "`decoder`, `masked`, `encoder`, `encoder-decoder`, `endpoint` or `imported`; null if its entry has a mistake."
+        description: "`decoder`, `masked`, `encoder`, `encoder-decoder`, `tokenizer`, `endpoint` or `imported`; null if its entry has a mistake."
       - name: dtype
         description: The precision that it ran in, or both if its steps differ; null unless it ran here.
       - name: is_untrained
@@ -20,7 +20,7 @@ models:
       - name: seed
         description: The seed of those weights.
       - name: conditions
-        description: "Its `system`, `template`, `examples`, `temperature`, `seed` and `options`, where set, as JSON."
+        description: "Its `system`, `template`, `examples`, `temperature`, `seed`, `options` and `steer`, where set, as JSON."
       - name: tags
         description: "The study's own labels for it, as JSON. Read one with `tags ->> 'step'`."
       - name: baseline
@@ -120,13 +120,13 @@ models:
     columns:
       - {name: model, description: "{{ doc('model') }}"}
       - name: analysis
-        description: "`similarity`, `probes`, `trees`, `answers` or `facts`."
+        description: "Its name, as under `analyses` in the study."
       - name: status
         description: >-
-          `published`; `not applicable` to this model or study; or `not current`, when it failed, is stale or
-          has not run.
+          `published`; `not applicable` to this model or study; `not possible`, when it would need weights that are
+          gone; or `not current`, when it failed, is stale or has not run.
       - name: note
-        description: What to do about it.
+        description: What to do about it, or what a published analysis lacks.
 
   - name: build
     description: "One row: this build of the warehouse."
