@@ -77,7 +77,7 @@ def test_limit_is_one_number_or_one_per_data_set(tmp_path):
         ("models: [{name: a, hub: b, system: 'Use {language}.'}]", "only under `template`"),
         ("models: [{name: a, hub: b, options: {enable_thinking: no}}]", "write true or false"),
         ("models: [{name: a, hub: b, options: {temperature: 1}}]", "Put it beside `options`"),
-        ("models: [{name: a, hub: b, seed: 1}]", "or a `temperature`"),
+        ("models: [{name: a, hub: b, seed: 1}]", "a `temperature` or"),
         ("models: [{name: a, answers: b, system: Hi}]", "are not asked"),
         ("models: [{name: a, answers: b, revision: v1}]", "`hub` or `endpoint` only"),
         ("models: [gpt2]", "expected `key: value` pairs"),

@@ -72,7 +72,7 @@ def _files(path: Path) -> list[Path]:
 
 
 def _names_of(model: Model, project: Project) -> list[str]:
-    """Returns the model's name. Until a checkpoint or a lost folder has run under that, the name before it counts too."""
+    """Returns the model's name, and for a checkpoint or a lost folder that has not run under it, its earlier one."""
     is_tied = model.checkpoint or project.inputs(model).is_gone
     is_new = is_tied and model.name not in measured_names(project.workspace)
     record = recall(model, project.study, project.workspace) if is_new else None

@@ -66,7 +66,7 @@ def test_an_adapter_is_known_by_its_files_its_base_and_the_tokenizer(pin, copy, 
     assert first.facts.kind == "decoder"
     identities = [first.identity, pin("run/out/lora").identity]
     for folder in (base, tokenizer, tmp_path / "run/out/lora"):
-        (folder / "more.json").write_text("{}")
+        (folder / "added_tokens.json").write_text("{}")
         identities.append(pin("run/out/lora", tokenizer="tokenizer").identity)
     assert len(set(map(str, identities))) == 5
     write_adapter(tmp_path / "classifier", str(base), task_type="SEQ_CLS")
