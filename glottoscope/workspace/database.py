@@ -16,7 +16,7 @@ def connect(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
             f"There is no warehouse in {workspace.root}. Build one with `glottoscope run`, or give its --workspace."
         )
     try:
-        with duckdb.connect(workspace.warehouse, read_only=True) as connection:
+        with duckdb.connect(workspace.warehouse_to_open(), read_only=True) as connection:
             yield connection
     except duckdb.Error as error:
         advice = " Close it there, or open it read-only." if "Conflicting lock" in str(error) else ""
