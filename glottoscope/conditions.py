@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 MAX_REASONING_TOKENS = 4096
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")  # in a template
@@ -30,3 +30,17 @@ class Conditions:
 
 
 PLAIN = Conditions()
+
+
+class SteeredPrompt(NamedTuple):
+    """A prompt that is answered under steering. One text can be asked with several directions."""
+
+    text: str
+    direction: str  # the name of the vector that is added
+
+
+Prompt = str | SteeredPrompt
+
+
+def text_of(prompt: Prompt) -> str:
+    return prompt if isinstance(prompt, str) else prompt.text

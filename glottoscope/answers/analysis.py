@@ -1,7 +1,8 @@
 """The steps of the answers analysis."""
 
 from glottoscope.answers import lookups, schemas
-from glottoscope.answers.steps import answering, identifying, judging
+from glottoscope.answers.steps import answering, identifying, judging, steered
+from glottoscope.answers.steps.directions import DIRECTIONS
 from glottoscope.steps.declaration import Analysis, Step
 from glottoscope.steps.inputs import Subject
 from glottoscope.study import Study
@@ -17,6 +18,7 @@ GENERATIONS: Step = Step(
     settings=answering.settings,
     corpora=("questions",),
     columns=(*_PROMPTS, "instruction", "max_new_tokens"),
+    upstream=(DIRECTIONS,),
     estimate=answering.estimate,
     check=answering.check,
     is_unused={"max_reasoning_tokens": answering.is_reasoning_budget_unused},
@@ -55,9 +57,10 @@ def _check_study(study: Study, judge: Subject | None) -> None:
 ANSWERS = Analysis(
     "answers",
     "Answering questions",
-    (GENERATIONS, RESPONSE_LANGUAGES, VERDICTS),
+    (DIRECTIONS, GENERATIONS, RESPONSE_LANGUAGES, VERDICTS),
     kinds=("decoder", "encoder-decoder", "endpoint", "imported"),
     needs="an endpoint, `answers`, or a model that writes text",
     lookups=(lookups.PROMPT_LANGUAGES, lookups.IDENTIFIER_REFERENCE),
     check_study=_check_study,
+    check_model=steered.check_model,
 )

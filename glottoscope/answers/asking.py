@@ -8,13 +8,15 @@ from typing import Any, NamedTuple, Protocol
 import pyarrow as pa
 
 from glottoscope.answers.schemas import GENERATIONS
-from glottoscope.conditions import Conditions
+from glottoscope.conditions import Conditions, Prompt, SteeredPrompt
 from glottoscope.errors import GlottoscopeError
 from glottoscope.generation.journal import Journal
 from glottoscope.generation.replies import TOO_LONG, Reply, note_sampling
 from glottoscope.generation.served_models import ServedModel
 from glottoscope.generation.templates import asked_prompts, in_template
 from glottoscope.notes import Notes
+
+DIRECTION = "direction"  # a further column of a steered model's questions: each one's `SteeredPrompt.direction`
 
 
 class Generator(Protocol):
@@ -28,27 +30,32 @@ class Generator(Protocol):
     def describe(self) -> dict[str, Any]:
         """Returns details for provenance. It loads and connects nothing."""
 
-    def answer(self, prompts: list[str], max_new_tokens: int | None = None) -> Iterator[tuple[str, Reply]]:
-        """Yields each prompt with its reply, as soon as that is ready. The prompt is the last user message."""
+    def answer(self, prompts: list[Any], max_new_tokens: int | None = None) -> Iterator[tuple[Any, Reply]]:
+        """Yields each prompt with its reply, as soon as that is ready. The prompt is the last user message.
+
+        Only a local model takes a `SteeredPrompt` in place of a text.
+        """
 
 
 class Request(NamedTuple):
-    prompt: str  # inside its instruction and the template
+    prompt: Prompt  # inside its instruction and the template
     max_new_tokens: int
 
 
 def requests_for(questions: pa.Table, template: str | None, max_new_tokens: int) -> list[Request]:
     """Returns what is asked for each row of QUESTIONS. `max_new_tokens` serves the rows that have none."""
     lengths = questions["max_new_tokens"].fill_null(max_new_tokens).to_pylist()
-    return list(map(Request, asked_prompts(questions, template), lengths))
+    texts = asked_prompts(questions, template)
+    if DIRECTION in questions.column_names:
+        return list(map(Request, map(SteeredPrompt, texts, questions[DIRECTION].to_pylist()), lengths))
+    return list(map(Request, texts, lengths))
 
 
-def saved_replies(generator: Generator, requests: list[Request], journal: Journal) -> dict[Request, Reply]:
-    return {
-        Request(prompt, length): reply
-        for length, prompts in _by_length(requests).items()
-        for prompt, reply in journal.saved(prompts, generator.settings(length), generator.max_reasoning_tokens).items()
-    }
+def saved_replies(generator: Generator, requests: list[Request], journal: Journal) -> dict[int, dict[Prompt, Reply]]:
+    """Returns the journal's replies to these requests, by `max_new_tokens` and prompt."""
+    by_length = _by_length(requests)
+    groups = [(prompts, generator.settings(length)) for length, prompts in by_length.items()]
+    return dict(zip(by_length, journal.saved_in_groups(groups, generator.max_reasoning_tokens), strict=True))
 
 
 def generate(
@@ -59,12 +66,12 @@ def generate(
     The stored `prompt` is inside the template, but lacks the instruction.
     """
     requests = requests_for(questions, template, generator.max_new_tokens)
-    served = ServedModel(notes)
-    served.require_same(saved_replies(generator, requests, journal).values())
+    served, saved = ServedModel(notes), saved_replies(generator, requests, journal)
+    served.require_same(reply for own in saved.values() for reply in own.values())
     answered: dict[Request, Reply] = {}
     for length, prompts in _by_length(requests).items():
         ask = partial(generator.answer, max_new_tokens=length)
-        by_prompt = served.complete(journal, prompts, generator.settings(length), ask, generator.max_reasoning_tokens)
+        by_prompt = served.complete(journal, prompts, generator.settings(length), ask, saved=saved[length])
         if all(reply.left_out == TOO_LONG for reply in by_prompt.values()):
             raise _none_fits(questions.filter([own.max_new_tokens == length for own in requests]), length)
         answered |= {Request(prompt, length): reply for prompt, reply in by_prompt.items()}
@@ -95,7 +102,7 @@ def generate(
     return pa.table(columns, schema=GENERATIONS)
 
 
-def _by_length(requests: list[Request]) -> dict[int, list[str]]:
+def _by_length(requests: list[Request]) -> dict[int, list[Prompt]]:
     groups = defaultdict(list)
     for prompt, length in requests:
         groups[length].append(prompt)

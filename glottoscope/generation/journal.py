@@ -5,16 +5,18 @@ import json
 import logging
 import time
 import zlib
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from glottoscope.conditions import Prompt, text_of
 from glottoscope.errors import GlottoscopeError
 from glottoscope.generation.replies import Reply, fail_if_most_are_refused
 
-Ask = Callable[[list[str]], Iterable[tuple[str, Reply]]]
+P = TypeVar("P", bound=Prompt)
+Ask = Callable[[list[P]], Iterable[tuple[P, Reply]]]
 
 
 @dataclass(frozen=True)
@@ -32,33 +34,45 @@ class Journal:
     scope: str | None = None  # a line without one belongs to every scope
     has_other_ids: Callable[[str], bool] = lambda prompt: False  # such a prompt's reply has a key of its own
 
-    def saved(self, prompts: Iterable[str], settings: Mapping[str, Any], max_reasoning_tokens: int) -> dict[str, Reply]:
+    def saved(self, prompts: Iterable[P], settings: Mapping[str, Any], max_reasoning_tokens: int) -> dict[P, Reply]:
         """Returns the newest reply to each prompt that has one, from another scope only if this one has none."""
-        prompt_of = {self.key(settings, prompt): prompt for prompt in prompts}
+        return self.saved_in_groups([(prompts, settings)], max_reasoning_tokens)[0]
+
+    def saved_in_groups(
+        self, groups: Sequence[tuple[Iterable[P], Mapping[str, Any]]], max_reasoning_tokens: int
+    ) -> list[dict[P, Reply]]:
+        """Returns what `saved` does for each group of prompts with its settings, and reads the files only once."""
+        prompts_by_key = [{self.key(settings, prompt): prompt for prompt in prompts} for prompts, settings in groups]
         # A line for no prompt voids the earlier replies: those with its settings, or all if it has none.
-        voids = {self.key(settings, None), self.key({}, None)}
+        voids_by_group = [{self.key(settings, None), self.key({}, None)} for _, settings in groups]
         damaged: list[str] = []
-        keys = prompt_of.keys() | voids
+        keys = {key for own in (*prompts_by_key, *voids_by_group) for key in own}
         lines = [line for path in (*self.others, self.path) for line in _read(path, damaged, keys)]
-        since = max((line.time for line in lines if line.key in voids and self._is_own(line)), default=0)
-        replies = {
-            prompt_of[line.key]: line.reply
-            for line in sorted(lines, key=lambda line: (self._is_own(line), line.time))
-            if line.key in prompt_of and line.time >= since and line.reply.suits(max_reasoning_tokens)
-        }
-        if damaged and len(replies) < len(prompt_of):
+        lines.sort(key=lambda line: (self._is_own(line), line.time))
+        found = []
+        for prompt_of, voids in zip(prompts_by_key, voids_by_group, strict=True):
+            since = max((line.time for line in lines if line.key in voids and self._is_own(line)), default=0)
+            current = (line for line in lines if line.key in prompt_of and line.time >= since)
+            found.append({prompt_of[own.key]: own.reply for own in current if own.reply.suits(max_reasoning_tokens)})
+        if damaged and sum(map(len, found)) < sum(map(len, prompts_by_key)):
             logging.getLogger(__name__).warning("%s is damaged, and its reply may be asked for again", damaged[0])
-        return replies
+        return found
 
     def complete(
-        self, prompts: Iterable[str], settings: Mapping[str, Any], ask: Ask, max_reasoning_tokens: int = 0
-    ) -> dict[str, Reply]:
+        self,
+        prompts: Iterable[P],
+        settings: Mapping[str, Any],
+        ask: Ask[P],
+        max_reasoning_tokens: int = 0,
+        saved: Mapping[P, Reply] | None = None,
+    ) -> dict[P, Reply]:
         """Returns a reply for each prompt. `ask` is called once, with the distinct unsaved prompts, if there are any.
 
         `settings` is everything beside the model, the prompt and the reasoning budget that can change a reply.
+        A caller that has already read the saved replies gives them as `saved`.
         """
         distinct = list(dict.fromkeys(prompts))
-        replies = self.saved(distinct, settings, max_reasoning_tokens)
+        replies = self.saved(distinct, settings, max_reasoning_tokens) if saved is None else dict(saved)
         missing = [prompt for prompt in distinct if prompt not in replies]
         for prompt, reply in ask(missing) if missing else ():
             if reply.is_final:
@@ -78,8 +92,8 @@ class Journal:
             void = self._line(self.key({}, None), Reply(), min(times)) if voids_earlier else b""
             self._write(void + meanwhile.read_bytes())
 
-    def key(self, settings: Mapping[str, Any], prompt: str | None) -> str:
-        marks = ["tokenizer.json"] if prompt is not None and self.has_other_ids(prompt) else []
+    def key(self, settings: Mapping[str, Any], prompt: Prompt | None) -> str:
+        marks = ["tokenizer.json"] if prompt is not None and self.has_other_ids(text_of(prompt)) else []
         text = json.dumps([self.identity, settings, prompt, *marks], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.generation.journal import Ask, Journal
+from glottoscope.generation.journal import Ask, Journal, P
 from glottoscope.generation.replies import Reply
 from glottoscope.notes import Notes
 
@@ -32,21 +32,23 @@ class ServedModel:
     def complete(
         self,
         journal: Journal,
-        prompts: Iterable[str],
+        prompts: Iterable[P],
         settings: Mapping[str, Any],
-        ask: Ask,
+        ask: Ask[P],
         max_reasoning_tokens: int = 0,
-    ) -> dict[str, Reply]:
+        saved: Mapping[P, Reply] | None = None,
+    ) -> dict[P, Reply]:
         """Does what `Journal.complete` does, with each reply checked before it is saved."""
 
-        def checked(missing: list[str]) -> Iterator[tuple[str, Reply]]:
+        def checked(missing: list[P]) -> Iterator[tuple[P, Reply]]:
             for prompt, reply in ask(missing):
                 self._check(reply, is_new=True)
                 yield prompt, reply
 
         prompts = list(prompts)
-        self.require_same(journal.saved(prompts, settings, max_reasoning_tokens).values())
-        return journal.complete(prompts, settings, checked, max_reasoning_tokens)
+        saved = journal.saved(prompts, settings, max_reasoning_tokens) if saved is None else saved
+        self.require_same(saved.values())
+        return journal.complete(prompts, settings, checked, max_reasoning_tokens, saved)
 
     def _check(self, reply: Reply, is_new: bool) -> None:
         if reply.model is None or reply.model == self._name:

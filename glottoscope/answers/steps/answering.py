@@ -8,11 +8,15 @@ import pyarrow as pa
 
 from glottoscope.answers.asking import Generator, Request, generate, requests_for, saved_replies
 from glottoscope.answers.steps import importing
+from glottoscope.answers.steps.directions import DIRECTIONS
 from glottoscope.answers.steps.journals import is_known_by_name, journal_of, open_journal
+from glottoscope.answers.steps.steered import read_steering, with_directions
+from glottoscope.conditions import text_of
 from glottoscope.generation.served.endpoint import EndpointGenerator
 from glottoscope.generation.served.keys import read_key
 from glottoscope.generation.templates import asked_prompts
 from glottoscope.models.checkpoint import Checkpoint
+from glottoscope.notes import Notes
 from glottoscope.steps.declaration import Estimate
 from glottoscope.steps.estimates import BYTES_PER_TOKEN, answer_tokens, size_of, size_of_rows, weights_to_download
 from glottoscope.steps.inputs import Inputs
@@ -27,7 +31,7 @@ def settings(inputs: Inputs) -> dict[str, Any]:
     who = {"model": inputs.identity} | ({"name": inputs.model.name} if is_known_by_name(inputs.model) else {})
     budgets = {"max_new_tokens": study.max_new_tokens, "max_reasoning_tokens": study.max_reasoning_tokens}
     dtype = {"dtype": study.dtype} if inputs.model.hub else {}
-    return who | budgets | dtype | inputs.model.condition_settings | inputs.prompt_settings
+    return who | budgets | dtype | inputs.condition_settings | inputs.prompt_settings
 
 
 def is_reasoning_budget_unused(stamp: Stamp, partition: Path) -> bool:
@@ -38,13 +42,14 @@ def is_reasoning_budget_unused(stamp: Stamp, partition: Path) -> bool:
 def estimate(inputs: Inputs) -> Estimate:
     if inputs.model.answers:
         return Estimate()
-    if inputs.corpora["questions"].files.missing:
+    keys = ("questions", "sentences") if inputs.model.steer else ("questions",)
+    if any(inputs.corpora[key].files.missing for key in keys):
         size = size_of(inputs, "questions")
         written = answer_tokens(inputs)
     else:
         beside = "".join(f"{message['content']} " for message in inputs.model.conditions.messages("")[:-1])
         unsaved = _unsaved(inputs)
-        asked = pa.table({"prompt": pa.array([beside + request.prompt for request in unsaved], pa.string())})
+        asked = pa.table({"prompt": pa.array([beside + text_of(own.prompt) for own in unsaved], pa.string())})
         size = size_of_rows(inputs, "questions", asked)
         written = sum(request.max_new_tokens for request in unsaved)
     disk_bytes = round(2 * written * BYTES_PER_TOKEN)  # in the journal and in the partition
@@ -61,6 +66,10 @@ def check(inputs: Inputs) -> None:
 
         inputs.pin.loaded_bytes()  # raises if its quantisation lacks a library
         check_conditions(inputs.pin.checkpoint, inputs.model.conditions)
+        if inputs.model.steer:
+            from glottoscope.models.blocks import blocks
+
+            blocks(inputs.outline)  # raises if they cannot be told apart
 
 
 def compute(task: Task) -> Iterator[pa.Table]:
@@ -68,11 +77,12 @@ def compute(task: Task) -> Iterator[pa.Table]:
     if inputs.model.answers:
         yield importing.compute(task)
         return
-    generator = _generator(inputs, task.claim(inputs) if inputs.model.hub else None)
-    yield generate(generator, task.rows("questions"), open_journal(task, inputs), task.notes, inputs.model.template)
+    questions = with_directions(inputs, task.rows("questions"), task.notes)
+    generator = _generator(inputs, task.claim(inputs) if inputs.model.hub else None, task.upstream.get(DIRECTIONS.name))
+    yield generate(generator, questions, open_journal(task, inputs), task.notes, inputs.model.template)
 
 
-def _generator(inputs: Inputs, checkpoint: Checkpoint | None) -> Generator:
+def _generator(inputs: Inputs, checkpoint: Checkpoint | None = None, directions: Path | None = None) -> Generator:
     budgets = inputs.study.max_new_tokens, inputs.study.max_reasoning_tokens
     if inputs.model.endpoint:
         return EndpointGenerator(inputs.model.endpoint, *budgets, inputs.model.conditions)
@@ -82,12 +92,13 @@ def _generator(inputs: Inputs, checkpoint: Checkpoint | None) -> Generator:
     languages = dict(
         zip(asked_prompts(questions, inputs.model.template), questions["prompt_code"].to_pylist(), strict=True)
     )
-    return LocalGenerator(checkpoint or inputs.pin.checkpoint, *budgets, inputs.model.conditions, languages)
+    steering = read_steering(inputs, directions) if directions else None
+    return LocalGenerator(checkpoint or inputs.pin.checkpoint, *budgets, inputs.model.conditions, languages, steering)
 
 
 def _unsaved(inputs: Inputs) -> list[Request]:
-    questions = inputs.rows("questions")
+    questions = with_directions(inputs, inputs.rows("questions"), Notes())
     requests = list(dict.fromkeys(requests_for(questions, inputs.model.template, inputs.study.max_new_tokens)))
-    journal, own = journal_of(inputs, "generations", inputs), _generator(inputs, None)
+    journal, own = journal_of(inputs, "generations", inputs), _generator(inputs)
     saved = saved_replies(own, requests, journal)
-    return [request for request in requests if request not in saved]
+    return [request for request in requests if request.prompt not in saved[request.max_new_tokens]]

@@ -8,6 +8,7 @@ from functools import partial
 from glottoscope.generation.local.chat import decode_response
 from glottoscope.generation.local.greedy import CacheRoom, continue_greedily, stop_ids
 from glottoscope.generation.local.sampling import Scorer
+from glottoscope.generation.local.steering import Steerer
 from glottoscope.generation.replies import Reply, has_reasoning, is_cut_off, is_reasoning_open
 from glottoscope.models.loading import LoadedModel
 
@@ -15,7 +16,12 @@ _Texts = dict[int, list[int]]  # each key's prompt, and what has been written af
 
 
 def reply_within_budgets(
-    model: LoadedModel, prompts: Mapping[int, list[int]], max_new_tokens: int, max_reasoning_tokens: int, scorer: Scorer
+    model: LoadedModel,
+    prompts: Mapping[int, list[int]],
+    max_new_tokens: int,
+    max_reasoning_tokens: int,
+    scorer: Scorer,
+    steerer: Steerer | None = None,
 ) -> Iterator[tuple[int, Reply]]:
     """Yields (key, reply) as each ends.
 
@@ -27,7 +33,7 @@ def reply_within_budgets(
     while rounds.unstarted or any(rounds.later.values()):
         length, texts = rounds.choose()
         should_pause = rounds.has_full_batch if texts is rounds.unstarted else lambda: False
-        for key, new_ids in continue_greedily(model, dict(texts), length, scorer, rounds.room, should_pause):
+        for key, new_ids in continue_greedily(model, dict(texts), length, scorer, rounds.room, should_pause, steerer):
             text = texts.pop(key) + new_ids
             ids = text[len(prompts[key]) :]
             # An encoder-decoder cannot go on from its own words as a prompt.

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from glottoscope.conditions import MAX_REASONING_TOKENS, PLAIN, Conditions
+from glottoscope.conditions import MAX_REASONING_TOKENS, PLAIN, Conditions, SteeredPrompt, text_of
+from glottoscope.generation.journal import P
 from glottoscope.generation.local.agreement import check_rolling
 from glottoscope.generation.local.budgets import reply_within_budgets
 from glottoscope.generation.local.chat import TEMPLATE_DATE, encode_prompt
 from glottoscope.generation.local.sampling import scorer_for
+from glottoscope.generation.local.steering import Steerer, Steering
 from glottoscope.generation.local.template_checks import check_template
 from glottoscope.generation.replies import TOO_LONG, Reply
 from glottoscope.models.checkpoint import Checkpoint
@@ -25,7 +27,9 @@ class LocalGenerator:
         max_reasoning_tokens: int = MAX_REASONING_TOKENS,
         conditions: Conditions = PLAIN,
         languages: Mapping[str, str] | None = None,  # of each prompt; only a translation model needs them
+        steering: Steering | None = None,
     ) -> None:
+        self.steering = steering
         self.languages = languages
         self.conditions = conditions
         self.checkpoint = checkpoint
@@ -46,9 +50,11 @@ class LocalGenerator:
     def describe(self) -> dict[str, Any]:
         return {"device": best_device(), "dtype": actual_dtype(self.checkpoint.dtype)}
 
-    def answer(self, prompts: list[str], max_new_tokens: int | None = None) -> Iterator[tuple[str, Reply]]:
+    def answer(self, prompts: list[P], max_new_tokens: int | None = None) -> Iterator[tuple[P, Reply]]:
         budgets = max_new_tokens or self.max_new_tokens, self.max_reasoning_tokens
-        return answer_prompts(self._model, prompts, *budgets, self.conditions, self.languages, is_checked=True)
+        return answer_prompts(
+            self._model, prompts, *budgets, self.conditions, self.languages, is_checked=True, steering=self.steering
+        )
 
 
 def check_conditions(checkpoint: Checkpoint, conditions: Conditions) -> None:
@@ -58,23 +64,26 @@ def check_conditions(checkpoint: Checkpoint, conditions: Conditions) -> None:
 
 def answer_prompts(
     model: LoadedModel,
-    prompts: list[str],
+    prompts: list[P],
     max_new_tokens: int,
     max_reasoning_tokens: int = MAX_REASONING_TOKENS,
     conditions: Conditions = PLAIN,
     languages: Mapping[str, str] | None = None,
     is_checked: bool = False,
-) -> Iterator[tuple[str, Reply]]:
+    steering: Steering | None = None,
+) -> Iterator[tuple[P, Reply]]:
     """Yields the replies as they finish. A prompt is left out unless it fits with the longest answer.
 
-    With `is_checked`, a few tokens of our own decoding are first compared with those of `generate`.
+    With `is_checked`, a few tokens of our own decoding are first compared with those of `generate`, unsteered.
+    Each `SteeredPrompt` names its vector in `steering`.
     """
     check_template(model.tokenizer, conditions)
+    texts = list(map(text_of, prompts))
     encoded = by_language(
         model.tokenizer,
         len(prompts),
-        [languages[prompt] for prompt in prompts] if languages else None,
-        lambda rows: [encode_prompt(model.tokenizer, prompts[row], conditions) for row in rows],
+        [languages[text] for text in texts] if languages else None,
+        lambda rows: [encode_prompt(model.tokenizer, texts[row], conditions) for row in rows],
     )
     sequences = {}
     for index, (prompt, ids) in enumerate(zip(prompts, encoded, strict=True)):
@@ -89,7 +98,23 @@ def answer_prompts(
     if is_checked:
         check_rolling(model, sequences.values())
     scorer = scorer_for(conditions.temperature, conditions.seed or 0)
+    steerer = _steerer(model, steering, prompts, sequences)
     with progress("Generating", len(sequences), "prompts") as bar:
-        for index, reply in reply_within_budgets(model, sequences, max_new_tokens, max_reasoning_tokens, scorer):
+        budgets = max_new_tokens, max_reasoning_tokens
+        for index, reply in reply_within_budgets(model, sequences, *budgets, scorer, steerer):
             yield prompts[index], reply
             bar.update()
+
+
+def _steerer(
+    model: LoadedModel, steering: Steering | None, prompts: list[P], sequences: Mapping[int, list[int]]
+) -> Steerer | None:
+    steered = {
+        index: (prompt.direction, len(ids) - 1)
+        for index, ids in sequences.items()
+        if isinstance(prompt := prompts[index], SteeredPrompt)
+    }
+    if not steered:
+        return None
+    assert steering and all(name in steering.vectors for name, _ in steered.values()), "a direction has no vector"
+    return Steerer(model, steering, steered)

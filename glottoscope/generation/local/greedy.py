@@ -1,6 +1,7 @@
 """Decoding of many prompts, each step taking the best score, with the result of running each alone."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 
@@ -10,6 +11,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.generation.local import padded, rolling
 from glottoscope.generation.local.agreement import ignores_padding
 from glottoscope.generation.local.sampling import Scorer, greedy_scores
+from glottoscope.generation.local.steering import Steerer
 from glottoscope.models.batching import is_out_of_memory
 from glottoscope.models.loading import LoadedModel
 
@@ -43,6 +45,7 @@ def continue_greedily(
     scorer: Scorer = greedy_scores,
     room: CacheRoom | None = None,
     should_pause: Callable[[], bool] = lambda: False,
+    steerer: Steerer | None = None,
 ) -> Iterator[tuple[int, list[int]]]:
     """Yields (key, new ids) as each sequence ends; the ids include the stop id, if it came.
 
@@ -65,7 +68,7 @@ def continue_greedily(
             alike = {key: ids for key, ids in group.items() if len(ids) + max_new_tokens == width}
             if not is_rolling and len(alike) < rows and (width > padded.padding_reach(model) or not can_pad()):
                 group, rows = alike, len(alike)
-            for key, new_ids in run(model, group, max_new_tokens, stops, rows, scorer):
+            for key, new_ids in run(model, group, max_new_tokens, stops, rows, scorer, steerer):
                 del pending[key]
                 yield key, new_ids
         except (RuntimeError, MemoryError) as error:
@@ -85,9 +88,7 @@ def _cache_budget(model: LoadedModel) -> int:
     """Returns how many tokens' keys and values may be held at once."""
     config = model.config
     if model.device.type == "cuda":
-        # What torch has kept from an earlier batch is free for the next, though the driver counts it as used.
-        kept = torch.cuda.memory_reserved(model.device) - torch.cuda.memory_allocated(model.device)
-        room = (torch.cuda.mem_get_info(model.device)[0] + kept) * 0.6
+        room = 0.6 * min(_free_bytes(device) / share for device, share in _shares_of_layers(model).items())
     else:
         room = model.network.get_memory_footprint() / 2
     heads = getattr(config, "num_attention_heads", 1)
@@ -95,3 +96,18 @@ def _cache_budget(model: LoadedModel) -> int:
     width = (getattr(config, "num_key_value_heads", None) or heads) * head_width
     token_bytes = 2 * getattr(config, "num_hidden_layers", 32) * width * model.network.dtype.itemsize
     return int(max(room, 1024**3) // token_bytes)
+
+
+def _free_bytes(device: torch.device) -> int:
+    # What torch has kept from an earlier batch is free for the next, though the driver counts it as used.
+    kept = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return torch.cuda.mem_get_info(device)[0] + kept
+
+
+def _shares_of_layers(model: LoadedModel) -> dict[torch.device, float]:
+    """Returns each GPU's share of the layers' weights, and so of the cache. An offloaded layer runs on the first."""
+    stacks = (module for module in model.network.modules() if isinstance(module, torch.nn.ModuleList))
+    sizes: Counter[torch.device] = Counter()
+    for weight in {weight for stack in stacks for weight in stack.parameters()}:
+        sizes[weight.device if weight.device.type == "cuda" else model.device] += weight.numel()
+    return {device: size / sizes.total() for device, size in sizes.items()} or {model.device: 1}

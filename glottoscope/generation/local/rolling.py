@@ -5,17 +5,19 @@ prompts that join. Only attention is ours. It keeps each row's keys and values i
 allocated once, and that starts out holding the prompts' common prefix (the chat template).
 """
 
+import functools
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from itertools import accumulate, takewhile
+from itertools import accumulate, compress, takewhile
 from typing import Any
 
 import torch
 import transformers
 
 from glottoscope.generation.local.sampling import Scorer, greedy_scores
+from glottoscope.generation.local.steering import Steerer
 from glottoscope.models.batching import default_budget, require_finite
 from glottoscope.models.loading import LoadedModel
 
@@ -71,28 +73,39 @@ class _Cache:
         return self.layers[index]
 
     @torch.inference_mode()
-    def copy(self, source: int, targets: slice, length: int) -> None:
+    def copy(self, sources: list[int], targets: list[int], length: int) -> None:
+        """Copies the first tokens of each source slot to its target, or those of a single one to all targets."""
+        on = functools.cache(lambda device: [torch.tensor(own, device=device) for own in (sources, targets)])
         for layer in self.layers.values():
-            layer[:, targets, :, :length] = layer[:, source : source + 1, :, :length]
+            taken, given = on(layer.device)
+            layer[:, given, :, :length] = layer[:, taken, :, :length]
 
 
 class _Step:
-    """Says where the tokens of one forward pass belong. The rows that read a single token come first."""
+    """Says where the tokens of one forward pass belong.
+
+    Neighbouring rows that read about as many tokens form a block, which is one attention call. The running rows read
+    one each, and prompts join in order of length, so there are few blocks. Within a block, a shorter row's queries
+    are padded with its last one.
+    """
 
     def __init__(self, cache: _Cache, rows: list[_Row], device: torch.device) -> None:
         self.cache = cache
         places = [(slot, row.cached + at) for slot, row in enumerate(rows) for at in range(len(row.unread))]
         self.slots, self.positions = torch.tensor(places, device=device).T
-        running = next((slot for slot, row in enumerate(rows) if len(row.unread) > 1), len(rows))
-        # Each block is one attention call: (its slots, its tokens, the length of its longest text).
-        self.blocks = []
-        if running:
-            self.blocks.append((slice(running), slice(running), max(r.cached for r in rows[:running]) + 1))
-        start = running
-        for slot, row in enumerate(rows[running:], running):
-            count = len(row.unread)
-            self.blocks.append((slice(slot, slot + 1), slice(start, start + count), row.cached + count))
-            start += count
+        self.blocks = []  # (its slots, its queries, the length of its longest text)
+        queries: list[int] = []  # the token of each query
+        kept: list[int] = []  # the query of each token
+        for slots in _similar_runs([len(row.unread) for row in rows]):
+            start, most = len(queries), max(len(row.unread) for row in rows[slots])
+            for row in rows[slots]:
+                first, count = len(kept), len(row.unread)
+                kept += range(len(queries), len(queries) + count)
+                queries += [*range(first, first + count), *[first + count - 1] * (most - count)]
+            length = max(row.cached + len(row.unread) for row in rows[slots])
+            self.blocks.append((slots, slice(start, len(queries)), length))
+        self.is_padded = len(queries) > len(kept)
+        self.queries, self.kept = torch.tensor(queries + kept, device=device).split([len(queries), len(kept)])
         self._masks: dict[Any, list[torch.Tensor]] = {}
 
     def masks(self, window: int | None, query: torch.Tensor, group: int) -> list[torch.Tensor]:
@@ -100,13 +113,25 @@ class _Step:
         kind = (window, query.device, query.dtype, group)
         if kind not in self._masks:
             self._masks[kind] = []
-            for slots, tokens, length in self.blocks:
-                positions = self.positions[tokens].to(query.device).view(slots.stop - (slots.start or 0), 1, -1, 1)
+            for slots, queries, length in self.blocks:
+                positions = self.positions[self.queries[queries]].to(query.device)
+                positions = positions.view(slots.stop - slots.start, 1, -1, 1)
                 distance = positions - torch.arange(length, device=query.device)
                 is_hidden = (distance < 0) | (distance >= (window or length))
                 mask = query.new_zeros(distance.shape).masked_fill_(is_hidden, -torch.inf)
                 self._masks[kind].append(mask.repeat(1, 1, group, 1))
         return self._masks[kind]
+
+
+def _similar_runs(counts: list[int]) -> Iterator[slice]:
+    """Cuts a list into runs in which the least number is at least three quarters of the greatest."""
+    start, least, most = 0, counts[0], counts[0]
+    for at, count in enumerate(counts):
+        least, most = min(least, count), max(most, count)
+        if 4 * least < 3 * most:
+            yield slice(start, at)
+            start, least, most = at, count, count
+    yield slice(start, len(counts))
 
 
 def _attend(
@@ -128,11 +153,13 @@ def _attend(
     keys, values = step.cache.layer(module.layer_idx, key)
     places = (step.slots.to(key.device), slice(None), step.positions.to(key.device))
     keys[places], values[places] = key[0].transpose(0, 1), value[0].transpose(0, 1)
+    if step.is_padded:
+        query = query.index_select(2, step.queries.to(query.device))
     outputs = []
-    for (slots, tokens, length), mask in zip(step.blocks, step.masks(sliding_window, query, group), strict=True):
+    for (slots, queries, length), mask in zip(step.blocks, step.masks(sliding_window, query, group), strict=True):
         # The query heads that share a key head count as further queries, so keys are never repeated.
         count = len(mask)
-        q = query[0, :, tokens].unflatten(1, (count, -1)).transpose(0, 1).reshape(count, key_heads, -1, width)
+        q = query[0, :, queries].unflatten(1, (count, -1)).transpose(0, 1).reshape(count, key_heads, -1, width)
         k, v = keys[slots, :, :length], values[slots, :, :length]
         if softcap is None:
             mixed = torch.nn.functional.scaled_dot_product_attention(q, k, v, mask, scale=scaling)
@@ -140,7 +167,8 @@ def _attend(
             scores = torch.tanh(q @ k.mT * scaling / softcap) * softcap + mask
             mixed = scores.softmax(-1, dtype=torch.float32).to(v.dtype) @ v
         outputs.append(mixed.reshape(count, heads, -1, width).transpose(1, 2).flatten(0, 1))
-    return torch.cat(outputs)[None], None
+    output = torch.cat(outputs)
+    return (output.index_select(0, step.kept.to(output.device)) if step.is_padded else output)[None], None
 
 
 transformers.AttentionInterface.register(_ATTENTION, _attend)
@@ -161,6 +189,12 @@ def _next_ids(model: LoadedModel, cache: _Cache, rows: list[_Row], scorer: Score
     return scorer(logits, (row.prompt + row.new_ids for row in rows)).max(dim=-1).indices.tolist()
 
 
+def _steered(model: LoadedModel, rows: list[_Row], steerer: Steerer) -> AbstractContextManager[None]:
+    own = [steerer.row(row.key, row.cached + at) for row in rows for at in range(len(row.unread))]
+    line = torch.tensor([own], device=model.device)
+    return steerer.adding(lambda _: line)
+
+
 @contextmanager
 def _own_attention(network: Any) -> Iterator[None]:
     usual = network.config._attn_implementation
@@ -178,6 +212,7 @@ def decode(
     stops: set[int],
     slots: int,
     scorer: Scorer,
+    steerer: Steerer | None = None,
     should_pause: Callable[[], bool] = lambda: False,
 ) -> Iterator[tuple[int, list[int]]]:
     """Yields (key, new ids) as each sequence ends, running at most `slots` at a time.
@@ -186,12 +221,13 @@ def decode(
     """
     with _own_attention(model.network):
         cache = _Cache(slots, max(map(len, sequences.values())) + max_new_tokens)
-        # Each prompt keeps at least its last token, whose logits choose the first new one.
-        columns = zip(*(ids[:-1] for ids in sequences.values()), strict=False)
+        # Each prompt keeps at least its last token, whose logits choose the first new one, and all that is steered.
+        starts = steerer.starts if steerer else {}
+        columns = zip(*(ids[: starts.get(key, -1)] for key, ids in sequences.items()), strict=False)
         prefix = [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
         if prefix:
             _next_ids(model, cache, [_Row(-1, prefix, prefix, 0)], greedy_scores)
-            cache.copy(0, slice(1, None), len(prefix))
+            cache.copy([0], list(range(slots)), len(prefix))
         waiting = deque(_Row(key, ids, ids[len(prefix) :], len(prefix)) for key, ids in sequences.items())
         rows: list[_Row] = []
         while rows or waiting:
@@ -203,14 +239,24 @@ def decode(
             while waiting and len(rows) < slots and room > 0:
                 rows.append(waiting.popleft())
                 room -= len(rows[-1].unread)
-            for row, id_ in zip(rows, _next_ids(model, cache, rows, scorer), strict=True):
+            with _steered(model, rows, steerer) if steerer else nullcontext():
+                next_ids = _next_ids(model, cache, rows, scorer)
+            for row, id_ in zip(rows, next_ids, strict=True):
                 row.cached += len(row.unread)
                 row.unread = [id_]
                 row.new_ids.append(id_)
-            for slot, row in reversed(list(enumerate(rows))):
-                if row.new_ids[-1] in stops or len(row.new_ids) == max_new_tokens:
-                    yield row.key, row.new_ids
-                    last = rows.pop()
-                    if last is not row:
-                        rows[slot] = last
-                        cache.copy(len(rows), slice(slot, slot + 1), last.cached)
+            is_done = [row.new_ids[-1] in stops or len(row.new_ids) == max_new_tokens for row in rows]
+            yield from ((row.key, row.new_ids) for row in compress(rows, is_done))
+            rows = _without_done(rows, is_done, cache)
+
+
+def _without_done(rows: list[_Row], is_done: list[bool], cache: _Cache) -> list[_Row]:
+    """Returns the rows that go on. The last of them move into the slots of those that are done."""
+    left = rows[: is_done.count(False)]
+    targets = [slot for slot in range(len(left)) if is_done[slot]]
+    sources = [slot for slot in range(len(left), len(rows)) if not is_done[slot]]
+    for source, target in zip(sources, targets, strict=True):
+        left[target] = rows[source]
+    if sources:
+        cache.copy(sources, targets, max(rows[slot].cached for slot in sources))
+    return left
