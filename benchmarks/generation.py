@@ -10,14 +10,18 @@ from statistics import median
 from time import perf_counter
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 
 from benchmarks import llama_cpp
 from benchmarks.stock import stock_copy
 from benchmarks.timing import require, speedup, time_rounds
+from glottoscope.generation.local import rolling
 from glottoscope.generation.local.chat import encode_prompt
 from glottoscope.generation.local.generator import answer_prompts
+from glottoscope.generation.local.sampling import greedy_scores
+from glottoscope.generation.local.steering import Steerer, Steering
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.loading import LoadedModel, load_model
 
@@ -26,6 +30,7 @@ MODEL = Checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
 N_PROMPTS = 32
 MAX_NEW_TOKENS = 64
 BATCH_SIZES = (16, 32)  # 8 is a fifth slower than 16
+STEERED_TOKENS = 16
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
@@ -56,6 +61,9 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
     seconds = time_rounds({"ours": ours, "transformers": static[best]}, rounds)
     ratios = {"generation_vs_transformers": speedup(seconds, "ours", "transformers")}
 
+    steered = time_rounds(steering_contenders(model, sequences), rounds)
+    ratios["steered_vs_plain"] = speedup(steered, "steered", "plain")
+
     once = {"continuous_batching": checked_seconds("generate_batch", partial(_continuous, stock, sequences))}
     has_llama_cpp = shutil.which("llama-server") is not None
     if has_llama_cpp:
@@ -71,12 +79,22 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
             "n_prompts": N_PROMPTS,
             "prompt_tokens": sum(map(len, sequences)),
             "max_new_tokens": MAX_NEW_TOKENS,
-            "seconds": seconds | {name: [time] for name, time in once.items()},
+            "seconds": seconds | steered | {name: [time] for name, time in once.items()},
             "transformers_seconds_by_batch_size": by_size,
             "transformers_batch_size": best,
             "llama_cpp": "float32 weights and cache" if has_llama_cpp else "llama-server is not on PATH",
         },
     }
+
+
+def steering_contenders(model: LoadedModel, sequences: list[list[int]]) -> dict[str, Callable[[], object]]:
+    """Returns decoding with and without steering. No token stops an answer, so both write equally many."""
+    vectors = np.random.default_rng(0).standard_normal((6, model.config.hidden_size), np.float32)
+    steering = Steering(model.config.num_hidden_layers * 3 // 4, {str(at): own for at, own in enumerate(vectors)})
+    directions = {key: (str(key % len(vectors)), len(ids) - 1) for key, ids in enumerate(sequences)}
+    prompts = dict(sorted(enumerate(sequences), key=lambda item: -len(item[1])))
+    decode = partial(rolling.decode, model, prompts, STEERED_TOKENS, set(), len(prompts), greedy_scores)
+    return {"plain": lambda: list(decode()), "steered": lambda: list(decode(Steerer(model, steering, directions)))}
 
 
 @torch.inference_mode()

@@ -9,7 +9,7 @@ from scipy.stats import chisquare
 
 from glottoscope.conditions import Conditions
 from glottoscope.errors import GlottoscopeError
-from glottoscope.generation.local import agreement, greedy, rolling
+from glottoscope.generation.local import agreement, greedy, slots
 from glottoscope.generation.local.chat import encode_prompt
 from glottoscope.generation.local.generator import LocalGenerator, answer_prompts, check_conditions
 from glottoscope.generation.local.sampling import scorer_for
@@ -126,12 +126,12 @@ def test_different_texts_draw_independently_from_the_tempered_distribution():
 
 
 def forget_the_prefix(monkeypatch):
-    monkeypatch.setattr(rolling._Cache, "copy", lambda *_: None)
+    monkeypatch.setattr(slots.Cache, "copy", lambda *_: None)
 
 
 def see_only_recent_tokens(monkeypatch):
-    masks = rolling._Step.masks
-    monkeypatch.setattr(rolling._Step, "masks", lambda step, _, *others: masks(step, 8, *others))
+    masks = slots.Step.masks
+    monkeypatch.setattr(slots.Step, "masks", lambda step, _, *others: masks(step, 8, *others))
 
 
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])

@@ -1,8 +1,12 @@
 """Steered decoding, against a loop over one prompt with a forward hook and no cache."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
+import transformers
 
 from glottoscope.conditions import Conditions, SteeredPrompt
 from glottoscope.errors import GlottoscopeError
@@ -12,6 +16,8 @@ from glottoscope.generation.local.generator import answer_prompts
 from glottoscope.generation.local.sampling import scorer_for
 from glottoscope.generation.local.steering import Steerer, Steering
 from glottoscope.models.loading import load_model
+from tests.models.test_adapters import adapt, lora
+from tests.models.test_sharding import offloaded  # noqa: F401
 
 ASKED = [("Wie heißt die Hauptstadt?", "de"), ("Hotel?", "de"), ("Hotel?", "es"), ("Hotels?", "en"), ("¿Qué?", "es")]
 PROMPTS = [SteeredPrompt(*own) for own in ASKED]
@@ -83,6 +89,15 @@ def test_a_further_round_reads_the_earlier_tokens_as_they_were_steered(tiny_mode
         begun = {key: prompt + whole[key][:5] for key in keys}
         rest = dict(greedy.continue_greedily(model, begun, 7, scorer, steerer=steerer))
         assert rest == {key: whole[key][5:] for key in keys}
+
+
+def test_an_adapter_and_offloaded_layers_are_steered(tiny_model, offloaded, tmp_path):  # noqa: F811
+    source = tiny_model("llama")
+    adapted, wrapped = adapt(source, tmp_path / "adapter", transformers.AutoModelForCausalLM, lora())
+    plain, ours = load_model(source, "causal"), load_model(adapted, "causal")
+    merged = replace(ours, network=wrapped.merge_and_unload())
+    ask = partial(texts, prompts=PROMPTS, steering=steering())
+    assert ask(offloaded(source, "causal")) == ask(plain) != ask(ours) == ask(merged)
 
 
 def test_a_model_that_would_run_unsteered_is_refused(tiny_model, monkeypatch):
