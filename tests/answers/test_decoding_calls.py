@@ -50,7 +50,11 @@ def test_steered_sampling_makes_as_many_calls_and_waits_for_30_rows_as_for_3(tin
 
 
 def test_a_long_prompt_does_not_pad_the_short_ones(tiny_model, monkeypatch):
-    model, shapes, attend = load_model(tiny_model("gpt2"), "causal"), [], torch.nn.functional.scaled_dot_product_attention
+    model, shapes, attend = (
+        load_model(tiny_model("gpt2"), "causal"),
+        [],
+        torch.nn.functional.scaled_dot_product_attention,
+    )
     monkeypatch.setattr(
         torch.nn.functional,
         "scaled_dot_product_attention",

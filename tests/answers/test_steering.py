@@ -26,11 +26,11 @@ from tests.studies import edit_study, write_csv, write_study
 MANUAL = Path(__file__).parents[2] / "docs" / "steering.md"
 SPANISH = "¿Cuántos meses hay en un año completo?"
 SENTENCES = {
-    "en": ["The cat sleeps.", "It rains today.", "We read a book.", ""],
-    "de": ["Die Katze schläft.", "Heute regnet es.", "", "Nur auf Deutsch."],
-    "es": ["El gato duerme.", "Hoy llueve.", "Leemos un libro.", ""],
-    "sr-Latn": ["Mačka spava.", "Danas pada kiša.", "Čitamo knjigu.", ""],
-    "zh": ["猫在睡觉。", "今天下雨。", "我们读书。", ""],
+    "en": ["The cat sleeps.", "It rains today.", "We read a book."],
+    "de": ["Die Katze schläft.", "Heute regnet es.", "Wir lesen."],
+    "es": ["El gato duerme.", "Hoy llueve.", "Leemos un libro."],
+    "sr-Latn": ["Mačka spava.", "Danas pada kiša.", "Čitamo knjigu."],
+    "zh": ["猫在睡觉。", "今天下雨。", "我们读书。"],
 }
 ASKED = {"de": "Hotel?", "es": "Hotel?", "en": "Why?", "sr-Latn": "Zašto?", "zh-CN": "为什么？"}
 UNSTEERABLE = {"sr": "Зашто?", "zh-TW": "為什麼？", "fi": "Miksi?"}
@@ -49,7 +49,7 @@ def write(tmp_path, tiny_model):
         write_csv(tmp_path / "q.csv", ("id", "language", "prompt"), [("q", *own) for own in asked.items()])
         models = [{"name": name, "hub": tiny_model(family).location} | own for name, own in entries.items()]
         data = {"sentences": "sentences", "questions": "q.csv"}
-        write_study(tmp_path, **{"models": models, "data": data, "max_new_tokens": 32} | study)
+        write_study(tmp_path, **{"models": models, "data": data, "max_new_tokens": 8} | study)
         return project_in(tmp_path)
 
     return write
@@ -85,10 +85,9 @@ def test_a_direction_is_the_mean_of_the_embeddings_less_that_of_their_english_tr
     vectors = made(project, "steered", "embeddings").set_index(["language", "layer", "item_id"]).vector.sort_index()
     directions = made(project, "steered", "directions")
     assert len(directions) == 5 * 3
-    for language, layer, n_sentences, vector in directions.itertuples(index=False):
-        differences = vectors[language, layer].align(vectors["en", layer], join="inner")
-        assert n_sentences == len(differences[0]) == (2 if language == "de" else 3)
-        np.testing.assert_allclose(vector, np.mean(differences[0] - differences[1]), atol=1e-4)
+    for language, layer, vector in directions.itertuples(index=False):
+        differences = vectors[language, layer] - vectors["en", layer]
+        np.testing.assert_allclose(vector, np.stack(differences).mean(axis=0), atol=1e-4)
         assert vector.any() == (language != "en")
 
 
@@ -124,7 +123,7 @@ def test_each_entry_has_its_own_answers_and_all_share_the_directions(write, monk
 def test_only_the_prompts_whose_own_direction_changed_are_asked_again(write, asked, tmp_path):
     before = answers(write({"steered": {"steer": {}}}, max_new_tokens=2), "steered")
     asked.clear()
-    write_sentences(tmp_path, {"fi": ["Kissa nukkuu.", "", "", ""], "de": ["Die Katze döst.", "", "", ""]})
+    write_sentences(tmp_path, {"fi": ["Kissa.", "Sataa.", "Luemme."], "de": ["Katze.", "Regen.", "Buch."]})
     project = project_in(tmp_path)
     assert estimate(project.partitions(project.study.models[0]), STEPS["generations"]).tokens_written == 2 * 2
     assert answers(project, "steered").keys() == {*before, "fi"}
@@ -164,7 +163,7 @@ def test_the_manuals_study_is_valid_and_its_code_gives_our_answer(write, tiny_mo
     (tmp_path / "manual.yaml").write_text(study)
     assert [bool(model.steer) for model in load_study(tmp_path / "manual.yaml").models] == [False, True, True]
 
-    project = write({"plain": {}, "steered": {"steer": {}}}, asked={"es": SPANISH})
+    project = write({"plain": {}, "steered": {"steer": {}}}, asked={"es": SPANISH}, max_new_tokens=32)
     plain, steered = (answers(project, name)["es"] for name in ("plain", "steered"))
     monkeypatch.chdir(tmp_path)
     capsys.readouterr()

@@ -1,13 +1,13 @@
-"""The step `directions`: each language's mean sentence vector less English's, over the sentences that both have."""
+"""The step `directions`: each language's mean sentence vector less English's."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from glottoscope.columns import INT, LAYER, TEXT, Column, schema
+from glottoscope.columns import LAYER, TEXT, Column, schema
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.steps.declaration import Estimate, Step
@@ -23,59 +23,51 @@ if TYPE_CHECKING:
 _SCHEMA = schema(
     language=Column(TEXT, "The language's key."),
     layer=LAYER,
-    n_sentences=Column(INT, "The sentences that the language shares with English."),
-    vector=Column(pa.list_(pa.float32()), "The mean of their vectors, less that of their English translations."),
+    vector=Column(pa.list_(pa.float32()), "The mean of its sentences' vectors, less the same for English."),
 )
 
 
-def paired_sentences(inputs: Inputs, notes: Notes) -> pa.Table:
-    """Returns the sentences that the model can read and that have an English translation, and those translations."""
+def sentences_with_english(inputs: Inputs, notes: Notes) -> pa.Table:
+    """Returns the sentences that `embeddings` would have, which are the same ones in every language."""
     texts = usable_texts(inputs, notes, ("sentences",))
-    english = texts.filter(pc.equal(texts["language"], ORIGIN))
-    paired = texts.filter(pc.is_in(texts["item_id"], english["item_id"]))
-    if len(paired) == len(english):
+    if ORIGIN not in texts["language"].unique().to_pylist():
         raise GlottoscopeError(
             f"{inputs.study.path}: {inputs.model.name} has `steer`, but {inputs.corpora['sentences'].dataset} gives no "
-            "sentence both in English and in another language, and each direction starts from English. "
+            "English sentences, and each direction starts from English. "
             "Add en to `languages`, or use `sentences` that have it."
         )
-    notes.leave_out("sentence without an English translation", len(texts) - len(paired))
-    return paired
+    return texts
 
 
-def mean_differences(model: "LoadedModel", texts: pa.Table) -> pa.Table:
-    """Turns paired sentences into the step's rows. It holds one sum for each language, however many sentences come."""
+def _mean_vectors(model: "LoadedModel", texts: pa.Table) -> dict[str, np.ndarray]:
+    """Returns each language's mean sentence vector, shaped (layers + 1, width). No sentence's own vector is kept."""
     from glottoscope.models.batching import default_budget, run_batches
     from glottoscope.models.states import pooled_states
     from glottoscope.models.tokens import encode
 
-    encoded = encode(model.tokenizer, texts["text"].to_pylist(), model.start_ids, texts["language"].to_pylist())
-    languages, language_of = np.unique(texts["language"].to_pylist(), return_inverse=True)
-    items, item_of = np.unique(texts["item_id"].to_pylist(), return_inverse=True)
-    has = np.zeros((len(languages), len(items)), bool)
-    has[language_of, item_of] = True
-    origin, counts = list(languages).index(ORIGIN), has.sum(axis=1)
+    languages = texts["language"].to_pylist()
+    encoded = encode(model.tokenizer, texts["text"].to_pylist(), model.start_ids, languages)
 
     def forward(batch: list[int]) -> np.ndarray:
         ids, groups = [encoded[row].ids for row in batch], [[encoded[row].own] for row in batch]
         return pooled_states(model, ids, groups).numpy()
 
-    sums = np.zeros(())  # shaped (layers, languages, width) from the first batch on
+    sums: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(1))
     for batch, vectors in run_batches([len(own.ids) for own in encoded], forward, default_budget(model), "Directions"):
-        # A sentence counts for its own language, and an English one against each language that has it.
-        is_own, is_english = np.arange(len(languages))[:, None] == language_of[batch], language_of[batch] == origin
-        sums = sums + (is_own.astype(np.float32) - (has[:, item_of[batch]] & is_english)) @ vectors
-    rows = [
-        {"language": str(key), "layer": layer, "n_sentences": counts[at], "vector": sums[layer, at] / counts[at]}
-        for layer in range(len(sums))
-        for at, key in enumerate(languages)
-    ]
-    return pa.Table.from_pylist(rows, _SCHEMA)
+        for at, row in enumerate(batch):
+            sums[languages[row]] = sums[languages[row]] + vectors[:, at]
+    return {language: sums[language] / count for language, count in Counter(languages).items()}
 
 
 def _compute(task: Task) -> Iterator[pa.Table]:
-    texts = paired_sentences(task.inputs, task.notes)
-    yield mean_differences(task.load(), texts)
+    texts = sentences_with_english(task.inputs, task.notes)
+    means = _mean_vectors(task.load(), texts)
+    rows = [
+        {"language": language, "layer": layer, "vector": vector}
+        for language in sorted(means)
+        for layer, vector in enumerate((means[language] - means[ORIGIN]).astype(np.float32))
+    ]
+    yield pa.Table.from_pylist(rows, _SCHEMA)
 
 
 def _estimate(inputs: Inputs) -> Estimate:

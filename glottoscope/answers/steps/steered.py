@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from glottoscope.answers.asking import DIRECTION
 from glottoscope.answers.language.chinese import asked_chinese_script
-from glottoscope.answers.steps.directions import DIRECTIONS, paired_sentences
+from glottoscope.answers.steps.directions import DIRECTIONS, sentences_with_english
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import base_language, code_script, script_key
 from glottoscope.notes import Notes
@@ -89,18 +89,15 @@ def _random_like(vector: np.ndarray, seed: int, language: str) -> np.ndarray:
 
 
 def _directions(inputs: Inputs) -> dict[str, _Direction]:
-    """Returns the directions by script key. A name covers only its own sentences, so a new language changes none."""
+    """Returns the directions by script key. A name covers no sentences but its language's and English's."""
     settings = inputs.condition_settings["steer"]
     shared = [DIRECTIONS.version, inputs.tokenization.text_settings, settings["layer"], settings["strength"]]
-    texts = {
-        own["language"][0].as_py(): dict(zip(own["item_id"].to_pylist(), own["text"].to_pylist(), strict=True))
-        for own in split_by(paired_sentences(inputs, Notes()), ("language",))
-    }
-    found = {}
+    groups = split_by(sentences_with_english(inputs, Notes()), ("language",))
+    texts = {own["language"][0].as_py(): own["text"].to_pylist() for own in groups}
+    found, english = {}, digest(sorted(texts[ORIGIN]))
     for language, own in texts.items():
-        pairs = sorted((text, texts[ORIGIN][item]) for item, text in own.items())
         drawn = [settings["seed"], language] if "seed" in settings else None
-        found[_written_key(language, list(own.values()))] = _Direction(language, digest([*shared, drawn, pairs]))
+        found[_written_key(language, own)] = _Direction(language, digest([*shared, drawn, english, sorted(own)]))
     return found
 
 

@@ -126,5 +126,3 @@ def attend(
         outputs.append(mixed.reshape(count, heads, -1, width).transpose(1, 2).flatten(0, 1))
     output = torch.cat(outputs)
     return (output.index_select(0, step.kept.to(output.device)) if step.is_padded else output)[None], None
-
-
