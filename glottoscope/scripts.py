@@ -1,7 +1,6 @@
 """Which script a text is written in, by its ISO 15924 code."""
 
 import unicodedata
-from collections import Counter
 from functools import cache
 
 from fontTools.unicodedata import script
@@ -23,11 +22,25 @@ def script_of(character: str) -> str | None:
     return letters_script(code) if unicodedata.category(character)[0] in "LM" and code not in _NO_SCRIPT else None
 
 
-def count_scripts(text: str) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for character, count in Counter(text).items():
-        if code := script_of(character):
-            counts[code] += count
+class _FirstLetters(dict[int, str | None]):
+    """A table for `str.translate` that writes all letters of a script as one of them, and drops other characters."""
+
+    def __init__(self) -> None:
+        self._by_script = {"Latn": "a"}
+
+    def __missing__(self, point: int) -> str | None:
+        code = script_of(chr(point))
+        return self.setdefault(point, code and self._by_script.setdefault(code, chr(point)))
+
+
+_FIRST_LETTERS = _FirstLetters()
+
+
+def count_scripts(text: str) -> dict[str, int]:
+    letters, counts = text.translate(_FIRST_LETTERS), {}
+    while letters:
+        counts[str(script_of(letters[0]))] = letters.count(letters[0])
+        letters = letters.replace(letters[0], "")
     return counts
 
 

@@ -12,14 +12,14 @@ _OPTIONAL = regex.compile(
     rf"(?!{HALF_SPACE})[\p{{Default_Ignorable_Code_Point}}\u0640\u064b-\u0652\u0670\u0591-\u05bd\u05c1\u05c2]"
     r"|(?<=i)\u0307"  # what lower-casing leaves of İ
 )
-_PUNCTUATION = str.maketrans("’‘ʼ‐‒–−٫٬・‧", "'''----.,··")
+_PUNCTUATION = dict(zip("’‘ʼ‐‒–−٫٬・‧", "'''----.,··", strict=True))
 _DIGIT = regex.compile(r"[\d--0-9]", regex.V1)
 # NFKC would run each of these into the digit before it: 1 000, 2½ and 5².
 _AFTER_DIGIT = regex.compile(r"(?<=\d)(?:(?P<space>[\u00a0\u2009\u202f])(?=\d)|(?=[¼-¾⅐-⅞])|(?=(?P<power>[²³⁴-⁹])))")
 # Malayalam and Bengali letters that older texts write as a consonant, a virama and a joiner.
 _JOINED = dict(zip("ണനരലളകত", "ൺൻർൽൾൿৎ", strict=True))
 _JOINED_LETTER = regex.compile(f"([{''.join(_JOINED)}])[\u0d4d\u09cd]\u200d")
-_SAME_LETTERS = str.maketrans("şţیکأإآٱё", "șțيكااااе", "\u0307")
+_SAME_LETTERS = dict(zip("şţیکأإآٱё", "șțيكااااе", strict=True)) | {"\u0307": ""}
 
 
 def normalise(text: str) -> str:
@@ -28,13 +28,20 @@ def normalise(text: str) -> str:
         return text
     text = _AFTER_DIGIT.sub(lambda found: NUMBER_SPACE if found["space"] else "^" if found["power"] else " ", text)
     text = _JOINED_LETTER.sub(lambda found: _JOINED[found[1]], unicodedata.normalize("NFKC", text))
-    text = _OPTIONAL.sub("", text).translate(_PUNCTUATION)
+    text = _replaced(_OPTIONAL.sub("", text), _PUNCTUATION)
     return _DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], digit[0])), text)
 
 
 def fold(text: str) -> str:
     """Returns the text without case, and with one letter for those that a reader takes for the same."""
-    return unicodedata.normalize("NFKC", text.casefold()).translate(_SAME_LETTERS)
+    return _replaced(unicodedata.normalize("NFKC", text.casefold()), _SAME_LETTERS)
+
+
+def _replaced(text: str, replacements: dict[str, str]) -> str:
+    """For a few characters, this is ten times as fast as `str.translate`."""
+    for old, new in () if text.isascii() else replacements.items():
+        text = text.replace(old, new)
+    return text
 
 
 def is_one_letter(answer: str) -> bool:

@@ -29,7 +29,7 @@ def supplement():
 
 
 def test_every_language_that_the_default_identifier_can_name_has_a_genus(bundled, supplement):
-    named = {*identifiers._cld2_languages(), *identifiers._langid_languages().values()} - {""}
+    named = {*identifiers._cld2_languages(), *identifiers._langid().labels} - {""}
     known = bundled.keys() | supplement
     assert len(named) > 150
     assert {key for key in named - known if languages.macrolanguage(key) not in known} <= seed("creoles")

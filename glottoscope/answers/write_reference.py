@@ -11,9 +11,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-from glottoscope.answers.language.identification import prompt_script
 from glottoscope.answers.language.identifiers import Cld2
 from glottoscope.answers.language.kinds import read_response
+from glottoscope.answers.language.reading import prompt_script
 from glottoscope.answers.language.reference import PATH, REFERENCE
 from glottoscope.answers.language.words import leading_script
 from glottoscope.languages import find_language, label_language

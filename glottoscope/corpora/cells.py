@@ -20,7 +20,9 @@ GOLD = ("gold_answers", "gold_answer", "gold", "answers", "answer")
 # How R, pandas, databases and spreadsheets write that there is no value. `na` and `nan` are languages.
 MISSING = {*GAPS, "NA", "N/A", "n/a", "NaN", "None", "none", "null", "NULL", "-"}
 _MAX_DEPTH = 20  # of lists in lists; SQuAD's answers need 2
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]00?")
 _NO_COMMA = re.compile(r"""(['"}])\s+(?=['"{])""")
+_AS_FLOAT = re.compile(r"-?\d+\.0")
 _NUMPY = re.compile(r"\barray(?=\(\[)|\bnp\.\w+(?=\()|(?<=\]),\s+dtype=[^()]+(?=\))")
 _LIST = re.compile(r"""\[.*\]|\{.*\}|\(['"].*['"],?\)""", re.DOTALL)
 # SQuAD's object, or a list whose items have no quotes, as DuckDB and numpy write it.
@@ -29,7 +31,8 @@ _SEVERAL = re.compile(r"""\[?\{\s*['"](text|answer_start)['"]\s*:|\[[^|\]]*[,\s]
 
 def id_key(name: str) -> str:
     """A column of numbers with a gap comes out of pandas as 1.0, which is the id 1."""
-    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", name) if name.endswith("0") else name
+    found = _WHOLE_NUMBER.fullmatch(name) if name.endswith("0") else None
+    return found[1] if found else name
 
 
 def row_code(table: Table, line: int, cells: list[str], column: int | None, default: str | None = None) -> str:
@@ -83,7 +86,7 @@ def listed_texts(cell: str, place: str) -> list[str]:
 def listed_answers(cell: str, place: str) -> list[str]:
     answers = list(filter(None, listed_texts(cell, place)))
     # A column of numbers with gaps comes out of pandas as 4.0.
-    return answers + [answer.removesuffix(".0") for answer in answers if re.fullmatch(r"-?\d+\.0", answer)]
+    return answers + [answer.removesuffix(".0") for answer in answers if _AS_FLOAT.fullmatch(answer)]
 
 
 def _literal(cell: str, place: str) -> Sequence[Any] | dict[Any, Any] | None:
@@ -122,7 +125,7 @@ def _texts(value: Any, place: str, depth: int = 0) -> Iterator[str]:
 
 def is_among(gold: Sequence[str], choices: Sequence[str]) -> bool:
     """Says whether one of the gold answers is a choice."""
-    is_exact = any(answer in choices for answer in gold)
+    is_exact = not set(gold).isdisjoint(choices)
     return is_exact or not set(map(answer_key, gold)).isdisjoint(map(answer_key, choices))
 
 

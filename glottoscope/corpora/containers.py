@@ -1,12 +1,14 @@
 """Tables that are not delimited text: JSON, JSON Lines, Parquet and XLSX. Each becomes rows of text cells."""
 
 import datetime
+import gc
 import json
 import math
 import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -49,6 +51,23 @@ def cell_text(value: Any) -> str:
     if isinstance(value, float) and 0 < abs(value) < 1:
         return f"{Decimal(repr(value)):f}"  # not 1e-05
     return str(int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rows form no cycles, but while many are made, Python's collector would search them again and again."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+def python_rows(table: pa.Table, *names: str) -> Iterator[tuple[Any, ...]]:
+    """Returns these columns of each row, as a tuple."""
+    return zip(*(table[name].to_pylist() for name in names), strict=True)
 
 
 def arrow_table(rows: Sequence[Mapping[str, Any]], schema: pa.Schema) -> pa.Table:

@@ -24,7 +24,7 @@ from glottoscope.corpora.folders import tables_in
 from glottoscope.corpora.layouts import LanguageFiles
 from glottoscope.corpora.question_columns import Question, QuestionColumns, open_source_table
 from glottoscope.corpora.schemas import QUESTIONS
-from glottoscope.corpora.selection import Languages, select_codes, stratified, within_limit
+from glottoscope.corpora.selection import Languages, in_proportion, select_codes, within_limit
 from glottoscope.corpora.tables import Table, note_names
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
@@ -70,7 +70,7 @@ def read_questions(
     for name, questions in sets.items():
         asked = {*other_codes, *(code for code, _ in questions)}
         notes.details.setdefault("prompt_languages", {})[name] = sorted({str(find_language(code)) for code in asked})
-        ordered = _in_proportion(questions) if source.stratify else questions
+        ordered = in_proportion(questions, lambda own: own.gold_answers) if source.stratify else questions
         settings = source.model_dump(include={"instruction", "max_new_tokens", "answer_pattern", "grade"})
         rows += [{"dataset": name} | settings | row for row in _rows(ordered, codes, limit, notes, is_ranked)]
     return arrow_table(rows, QUESTIONS)
@@ -161,11 +161,6 @@ def _read_table(
                 note_names(notes, "warnings", [_WITHOUT_PROMPT])
         dataset = None if dataset_column is None else table.filled(line, cells, dataset_column)
         yield place, dataset, (code, name), question
-
-
-def _in_proportion(questions: dict[Key, Question]) -> dict[Key, Question]:
-    ranks = stratified((name, own.gold_answers) for (_, name), own in questions.items())
-    return dict(sorted(questions.items(), key=lambda item: (item[0][0], ranks[item[0][1]])))
 
 
 def _rows(

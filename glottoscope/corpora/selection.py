@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language, is_selected, language_key, member, script_key, variant
 from glottoscope.notes import Notes
 
 Languages = tuple[str, ...] | None  # a study's `languages`; None is all
+Item = TypeVar("Item")
 
 
 def select_codes(codes: Iterable[str], languages: Languages, place: object, notes: Notes) -> list[str]:
@@ -78,19 +80,22 @@ def _naming(code: str, languages: Languages) -> list[str]:
     return [choice for choice in languages or () if any(variant(choice)) and is_selected(code, choice)]
 
 
-def stratified(items: Iterable[tuple[str, Sequence[str]]]) -> dict[str, int]:
-    """Takes (id, gold answers) in file order, and ranks the ids so that any first n have the golds in proportion.
+def in_proportion(
+    items: dict[tuple[str, str], Item], gold_of: Callable[[Item], Sequence[str]]
+) -> dict[tuple[str, str], Item]:
+    """Takes items by (code, id) in file order, and orders each code's so that any first n have the golds in proportion.
 
     Of m questions with one gold answer, number k stands at (k + 1/2) / m, as in Sainte-Laguë's apportionment.
     """
     golds: dict[str, tuple[str, ...]] = {}
-    for name, gold in items:
-        golds[name] = golds.get(name) or tuple(gold)
+    for (_, name), item in items.items():
+        golds[name] = golds.get(name) or tuple(gold_of(item))
     groups = defaultdict(list)
     for name, gold in golds.items():
         groups[gold].append(name)
     places = {name: (at + 0.5) / len(names) for names in groups.values() for at, name in enumerate(names)}
-    return {name: rank for rank, name in enumerate(sorted(places, key=places.__getitem__))}
+    ranks = {name: rank for rank, name in enumerate(sorted(places, key=places.__getitem__))}
+    return {key: items[key] for key in sorted(items, key=lambda key: (key[0], ranks[key[1]]))}
 
 
 def within_limit(

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
@@ -127,7 +128,7 @@ class Table:
 
     def _delimited_rows(self, never_quoted: bool) -> Iterator[tuple[int, list[str]]]:
         width = len(self.header)
-        is_plain = never_quoted or (self.delimiter == "\t" and self._has_literal_quotes())
+        is_plain = never_quoted or (self.delimiter == "\t" and self._has_literal_quotes)
         reader = csv.reader(
             self._body(),
             delimiter=self.delimiter,
@@ -161,8 +162,11 @@ class Table:
         return islice(read_lines(self.path), self.header_line, None)
 
     def _is_header(self, cells: list[str]) -> bool:
-        return all(column_name(cell.lstrip("\ufeff")) == name for cell, name in zip(cells, self.header, strict=False))
+        if self.header[0] != _header_name(cells[0]):  # which settles it for nearly every row
+            return False
+        return all(_header_name(cell) == name for cell, name in zip(cells, self.header, strict=False))
 
+    @cached_property
     def _has_literal_quotes(self) -> bool:
         """Corpora write tab-separated text with no quoting, spreadsheets with it.
 
@@ -176,6 +180,11 @@ class Table:
                 cells = line.rstrip("\n").split("\t")
                 found = any('"' in cell and not _QUOTED_CELL.fullmatch(cell) for cell in cells)
         return found
+
+
+@lru_cache(maxsize=1024)
+def _header_name(cell: str) -> str:
+    return column_name(cell.lstrip("\ufeff"))
 
 
 def _fault(cell: str, may_be_list: bool) -> str | None:

@@ -3,17 +3,20 @@
 import csv
 import json
 import re
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 
 from glottoscope.answers.grading.verdict_words import read_verdict
+from glottoscope.answers.steps import importing
 from glottoscope.corpora.cells import listed_answers
 from glottoscope.errors import GlottoscopeError
 from glottoscope.notes import Notes
 from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
 from glottoscope.steps.making import make_partition
+from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.store import read_parquet
 from orchestration.cli.reading_summary import describe_reading
 from tests.answers.studied import imported, project_of
@@ -30,6 +33,27 @@ def verdicts(folder, answers, **study):
     for name in ("generations", "response_languages", "verdicts"):
         make_partition(project.partitions(project.study.models[0]), STEPS[name])
     return read_parquet(project.partitions(project.study.models[0]).path(STEPS["verdicts"]))["is_correct"].to_pylist()
+
+
+def test_a_file_with_gold_answers_is_parsed_once_and_no_copy_of_it_stays(tmp_path, monkeypatch):
+    write_files(tmp_path, {"a.csv": "id,language,context,prompt,gold,response\n1,en,It is Rome.,Where?,Rome,Rome\n"})
+    monkeypatch.setattr(importing, "read_answers", reader := Mock(wraps=importing.read_answers))
+    assert verdicts(tmp_path, "a.csv") == [True]
+    assert reader.call_count == 1 and not list((tmp_path / "results" / "cache" / "answers").iterdir())
+
+
+@pytest.mark.parametrize("owner", ["questions", "answers"])
+def test_without_fidelity_only_the_response_is_identified_and_a_change_of_mind_is_seen(tmp_path, owner):
+    write_files(tmp_path, {"geo.csv": GEO, "a.csv": "id,language,response\n1,en,It is in the west of Germany.\n"})
+    found = {}
+    for has_fidelity in (False, True):
+        sources = {"questions": {"path": "geo.csv"}, "answers": {"path": "a.csv"}}
+        sources[owner]["fidelity"] = has_fidelity
+        assert verdicts(tmp_path, sources["answers"], data={"questions": sources["questions"]}) == [True]
+        rows = read_parquet(Workspace.at(tmp_path / "results").partition("response_languages", "m"))
+        names = ["kind", "response_language", "is_prompt_checked", "line_languages", "has_english_word"]
+        found[has_fidelity] = tuple(rows[name][0].as_py() for name in names)
+    assert found == {False: ("answer", "en", False, [], None), True: ("answer", "en", True, [["en"]], True)}
 
 
 def test_a_folder_with_a_table_per_language_and_its_own_column_names(tmp_path):

@@ -15,9 +15,9 @@ from glottoscope.answers.files.verdicts import check_verdicts
 from glottoscope.answers.schemas import GENERATIONS
 from glottoscope.columns import TEXT
 from glottoscope.corpora.cells import check_choices, id_key, is_among
-from glottoscope.corpora.containers import arrow_table
+from glottoscope.corpora.containers import arrow_table, collector_paused
 from glottoscope.corpora.schemas import QUESTIONS
-from glottoscope.corpora.selection import Languages, select_codes, stratified, within_limit
+from glottoscope.corpora.selection import Languages, in_proportion, select_codes, within_limit
 from glottoscope.corpora.tables import note_names
 from glottoscope.errors import GlottoscopeError
 from glottoscope.languages import find_language
@@ -28,11 +28,12 @@ from glottoscope.text_files import within_limits
 READER_VERSION = 3  # raise it when the same files would give other rows
 OWN_DATASET = "answers"  # the data set of answers that name none and match no question file
 _SETTINGS = ("answer_pattern", "grade", "rescore")
-# What answer files add to the study's questions. It is not stored with the generations: the verdicts read it again.
+# What answer files add to the study's questions. It is not stored with the generations.
 FOR_GRADING = ("gold_answers", "choices", "context", *_SETTINGS)
 IMPORTED = pa.schema([*GENERATIONS, *map(QUESTIONS.field, FOR_GRADING), pa.field("options", TEXT)])
 
 
+@collector_paused()
 def read_answers(
     sources: Sequence[tuple[Path, Source]], questions: pa.Table, languages: Languages, limit: int | None, notes: Notes
 ) -> pa.Table:
@@ -57,7 +58,9 @@ def read_answers(
         if n_other := count_other_prompts(rows, own):
             notes.details["n_prompts_unlike_the_questions"] = n_other
         joined = joined_rows(rows, notes)
-        answers = list(_answers(_in_proportion(joined) if dataset in to_stratify else joined, own, codes, limit, notes))
+        if dataset in to_stratify:
+            joined = in_proportion(joined, lambda row: row.fields.get("gold_answers", ()))
+        answers = list(_answers(joined, own, codes, limit, notes))
         _warn_of_unused_rows(answers, rows, own, sets, notes)
         found += answers
     if not found:
@@ -79,7 +82,7 @@ def _read_part(path: Path, source: Source, languages: Languages, notes: Notes) -
         row.fields.update(settings)
         if source.choices and not row.fields.get("choices"):
             row.fields["choices"] = list(source.choices)
-    return [row._replace(dataset=source.dataset) for row in rows] if source.dataset else rows
+    return [row.in_dataset(source.dataset) for row in rows] if source.dataset else rows
 
 
 def _require_gold_to_rescore(
@@ -103,12 +106,6 @@ def _require_gold_to_rescore(
                 f"{path} has `rescore`, but no response of it has a gold answer. Name the gold answers' column under "
                 "`columns`, add the `questions` that it answers to the study, or remove `rescore`."
             )
-
-
-def _in_proportion(joined: dict[Key, Row]) -> dict[Key, Row]:
-    """Returns the rows in the order that `stratify` gives to questions."""
-    ranks = stratified((name, row.fields.get("gold_answers", ())) for (_, name), row in joined.items())
-    return dict(sorted(joined.items(), key=lambda item: (item[0][0], ranks[item[0][1]])))
 
 
 def _refuse_unnamed_responses(parts: list[list[Row]], notes: Notes) -> None:
@@ -135,7 +132,7 @@ def _in_data_sets(parts: list[list[Row]], sets: dict[str, QuestionSet]) -> list[
             return own.name if own else OWN_DATASET
         return spelling.get(row.dataset) or spelling.get(row.dataset.casefold(), row.dataset)
 
-    return [[row._replace(dataset=name(row, own)) for row in rows] for rows, own in zip(parts, chosen, strict=True)]
+    return [[row.in_dataset(name(row, own)) for row in rows] for rows, own in zip(parts, chosen, strict=True)]
 
 
 def _answers(

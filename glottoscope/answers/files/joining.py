@@ -1,5 +1,6 @@
 """The rows of a model's several answer files, joined on data set, id and language."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ Key = tuple[str, str]  # prompt_code, `id_key`
 
 def check_joinable(paths: list[Path], parts: list[list[Row]], named: list[list[Row]]) -> None:
     """Rows that should join and do not would count each prompt twice. Sources should, if their contents differ."""
-    contents = [{field for row in rows for field in CONTENT & row.fields.keys()} for rows in parts]
+    if len(paths) == 1:
+        return
+    contents = [CONTENT & {field for row in rows for field in row.fields} for rows in parts]
     # A source that leaves its data set open may be meant for any.
     datasets = [{row.dataset for row in rows} for rows in parts]
     keys = [{(row.dataset, row.code, id_key(row.id)) for row in rows} for rows in named]
@@ -51,13 +54,17 @@ def _overlap(keys: list[set[Any]], one: int, other: int) -> bool:
 def joined_rows(rows: list[Row], notes: Notes) -> dict[Key, Row]:
     """Returns one row for each key. Another file may fill a blank; within one file, a blank and a value disagree."""
     joined: dict[Key, Row] = {}
-    seen: set[tuple[Path, Key]] = set()
+    seen: dict[Path, set[Key]] = defaultdict(set)
     for row in rows:
         key = (row.code, id_key(row.id))
-        is_repeat = (row.file, key) in seen
-        seen.add((row.file, key))
+        in_file = seen[row.file]
+        is_repeat = key in in_file
+        in_file.add(key)
+        if key not in joined:
+            joined[key] = Row(*row[:-1], dict(row.fields))
+            continue
         notes.leave_out("repeated row", is_repeat)
-        known = joined.setdefault(key, row._replace(fields={})).fields
+        known = joined[key].fields
         for field, value in row.fields.items():
             earlier = known.setdefault(field, value)
             if earlier != value and (is_repeat or (earlier and value)) and _spaced(earlier) != _spaced(value):

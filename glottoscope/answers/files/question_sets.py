@@ -36,6 +36,8 @@ class QuestionSet:
 
     def pairs(self, rows: Sequence[Row]) -> list[tuple[Row, Question]]:
         """Returns the rows that have a question's id and language."""
+        if not self.by_code:
+            return []
         spelling = self.spelling({row.code for row in rows})
         found = ((row, self.by_code.get(spelling[row.code], {}).get(id_key(row.id))) for row in rows)
         return [(row, question) for row, question in found if question]

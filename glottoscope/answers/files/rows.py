@@ -42,6 +42,9 @@ class Row(NamedTuple):
     # curly quote or emoji would make it take two or four times the memory.
     fields: dict[str, Any]
 
+    def in_dataset(self, name: str) -> "Row":
+        return self if name == self.dataset else Row(self.file, self.place, name, self.code, self.id, self.fields)
+
 
 class Name(NamedTuple):
     """These are the parts of a task's name or a request's id."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from glottoscope.answers.grading.cues import BOX, LETTER, SENTENCE_END, Cues
+from glottoscope.answers.grading.cues import BOX, BOX_MARK, LETTER, SENTENCE_END, Cues
 from glottoscope.answers.grading.matching import Text
 from glottoscope.languages import find_language
 from glottoscope.spelling import answer_key, is_one_letter, normalise
@@ -38,6 +38,7 @@ _CLAUSE_END = regex.compile(r"[,;、،]| - |—")
 _HAS_WORD = regex.compile(r"\p{L}")
 _CLOSED = regex.compile(r"[*\"')]{0,4}(?:[,.!。]|$)")
 _LINE_END = regex.compile(r"[^\w\n]{0,9}(?:\n|$)")
+_BREAK = regex.compile(f"\n|.[:{BOX}]")
 _NEAR = 40  # characters between a cue and the choice that it speaks of
 
 
@@ -53,14 +54,20 @@ class _Mention(NamedTuple):
     options: frozenset[Option]  # several in "A or B"
 
 
-@lru_cache(maxsize=4096)
 def options_of(choices: tuple[str, ...], gold_answers: tuple[str, ...], prompt: str) -> tuple[Option, ...]:
     """Gives each choice its label and its text from the prompt's list ("B. Paris"), and any other names.
 
     Each part of "science/technology" is a name of it. The choices that are gold answers are one option, the first,
     and any other gold answers are more names of that.
     """
-    listed = dict(_LISTED.findall(normalise(prompt)))
+    return _options(choices, gold_answers, tuple(_LISTED.findall(normalise(prompt))))
+
+
+@lru_cache(maxsize=4096)
+def _options(
+    choices: tuple[str, ...], gold_answers: tuple[str, ...], pairs: tuple[tuple[str, str], ...]
+) -> tuple[Option, ...]:
+    listed = dict(pairs)
     labels = {answer_key(text): label for label, text in listed.items()} if len(listed) > 1 else {}
     gold_keys, options = set(map(answer_key, gold_answers)), []
     for choice in choices:
@@ -90,15 +97,15 @@ def stated_choice(
     found = _affirmed(_grouped(list(_mentions(text, options, code)), response, cues), response, cues)
     # Going through the choices on offer is not choosing.
     mentions = [own for own in found if len(own.options) < max(3, len(options) / 2 + 0.5)]
-    if not mentions:
-        return None
+    if (only := _only(mentions)) or not mentions:
+        return only
     ends = [0, *(end.end() for end in SENTENCE_END.finditer(response))]
     sentences = [(ends[at - 1], list(own)) for at, own in groupby(mentions, lambda own: bisect_right(ends, own.start))]
 
-    def after(*patterns: regex.Pattern[str] | str) -> list[_Mention]:
+    def after(*patterns: regex.Pattern[str]) -> list[_Mention]:
         """Returns each mention that is the first after one of these cues, and near it in its sentence."""
         starts, cued = [own.start for own in mentions], []
-        for cue in (cue for pattern in patterns for cue in regex.finditer(pattern, response)):
+        for cue in (cue for pattern in patterns for cue in pattern.finditer(response)):
             at = bisect_left(starts, cue.end())
             if at < len(starts) and starts[at] - cue.end() < _NEAR:
                 between = response[cue.end() : starts[at]].rstrip(":*\n ")
@@ -107,7 +114,7 @@ def stated_choice(
 
     praised = [own for own in mentions if cues.correct.search(_rest_of_clause(own, response))]
     # "Answer A is tempting" only names an option.
-    marked = [own for own in after(cues.answer, BOX) if not _is_subject(own, response, cues)]
+    marked = [own for own in after(cues.answer, BOX_MARK) if not _is_subject(own, response, cues)]
     marked = marked or sorted([*praised, *after(cues.correct)], key=lambda own: own.start)
     concluded = [own for own in after(cues.therefore) if own is mentions[-1] and not is_truncated]
     if decisive := marked[-1:] or concluded:
@@ -115,7 +122,7 @@ def stated_choice(
     if not _HAS_WORD.search(response, 0, mentions[0].start) and _CLOSED.match(response, mentions[0].end):
         return _only(mentions[:1])
     stressed = [own for own in mentions if _EMPHASIS.match(response, own.start)]
-    return _only(stressed) or _only(mentions) or _opening(sentences, response, cues)
+    return _only(stressed) or _opening(sentences, response, cues)
 
 
 def _is_subject(mention: _Mention, response: str, cues: Cues) -> bool:
@@ -171,7 +178,7 @@ def _mentions(text: Text, options: Sequence[Option], code: str) -> Iterator[_Men
 def _affirmed(mentions: list[_Mention], response: str, cues: Cues) -> list[_Mention]:
     """Leaves out those that a word such as "not" denies, and those in a quoted or translated sentence."""
     quoted = [own.span() for own in _QUOTATION.finditer(response) if 2 * _NEAR < len(own[0]) < len(response)]
-    unknowns = {cue.start() for cue in cues.cannot.finditer(response)}
+    unknowns = {cue.start() for cue in cues.cannot.finditer(response)} if mentions else ()
     kept = []
     for own, following in zip_longest(mentions, mentions[1:]):
         at = bisect_right(quoted, own.start, key=lambda span: span[0])
@@ -193,7 +200,7 @@ def _grouped(mentions: list[_Mention], response: str, cues: Cues) -> list[_Menti
     def is_in_row(gap: str, before: _Mention, own: _Mention) -> bool:
         # A full stop joins a letter only to its own text.
         ends_sentence = SENTENCE_END.search(gap + "X") and (before.options != own.options or _HAS_WORD.search(gap))
-        is_apart = ends_sentence or regex.search(f"\n|.[:{BOX}]", gap) or cues.because.search(gap)
+        is_apart = ends_sentence or _BREAK.search(gap) or cues.because.search(gap)
         return not is_apart and not cues.negation.search(gap) and _LIST_GAP.fullmatch(gap) is not None
 
     def is_in_column(gap: str, _: _Mention, own: _Mention) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -25,6 +25,7 @@ from glottoscope.spelling import answer_key, normalise
 
 _AROUND_A_NUMBER = regex.compile(r"[\s\p{Sc}%.]*[年次个個名人岁歲]?")  # a Chinese number needs its counter
 _CODE = regex.compile(r"0\d{3,}|\d+:\d+|\d+([./-])\d+\1\d{4}|\d{4}-.*")  # a postcode, a time or a date
+_NOT_A_LETTER = regex.compile(r"[\W_]+")
 _QUOTED = 12  # letters in a row that are not in the passage by chance
 
 
@@ -75,7 +76,7 @@ class GoldQuestion:
             return Grade(self._read(normalise(found), language, cues, False).is_correct, found)
         text = normalise(text)
         if not self.is_gold(text):
-            text = without_copies(text, [asked or self.prompt, self.prompt, self._question])
+            text = without_copies(text, dict.fromkeys([asked or self.prompt, self.prompt, self._question]))
             text = without_long_copies(text, self.context) if self.context else text
         return self._read(text, language, cues, is_truncated)
 
@@ -146,6 +147,7 @@ class GoldQuestion:
         return [gold for gold in self._all_words if not any(question.find(gold))]
 
 
+@lru_cache(maxsize=4096)
 def _as_number(answer: str, code: str) -> Number | None:
     """Reads an answer that is a number and no more, but for a currency sign, a percent sign or a counter."""
     text = without_latex(normalise(answer))
@@ -156,4 +158,4 @@ def _as_number(answer: str, code: str) -> Number | None:
 
 
 def _letters(text: str) -> str:
-    return regex.sub(r"[\W_]+", "", answer_key(text))
+    return _NOT_A_LETTER.sub("", answer_key(text))

@@ -75,9 +75,9 @@ class Inflection:
     def forms_among(self, words: Set[str], gold: str, is_alone: bool) -> Set[str]:
         """Returns the words that are forms of `gold`. It remembers each, since a choice is sought in every response."""
         tried, forms = self._tried.setdefault((gold, is_alone), (set(), set()))
-        new = [word for word in words if word not in tried]
-        forms.update(word for word in new if self.is_form(word, gold, is_alone))
-        tried.update(new)
+        if new := words - tried:
+            forms.update(word for word in new if self.is_form(word, gold, is_alone))
+            tried.update(new)
         return words & forms
 
     def is_form(self, word: str, gold: str, is_alone: bool) -> bool:

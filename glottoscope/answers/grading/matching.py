@@ -1,7 +1,7 @@
 """Where a text names an answer that is made of words."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import regex
 
 from glottoscope.answers.grading.cues import UNSPACED
-from glottoscope.answers.grading.inflection import inflection_of
+from glottoscope.answers.grading.inflection import Inflection, inflection_of
 from glottoscope.answers.grading.numerals import with_plain_numbers
 from glottoscope.languages import find_language, macrolanguage
 from glottoscope.spelling import HALF_SPACE, fold, is_one_letter, normalise
@@ -18,26 +18,24 @@ _TURKIC_CAPITALS = str.maketrans("Iİ", "ıi")
 
 _HAN_NUMERAL = "[〇零一二两兩三四五六七八九十百千万萬亿億]"
 _NUMBER = regex.compile(rf"(?:[\d.,]|{_HAN_NUMERAL})+")
-SPACED = rf"[[\p{{L}}\p{{Mn}}\p{{Mc}}\d]--[{UNSPACED}\p{{Hangul}}]]"
+SPACED = rf"[a-z[[\p{{L}}\p{{Mn}}\p{{Mc}}\d]--[{UNSPACED}\p{{Hangul}}]]]"  # a-z adds only speed
 # Korean has spaces, but writes particles and the copula on to the word before.
 _KOREAN_ENDING = "[은는이가을를의에와과도만로입였예라다요랑인일임야며고나]|으로|부터|까지|보다|처럼|한테|께서|밖에"
 # These match, without consuming text, at a place where no answer can start or end.
-_INSIDE_WORD = regex.compile(
-    rf"""
+_INSIDE_WORD = rf"""
     (?<={SPACED})(?={SPACED})
     | (?=[\p{{Mn}}\p{{Mc}}])                                        # before a letter's own mark
     | (?<=[\p{{Logical_Order_Exception}}\u17d2\u1039])              # after a Thai leading vowel; in a stack
     | (?<=\d)(?=[.,⁄]\d) | (?<=\d[.,⁄])(?=\d)                       # 3.4
     | (?<=(?<!{SPACED})-)(?=\d)                                     # -4
-    """,
-    regex.V1 | regex.VERBOSE,
-)
+"""
 _INSIDE_NUMBER = regex.compile(rf"(?<={_HAN_NUMERAL}|\d)(?={_HAN_NUMERAL}|\d)")
-_KOREAN_NO_START = regex.compile(r"(?<=\p{Hangul})(?=\p{Hangul})")
-_KOREAN_NO_END = regex.compile(rf"(?<=\p{{Hangul}})(?=\p{{Hangul}})(?!{_KOREAN_ENDING})")
+_IN_KOREAN = r"(?<=\p{Hangul})(?=\p{Hangul})"
+_NO_START = regex.compile(f"{_INSIDE_WORD} | {_IN_KOREAN}", regex.V1 | regex.VERBOSE)
+_NO_END = regex.compile(f"{_INSIDE_WORD} | {_IN_KOREAN}(?!{_KOREAN_ENDING})", regex.V1 | regex.VERBOSE)
 # Ukrainian and Belarusian spell words with an apostrophe.
-_WORD = regex.compile(rf"((?:{SPACED}|(?<=\p{{Cyrillic}})'(?=\p{{Cyrillic}}))+)", regex.V1)
-_SPACE = regex.compile(r"\s+")
+_WORD = regex.compile(rf"({SPACED}++(?:'(?<=\p{{Cyrillic}}')(?=\p{{Cyrillic}}){SPACED}++)*+)", regex.V1)
+_SPACE = regex.compile(r"\s\s++|[^\S ]")  # any but one plain space
 _IDLE_SPACE = regex.compile(rf"(?<=[/{UNSPACED}]) | (?=[/{UNSPACED}])")  # "24 次" is "24次"
 # What an answer that was cut out of a passage may have around it.
 _ARTICLE = "(?:the|an?|der|die|das|el|l[aeo]s?) "  # in lower case: "La Paz" keeps its own
@@ -48,6 +46,15 @@ class Span(NamedTuple):
     start: int
     end: int
     is_exact: bool = True  # false for an inflected form
+
+
+class _Spelling(NamedTuple):
+    """One way to write an answer, made ready to be looked for."""
+
+    text: str
+    folded: str
+    words: list[str]  # none if it is one letter, which does not inflect
+    gaps: list[str]  # what stands between and around the words
 
 
 class Text:
@@ -71,33 +78,31 @@ class Text:
         for spelling in distinct:
             yield from self._find_exact(spelling)
         for spelling in distinct:
-            yield from self._find_inflected(spelling)
+            if spelling.words and (inflection := inflection_of(self._language)):
+                heads = inflection.forms_among(self._vocabulary, spelling.words[0], len(spelling.words) == 1)
+                yield from self._find_inflected(spelling, heads, inflection) if heads else ()
 
-    def _find_exact(self, answer: str) -> Iterator[Span]:
-        if is_one_letter(answer):
-            yield from (Span(*found) for found in _occurrences(answer, self.text))
-            return
-        yield from map(self._unfolded, _occurrences(answer.translate(_FOLDED), self._folded))
+    def _find_exact(self, answer: _Spelling) -> list[Span]:
+        if is_one_letter(answer.text):
+            return [Span(*found) for found in _occurrences(answer.text, self.text)]
+        found = _occurrences(answer.folded, self._folded)
         # Only a dotless i shows that a capital I may stand for one.
-        if "ı" in answer or "ı" in self.text:
-            answer, text = (own.translate(_TURKIC_CAPITALS).translate(_FOLDED) for own in (answer, self.text))
-            yield from map(self._unfolded, _occurrences(answer, text))
+        if "ı" in answer.text or "ı" in self.text:
+            texts = (own.translate(_TURKIC_CAPITALS).translate(_FOLDED) for own in (answer.text, self.text))
+            found += _occurrences(*texts)
+        return list(map(self._unfolded, found))
 
-    def _find_inflected(self, answer: str) -> Iterator[Span]:
-        """Each word of the answer may take another form. What stands between and around its words must be the same."""
-        parts = _WORD.split(answer)
-        golds, gaps = parts[1::2], parts[::2]
-        if not golds or is_one_letter(answer) or not (inflection := inflection_of(self._language)):
-            return
-        heads = inflection.forms_among(self._places.keys(), golds[0], len(golds) == 1)
-        for first in sorted(at for word in heads for at in self._places[word]):
+    def _find_inflected(self, answer: _Spelling, heads: Set[str], inflection: Inflection) -> Iterator[Span]:
+        """Each word of the answer may take another form, the first being one of `heads`. The gaps must be the same."""
+        golds, gaps = answer.words, answer.gaps
+        for first in [at for at, word in enumerate(self._words) if word[0] in heads]:
             words = self._words[first : first + len(golds)]
             pairs = zip(words[1:], golds[1:], strict=False)
             if len(words) < len(golds) or not all(inflection.is_form(word[0], gold, False) for word, gold in pairs):
                 continue
             start, end = words[0].start() - len(gaps[0]), words[-1].end() + len(gaps[-1])
             is_same = start >= 0 and _WORD.split(self.text[start:end].replace("\n", " "))[::2] == gaps
-            if is_same and _is_whole(answer, self.text, start, end):
+            if is_same and _is_whole(answer.text, self.text, start, end):
                 yield Span(start, end, False)
 
     @cached_property
@@ -105,11 +110,8 @@ class Text:
         return list(_WORD.finditer(self.text))
 
     @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        for at, word in enumerate(self._words):
-            places.setdefault(word[0], []).append(at)
-        return places
+    def _vocabulary(self) -> set[str]:
+        return set(_WORD.findall(self.text))
 
     @cached_property
     def _folded_offsets(self) -> list[int]:
@@ -140,10 +142,11 @@ def _tidy(text: str, code: str, language: str, gold_language: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _spellings(answer: str, language: str, gold_language: str) -> tuple[str, ...]:
+def _spellings(answer: str, language: str, gold_language: str) -> tuple[_Spelling, ...]:
     bare = _AROUND.sub("", answer.strip())
     tidied = (_tidy(bare, code, language, gold_language).replace("\n", " ") for code in (gold_language, language))
-    return tuple(filter(None, dict.fromkeys(tidied)))
+    parts = {text: [text] if is_one_letter(text) else _WORD.split(text) for text in tidied if text}
+    return tuple(_Spelling(text, text.translate(_FOLDED), own[1::2], own[::2]) for text, own in parts.items())
 
 
 def _in_one_script(text: str, *codes: str) -> str:
@@ -173,12 +176,14 @@ def _with_any_half_spaces(answer: str) -> regex.Pattern[str]:
     return regex.compile(f"{HALF_SPACE}?".join(gaps.get(letter) or regex.escape(letter) for letter in answer))
 
 
-def _occurrences(answer: str, text: str) -> Iterator[tuple[int, int]]:
+def _occurrences(answer: str, text: str) -> list[tuple[int, int]]:
     if HALF_SPACE in answer or HALF_SPACE in text:
         spans = (found.span() for found in _with_any_half_spaces(answer).finditer(text, overlapped=True))
-    else:
+    elif answer in text:
         spans = ((start, start + len(answer)) for start in _starts(answer, text))
-    return (span for span in spans if span[0] < span[1] and _is_whole(answer, text, *span))
+    else:
+        return []
+    return [span for span in spans if span[0] < span[1] and _is_whole(answer, text, *span)]
 
 
 def _starts(part: str, text: str) -> Iterator[int]:
@@ -189,6 +194,6 @@ def _starts(part: str, text: str) -> Iterator[int]:
 
 
 def _is_whole(answer: str, text: str, start: int, end: int) -> bool:
-    inside = [_INSIDE_WORD, _INSIDE_NUMBER] if _NUMBER.fullmatch(answer) else [_INSIDE_WORD]
-    is_bad_start = any(rule.match(text, start) for rule in [*inside, _KOREAN_NO_START])
-    return not is_bad_start and not any(rule.match(text, end) for rule in [*inside, _KOREAN_NO_END])
+    if _NO_START.match(text, start) or _NO_END.match(text, end):
+        return False
+    return not (_NUMBER.fullmatch(answer) and (_INSIDE_NUMBER.match(text, start) or _INSIDE_NUMBER.match(text, end)))

@@ -8,7 +8,7 @@ from math import ceil
 
 import regex
 
-from glottoscope.answers.grading.cues import BOX, LETTER, SENTENCE_END, UNSPACED, Cues
+from glottoscope.answers.grading.cues import BOX, BOX_MARK, LETTER, SENTENCE_END, UNSPACED, Cues
 from glottoscope.answers.grading.givens import Question, is_year, phrases
 from glottoscope.answers.grading.numerals import Number, find_numbers
 from glottoscope.answers.grading.own_text import without_numbering
@@ -56,7 +56,7 @@ class Working:
 
     def marked(self, is_truncated: bool | None = False) -> Number | None:
         """Returns the last answer that is in a box, or follows a word such as "answer"."""
-        marks = [found for pattern in (self._cues.answer, BOX) for found in regex.finditer(pattern, self.text)]
+        marks = [found for pattern in (self._cues.answer, BOX_MARK) for found in pattern.finditer(self.text)]
         # Of several marks before one number, the nearest speaks for it. "</answer>" is none.
         ends = sorted(found.end() for found in marks if self.text[found.start() - 1 : found.start()] != "/")
         nearest = {bisect_left(self._starts, end): end for end in ends}

@@ -20,10 +20,12 @@ _DIGITS = rf"""
       | \d++ | (?<![\p{{L}}.])(?=\.\d)
     ) (?P<decimals>(?:[.,]\d++)*+)
 """
-_PLAIN_NUMBER = regex.compile(rf"(?<!\d){_DIGITS}", regex.X)
+_PLAIN_NUMBER = regex.compile(rf"(?=[\d.])(?<!\d){_DIGITS}", regex.X)
+_DIGIT = regex.compile(r"\d")
+_IDLE_ZEROS = regex.compile(r"\.0+$|(?<=\.\d*[1-9])0+$")
 _NUMBER = regex.compile(
     rf"""
-    (?<!\d) (?:
+    (?=[\d.]) (?<!\d) (?:
         \d\d?(?P<dot>[./])\d\d?(?P=dot)(?P<year>\d{{4}}) | (?P<year>\d{{4}})-\d\d-\d\d
       | (?P<hour>\d\d?):(?P<minute>\d\d)(?!\d)
       | (?:(?P<whole>\d{{1,9}})\ )?(?P<above>\d{{1,9}})[/⁄](?P<below>[1-9]\d{{0,8}})(?![.,]?\d)
@@ -97,9 +99,9 @@ def with_plain_numbers(text: str, code: str) -> str:
 
     def plain(found: regex.Match[str]) -> str:
         readings = _readings(found, code)
-        return regex.sub(r"\.0+$|(?<=\.\d*[1-9])0+$", "", readings[0]) if readings else found[0]
+        return _IDLE_ZEROS.sub("", readings[0]) if readings else found[0]
 
-    return _PLAIN_NUMBER.sub(plain, text)
+    return _PLAIN_NUMBER.sub(plain, text) if _DIGIT.search(text) else text
 
 
 def _in_digits(text: str, code: str) -> Iterator[Number]:

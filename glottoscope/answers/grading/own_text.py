@@ -19,7 +19,7 @@ _AFTER_LABEL = regex.compile(r" ?\d{0,3}[*\] ]{0,3}[:：][\s*]*+(.{0,500})")
 _ASKING_LINE = regex.compile(r"(?<=\n)[^\n]{20,600}[?？؟](?= *\n)")
 _DIGITS = regex.compile("[0-9]+")
 _STEP = r"step|schritt|paso|passo|étape|шаг|hatua(?: ya)?|ধাপ|దశ|चरण|ขั้นตอนที่|ขั้นที่|步骤|ステップ|手順|단계"
-_STEP_NUMBER = regex.compile(rf"(?<!{LETTER})(?:{_STEP}) ?\d\d?(?!\d)|第 ?\d\d? ?步", regex.V1 | regex.I)
+_STEP_NUMBER = regex.compile(rf"(?-i:(?<!{LETTER}))(?:{_STEP}) ?\d\d?(?!\d)|第 ?\d\d? ?步", regex.V1 | regex.I)
 _LIST_NUMBER = regex.compile(r"^[ \t*#>-]{0,12}\(?(\d\d?)(?:[.)、।](?!\d)|:(?= ))(?=[^\w\n]{0,20}\w)", regex.M)
 _ANNOUNCES_WORKING = regex.compile(r"\b(?:let me|let's|let us|first|need to|have to|think|hmm)\b|[:=]\s", regex.I)
 _LATEX = [
@@ -37,23 +37,25 @@ _LATEX = [
     (r"\\([$%])", r"\1"),
     (r"\\(?:[][(),;:! ]|left|right|quad)|&(?==)|(?<==)&", " "),
 ]
+_LATEX_PATTERNS = [(regex.compile(pattern), replacement) for pattern, replacement in _LATEX]
 
 
 def without_next_question(text: str, prompt: str, cues: Cues) -> str:
     """Cuts where the model begins a new question. Its own question, said again or taken apart, is not new."""
-    asked = set(_words(prompt))
-    for label in cues.question.finditer(text):
+    for label in cues.question.finditer(text) if ":" in text or "：" in text else ():
         rest = _AFTER_LABEL.match(text, label.end()) if _BEFORE_LABEL.match(text, label.start()) else None
         if rest and (first := _WORD_OR_CHARACTER.search(text)) and first.start() < label.start():
-            words = _words(rest[1])
+            words, asked = _words(rest[1]), set(_words(prompt))
             new = [word for word in words if word not in asked]
             if 2 * len(new) >= len(words) or any(word.isdigit() for word in new):
                 text = text[: label.start()]
                 break
     # Without a label, it shows by asking about numbers that nothing before it has.
     lines = list(_ASKING_LINE.finditer(text))
-    seen = {found[0]: found.start() for found in reversed(list(_DIGITS.finditer(text)))} if lines else {}
-    first_number = min(seen.values(), default=0)
+    if not lines:
+        return text
+    seen = {found[0]: found.start() for found in reversed(list(_DIGITS.finditer(text)))}
+    first_number, asked = min(seen.values(), default=0), set(_words(prompt))
     for line in lines:
         new = [number for number in _DIGITS.findall(line[0]) if number not in asked and seen[number] >= line.start()]
         if len(set(new)) > 1 and first_number < line.start():
@@ -64,8 +66,11 @@ def without_next_question(text: str, prompt: str, cues: Cues) -> str:
 def without_copies(text: str, prompts: Iterable[str]) -> str:
     """Removes each copy of a whole prompt, case and punctuation aside."""
     for prompt in dict.fromkeys(version for own in prompts for version in (own, _SPECIAL_TOKEN.sub(" ", own))):
+        opening = _WORD_OR_CHARACTER.search(_folded(prompt))
+        if not opening or opening[0] not in fold(text):
+            continue
         words = _words(prompt)
-        if not words or len(text) < len(words) or not all(word in fold(text) for word in (words[0], words[-1])):
+        if len(text) < len(words) or words[-1] not in fold(text):
             continue
         # An answer such as "Kuwait City" may begin with all of a very short prompt.
         if len(words) < 3 and normalise(prompt).strip() not in text:
@@ -87,8 +92,8 @@ def without_copies(text: str, prompts: Iterable[str]) -> str:
 
 def without_latex(text: str) -> str:
     """Writes LaTeX's numbers and operators as plain text does, and `BOX` for the start of a box."""
-    for pattern, replacement in _LATEX if regex.search(r"[\\{]|<<", text) else ():
-        text = regex.sub(pattern, replacement, text)
+    for pattern, replacement in _LATEX_PATTERNS if "\\" in text or "{" in text or "<<" in text else ():
+        text = pattern.sub(replacement, text)
     return text
 
 
@@ -118,4 +123,9 @@ def without_numbering(text: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD_OR_CHARACTER.findall(fold(normalise(text))))
+    return tuple(_WORD_OR_CHARACTER.findall(_folded(text)))
+
+
+@lru_cache(maxsize=4)
+def _folded(text: str) -> str:
+    return fold(normalise(text))

@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from glottoscope.answers.grading.by_gold import ToGrade, grade_batch
 from glottoscope.answers.grading.cues import cues_of
 from glottoscope.answers.grading.exam import sit_exam
-from glottoscope.answers.grading.gold import GoldQuestion, Grade
-from glottoscope.answers.grading.inflection import has_inflection
+from glottoscope.answers.grading.gold import Grade
 from glottoscope.answers.grading.judges import Judge, judge_prompt, parse_verdict
 from glottoscope.answers.grading.own_text import without_next_question
 from glottoscope.answers.grading.verdict_words import read_verdict
 from glottoscope.answers.schemas import VERDICTS
+from glottoscope.answers.workers import in_batches
+from glottoscope.corpora.containers import collector_paused, python_rows
 from glottoscope.generation.journal import Journal
 from glottoscope.generation.replies import Reply, note_sampling, without_reasoning
 from glottoscope.generation.served_models import ServedModel
@@ -21,7 +23,6 @@ from glottoscope.spelling import answer_key
 
 _KEY = ("dataset", "prompt_code", "question_id")
 _NO_ANSWER = ("empty", "echo")
-_choice_key = lru_cache(maxsize=1024)(answer_key)  # the same few choices come back in every row
 
 Row = dict[str, Any]
 
@@ -92,45 +93,53 @@ def judge_answers(
     columns["own_verdict"] = [grade and grade.is_correct for grade in own]
     columns["is_unfinished"] = [_is_unfinished(*parts) for parts in zip(rows, own, verdicts, strict=True)]
     columns["choices"] = [row["question"].get("choices") or [] for row in rows]
-    columns["gold_choices"] = [_gold_choices(row["question"]) for row in rows]
+    golds = (tuple(row["question"].get("gold_answers") or ()) for row in rows)
+    columns["gold_choices"] = list(map(_gold_choices, map(tuple, columns["choices"]), golds))
     return pa.table(columns, schema=VERDICTS)
 
 
-def _gold_choices(question: Row) -> list[str]:
-    gold = {_choice_key(answer) for answer in question.get("gold_answers") or ()} if question.get("choices") else ()
-    return [choice for choice in question.get("choices") or () if _choice_key(choice) in gold]
+@lru_cache(maxsize=1024)
+def _gold_choices(choices: tuple[str, ...], gold_answers: tuple[str, ...]) -> list[str]:
+    gold = set(map(answer_key, gold_answers)) if choices else ()
+    return [choice for choice in choices if answer_key(choice) in gold]
 
 
+@collector_paused()
 def _join(generations: pa.Table, readings: pa.Table, questions: pa.Table) -> list[Row]:
     """Returns each generation with its kind and language, and under `question` its row of QUESTIONS or an empty one."""
-    by_key = {tuple(row[name] for name in _KEY): row for row in questions.to_pylist()}
-    pairs = zip(generations.to_pylist(), readings.select(["kind", "response_language"]).to_pylist(), strict=True)
-    return [row | reading | {"question": by_key.get(tuple(row[name] for name in _KEY), {})} for row, reading in pairs]
+    by_key = dict(zip(python_rows(questions, *_KEY), questions.drop_columns(list(_KEY)).to_pylist(), strict=True))
+    rows = generations.select(["language", "prompt_code", "prompt", "response", "is_truncated", "imported_verdict"])
+    for name in ("kind", "response_language"):
+        rows = rows.append_column(name, readings[name])
+    pairs = zip(rows.to_pylist(), python_rows(generations, *_KEY), strict=True)
+    return [row | {"question": by_key.get(key, {})} for row, key in pairs]
 
 
+@collector_paused()
 def _grade_by_gold(rows: list[Row], notes: Notes) -> dict[int, Grade]:
-    """Grades each response whose question allows it. It goes by language, so that each dictionary is loaded once."""
-    answered = sorted((row["language"], at) for at, row in enumerate(rows) if row["response"] is not None)
-    questions = {at: _gold_question(rows[at]) for _, at in answered if rows[at]["question"].get("gold_answers")}
-    codes = {at: _response_code(rows[at]) for at, question in questions.items() if question.can_be_graded}
-    grades, without_inflection = dict.fromkeys(codes, Grade(False)), set()
-    for at in sorted(codes, key=codes.__getitem__):
-        row, response = rows[at], without_reasoning(rows[at]["response"])
-        if response and (row["kind"] not in _NO_ANSWER or questions[at].is_gold(response)):
-            grades[at] = questions[at].grade(response, codes[at], row["is_truncated"], row["prompt"])
-            if questions[at].has_words and not has_inflection(codes[at]):
-                without_inflection.add(codes[at])
-    if without_inflection:
-        notes.details["matched_without_inflection"] = sorted(without_inflection)
-    return grades
+    """Grades each response whose question allows it. It goes by language, so that few dictionaries are open."""
+    places = [at for at, row in enumerate(rows) if row["response"] is not None and row["question"].get("gold_answers")]
+    asked = [_to_grade(rows[at]) for at in places]
+    graded = in_batches("Grading", grade_batch, asked, key=lambda row: (row.response_code, row.code))
+    if codes := {row.response_code for row, own in zip(asked, graded, strict=True) if own.lacks_inflection}:
+        notes.details["matched_without_inflection"] = sorted(codes)
+    return {at: own.grade for at, own in zip(places, graded, strict=True) if own.grade}
 
 
-def _gold_question(row: Row) -> GoldQuestion:
-    """Returns the question with its own file's prompt, since an imported one may add a model's own examples."""
+def _to_grade(row: Row) -> ToGrade:
     question = row["question"]
-    gold, choices = (tuple(question[name] or ()) for name in ("gold_answers", "choices"))
-    return GoldQuestion(
-        question["prompt"], row["prompt_code"], gold, choices, question["context"], question["answer_pattern"]
+    return ToGrade(
+        response=row["response"],
+        response_code=_response_code(row),
+        is_no_answer=row["kind"] in _NO_ANSWER,
+        is_truncated=row["is_truncated"],
+        asked=row["prompt"],
+        prompt=question["prompt"],
+        code=row["prompt_code"],
+        gold_answers=tuple(question["gold_answers"]),
+        choices=tuple(question["choices"] or ()),
+        context=question["context"],
+        answer_pattern=question["answer_pattern"],
     )
 
 

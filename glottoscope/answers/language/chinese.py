@@ -19,7 +19,7 @@ def chinese_script(text: str) -> str | None:
     It is None if the text is the same in both, and for Japanese, which has characters of each.
     """
     characters = _HAN.findall(text)
-    if 10 * len(_KANA.findall(text)) > len(characters):
+    if not characters or 10 * len(_KANA.findall(text)) > len(characters):
         return None
     counts = Counter(map(_script_of, characters))
     return None if counts["Hans"] == counts["Hant"] else max("Hans", "Hant", key=counts.__getitem__)

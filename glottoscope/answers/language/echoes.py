@@ -2,9 +2,9 @@
 
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 
 import regex
 
@@ -17,6 +17,8 @@ Originals = tuple[tuple[str, Words], ...]  # each text with its words
 # A run is most of a question when it is over half. A summary may quote that much of a passage, so there it takes more.
 _PASSAGE, _MOST_OF_PASSAGE = 30, 0.8  # words, and their share
 _ASKS = "?？؟፧;"  # the last is Greek's
+_MARKS = regex.compile(r"\p{M}+")
+_VISIBLE = regex.compile(r"[^\s\p{C}\ufffd]")
 _SPECIAL_TOKEN = regex.compile(r"<\|[^|\s]+\|>|</?s>|\[/?INST\]|<(?:start|end)_of_turn>")
 _ROLE = regex.compile(r"(?<!\S)(?:Q|A|Question|Answer|User|Assistant|Human)\**[:：]", regex.I)
 _ASKED = regex.compile(
@@ -54,11 +56,19 @@ _QUESTION_WORDS = {
 
 def is_blank(text: str) -> bool:
     """A text is blank also if it has only special tokens, invisible characters, or bytes that are no text."""
-    return not regex.search(r"[^\s\p{C}\ufffd]", _SPECIAL_TOKEN.sub("", text))
+    return not _VISIBLE.search(_SPECIAL_TOKEN.sub("", text))
 
 
+@lru_cache(maxsize=16)
 def words_of(text: str) -> Words:
-    return tuple(_folded(word) for word in WORD.findall(_without_marks(text)))
+    return tuple(map(_folded, WORD.findall(_without_marks(text))))
+
+
+def may_begin_with_copy(text: str, prompts: Iterable[str]) -> bool:
+    """Whether a prompt has the letters of the text's first word. If none has, their `originals` need not be found."""
+    asked = "\n".join(set(prompts))
+    first = WORD.search(_without_marks(text)) if asked else None
+    return first is not None and _bare(first[0]) in _bare(asked)
 
 
 @lru_cache(maxsize=1024)
@@ -103,13 +113,13 @@ def without_leading_copies(text: str, copied: Originals) -> str:
     """Only whole copies are removed, since many an answer begins with most of its question."""
     if not copied:
         return text
-    found = list(WORD.finditer(_without_marks(text)))
-    words, end = tuple(_folded(word[0]) for word in found), 0
+    words, end = words_of(text), 0
     while length := max((len(own) for _, own in copied if _n_same(own, words, end) == len(own)), default=0):
         end += length
     if not end:
         return text
-    rest = text[found[end - 1].end() :]
+    last = next(islice(WORD.finditer(_without_marks(text)), end - 1, None))
+    rest = text[last.end() :]
     return rest[_AFTER_COPY.match(rest).end() :]
 
 
@@ -208,6 +218,12 @@ def _without_marks(text: str) -> str:
     return without_list_marks(text)
 
 
+def _bare(text: str) -> str:
+    """Folds a text and drops its marks, so that a word is spelled the same inside it as alone."""
+    return _MARKS.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("ı", "i")
+
+
+@lru_cache(maxsize=16384)
 def _folded(word: str) -> str:
     # Turkish capitalises i as İ and ı as I.
     return unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i").replace("ı", "i")

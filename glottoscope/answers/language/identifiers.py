@@ -4,12 +4,15 @@ import math
 import re
 import struct
 import unicodedata
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
+
+import regex
 
 from glottoscope.answers.language.telling_words import chinese_languages, count_telling_words
 from glottoscope.answers.language.words import count_words, leading_script, weigh_scripts
@@ -27,11 +30,7 @@ GLOTLID = {
 }
 
 # Control characters and noncharacters, on which pycld2 raises.
-_NOT_TEXT = re.compile(
-    "[\0-\x1f\x7f-\x9f\ufdd0-\ufdef"
-    + "".join(chr(plane << 16 | last) for plane in range(17) for last in (0xFFFE, 0xFFFF))
-    + "]"
-)
+_NOT_TEXT = regex.compile(r"[\p{Cc}\p{Noncharacter_Code_Point}]")
 _FASTTEXT_HEADER = struct.Struct("<14id3i")  # magic, version, 13 settings, 3 sizes of the dictionary
 _FASTTEXT_MAGIC = 793712314
 _SUPERVISED = 3
@@ -79,8 +78,8 @@ class Cld2:
 
     def read(self, text: str) -> Reading:
         text = _NOT_TEXT.sub(" ", text)
-        label, chances = _cld2_label(text, is_best_effort=True), _langid_chances(text)
-        first, second = label_language(label), max(chances, key=chances.__getitem__)
+        label, chances = _cld2_label(text, is_best_effort=True), dict(_langid().rank(text))
+        first, second = label_language(label), next(iter(chances))
         chance, n_words, script = chances[second], count_words(text), leading_script(text)
         is_possible = self.has_label(second, script)  # py3langid is certain that Santali's letters are Amharic
         if first is None and is_possible and chance >= 0.3:
@@ -145,6 +144,10 @@ class FastText:
                 f"Could not read the identifier {path}: {getattr(error, 'strerror', None) or error}. Set "
                 f"`identifier` to cld2, {', '.join(GLOTLID)} or the path of a fastText language classifier."
             ) from None
+        # The library cannot list its labels, but predicts them all under a threshold below zero.
+        labels, _ = self._model.predict("", k=-1, threshold=-1.0)
+        known = [(key, code_script(x.removeprefix("__label__"))) for x in labels if (key := label_language(x))]
+        self._has_label = cache(partial(_is_among, known=known))
 
     def read(self, text: str) -> Reading:
         labels, probabilities = self._model.predict(text, k=10)
@@ -158,10 +161,7 @@ class FastText:
         return _sure(label) if is_sure else Reading(label, False, _candidates(chances, language))
 
     def has_label(self, language: str, script: str | None) -> bool:
-        # The library cannot list its labels, but predicts them all under a threshold below zero.
-        labels, _ = self._model.predict("", k=-1, threshold=-1.0)
-        known = [(key, code_script(x.removeprefix("__label__"))) for x in labels if (key := label_language(x))]
-        return _is_among(language, script, known)
+        return self._has_label(language, script)
 
 
 def load_identifier(name: str, path: Path | None) -> Identifier:
@@ -178,9 +178,10 @@ def _is_too_short(text: str, n_words: int) -> bool:
     script = leading_script(text)
     if script == "Hani" and not _KANA.search(text):  # 東京 is Chinese as well as Japanese
         return count_words(text) < _FEW_WORDS
-    return weigh_scripts(text).total() < 3 or (script in _SHARED_SCRIPTS and count_words(text) < n_words)
+    return sum(weigh_scripts(text).values()) < 3 or (script in _SHARED_SCRIPTS and count_words(text) < n_words)
 
 
+@cache
 def _sure(label: str) -> Reading:
     return Reading(label, True, (str(label_language(label)),))
 
@@ -227,7 +228,7 @@ def _is_among(language: str, script: str | None, known: Iterable[tuple[str, str 
 
 @cache
 def _has_built_in_label(language: str, script: str | None) -> bool:
-    known = {*_cld2_languages(), *_langid_languages().values()} - {""}
+    known = {*_cld2_languages(), *_langid().labels} - {""}
     return _is_among(language, script, [*((key, usual_script(key)) for key in known), *_SECOND_SCRIPTS])
 
 
@@ -250,19 +251,16 @@ def _cld2_languages() -> frozenset[str]:
 
 @cache
 def _langid() -> "LanguageIdentifier":
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+    """Returns py3langid with our keys for its labels. It adds up the chances of labels that then are the same."""
+    from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
+    from py3langid.modelio import load_model
 
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-
-
-@cache
-def _langid_languages() -> dict[str, str]:
-    return {label: label_language(_LANGID_MEANS.get(label, label)) or "" for label in _langid().labels}
-
-
-def _langid_chances(text: str) -> dict[str, float]:
-    languages = _langid_languages()
-    return _summed((languages[label], chance) for label, chance in _langid().rank(text))
+    weights, priors, labels, moves, rows, features = load_model(MODEL_DIR / MODEL_FILE)
+    keys = [label_language(_LANGID_MEANS.get(label, label)) or "" for label in labels]
+    # The weights are stored in float16, and would be converted again for each text.
+    return LanguageIdentifier(
+        weights.astype("float32"), priors, keys, moves, array("i", features), norm_probs=True, tk_row=rows
+    )
 
 
 def _require_whole_classifier(path: Path) -> None:

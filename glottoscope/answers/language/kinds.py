@@ -1,9 +1,17 @@
 """What kind of response a text is, and what an identifier makes of it."""
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from glottoscope.answers.language.chinese import chinese_script
-from glottoscope.answers.language.echoes import is_beginning, is_blank, is_echo, originals, without_leading_copies
+from glottoscope.answers.language.echoes import (
+    is_beginning,
+    is_blank,
+    is_echo,
+    may_begin_with_copy,
+    originals,
+    without_leading_copies,
+)
 from glottoscope.answers.language.identifiers import Identifier, Reading
 from glottoscope.answers.language.lines import has_english_word, kept_lines
 from glottoscope.answers.language.loops import outside_loops
@@ -28,7 +36,20 @@ class Response:
     chinese_script: str | None = None  # `Hans` or `Hant`, if the text shows which
 
 
-def read_response(
+class Answer(NamedTuple):
+    """A response once it has been compared with its prompt. All that is left to read follows from this alone."""
+
+    kind: str | None  # `cut_off`, `empty` or `echo`; None for the kinds that only reading tells
+    whole: str = ""  # the response without its reasoning
+    own: str = ""  # that without its copies
+
+
+def read_response(response: str, identifier: Identifier, *asked: Any, **named: Any) -> Response:
+    """Reads one response whole. The other arguments are those of `find_answer`."""
+    return read_answer(identifier, find_answer(response, identifier, *asked, **named), with_lines=True)
+
+
+def find_answer(
     response: str,
     identifier: Identifier,
     prompt: str | None = None,
@@ -36,32 +57,35 @@ def read_response(
     is_truncated: bool | None = None,
     context: str | None = None,
     instruction: str | None = None,
-) -> Response:
-    """Reads a response without knowing which language was asked for, so that no label or doubt can depend on that.
-
-    `prompt` is as GENERATIONS has it. `question` is the prompt in QUESTIONS, and `context` and `instruction` are its.
-    """
-    if is_cut_off(response, is_truncated):
-        return Response("cut_off")
-    answer = without_reasoning(response)
-    if is_blank(answer):
-        return Response("empty")
-
-    is_copy, own = _beside_copies(answer, identifier, prompt, question, bool(is_truncated), context, instruction)
+) -> Answer:
+    """`prompt` is as GENERATIONS has it. `question` is the prompt in QUESTIONS, as are `context` and `instruction`."""
+    whole = without_reasoning(response)
+    if not whole and is_cut_off(response, is_truncated):
+        return Answer("cut_off")
+    if is_blank(whole):
+        return Answer("empty")
+    is_copy, own = _beside_copies(whole, identifier, prompt, question, bool(is_truncated), context, instruction)
     # A statement can have the very words of its yes-no question, and then they are all that there is to read.
-    prose = without_code(answer if is_copy else own or answer)
+    return Answer("echo", whole, whole) if is_copy else Answer(None, whole, own or whole)
+
+
+def read_answer(identifier: Identifier, answer: Answer, with_lines: bool) -> Response:
+    """Reads an answer without knowing which language was asked for, so that no label or doubt can depend on that."""
+    if answer.kind and not answer.whole:
+        return Response(answer.kind)
+    prose = without_code(answer.own)
     rest = outside_loops(prose)
     words = own_words(prose if rest is None else rest)
-    reading = _read(words, identifier, answer)
+    reading = _read(words, identifier, answer.whole)
 
-    if is_copy:
-        kind = "echo"
+    if answer.kind:
+        kind = answer.kind
     elif rest is not None and count_words(rest) < (_TOO_LITTLE if reading.is_sure else _ENOUGH):
         kind, words = "loop", own_words(prose)
-        reading = _read(words, identifier, answer)
+        reading = _read(words, identifier, answer.whole)
     else:
         kind = "answer" if reading.is_sure else "unclear"
-    lines = kept_lines(rest if rest and kind != "loop" else prose)
+    lines = kept_lines(rest if rest and kind != "loop" else prose) if with_lines else []
     return Response(
         kind,
         reading.label,
@@ -98,6 +122,8 @@ def _beside_copies(
         beside = without_long_copies(without_long_copies(answer, bare if context in bare else None), context)
         texts = [text.replace(context, "\n", 1) for text in texts]
     if beside == answer:
+        if not may_begin_with_copy(answer, texts):
+            return False, answer
         copied = originals(*texts)
     else:
         wrapper = asked.replace(bare, "\n", 1)

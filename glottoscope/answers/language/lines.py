@@ -6,8 +6,7 @@ from glottoscope.answers.language.words import UNSPACED, count_words, has_letter
 
 _SHORTEST_LINE = 5  # words
 # Chinese and Thai put no space around an English word. A Korean particle makes another word of it, as in the paper.
-_TOKEN = regex.compile(rf"[^\s{UNSPACED}]+")
-_LOWER_CASE = regex.compile("[a-z]{4,}")
+_LOWER_CASE_WORD = regex.compile(rf"(?<![^\s{UNSPACED}])[a-z]{{4,}}+(?![^\s{UNSPACED}])")
 
 
 def kept_lines(prose: str) -> list[str]:
@@ -17,5 +16,4 @@ def kept_lines(prose: str) -> list[str]:
 
 
 def has_english_word(lines: list[str]) -> bool:
-    tokens = (token for line in lines for token in _TOKEN.findall(without_punctuation(line)))
-    return any(_LOWER_CASE.fullmatch(token) and is_english(token) for token in tokens)
+    return any(is_english(word) for line in lines for word in _LOWER_CASE_WORD.findall(without_punctuation(line)))

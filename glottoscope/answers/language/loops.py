@@ -1,11 +1,15 @@
 """Loops in a response: a word or three, said over and over."""
 
+from collections import Counter
+from operator import eq
+
 import regex
 
 from glottoscope.answers.language.words import UNSPACED, WORD, without_list_marks
 
 _TIMES = 5
 _MOST_WORDS, _MOST_CHARACTERS = 3, 8
+_REPEATS = [regex.compile(b"\1{%d,}" % (period * (_TIMES - 1))) for period in range(_MOST_CHARACTERS + 1)]
 _IS_UNSPACED = regex.compile(f"[{UNSPACED}]")
 # A model can also loop inside what looks like one word. No real word, or drawn-out "nooooo", is that long.
 _LOOPING_WORD = regex.compile(rf"([\p{{L}}\p{{M}}]{{1,{_MOST_CHARACTERS}}}?)\1{{{_TIMES - 1},}}")
@@ -18,21 +22,18 @@ def outside_loops(text: str) -> str | None:
     if _LOOPING_SIGNS.fullmatch("".join(text.split())):
         return ""
     text = without_list_marks(text)
-    found = list(WORD.finditer(text))
-    words = [word[0].casefold() for word in found]
+    words = list(map(str.casefold, WORD.findall(text)))
     looping = {i for i, word in enumerate(words) if len(word) > _LONGEST_WORD and _is_looping(word)}
-    for period in range(1, _MOST_CHARACTERS + 1):
-        n_same = 0  # words in a row that equal the one a period before
-        for end in range(period, len(words) + 1):
-            if end < len(words) and words[end] == words[end - period]:
-                n_same += 1
-                continue
-            if n_same >= period * (_TIMES - 1) and _is_short(words[end - period : end]):
-                looping.update(range(end - n_same - period, end))
-            n_same = 0
+    is_any_frequent = max(Counter(words).values(), default=0) >= _TIMES
+    for period in range(1, _MOST_CHARACTERS + 1) if is_any_frequent else ():
+        is_same = bytes(map(eq, words, words[period:]))  # whether each word comes again a period later
+        for run in _REPEATS[period].finditer(is_same):
+            if _is_short(words[run.end() : run.end() + period]):
+                looping.update(range(run.start(), run.end() + period))
     # Either measure will do: "on on on" is few letters, and one looping word is few words.
-    if 2 * len(looping) <= len(words) and 2 * sum(len(words[i]) for i in looping) <= sum(map(len, words)):
+    if 2 * len(looping) <= len(words) and 2 * sum(len(words[i]) for i in looping) <= len("".join(words)):
         return None
+    found = list(WORD.finditer(text))
     starts = [0, *(found[i].end() for i in sorted(looping))]
     ends = [*(found[i].start() for i in sorted(looping)), len(text)]
     return "".join(text[start:end] for start, end in zip(starts, ends, strict=True))

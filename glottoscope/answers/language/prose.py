@@ -1,5 +1,8 @@
 """The part of a response that shows its language: not its code, addresses or names."""
 
+from collections.abc import Callable
+from functools import lru_cache
+
 import regex
 
 from glottoscope.answers.language.words import count_words, has_letters, leading_script, weigh_scripts
@@ -31,6 +34,7 @@ _NOT_PROSE = regex.compile(
     """,
     regex.X,
 )
+_SIGN_OF_NOT_PROSE = regex.compile(r"[`$\\<@#]|//|www|\.[a-z]")  # each of those has one, and most texts have none
 
 # Quotation marks and brackets around something that does not end as a sentence does.
 _QUOTED = regex.compile(
@@ -61,7 +65,7 @@ def without_code(text: str) -> str:
         blocks = (body for _, name, body in _FENCED.findall(text) if name == "json" or body.lstrip()[:1] in "[{")
         values = (value for body in blocks for value, is_key in _JSON_STRING.findall(body) if not is_key)
         prose = "\n".join(values).replace("\\n", "\n")
-    return _NOT_PROSE.sub(" ", prose)
+    return _NOT_PROSE.sub(" ", prose) if _SIGN_OF_NOT_PROSE.search(prose) else prose
 
 
 def _unless_code(line: regex.Match[str]) -> str:
@@ -83,25 +87,32 @@ def own_words(text: str) -> str:
         text = unquoted
     scripts = weigh_scripts(text)
     if scripts.keys() - {"Latn"}:
-        script = leading_script(_NAME.sub(_unless_long, text))
+        script = leading_script(_without(_is_name, text))
         if len(scripts) > 1 and script:
-            text = "".join(letter if script_of(letter) in (script, None) else " " for letter in text)
+            text = text.translate({ord(own): own if script_of(own) in (script, None) else " " for own in set(text)})
         if script != "Latn":
             return " ".join(text.split())
-    if not has_letters(_NAME.sub(_unless_long, text)):
+    if not has_letters(_without(_is_name, text)):
         return ""
-    return " ".join(_NAME.sub(_unless_nouns, text).split())
+    return " ".join(_without(_is_more_than_nouns, text).split())
 
 
-def _unless_nouns(name: regex.Match[str]) -> str:
+def _without(is_dropped: Callable[[str], bool], text: str) -> str:
+    """Blanks those runs of capitalised words that `is_dropped` picks."""
+    return _NAME.sub(lambda run: " " if is_dropped(run[0]) else run[0], text)
+
+
+@lru_cache(maxsize=4096)
+def _is_more_than_nouns(run: str) -> bool:
     """Two capitals in a row are everyday German, and so is "Die Hauptstadt von Italien"."""
-    return _unless_long(name) if max(map(_n_capitals, _GERMAN_JOINT.split(name[0]))) > 2 else name[0]
+    return max(map(_n_capitals, _GERMAN_JOINT.split(run))) > 2 and _is_name(run)
 
 
-def _unless_long(name: regex.Match[str]) -> str:
-    """A long run of capitalised words is a heading, or shouting."""
-    is_shouted = name[0].isupper() and name[0].count(" ") >= 4
-    return name[0] if is_shouted or _n_capitals(name[0]) > (4 if _VERB.search(name[0]) else 6) else " "
+@lru_cache(maxsize=4096)
+def _is_name(run: str) -> bool:
+    """A long run of capitalised words is no name, but a heading or shouting."""
+    is_shouted = run.isupper() and run.count(" ") >= 4
+    return not is_shouted and _n_capitals(run) <= (4 if _VERB.search(run) else 6)
 
 
 def _n_capitals(text: str) -> int:

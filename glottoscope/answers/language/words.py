@@ -1,6 +1,5 @@
 """How much text there is, and in which script, on one scale for scripts with and without spaces."""
 
-from collections import Counter
 from functools import lru_cache
 
 import regex
@@ -16,10 +15,12 @@ _DENSE_PER_WORD, _ALPHABETIC_PER_WORD = 1.8, 5
 _WEIGHTS = {"Hani": 2.5, "Hang": 2.5, "Yiii": 2.5}
 
 # For comparing texts. A number with its separators is one word, and so is each character of an unspaced script.
-WORD = regex.compile(rf"\d+(?:[.,]\d+)*|[[{UNSPACED}]&&\p{{L}}]\p{{M}}*|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)
+# The plain ranges add nothing but speed: they spare most characters the look-ups of Unicode properties.
+_UNSPACED = rf"[[\u02ff-\U0010ffff]&&[{UNSPACED}]]"
+WORD = regex.compile(rf"[a-z[[\p{{L}}\p{{M}}]--{_UNSPACED}]]+|\d+(?:[.,]\d+)*|[{_UNSPACED}&&\p{{L}}]\p{{M}}*", regex.V1)
 _LIST_MARK = regex.compile(r"(?<!\S)\d{1,3}[.)、](?!\d)")
+_UNSPACED_RUN = regex.compile(f"{_UNSPACED}+", regex.V1)
 _DENSE_RUN = regex.compile(f"[{_DENSE}]+")
-_ALPHABETIC_RUN = regex.compile(f"[{_ALPHABETIC}]+")
 _PUNCTUATION = regex.compile(r"[\p{P}\p{S}]+")
 _SEPARATOR = regex.compile("[—፡]")  # the second is Ethiopic's space
 _LETTER = regex.compile(r"\p{L}")
@@ -42,9 +43,10 @@ def count_words(text: str) -> float:
     text = without_punctuation(text)
     if text.isascii():
         return len(text.split())
-    dense, alphabetic = (sum(map(len, run.findall(text))) for run in (_DENSE_RUN, _ALPHABETIC_RUN))
-    spaced = _ALPHABETIC_RUN.sub(" ", _DENSE_RUN.sub(" ", text)) if dense or alphabetic else text
-    return len(spaced.split()) + dense / _DENSE_PER_WORD + alphabetic / _ALPHABETIC_PER_WORD
+    spaced = _UNSPACED_RUN.sub(" ", text)
+    unspaced = "" if spaced == text else "".join(_UNSPACED_RUN.findall(text))
+    alphabetic = len(_DENSE_RUN.sub("", unspaced))
+    return len(spaced.split()) + (len(unspaced) - alphabetic) / _DENSE_PER_WORD + alphabetic / _ALPHABETIC_PER_WORD
 
 
 def has_letters(text: str) -> bool:
@@ -52,10 +54,11 @@ def has_letters(text: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def weigh_scripts(text: str) -> Counter[str]:
-    return Counter({code: round(count * _WEIGHTS.get(code, 1)) for code, count in count_scripts(text).items()})
+def weigh_scripts(text: str) -> dict[str, int]:
+    return {code: round(count * _WEIGHTS.get(code, 1)) for code, count in count_scripts(text).items()}
 
 
+@lru_cache(maxsize=64)
 def leading_script(text: str) -> str | None:
     """Returns the script that most of the text is in, or None without letters."""
     weights = weigh_scripts(text)

@@ -22,7 +22,8 @@ _GLOTLID_BYTES = 1_700_000_000
 
 def settings(inputs: Inputs) -> dict[str, Any]:
     file = _own_file(inputs.study)
-    return {"identifier": [file.name, file_digest(file, inputs.workspace)] if file else inputs.study.identifier}
+    own = {"identifier": [file.name, file_digest(file, inputs.workspace)] if file else inputs.study.identifier}
+    return own | {"questions without fidelity": _questions_without_fidelity(inputs)}
 
 
 def estimate(inputs: Inputs) -> Estimate:
@@ -37,10 +38,15 @@ def check_study(study: Study) -> None:
 
 
 def compute(task: Task, generations: Path) -> Iterator[pa.Table]:
-    stamp = read_stamp(generations)
-    has_own_passages = stamp and stamp.details.get("has_own_passages")
-    questions = questions_with_gold(task, generations) if has_own_passages else task.rows("questions")
-    yield identify(read_parquet(generations), questions, lambda: _load(task.inputs.study), task.notes)
+    details = stamp.details if (stamp := read_stamp(generations)) else {}
+    questions = questions_with_gold(task, generations) if details.get("has_own_passages") else task.rows("questions")
+    without_fidelity = {*details.get("without_fidelity", ()), *_questions_without_fidelity(task.inputs)}
+    yield identify(read_parquet(generations), questions, lambda: _load(task.inputs.study), task.notes, without_fidelity)
+
+
+def _questions_without_fidelity(inputs: Inputs) -> list[str]:
+    corpus = inputs.corpora.get("questions")
+    return corpus.details().get("without_fidelity", []) if corpus else []
 
 
 def _own_file(study: Study) -> Path | None:

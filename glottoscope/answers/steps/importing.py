@@ -1,20 +1,22 @@
 """The step `generations` of a model whose answers come from files."""
 
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from glottoscope.answers.files.formats import answer_files
-from glottoscope.answers.files.imported import FOR_GRADING, READER_VERSION, read_answers
-from glottoscope.answers.schemas import GENERATIONS
+from glottoscope.answers.files.imported import FOR_GRADING, IMPORTED, READER_VERSION, read_answers
 from glottoscope.columns import ANSWER_KEY
+from glottoscope.corpora.containers import collector_paused, python_rows
 from glottoscope.corpora.schemas import QUESTIONS
 from glottoscope.notes import Notes
 from glottoscope.steps.inputs import Inputs
 from glottoscope.steps.task import Task
 from glottoscope.text_files import within_limits
+from glottoscope.workspace.code import code_inputs
 from glottoscope.workspace.corpora import codes_by_dataset
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.store import read_parquet, read_stamp, write_parquet
@@ -32,13 +34,13 @@ def settings(inputs: Inputs) -> dict[str, Any]:
 
 
 def check(inputs: Inputs) -> None:
-    """Answer files are checked by reading them. The rows are kept for `compute`, so that it need not do so again."""
+    """Answer files are checked by reading them. The rows are kept, so that no step need read them again."""
     made_from, notes = _made_from(inputs), Notes()
     rows = _read_answer_files(inputs, notes)
     inputs.once(_noted_by_check).details = notes.details
     if inputs.workspace.is_writable:
         with inputs.workspace.working_on(f"generations-{inputs.model.name}") as scratch:
-            write_parquet(_checked(inputs), scratch, GENERATIONS, [rows], made_from, notes)
+            write_parquet(_kept(inputs), scratch, IMPORTED, [rows], made_from, notes)
 
 
 def details(inputs: Inputs) -> dict[str, Any]:
@@ -57,17 +59,24 @@ def _noted_by_check(_: Inputs) -> Notes:
 
 
 def compute(task: Task) -> pa.Table:
-    path = _checked(task.inputs)
-    stamp = read_stamp(path)
-    if stamp and stamp.fingerprint == digest(_made_from(task.inputs)):
-        task.notes.left_out, task.notes.details = Counter(stamp.left_out), stamp.details
-        rows = read_parquet(path)
-    else:
-        rows = _read_answer_files(task.inputs, task.notes)
-    path.unlink(missing_ok=True)
+    """Rows that add to the questions stay kept, since grading needs more of them than GENERATIONS has."""
+    inputs, notes = task.inputs, task.notes
+    made_from, rows = _made_from(inputs), _kept_rows(inputs, notes)
+    if rows is None:
+        rows = _read_answer_files(inputs, notes)
+        if notes.details["adds_to_questions"]:
+            write_parquet(_kept(inputs), task.scratch, IMPORTED, [rows], made_from, notes)
+    if not notes.details["adds_to_questions"]:
+        forget_rows(inputs)
     return rows
 
 
+def forget_rows(inputs: Inputs) -> None:
+    """Deletes the rows that were kept for a model's steps."""
+    _kept(inputs).unlink(missing_ok=True)
+
+
+@collector_paused()
 def questions_with_gold(task: Task, generations: Path) -> pa.Table:
     """Returns the study's questions, with what the model's answer files and their settings add for grading.
 
@@ -76,10 +85,12 @@ def questions_with_gold(task: Task, generations: Path) -> pa.Table:
     questions, stamp = task.rows("questions"), read_stamp(generations)
     if stamp is None or not stamp.details.get("adds_to_questions"):
         return questions
-    by_key = {tuple(row[name] for name in ANSWER_KEY): row for row in questions.to_pylist()}
-    for row in _read_answer_files(task.inputs, Notes()).drop_columns("response").to_pylist():
+    own = _kept_rows(task.inputs, Notes()) or _read_answer_files(task.inputs, Notes())
+    by_key = dict(zip(python_rows(questions, *ANSWER_KEY), questions.to_pylist(), strict=True))
+    own = own.select([*ANSWER_KEY, "language", "prompt", "options", *FOR_GRADING])
+    for key, row in zip(python_rows(own, *ANSWER_KEY), own.to_pylist(), strict=True):
         blank = row | {"prompt": row["prompt"] or "", "gold_answers": [], "choices": []}
-        question = by_key.setdefault(tuple(row[name] for name in ANSWER_KEY), blank)
+        question = by_key.setdefault(key, blank)
         # The grader reads the options' letters out of the prompt.
         if row["options"] and not question["choices"] and row["options"] not in question["prompt"]:
             question["prompt"] += f"\n{row['options']}"
@@ -90,11 +101,21 @@ def questions_with_gold(task: Task, generations: Path) -> pa.Table:
 
 def _made_from(inputs: Inputs) -> dict[str, Any]:
     questions = inputs.corpora.get("questions")
-    return settings(inputs) | {"questions": questions and questions.rows_digest()}
+    return settings(inputs) | {"questions": questions and questions.rows_digest()} | code_inputs(__name__)
 
 
-def _checked(inputs: Inputs) -> Path:
+def _kept(inputs: Inputs) -> Path:
     return inputs.workspace.root / "cache" / "answers" / f"{inputs.model.name}.parquet"
+
+
+def _kept_rows(inputs: Inputs, notes: Notes) -> pa.Table | None:
+    """Returns what an earlier reading gave, if it was of the same files. Another run may delete that at any time."""
+    with suppress(FileNotFoundError):
+        if (stamp := read_stamp(_kept(inputs))) and stamp.fingerprint == digest(_made_from(inputs)):
+            rows = read_parquet(_kept(inputs))
+            notes.left_out, notes.details = Counter(stamp.left_out), stamp.details
+            return rows
+    return None
 
 
 def _read_answer_files(inputs: Inputs, notes: Notes) -> pa.Table:

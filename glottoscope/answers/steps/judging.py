@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from glottoscope.answers.grading.judges import EndpointJudge, LocalJudge
-from glottoscope.answers.steps.importing import questions_with_gold
+from glottoscope.answers.steps.importing import forget_rows, questions_with_gold
 from glottoscope.answers.steps.journals import open_journal
 from glottoscope.errors import GlottoscopeError
 from glottoscope.generation.journal import Journal
@@ -49,10 +49,11 @@ def compute(task: Task, generations: Path, readings: Path) -> Iterator[pa.Table]
     own, entry = task.inputs.judge, task.inputs.study.judge
     judge, floor, saved = None, 0.0, Journal(task.scratch / "unused", "")
     if own and entry:
-        judge = EndpointJudge(entry.endpoint) if entry.endpoint else LocalJudge(task.claim(own))
-        # Models take turns with a judge, so that the first one's exam serves the rest.
+        # Models take turns with a judge, so that the first one's exam serves the rest. They hold no device meanwhile.
         task.held.enter_context(own.workspace.working_on(f"judge-{digest(own.identity)[:16]}"))
+        judge = EndpointJudge(entry.endpoint) if entry.endpoint else LocalJudge(task.claim(own))
         floor, saved = entry.min_exam_score, open_journal(task, own)
         task.notes.details["judge"] = entry.endpoint.model if entry.endpoint else entry.hub
     tables = read_parquet(generations), read_parquet(readings), questions_with_gold(task, generations)
+    forget_rows(task.inputs)
     yield judge_answers(*tables, judge, floor, saved, task.notes)
