@@ -13,7 +13,7 @@ import dagster as dg
 from assets.partitions import describe_partition, specs
 from assets.sources import MODEL_INPUTS, source_versions
 from glottoscope.planning.analyses import ANALYSES, STEPS
-from glottoscope.planning.plan import NOT_APPLICABLE, Plan
+from glottoscope.planning.plan import NOT_APPLICABLE, WITHOUT_WEIGHTS, Plan
 from glottoscope.steps.declaration import Step
 from glottoscope.study import Model
 from glottoscope.workspace.store import Stamp
@@ -96,6 +96,7 @@ def _states(plan: Plan, model: Model) -> States:
     return {
         step.name: reasons.get(analysis.name)
         or step.lacked_by(plan.project.inputs(model))
+        or (WITHOUT_WEIGHTS if step in plan.not_possible.get(model.name, ()) else None)
         or (
             plan.project.partitions(model).stamp(step)
             if is_sound and step not in plan.work.get(model.name, ())

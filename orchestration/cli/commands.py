@@ -104,8 +104,11 @@ def run(
     """
     if force and not names:
         raise GlottoscopeError("--force replaces finished work, so name each model to compute again with --model.")
+    from orchestration.cli.offline import stay_offline_if_fetched
+
+    stay_offline_if_fetched(study, workspace)
     project = _open(study, workspace, for_writing=not dry_run)
-    chosen = [project.study.model(name) for name in dict.fromkeys(names)] or list(project.study.models)
+    chosen = list(dict.fromkeys(own for name in names for own in project.study.named(name)) or project.study.models)
     if dry_run:
         from orchestration.cli.dry_run import describe_run
 
@@ -121,17 +124,29 @@ def run(
 @_study_and_workspace
 def models(study: str | None, workspace: str) -> None:
     """List the names of the models, one a line, with each checkpoint of a series."""
-    for model in _open(study, workspace, for_writing=False).study.models:
-        click.echo(model.name)
+    expanded = _open(study, workspace, for_writing=False).study
+    expanded.require_sound()
+    click.echo("\n".join(model.name for model in expanded.models))
+
+
+@main.command()
+@_study_and_workspace
+def fetch(study: str | None, workspace: str) -> None:
+    """Download and pin all that the study needs, and run nothing. After this, `run` needs no network."""
+    from orchestration.cli.fetch import fetch_study
+
+    sys.exit(0 if fetch_study(_open(study, workspace)) else 1)
 
 
 def run_for_caller() -> None:
     """This is the process of `glottoscope.run`. It writes what went wrong to a file, for the caller to raise."""
+    from orchestration.cli.offline import stay_offline_if_fetched
     from orchestration.cli.run import run_study
 
     study, workspace, failure = sys.argv[1:]
     try:
         with _own_errors(), stoppable(), click.Context(run):
+            stay_offline_if_fetched(study, workspace)
             project = _open(study, workspace)
             if failed := run_study(project, project.study.models, is_forced=False):
                 raise GlottoscopeError("\n".join(f"{name}: {' '.join(messages)}" for name, messages in failed.items()))
@@ -240,9 +255,10 @@ def init(preset: str) -> None:
 @main.command()
 @click.argument("study")
 @_workspace_option
+@click.option("--model", "names", multiple=True, metavar="NAME", help="Give up only this checkpoint, or this series.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-def prune(study: str, workspace: str, yes: bool) -> None:
+def prune(study: str, workspace: str, names: tuple[str, ...], yes: bool) -> None:
     """List the superseded results and those of models that are no longer in STUDY, then delete them."""
     from orchestration.cli.prune import prune_workspace
 
-    prune_workspace(_open(study, workspace, for_writing=False), yes)
+    prune_workspace(_open(study, workspace, for_writing=False), yes, names)

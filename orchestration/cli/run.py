@@ -9,12 +9,14 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.forcing import end_forcing, left_to_force
 from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
+from glottoscope.steps.partitions import STORED
 from glottoscope.study import Model
 from glottoscope.warehouse.headline import headline
 from glottoscope.warehouse.requirements import n_unmet
 from glottoscope.workspace.database import connect
 from orchestration.build.dbt import parse_project
 from orchestration.cli.logs import log_to, new_log
+from orchestration.cli.lost_weights import describe_lost_weights
 from orchestration.cli.measuring import Manner, Work, measure
 from orchestration.cli.reading_summary import describe_reading
 from orchestration.commands import running_command
@@ -29,8 +31,6 @@ def run_study(project: Project, models: Sequence[Model], is_forced: bool) -> Fai
     """Returns the models that failed. Dagster is imported only if there is something to do."""
     with running_command(project.workspace):
         plan, work, failed = _make(project, models, Manner(is_forced, is_recorded=True))
-        refused, plan = plan.errors, Plan(project) if work or is_forced else plan
-        plan.errors |= refused
         # The plan first looks at the warehouse under this lock, so two runs at once do not both build it.
         with project.workspace.holding("publishing"):
             due = plan.due()
@@ -68,11 +68,12 @@ def exit_code(project: Project, failed: Failures) -> int:
 
 
 def _make(project: Project, models: Sequence[Model], manner: Manner) -> tuple[Plan, Work, Failures]:
-    """Makes the models' stale partitions. Returns the plan as it was before, the work, and the models that failed."""
+    """Makes the models' stale partitions. Returns the plan as it then is, the work, and the models that failed."""
     log_to(log := new_log(project.workspace))
     names = [model.name for model in models]
     forcing = Project(project.study, project.workspace, names if manner.is_forced else ())
-    plan = Plan(forcing, may_download=True, only=None if manner.is_recorded else models)
+    only = None if manner.is_recorded else models
+    plan = Plan(forcing, may_download=True, only=only)
     plan.check(models)
     for line in describe_reading(plan, models):
         click.echo(line, err=True)
@@ -94,18 +95,23 @@ def _make(project: Project, models: Sequence[Model], manner: Manner) -> tuple[Pl
 
     for model in (model for model in models if model.name not in failed):
         end_forcing(project.partitions(model))
-    return plan, work, failed
+    afterwards = Plan(project, only=only) if work or manner.is_forced else plan
+    afterwards.errors |= plan.errors
+    # Only the first plan knows of a force, which is not possible without the weights.
+    for line in describe_lost_weights(plan if plan.not_possible.keys() & forcing.forced else afterwards):
+        click.echo(line, err=True)
+    return afterwards, work, failed
 
 
 def _steps_to_make(plan: Plan, model: Model) -> list[str]:
     steps = list(plan.work.get(model.name, ()))
-    if steps and model.name in plan.project.forced:
+    if steps and plan.project.inputs(model).is_forced:
         steps = left_to_force(plan.project.partitions(model), steps)
     return [step.name for step in steps]
 
 
 def _announce(plan: Plan, model: str) -> None:
-    if stored := [step.name for step in plan.work[model] if step not in plan.to_compute(model)]:
+    if stored := [step.name for step, why in plan.work[model].items() if why == STORED]:
         click.echo(f"{model}: stored earlier, so not computed again: {', '.join(stored)}", err=True)
 
 
