@@ -15,13 +15,14 @@ from glottoscope.workspace.checksums import is_sealed
 from glottoscope.workspace.layout import Workspace, write_text
 from glottoscope.workspace.store import read_parquet
 from tests.answers.mock_server import completion, passing_judge
+from tests.models.tiny import byte_tokenizer
 from tests.studies import add_model, cli, contents, edit_study, query, write_csv, write_study
 from tests.workspace.counting import GROWING, Count, Killed, counting, make, project_in, rows
 from tests.workspace.leaks import KEY, TokenServer, leaks
 from tests.workspace.released import FORMAT_1, FORMAT_3, make_released, replying, run_released, write_old_study
 
 CHEAP = {"response_languages", "verdicts"}
-NEW = {"subword_counts", "sentence_losses", "weighted_vectors", "alignment_scores"}
+NEW = {"subword_counts", "sentence_losses", "unknown_shares", "weighted_vectors", "alignment_scores"}
 CONTROLS = {"similarity_controls", "probe_controls", "tree_controls", "fact_controls"}
 
 
@@ -108,6 +109,11 @@ def test_a_workspace_of_format_3(tmp_path, tiny_model, monkeypatch):
     """It was asked three questions a language, and then two, when one server was forced and another's key was there."""
     numbers, workspace = count(), tmp_path / "results"
     write_csv(tmp_path / "open.csv", ("id", "language", "response", "prompt"), [("x", "es", "Sí, claro.", "¿Es así?")])
+    # Format 3 knew a folder by files that loading does not read, too.
+    shutil.copytree(tiny_model("llama").location, tmp_path / "local")
+    byte_tokenizer("llama").save_pretrained(tmp_path / "words")
+    for name in ("local/trainer_state.json", "local/training_args.bin", "words/notes.txt"):
+        (tmp_path / name).write_text("{}")
     with (
         TokenServer(lambda _: completion(f"Number {next(numbers)}.")) as server,
         TokenServer(passing_judge(lambda _: completion("Yes"))) as judge,
@@ -115,7 +121,7 @@ def test_a_workspace_of_format_3(tmp_path, tiny_model, monkeypatch):
         served = {"endpoint": {"url": server.url, "model": "m"}}
         secrets = {"api_key": KEY, "extra_headers": {"X-Gate": KEY}, "extra": {"auth": {"user": "me", "word": KEY}}}
         models = [
-            {"name": "local", "hub": tiny_model("llama").location},
+            {"name": "local", "hub": "./local", "tokenizer": "./words"},
             {"name": "forced", "revision": "v1"} | served,
             {"name": "keyed", "system": "Be brief.", "options": {"top_p": 1} | secrets} | served,
             {"name": "only-keyed", "revision": "v2", "options": secrets} | served,
@@ -139,6 +145,7 @@ def test_a_workspace_of_format_3(tmp_path, tiny_model, monkeypatch):
         del models[3]["options"]
         write_study(tmp_path, **study, limit=2)
 
+        (tmp_path / "local/eval_results.json").write_text("{}")
         untouched, planned = contents(workspace), work(tmp_path, for_writing=False)
         assert contents(workspace) == untouched
         assert {name for name, steps in planned.items() if steps & {"generations", *GROWING}} <= {"imported"}
@@ -153,6 +160,7 @@ def test_a_workspace_of_format_3(tmp_path, tiny_model, monkeypatch):
         assert b"127.0.0.1" not in Path(damaged).read_bytes()
 
         # Fewer questions are put together from the saved replies, under their new keys and a new name.
+        (tmp_path / "local/trainer_state.json").unlink()
         write_study(tmp_path, **study, limit=1)
         add_model(tmp_path, **models[3] | {"name": "renamed"})
         with counting() as passes:
