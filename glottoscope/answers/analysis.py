@@ -20,6 +20,7 @@ GENERATIONS: Step = Step(
     columns=(*_PROMPTS, "instruction", "max_new_tokens"),
     upstream=(DIRECTIONS,),
     estimate=answering.estimate,
+    is_made_in_part=True,
     check=answering.check,
     is_unused={"max_reasoning_tokens": answering.is_reasoning_budget_unused},
 )

@@ -1,6 +1,7 @@
 """Steering in a study: its directions, what it shares with the plain model, its mistakes and its manual."""
 
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +13,12 @@ from glottoscope.answers.steps.steered import NO_SENTENCES, read_steering
 from glottoscope.errors import GlottoscopeError
 from glottoscope.generation import journal as journal_module
 from glottoscope.generation.local import generator
+from glottoscope.models import loading
 from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
 from glottoscope.steps.growth import estimate
+from glottoscope.steps.inputs import NEEDS_WEIGHTS
 from glottoscope.steps.making import make_partition
 from glottoscope.steps.task import Task
 from glottoscope.workspace.layout import Workspace
@@ -121,7 +124,7 @@ def test_each_entry_has_its_own_answers_and_all_share_the_directions(write, monk
 
 
 def test_only_the_prompts_whose_own_direction_changed_are_asked_again(write, asked, tmp_path):
-    before = answers(write({"steered": {"steer": {}}}, max_new_tokens=2), "steered")
+    before = answers(write({"steered": {"steer": {}}}, max_new_tokens=2, analyses=["answers"]), "steered")
     asked.clear()
     write_sentences(tmp_path, {"fi": ["Kissa.", "Sataa.", "Luemme."], "de": ["Katze.", "Regen.", "Buch."]})
     project = project_in(tmp_path)
@@ -130,6 +133,25 @@ def test_only_the_prompts_whose_own_direction_changed_are_asked_again(write, ask
     assert sorted(prompt.text for prompt in asked) == ["Hotel?", "Miksi?"]
     edit_study(tmp_path, lambda study: study["models"][0]["steer"].update(layer=1, strength=1))
     assert project_in(tmp_path).partitions(project.study.models[0]).stamp(STEPS["generations"])
+
+
+def test_saved_answers_outlive_the_weights_also_in_another_precision(write, tiny_model, tmp_path, monkeypatch):
+    folder = shutil.copytree(tiny_model("llama").location, tmp_path / "weights")
+    entries = {"plain": {"hub": str(folder)}, "steered": {"hub": str(folder), "steer": {}}}
+    with monkeypatch.context() as on_a_gpu:
+        for module in (loading, generator):
+            on_a_gpu.setattr(module, "actual_dtype", lambda _: "bfloat16")
+        project = write(entries, asked={"de": "Hotel?", "es": "Hotel?"}, max_new_tokens=2)
+        before = {name: answers(project, name) for name in entries}
+    shutil.rmtree(folder)
+    project = write(entries, asked={"de": "Hotel?", "es": "Nuevo?"}, max_new_tokens=2)
+    for name, own in before.items():
+        assert answers(project, name) == {"de": own["de"]}
+        stamp = project.partitions(project.study.model(name)).stamp(STEPS["generations"])
+        assert (stamp.left_out, stamp.details["dtype"]) == ({NEEDS_WEIGHTS: 1}, "bfloat16")
+    write_sentences(tmp_path, {"fi": ["Kissa.", "Sataa.", "Luemme."]})
+    project = project_in(tmp_path)
+    assert project.partitions(project.study.model("steered")).stamp(STEPS["generations"])
 
 
 @pytest.mark.parametrize(
@@ -148,6 +170,7 @@ def test_only_the_prompts_whose_own_direction_changed_are_asked_again(write, ask
         ({"steer": {}}, {"data": {"questions": "q.csv"}}, "no `sentences`"),
         ({"steer": {}}, {"data": {"sentences": "sentences"}}, "no `questions`"),
         ({"steer": {}}, {"languages": ["de", "es"]}, "Add en to `languages`"),
+        ({"steer": {}}, {"analyses": ["similarity"]}, "Add `answers`"),
         ({}, {"models": [{"name": "m", "steer": {}, "answers": "q.csv"}]}, "with `hub` only"),
     ],
 )

@@ -1,6 +1,7 @@
 """The step `generations`, which asks a local model or a server, or reads answer files."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from glottoscope.answers.steps.directions import DIRECTIONS
 from glottoscope.answers.steps.journals import is_known_by_name, journal_of, open_journal
 from glottoscope.answers.steps.steered import read_steering, with_directions
 from glottoscope.conditions import text_of
+from glottoscope.generation.journal import Journal
 from glottoscope.generation.served.endpoint import EndpointGenerator
 from glottoscope.generation.served.keys import read_key
 from glottoscope.generation.templates import asked_prompts
@@ -19,7 +21,7 @@ from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.notes import Notes
 from glottoscope.steps.declaration import Estimate
 from glottoscope.steps.estimates import BYTES_PER_TOKEN, answer_tokens, size_of, size_of_rows, weights_to_download
-from glottoscope.steps.inputs import Inputs
+from glottoscope.steps.inputs import NEEDS_WEIGHTS, Inputs
 from glottoscope.steps.task import Task
 from glottoscope.workspace.store import Stamp
 
@@ -40,7 +42,7 @@ def is_reasoning_budget_unused(stamp: Stamp, partition: Path) -> bool:
 
 
 def estimate(inputs: Inputs) -> Estimate:
-    if inputs.model.answers:
+    if inputs.model.answers or inputs.is_gone:
         return Estimate()
     keys = ("questions", "sentences") if inputs.model.steer else ("questions",)
     if any(inputs.corpora[key].files.missing for key in keys):
@@ -61,7 +63,7 @@ def check(inputs: Inputs) -> None:
         importing.check(inputs)
     elif inputs.model.endpoint and _unsaved(inputs):
         read_key(inputs.model.endpoint)
-    elif inputs.model.hub and _unsaved(inputs):
+    elif inputs.model.hub and not inputs.is_gone and _unsaved(inputs):
         from glottoscope.generation.local.generator import check_conditions
 
         inputs.pin.loaded_bytes()  # raises if its quantisation lacks a library
@@ -78,8 +80,23 @@ def compute(task: Task) -> Iterator[pa.Table]:
         yield importing.compute(task)
         return
     questions = with_directions(inputs, task.rows("questions"), task.notes)
+    if inputs.is_gone:
+        yield _from_saved_replies(inputs, questions, task.notes)
+        return
     generator = _generator(inputs, task.claim(inputs) if inputs.model.hub else None, task.upstream.get(DIRECTIONS.name))
     yield generate(generator, questions, open_journal(task, inputs), task.notes, inputs.model.template)
+
+
+def _from_saved_replies(inputs: Inputs, questions: pa.Table, notes: Notes) -> pa.Table:
+    """Returns the rows that need no weights. With `dtype: auto`, they may have been made in another precision."""
+    checkpoint, journal = inputs.pin.checkpoint, journal_of(inputs, "generations", inputs)
+    dtypes = ("auto", "bfloat16", "float32") if checkpoint.dtype == "auto" else (checkpoint.dtype,)
+    generators = [_generator(inputs, replace(checkpoint, dtype=dtype)) for dtype in dtypes]
+    requests = requests_for(questions, inputs.model.template, inputs.study.max_new_tokens)
+    options = ((own, _is_saved(own, requests, journal)) for own in generators)
+    generator, is_saved = max(options, key=lambda option: sum(option[1]))
+    notes.leave_out(NEEDS_WEIGHTS, is_saved.count(False))
+    return generate(generator, questions.filter(is_saved), journal, notes, inputs.model.template)
 
 
 def _generator(inputs: Inputs, checkpoint: Checkpoint | None = None, directions: Path | None = None) -> Generator:
@@ -99,6 +116,10 @@ def _generator(inputs: Inputs, checkpoint: Checkpoint | None = None, directions:
 def _unsaved(inputs: Inputs) -> list[Request]:
     questions = with_directions(inputs, inputs.rows("questions"), Notes())
     requests = list(dict.fromkeys(requests_for(questions, inputs.model.template, inputs.study.max_new_tokens)))
-    journal, own = journal_of(inputs, "generations", inputs), _generator(inputs)
-    saved = saved_replies(own, requests, journal)
-    return [request for request in requests if request.prompt not in saved[request.max_new_tokens]]
+    is_saved = _is_saved(_generator(inputs), requests, journal_of(inputs, "generations", inputs))
+    return [request for request, own in zip(requests, is_saved, strict=True) if not own]
+
+
+def _is_saved(generator: Generator, requests: list[Request], journal: Journal) -> list[bool]:
+    saved = saved_replies(generator, requests, journal)
+    return [request.prompt in saved[request.max_new_tokens] for request in requests]

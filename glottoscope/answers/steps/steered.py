@@ -38,6 +38,8 @@ def check_model(inputs: Inputs) -> None:
         return
     if inputs.kind != "decoder":
         raise GlottoscopeError(f"{place}, but only a decoder can be steered, and it is of the kind {inputs.kind}.")
+    if inputs.study.analyses is not None and "answers" not in inputs.study.analyses:
+        raise GlottoscopeError(f"{place}, which changes only its answers. Add `answers` to the study's `analyses`.")
     for key, use in [("sentences", "give each language's direction"), ("questions", "are answered while it steers")]:
         if key not in inputs.corpora:
             raise GlottoscopeError(f"{place}, but the study has no `{key}`, which {use}. Add them under `data`.")
