@@ -16,15 +16,14 @@ from glottoscope.generation.local import generator
 from glottoscope.models import loading
 from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
-from glottoscope.planning.project import Project
 from glottoscope.steps.growth import estimate
 from glottoscope.steps.inputs import NEEDS_WEIGHTS
 from glottoscope.steps.making import make_partition
 from glottoscope.steps.task import Task
-from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.store import read_parquet
 from tests.answers.rows import questions
 from tests.studies import edit_study, write_csv, write_study
+from tests.workspace.counting import project_in
 
 MANUAL = Path(__file__).parents[2] / "docs" / "steering.md"
 SPANISH = "¿Cuántos meses hay en un año completo?"
@@ -66,10 +65,6 @@ def asked(monkeypatch):
         generator, "answer_prompts", lambda *given, **named: found.extend(given[1]) or real(*given, **named)
     )
     return found
-
-
-def project_in(folder):
-    return Project(load_study(folder / "study.yaml"), Workspace.at(folder / "results"))
 
 
 def made(project, name, asset):
@@ -149,9 +144,10 @@ def test_saved_answers_outlive_the_weights_also_in_another_precision(write, tiny
         assert answers(project, name) == {"de": own["de"]}
         stamp = project.partitions(project.study.model(name)).stamp(STEPS["generations"])
         assert (stamp.left_out, stamp.details["dtype"]) == ({NEEDS_WEIGHTS: 1}, "bfloat16")
+    assert not Plan(project).errors
     write_sentences(tmp_path, {"fi": ["Kissa.", "Sataa.", "Luemme."]})
-    project = project_in(tmp_path)
-    assert project.partitions(project.study.model("steered")).stamp(STEPS["generations"])
+    plan = Plan(project_in(tmp_path))
+    assert plan.project.partitions(project.study.model("steered")).stamp(STEPS["generations"])
 
 
 @pytest.mark.parametrize(
