@@ -9,7 +9,7 @@ CHUNK_BYTES = 48 * 1024**2
 
 
 def look_up(rows: pa.Table, other: pa.Table, keys: Iterable[str], column: str, how: str) -> pa.Table:
-    """`row` and `column`, in the order of the rows."""
+    """Joins the tables on `keys`, and returns each match's number in `rows` as `row`, with `column`, in that order."""
     keys = list(keys)
     numbered = rows.select(keys).append_column("row", [np.arange(len(rows))])
     joined = numbered.join(other.select([*keys, column]), keys, join_type=how, use_threads=False)
@@ -30,7 +30,7 @@ def split_by(rows: pa.Table, columns: tuple[str, ...]) -> Iterator[pa.Table]:
 
 
 def in_chunks(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """Few enough to be quick, and small enough that memory stays flat."""
+    """Joins small tables into ones that are few enough to be quick, and small enough that memory stays flat."""
     waiting, size = [], 0
     for table in tables:
         waiting.append(table)

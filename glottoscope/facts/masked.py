@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
+import torch
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.models.batching import pad_right, run_batches
+from glottoscope.models.batching import Download, pad_right, run_ahead
 from glottoscope.models.head import log_probabilities
 from glottoscope.models.loading import LoadedModel
 
@@ -43,13 +43,13 @@ def candidate_scores(model: LoadedModel, candidates: Iterable[Filled], budget: i
             tokens[step].add(token)
     steps = list(tokens)
 
-    def forward(batch: list[int]) -> np.ndarray:
+    def forward(batch: list[int]) -> Download[list[float]]:
         inputs = pad_right(model, [steps[index][0] for index in batch])
         queries = [(row, steps[at][1], token) for row, at in enumerate(batch) for token in tokens[steps[at]]]
-        return log_probabilities(model, inputs, queries)
+        return Download([log_probabilities(model, inputs, queries)], torch.Tensor.tolist)
 
     found: dict[tuple[Step, int], float] = {}
-    for batch, values in run_batches([len(ids) for ids, _ in steps], forward, budget, "Candidates"):
+    for batch, values in run_ahead([len(ids) for ids, _ in steps], forward, budget, "Candidates"):
         asked = [(steps[at], token) for at in batch for token in tokens[steps[at]]]
-        found.update(zip(asked, values.tolist(), strict=True))
+        found.update(zip(asked, values, strict=True))
     return {candidate: fmean(found[query] for query in plan) for candidate, plan in plans.items()}

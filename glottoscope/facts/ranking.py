@@ -1,7 +1,7 @@
 """Scores for every candidate of every fact, and whether the gold answer wins."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -18,6 +18,7 @@ from glottoscope.notes import Notes
 from glottoscope.progress import progress
 
 FACTS_AT_ONCE = 256
+_GPU_FACTS_AT_ONCE = 4096  # enough to fill several of its batches
 
 Fact = dict[str, Any]  # a row of `FACTS`
 
@@ -41,8 +42,9 @@ def rank_facts(
     """
     score: Callable[..., dict[Any, float]] = candidate_scores if is_masked else _sentence_scores
     with progress("Facts", len(facts), "facts") as bar:
-        for part in _in_parts(facts):
-            kept = [(fact, own) for fact in part if (own := _tokenised(model, fact, is_masked, notes))]
+        for part in _in_parts(facts, FACTS_AT_ONCE if model.is_on_cpu else _GPU_FACTS_AT_ONCE):
+            tokens = _tokenised(model, part, is_masked, notes)
+            kept = [(fact, own) for fact, own in zip(part, tokens, strict=True) if own]
             scores = score(model, chain.from_iterable(own for _, own in kept), budget or default_budget(model))
             bar.update(len(part))
             yield pa.Table.from_pylist(
@@ -57,29 +59,36 @@ def _sentence_scores(model: LoadedModel, sentences: Iterable[Ids], budget: int) 
 
 
 def scorable_facts(model: LoadedModel, facts: pa.Table, is_masked: bool, notes: Notes) -> pa.Table:
-    is_kept = [bool(_tokenised(model, fact, is_masked, notes)) for part in _in_parts(facts) for fact in part]
+    parts = _in_parts(facts, FACTS_AT_ONCE)
+    is_kept = [bool(own) for part in parts for own in _tokenised(model, part, is_masked, notes)]
     return facts.filter(pa.array(is_kept, pa.bool_()))
 
 
-def _in_parts(facts: pa.Table) -> Iterator[list[Fact]]:
-    return (facts.slice(start, FACTS_AT_ONCE).to_pylist() for start in range(0, len(facts), FACTS_AT_ONCE))
+def _in_parts(facts: pa.Table, size: int) -> Iterator[list[Fact]]:
+    return (facts.slice(start, size).to_pylist() for start in range(0, len(facts), size))
 
 
-def _tokenised(model: LoadedModel, fact: Fact, is_masked: bool, notes: Notes) -> list[Any]:
-    """Returns the tokens of every candidate, or of none if one cannot be scored, as they are compared by position."""
+def _tokenised(model: LoadedModel, facts: list[Fact], is_masked: bool, notes: Notes) -> Iterator[list[Any]]:
+    """Yields each fact's tokens for every candidate, or none if one cannot be scored, as they are ranked by place."""
+    texts, max_tokens = [text for fact in facts for text in filled_prompts(fact)], model.max_tokens
     if is_masked:
-        start = fact["prompt"].index("<mask>")
-        spans = [[(start, start + len(candidate))] for candidate in fact["candidates"]]
-        aligned = align(model.tokenizer, filled_prompts(fact), spans)
-        filled = [Filled(tuple(each.ids), tuple(each.subwords[0])) for each in aligned]
-        has_tokens = all(each.subwords for each in filled)
-        return filled if _can_score(model, [each.ids for each in filled], has_tokens, notes) else []
-    sentences = [each.ids for each in encode(model.tokenizer, filled_prompts(fact), model.start_ids)]
-    return sentences if _can_score(model, sentences, all(len(ids) > 1 for ids in sentences), notes) else []
+        starts = [(fact["prompt"].index("<mask>"), own) for fact in facts for own in fact["candidates"]]
+        aligned = iter(align(model.tokenizer, texts, [[(start, start + len(own))] for start, own in starts]))
+        for fact in facts:
+            filled = [
+                Filled(tuple(own.ids), tuple(own.subwords[0])) for own in islice(aligned, len(fact["candidates"]))
+            ]
+            has_tokens = all(own.subwords for own in filled)
+            yield filled if _can_score([own.ids for own in filled], max_tokens, has_tokens, notes) else []
+    else:
+        encoded = iter(encode(model.tokenizer, texts, model.start_ids))
+        for fact in facts:
+            sentences = [own.ids for own in islice(encoded, len(fact["candidates"]))]
+            yield sentences if _can_score(sentences, max_tokens, all(len(ids) > 1 for ids in sentences), notes) else []
 
 
-def _can_score(model: LoadedModel, sentences: list[Ids], has_tokens: bool, notes: Notes) -> bool:
-    if max(map(len, sentences)) > model.max_tokens:
+def _can_score(sentences: list[Ids], max_tokens: int, has_tokens: bool, notes: Notes) -> bool:
+    if max(map(len, sentences)) > max_tokens:
         notes.leave_out("fact longer than the model's context")
         return False
     if not has_tokens:

@@ -1,39 +1,89 @@
-"""Length-sorted batches on a token budget."""
+"""Running a model on length-sorted batches within a budget of tokens, and bringing their results to the host."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
-from typing import TypeVar
+from itertools import accumulate, chain
+from typing import Generic, TypeVar
 
+import numpy as np
 import torch
 
 from glottoscope.errors import GlottoscopeError
+from glottoscope.models.gpus import is_out_of_memory
 from glottoscope.models.loading import LoadedModel
 from glottoscope.progress import progress
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
+CPU_BUDGET, GPU_BUDGET = 1024, 16_384  # padded tokens in a batch
+_CPU_PADDING = 128  # tokens that cost a CPU as much as one more batch does
 
 
 def default_budget(model: LoadedModel) -> int:
-    """Returns the padded tokens that a batch may have. A CPU gains nothing from more than fits its caches."""
-    return 1024 if model.device.type == "cpu" else 16_384
+    """Returns the padded tokens that a batch may have."""
+    return CPU_BUDGET if model.is_on_cpu else GPU_BUDGET
+
+
+class Download(Generic[T]):
+    """Tensors that are on their way to the host, and the function that makes a result of them there.
+
+    A CUDA device works through a queue. The copies join that queue, so the host need not wait for them until it wants
+    the result.
+    """
+
+    def __init__(self, values: Sequence[torch.Tensor], then: Callable[..., T]) -> None:
+        # A sum is finite only if all its terms are.
+        sent = [*values, *(own.sum(dtype=torch.float32) for own in values)]
+        copies = [own.to("cpu", non_blocking=not own.is_mps) for own in sent]
+        self._values, self._sums, self._then = copies[: len(values)], copies[len(values) :], then
+        self._events = [torch.cuda.current_stream(own.device).record_event() for own in values if own.is_cuda]
+
+    def wait(self) -> T:
+        """Returns the result. It raises if any value is NaN or infinite."""
+        for event in self._events:
+            event.synchronize()
+        for total in self._sums:
+            require_finite(total)
+        return self._then(*self._values)
+
+
+def run_ahead(
+    lengths: Sequence[int],
+    forward: Callable[[list[int]], Download[T]],
+    budget: int,
+    label: str,
+    most_items: int | None = None,
+) -> Iterator[tuple[list[int], T]]:
+    """Does what `run_batches` does, but yields each batch only once the next is in the device's queue.
+
+    So the device works while the caller uses or saves a result. `forward` should make all its copies to the device
+    before it runs the model, since each one waits for the queue to empty.
+    """
+    earlier = None
+    for started in run_batches(lengths, forward, budget, label, most_items):
+        if earlier:
+            yield earlier[0], earlier[1].wait()
+        earlier = started
+    if earlier:
+        yield earlier[0], earlier[1].wait()
 
 
 def run_batches(
-    lengths: Sequence[int], forward: Callable[[list[int]], T], budget: int, label: str
+    lengths: Sequence[int], forward: Callable[[list[int]], T], budget: int, label: str, most_items: int | None = None
 ) -> Iterator[tuple[list[int], T]]:
     """Calls `forward` on lists of item indices, longest items first, and yields (indices, result).
 
     A batch's size times its longest length stays within `budget`, except for a batch of one. When memory runs
-    out, the batch is halved and tried again, so `forward` must have no side effects.
+    out, the batch is halved and tried again, so `forward` must have no side effects. The batches that follow one do
+    not depend on those before it, so a pass that is resumed after any batch makes the same ones.
     """
     order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
     start = 0
     with progress(label, sum(lengths), "tokens") as bar:
         while start < len(order):
             longest = max(lengths[order[start]], 1)
-            batch = _without_much_padding(order[start : start + max(1, budget // longest)], lengths, budget)
+            size = max(1, min(budget // longest, most_items or budget))
+            batch = _without_much_padding(order[start : start + size], lengths, budget)
             try:
                 with torch.inference_mode():
                     result = forward(batch)
@@ -56,22 +106,18 @@ def run_batches(
 def _without_much_padding(batch: list[int], lengths: Sequence[int], budget: int) -> list[int]:
     """Cuts the batch where its padding would cost more than starting another."""
     padding = accumulate(lengths[batch[0]] - lengths[index] for index in batch)
-    return batch[: next((at for at, total in enumerate(padding) if total > budget / 16), None)]
-
-
-def is_out_of_memory(error: BaseException) -> bool:
-    # Only CUDA has an exception of its own for this; MPS and the CPU raise a plain RuntimeError.
-    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
-        phrase in str(error) for phrase in ("out of memory", "can't allocate memory")
-    )
+    most = budget / 16 if budget > GPU_BUDGET / 4 else min(budget / 16, _CPU_PADDING)
+    return batch[: next((at for at, total in enumerate(padding) if total > most), None)]
 
 
 def pad_right(model: LoadedModel, sequences: Sequence[Sequence[int]]) -> dict[str, torch.Tensor]:
     """Returns `input_ids` and `attention_mask` on the model's device. Padding on the right moves no position."""
-    width = max(map(len, sequences))
-    ids = torch.tensor([[*ids, *[model.pad_id] * (width - len(ids))] for ids in sequences])
-    mask = torch.arange(width) < torch.tensor([len(ids) for ids in sequences])[:, None]
-    return {"input_ids": ids.to(model.device), "attention_mask": mask.long().to(model.device)}
+    lengths = np.array([len(ids) for ids in sequences])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.full(mask.shape, model.pad_id, np.int64)
+    ids[mask] = np.fromiter(chain.from_iterable(sequences), np.int64)
+    inputs = {"input_ids": ids, "attention_mask": mask.astype(np.int64)}
+    return {name: torch.from_numpy(values).to(model.device) for name, values in inputs.items()}
 
 
 def require_finite(values: torch.Tensor) -> torch.Tensor:

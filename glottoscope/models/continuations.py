@@ -1,17 +1,15 @@
 """The log-probability of a continuation after a context, with what several of them share computed once."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from transformers.modeling_outputs import BaseModelOutput
 
-from glottoscope.models.batching import pad_right, run_batches
+from glottoscope.models.batching import Download, pad_right, run_ahead
 from glottoscope.models.head import log_probabilities
 from glottoscope.models.loading import LoadedModel
 
@@ -90,7 +88,7 @@ def score_continuations(
     n_scored: dict[Ids, dict[Ids, int]] = defaultdict(dict)  # source -> sentence -> how many of its last tokens
     for own in asked:
         n_scored[own.source][own.sentence] = max(len(own.ids), n_scored[own.source].get(own.sentence, 0))
-    max_logits = _CPU_LOGITS if model.device.type == "cpu" else _GPU_LOGITS
+    max_logits = _CPU_LOGITS if model.is_on_cpu else _GPU_LOGITS
     budget = min(budget, max_logits // model.config.vocab_size)
     if model.is_encoder_decoder:
         scores = _after_sources(model, n_scored, budget)
@@ -105,11 +103,7 @@ def _in_tries(model: LoadedModel, n_scored: Mapping[Ids, int], budget: int) -> S
     packed = list(pack([sentence for sentence in distinct if len(sentence) <= reach], budget))
     alone = _unbranched(sentence for sentence in distinct if len(sentence) > reach)
     scores = _score(model, alone, n_scored, budget, is_packed=False)
-    # Tries are few and vary much in size: only those within 15% of each other are worth padding to one batch.
-    packed.sort(key=lambda trie: len(trie.tokens))
-    for _, alike in groupby(packed, lambda trie: int(math.log(len(trie.tokens), 1.15))):
-        scores |= _score(model, list(alike), n_scored, budget, is_packed=True)
-    return scores
+    return scores | _score(model, packed, n_scored, budget, is_packed=True)
 
 
 def _after_sources(model: LoadedModel, n_scored: Mapping[Ids, Mapping[Ids, int]], budget: int) -> dict[Ids, Scores]:
@@ -117,26 +111,25 @@ def _after_sources(model: LoadedModel, n_scored: Mapping[Ids, Mapping[Ids, int]]
     sources = sorted(n_scored)
     rows = [_unbranched(sorted(n_scored[source])) for source in sources]
 
-    def forward(batch: list[int]) -> list[tuple[Ids, Scores]]:
+    def forward(batch: list[int]) -> Download[list[Scores]]:
         read = pad_right(model, [sources[index] for index in batch])
-        states = model.network.get_encoder()(**read).last_hidden_state
         members = [(at, sources[index], trie) for at, index in enumerate(batch) for trie in rows[index]]
-        places = [at for at, *_ in members]
+        places = torch.tensor([at for at, *_ in members], device=model.device)
+        states = model.network.get_encoder()(**read).last_hidden_state
         inputs = {
-            "encoder_outputs": BaseModelOutput(last_hidden_state=states[places]),
+            "encoder_outputs": BaseModelOutput(last_hidden_state=states[places.to(states.device)]),
             "attention_mask": read["attention_mask"][places],
             "decoder_input_ids": pad_right(model, [trie.tokens for *_, trie in members])["input_ids"],
         }
-        found = _read_off(model, inputs, [(trie, n_scored[source]) for _, source, trie in members])
-        return [(source, own) for (_, source, _), own in zip(members, found, strict=True)]
+        return _read_off(model, inputs, [(trie, n_scored[source]) for _, source, trie in members])
 
     sizes = [
         len(source) + len(own) * max(len(trie.tokens) for trie in own)
         for source, own in zip(sources, rows, strict=True)
     ]
     scores: dict[Ids, Scores] = defaultdict(dict)
-    for _, part in run_batches(sizes, forward, budget, "Candidates"):
-        for source, own in part:
+    for batch, part in run_ahead(sizes, forward, budget, "Candidates"):
+        for source, own in zip((sources[index] for index in batch for _ in rows[index]), part, strict=True):
             scores[source] |= own
     return scores
 
@@ -179,21 +172,21 @@ def _unbranched(sentences: Iterable[Ids]) -> list[Trie]:
 def _score(model: LoadedModel, tries: list[Trie], n_scored: Mapping[Ids, int], budget: int, is_packed: bool) -> Scores:
     """Returns the log-probabilities of each sentence's last `n_scored` tokens."""
 
-    def forward(batch: list[int]) -> list[Scores]:
+    def forward(batch: list[int]) -> Download[list[Scores]]:
         members = [tries[index] for index in batch]
         inputs = pad_right(model, [trie.tokens for trie in members])
         if is_packed:
             inputs |= _ancestry(model, members)
         return _read_off(model, inputs, [(trie, n_scored) for trie in members])
 
-    batches = run_batches([len(trie.tokens) for trie in tries], forward, budget, "Candidates")
+    batches = run_ahead([len(trie.tokens) for trie in tries], forward, budget, "Candidates")
     return {sentence: values for _, part in batches for own in part for sentence, values in own.items()}
 
 
 def _read_off(
     model: LoadedModel, inputs: dict[str, Any], rows: Sequence[tuple[Trie, Mapping[Ids, int]]]
-) -> list[Scores]:
-    """Runs a batch. Each row has its trie, and how many of each sentence's last tokens to score."""
+) -> Download[list[Scores]]:
+    """Starts a batch. Each row has its trie, and how many of each sentence's last tokens to score."""
     paths = [
         (row, sentence, path[-n_scored[sentence] :])
         for row, (trie, n_scored) in enumerate(rows)
@@ -204,12 +197,15 @@ def _read_off(
         for row, sentence, path in paths
         for node, token in zip(path, sentence[-len(path) :], strict=True)
     ]
-    values = log_probabilities(model, {**inputs, "use_cache": False}, queries)
-    parts = np.split(values, np.cumsum([len(path) for *_, path in paths])[:-1])
-    scores: list[Scores] = [{} for _ in rows]
-    for (row, sentence, _), part in zip(paths, parts, strict=True):
-        scores[row][sentence] = part
-    return scores
+
+    def by_sentence(values: torch.Tensor) -> list[Scores]:
+        parts = np.split(values.double().numpy(), np.cumsum([len(path) for *_, path in paths])[:-1])
+        scores: list[Scores] = [{} for _ in rows]
+        for (row, sentence, _), part in zip(paths, parts, strict=True):
+            scores[row][sentence] = part
+        return scores
+
+    return Download([log_probabilities(model, {**inputs, "use_cache": False}, queries)], by_sentence)
 
 
 def _ancestry(model: LoadedModel, tries: list[Trie]) -> dict[str, torch.Tensor]:

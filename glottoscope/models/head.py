@@ -6,23 +6,24 @@ from typing import Any
 import numpy as np
 import torch
 
-from glottoscope.models.batching import require_finite
 from glottoscope.models.loading import LoadedModel
 
-_NORMALISED_AT_ONCE = 32  # positions; a float32 copy of all logits would be the largest tensor
+# Positions that are normalised at once. A float32 copy of all logits would be the largest tensor.
+_CPU_POSITIONS, _GPU_POSITIONS = 32, 512
 
 
 def log_probabilities(
     model: LoadedModel, inputs: dict[str, Any], queries: Iterable[tuple[int, int, int]]
-) -> np.ndarray:
+) -> torch.Tensor:
     """Returns, for each (row of the batch, position, token), the token's log-probability after that position.
 
     The whole network runs, with whatever it does to its logits (Gemma 2's soft-capping, Cohere's scale).
-    A hook hands the vocabulary projection only the positions that are asked about.
+    A hook hands the vocabulary projection only the positions that are asked about. The result is on the device.
     """
-    rows, positions, tokens = torch.tensor(list(queries)).T
+    rows, positions, tokens = np.array(list(queries)).T
     width = inputs["decoder_input_ids" if model.is_encoder_decoder else "input_ids"].shape[1]
-    wanted, slots = (rows * width + positions).unique(return_inverse=True)
+    wanted, slots = np.unique(rows * width + positions, return_inverse=True)
+    wanted, slots, tokens = (torch.from_numpy(own).to(model.device) for own in (wanted, slots, tokens))
     is_selected = False
 
     def select(_module: torch.nn.Module, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
@@ -35,6 +36,7 @@ def log_probabilities(
         logits = model.network(**inputs).logits.flatten(0, 1)
     if not is_selected:  # MobileBERT multiplies by the projection's weights without calling it.
         logits = logits[wanted.to(logits.device)]
-    totals = torch.cat([part.float().logsumexp(dim=1) for part in logits.split(_NORMALISED_AT_ONCE)])
+    parts = logits.split(_CPU_POSITIONS if model.is_on_cpu else _GPU_POSITIONS)
+    totals = torch.cat([part.float().logsumexp(dim=1) for part in parts])
     slots, tokens = slots.to(logits.device), tokens.to(logits.device)
-    return require_finite(logits[slots, tokens].float() - totals[slots]).cpu().numpy().astype(np.float64)
+    return logits[slots, tokens].float() - totals[slots]

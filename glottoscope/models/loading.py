@@ -1,11 +1,12 @@
 """From a hub id or a folder to a network on the best device."""
 
 import logging
+import re
 import sys
 from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any
 
 import torch
@@ -17,6 +18,7 @@ from glottoscope.models.adapters import adapter_weights, apply_adapter, trained_
 from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.cpu_kernel import use_onednn
 from glottoscope.models.devices import LOADED
+from glottoscope.models.gpus import CONTEXT_BYTES, explaining_memory, free_bytes, has_bfloat16
 from glottoscope.models.kinds import Head, auto_class, reading_layers, without_weights
 from glottoscope.models.quantization import stays_quantized, unquantized
 from glottoscope.models.start_token import start_ids
@@ -25,6 +27,7 @@ from glottoscope.models.tokenizer_files import read_tokenizer
 logger = logging.getLogger(__name__)
 
 _NO_LIMIT = 1_000_000_000
+_COMMIT = re.compile("[0-9a-f]{40}")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,11 @@ class LoadedModel:
         # Offloaded weights rest on the meta device. accelerate's hooks know where they run.
         places = (getattr(getattr(part, "_hf_hook", None), "execution_device", None) for part in self.network.modules())
         return next((torch.device(place) for place in places if place is not None), device)
+
+    @property
+    def is_on_cpu(self) -> bool:
+        """Whether work is sized for a CPU. Other devices need more at once to be kept busy."""
+        return self.device.type == "cpu"
 
     @property
     def is_encoder_decoder(self) -> bool:
@@ -85,9 +93,10 @@ def best_device() -> str:
 
 
 def actual_dtype(setting: str) -> str:
+    """Returns the precision that a study's `dtype` means here. It is never float16, which overflows in some models."""
     if setting != "auto":
         return setting
-    return "float32" if best_device() == "cpu" else "bfloat16"
+    return "bfloat16" if best_device() != "cpu" and has_bfloat16() else "float32"
 
 
 def load_config(checkpoint: Checkpoint) -> Any:
@@ -98,7 +107,16 @@ def load_config(checkpoint: Checkpoint) -> Any:
 
 
 def load_tokenizer(checkpoint: Checkpoint, as_rebuilt: bool = False) -> Any:
-    return read_tokenizer(checkpoint, load_config(checkpoint), as_rebuilt)
+    """Loads the tokenizer. That of a hub commit cannot change, so the latest is kept: reading it can take seconds."""
+    parts = [own for own in (checkpoint.files, checkpoint.adapter, checkpoint.tokenizer) if own]
+    if as_rebuilt or not all(_COMMIT.fullmatch(own.revision or "") for own in parts):
+        return read_tokenizer(checkpoint, load_config(checkpoint), as_rebuilt)
+    return _pinned_tokenizer(replace(checkpoint, dtype="auto", untrained_seed=None, gpus=()))
+
+
+@lru_cache(maxsize=1)
+def _pinned_tokenizer(checkpoint: Checkpoint) -> Any:
+    return read_tokenizer(checkpoint, load_config(checkpoint))
 
 
 def load_outline(checkpoint: Checkpoint) -> LoadedModel:
@@ -106,7 +124,7 @@ def load_outline(checkpoint: Checkpoint) -> LoadedModel:
     transformers.logging.set_verbosity_error()
     config = load_config(checkpoint)
     network = without_weights(auto_class(config), deepcopy(config), checkpoint.trust_remote_code)
-    return LoadedModel(network, read_tokenizer(checkpoint, config), config)
+    return LoadedModel(network, load_tokenizer(checkpoint), config)
 
 
 def load_model(checkpoint: Checkpoint, head: Head = "base", eager: bool = False) -> LoadedModel:
@@ -115,30 +133,41 @@ def load_model(checkpoint: Checkpoint, head: Head = "base", eager: bool = False)
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
     device, config = best_device(), load_config(checkpoint)
-    tokenizer = read_tokenizer(checkpoint, config)
+    tokenizer, name = load_tokenizer(checkpoint), (checkpoint.adapter or checkpoint.files).location
+    gpus = checkpoint.gpus or tuple(range(torch.cuda.device_count()))
+    if checkpoint.dtype == "bfloat16" and not has_bfloat16():
+        logger.warning("A GPU here has no bfloat16 instructions. `dtype: float32` is faster on it, if %s fits.", name)
     # SDPA skips Gemma 2's soft-capping, and so computes another model.
     is_capped = getattr(config.get_text_config(), "attn_logit_softcapping", None) is not None
     settings = {
         "dtype": getattr(torch, actual_dtype(checkpoint.dtype)),
         "attn_implementation": "eager" if eager or is_capped else None,
-        **(_placement(checkpoint.gpus) if device == "cuda" else {}),
+        **(_placement(gpus) if device == "cuda" else {}),
     }
     try:
         load = _saved_network if checkpoint.untrained_seed is None else _untrained_network
-        network = load(checkpoint, deepcopy(config), head, settings)
+        with explaining_memory(f"loading {name} in {actual_dtype(checkpoint.dtype)}", gpus):
+            network = load(checkpoint, deepcopy(config), head, settings)
+            network = reading_layers(network) if head == "base" else network
+            network = network.to(device) if device == "mps" else network
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         raise GlottoscopeError(f"Could not load the model {checkpoint.location}: {error}") from error
-    if head == "base":
-        network = reading_layers(network)
-    if device == "mps":
-        network = network.to(device)
-    if device == "cpu":
-        use_onednn(network)
-    network.name_or_path = (checkpoint.adapter or checkpoint.files).location
+    network.name_or_path = name
     LOADED[network] = checkpoint.gpus
-    model = LoadedModel(network.eval().requires_grad_(False), tokenizer, config)
+    model = LoadedModel(ready_to_run(network, device), tokenizer, config)
     logger.info("Loaded %s on %s in %s", network.name_or_path, model.device, network.dtype)
     return model
+
+
+def ready_to_run(network: Any, device: str) -> Any:
+    """Sets the network up for inference, and chooses the kernels for the kind of device that it is on."""
+    if device == "cpu":
+        use_onednn(network)
+    if device == "cuda":
+        # cuDNN's attention builds a plan for each new shape of batch, and is reported to corrupt decoding
+        # (pytorch#193893). The setting is the process's, and `glottoscope.run` never loads a model in its caller's.
+        torch.backends.cuda.enable_cudnn_sdp(False)
+    return network.eval().requires_grad_(False)
 
 
 def _saved_network(checkpoint: Checkpoint, config: Any, head: Head, settings: dict[str, Any]) -> Any:
@@ -194,10 +223,12 @@ def _untrained_network(checkpoint: Checkpoint, config: Any, head: Head, settings
 
 def _placement(gpus: tuple[int, ...]) -> dict[str, Any]:
     """Returns the options that put the model on one GPU, or have accelerate spread its layers over several."""
-    gpus = gpus or tuple(range(torch.cuda.device_count()))
     if len(gpus) == 1:
         return {"device_map": {"": gpus[0]}}
-    return {"device_map": "auto", "max_memory": {gpu: torch.cuda.mem_get_info(gpu)[0] for gpu in gpus}}
+    return {
+        "device_map": "auto",
+        "max_memory": {gpu: max(0, free - CONTEXT_BYTES) for gpu, free in free_bytes(gpus).items()},
+    }
 
 
 def _options(checkpoint: Checkpoint) -> dict[str, Any]:

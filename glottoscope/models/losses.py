@@ -4,15 +4,18 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 
-from glottoscope.models.batching import pad_right, require_finite
+from glottoscope.models.batching import pad_right
 from glottoscope.models.loading import LoadedModel
 from glottoscope.models.tokens import Encoded
 
 T = TypeVar("T")
+# Whether a network's logits are just what its head gives. Finding out waits for the device, so it is done once.
+_HAS_PLAIN_LOGITS: WeakKeyDictionary[torch.nn.Module, bool] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -31,11 +34,13 @@ def without_logits(model: LoadedModel) -> Iterator[list[torch.Tensor]]:
         yield states
 
 
-def with_bits(model: LoadedModel, texts: Sequence[Encoded], run: Callable[[], T]) -> tuple[T, np.ndarray]:
-    """Returns the result of `run`, a forward pass over the texts, and the bits of each text's own subwords.
+def with_losses(model: LoadedModel, texts: Sequence[Encoded], run: Callable[[], T]) -> tuple[T, torch.Tensor]:
+    """Returns the result of `run`, a forward pass over the texts, and the loss of each of their own subwords.
 
-    The logits are worked out afterwards, for a few positions at a time.
+    The losses are in nats, and on the device. The logits are worked out afterwards, for a few positions at a time.
     """
+    places = np.array([(row, at - 1, text.ids[at]) for row, text in enumerate(texts) for at in text.own])
+    scored, one_token = torch.from_numpy(places).to(model.device), pad_right(model, [texts[0].ids[:1]])
     head, logits = model.network.get_output_embeddings(), []
     with (
         without_logits(model) as states,
@@ -47,14 +52,19 @@ def with_bits(model: LoadedModel, texts: Sequence[Encoded], run: Callable[[], T]
     def through_the_model(part: torch.Tensor) -> torch.Tensor:
         """Projects the states with all that the model does to its logits, such as Gemma 2's soft-capping."""
         with head.register_forward_pre_hook(lambda _module, arguments: (part, *arguments[1:])):
-            return model.network(**pad_right(model, [texts[0].ids[:1]]), use_cache=False).logits
+            return model.network(**one_token, use_cache=False).logits
 
-    projected, final = (own.float().cpu() for own in logits)
-    project = head if torch.equal(projected, final) else through_the_model
-    scored = torch.tensor([(row, at - 1, text.ids[at]) for row, text in enumerate(texts) for at in text.own])
-    losses = []
-    for rows, positions, tokens in (part.T for part in scored.split(128 if model.device.type == "cpu" else 1024)):
+    if model.network not in _HAS_PLAIN_LOGITS:
+        _HAS_PLAIN_LOGITS[model.network] = torch.equal(*(own.float().cpu() for own in logits))
+    project, losses = head if _HAS_PLAIN_LOGITS[model.network] else through_the_model, []
+    for part in scored.to(states[0].device).split(128 if model.is_on_cpu else 1024):
+        rows, positions, tokens = part.T
         own = project(states[0][rows, positions][None])[0].float()
-        losses.append(torch.nn.functional.cross_entropy(own, tokens.to(own.device), reduction="none").cpu())
-    nats = require_finite(torch.cat(losses)).double().numpy()
-    return result, np.bincount(scored[:, 0].numpy(), nats, len(texts)) / math.log(2)
+        losses.append(torch.nn.functional.cross_entropy(own, tokens.to(own.device), reduction="none"))
+    return result, torch.cat(losses)
+
+
+def bits_by_text(texts: Sequence[Encoded], losses: np.ndarray) -> np.ndarray:
+    """Sums the losses that `with_losses` gives for these texts."""
+    rows = np.repeat(np.arange(len(texts)), [len(text.own) for text in texts])
+    return np.bincount(rows, losses, len(texts)) / math.log(2)

@@ -21,12 +21,17 @@ _PIECES = ("a", "The", "iPhone", "I'M", "it's", "1234567", "3.50", "१२३", 
 _PER_TEXT = 50
 
 
-def follow_tokenizer_json(tokenizer: Any, files: Files) -> None:
-    from tokenizers import Tokenizer
+def is_rebuilt(tokenizer: Any) -> bool:
+    """Says whether transformers made the tokenizer from its class. Any other is the same with `as_rebuilt`."""
     from transformers import PreTrainedTokenizerFast
 
-    is_rebuilt = tokenizer.is_fast and type(tokenizer) is not PreTrainedTokenizerFast
-    if not is_rebuilt or not (path := find_file(files, "tokenizer.json")):
+    return tokenizer.is_fast and type(tokenizer) is not PreTrainedTokenizerFast
+
+
+def follow_tokenizer_json(tokenizer: Any, files: Files) -> None:
+    from tokenizers import Tokenizer
+
+    if not is_rebuilt(tokenizer) or not (path := find_file(files, "tokenizer.json")):
         return
     try:
         saved = Tokenizer.from_file(str(path))

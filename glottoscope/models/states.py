@@ -1,11 +1,12 @@
 """Hidden states, pooled on the device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 
-from glottoscope.models.batching import pad_right, require_finite
+from glottoscope.models.batching import Download, pad_right
 from glottoscope.models.kinds import SHIFTED_STATES
 from glottoscope.models.loading import LoadedModel
 
@@ -20,6 +21,14 @@ def states_by_layer(model: LoadedModel, ids: torch.Tensor, outputs: Any) -> Sequ
     return states
 
 
+def membership(groups: Sequence[Sequence[Sequence[int]]], width: int) -> np.ndarray:
+    """Returns float32 (sequences, groups, positions), with 1 where the position belongs to the group."""
+    members = np.zeros((len(groups), max(map(len, groups)), width), np.float32)
+    places = [(row, slot, at) for row, own in enumerate(groups) for slot, group in enumerate(own) for at in group]
+    members[tuple(np.array(places).T)] = 1
+    return members
+
+
 def pooled_states(
     model: LoadedModel, sequences: Sequence[Sequence[int]], groups: Sequence[Sequence[Sequence[int]]]
 ) -> torch.Tensor:
@@ -28,17 +37,32 @@ def pooled_states(
     `groups[i]` lists groups of positions in `sequences[i]`. The result is on the CPU, shaped (layers + 1, all
     groups in order, width). Layer 0 is the embeddings and the last layer is after the final norm.
     """
-    weights = torch.zeros(len(sequences), max(map(len, groups)), max(map(len, sequences)))
-    for row, row_groups in enumerate(groups):
-        for slot, positions in enumerate(row_groups):
-            weights[row, slot, list(positions)] = 1 / len(positions)
-    return weighted_states(model, sequences, weights)[:, weights.any(dim=2)]
+    return start_pooling(model, sequences, groups, torch.float32).wait()
 
 
-def weighted_states(model: LoadedModel, sequences: Sequence[Sequence[int]], weights: torch.Tensor) -> torch.Tensor:
-    """Sums states by weights (sequences, sums, positions) into float32 (layers + 1, sequences, sums, width)."""
-    inputs, weights = pad_right(model, sequences), weights.to(model.device)
+def start_pooling(
+    model: LoadedModel,
+    sequences: Sequence[Sequence[int]],
+    groups: Sequence[Sequence[Sequence[int]]],
+    dtype: torch.dtype,
+) -> Download[torch.Tensor]:
+    """Starts on `pooled_states`. Only the groups' means leave the device, and they do so in `dtype`."""
+    members = membership(groups, max(map(len, sequences)))
+    sizes = members.sum(axis=2, keepdims=True)
+    used = torch.from_numpy(np.flatnonzero(sizes)).to(model.device)
+    layers = weighted_states(model, sequences, members / sizes.clip(min=1))
+    return Download([torch.stack([means.flatten(0, 1)[used].to(dtype) for means in layers])], lambda means: means)
+
+
+def weighted_states(
+    model: LoadedModel, sequences: Sequence[Sequence[int]], weights: np.ndarray
+) -> Iterator[torch.Tensor]:
+    """Runs the model, and returns each layer's states summed by `weights`, which are (sequences, sums, positions).
+
+    The sums are float32 (sequences, sums, width) on the device, and each layer's are made only when they are asked for.
+    """
+    device = model.device
+    inputs, shares = pad_right(model, sequences), torch.from_numpy(weights).to(device)
     outputs = model.network(**inputs, output_hidden_states=True, use_cache=False)
     states = states_by_layer(model, inputs["input_ids"], outputs)
-    pooled = [torch.bmm(weights, state.to(model.device, torch.float32)) for state in states]
-    return require_finite(torch.stack(pooled)).cpu()
+    return (torch.bmm(shares, state.to(device, torch.float32)) for state in states)

@@ -9,10 +9,10 @@ import pyarrow as pa
 import torch
 
 from glottoscope.models.alignment import align
-from glottoscope.models.batching import default_budget, run_batches
+from glottoscope.models.batching import Download, default_budget, run_ahead
 from glottoscope.models.loading import LoadedModel
 from glottoscope.models.source_languages import needs_language
-from glottoscope.models.states import pooled_states
+from glottoscope.models.states import start_pooling
 from glottoscope.notes import Notes
 
 _TOKENISED_AT_ONCE = 1000
@@ -54,12 +54,13 @@ def tokenize_rows(model: LoadedModel, rows: pa.Table, notes: Notes) -> list[Sent
 def word_features(
     model: LoadedModel, sentences: list[Sentence], budget: int | None = None
 ) -> Iterator[tuple[list[int], torch.Tensor]]:
-    """Yields rows and their float32 features, shaped (layers + 1, len(rows), width)."""
+    """Yields rows and their features on the host, in the model's dtype and shaped (layers + 1, len(rows), width)."""
 
-    def forward(batch: list[int]) -> torch.Tensor:
+    def forward(batch: list[int]) -> Download[torch.Tensor]:
         members = [sentences[index] for index in batch]
-        return pooled_states(model, [each.ids.tolist() for each in members], [each.subwords for each in members])
+        sequences, words = [each.ids.tolist() for each in members], [each.subwords for each in members]
+        return start_pooling(model, sequences, words, model.network.dtype)
 
     lengths = [len(sentence.ids) for sentence in sentences]
-    for batch, features in run_batches(lengths, forward, budget or default_budget(model), "Probe features"):
+    for batch, features in run_ahead(lengths, forward, budget or default_budget(model), "Probe features"):
         yield [row for index in batch for row in sentences[index].rows], features

@@ -1,8 +1,10 @@
 """Features on disk: those of a large model do not fit in memory."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import IO
 
+import numpy as np
 import torch
 
 
@@ -19,10 +21,12 @@ class Spill:
     def write(self, rows: Sequence[int], features: torch.Tensor) -> None:
         """`features` is on the CPU, shaped (layers, len(rows), width)."""
         self.n_layers, _, self.width = features.shape
+        # Rows that follow one another, as a sentence's words do, are written at once.
+        runs = list(pairwise([0, *(np.flatnonzero(np.diff(rows) != 1) + 1).tolist(), len(rows)]))
         for layer, vectors in enumerate(features.to(self._dtype).contiguous().view(torch.uint8).numpy()):
-            for row, vector in zip(rows, vectors, strict=True):
-                self._seek(layer, row)
-                self._file.write(vector.data)
+            for start, stop in runs:
+                self._seek(layer, rows[start])
+                self._file.write(vectors[start:stop].data)
 
     def read(self, layer: int, rows: range) -> torch.Tensor:
         """Returns the rows' features in float32, shaped (len(rows), width)."""

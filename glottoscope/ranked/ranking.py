@@ -14,6 +14,7 @@ from glottoscope.ranked.schemas import CHOICE_RANKINGS
 from glottoscope.ranked.tokens import Question, choice_tokens
 
 QUESTIONS_AT_ONCE = 1024
+_GPU_QUESTIONS_AT_ONCE = 4096  # enough to fill several of its batches
 
 
 def rank_choices(model: LoadedModel, questions: pa.Table, budget: int | None = None) -> Iterator[pa.Table]:
@@ -22,7 +23,7 @@ def rank_choices(model: LoadedModel, questions: pa.Table, budget: int | None = N
     A score is the summed natural log-probability of the tokens that `choice_tokens` gives a choice. Choices with the
     same tokens tie exactly, and a tie for first place is wrong. `budget` is in tokens a batch.
     """
-    for part in _in_parts(questions):
+    for part in _in_parts(questions, QUESTIONS_AT_ONCE if model.is_on_cpu else _GPU_QUESTIONS_AT_ONCE):
         tokens = choice_tokens(model, part)
         scores = score_continuations(model, chain.from_iterable(tokens), budget or default_budget(model))
         rows = [_ranked(question, [scores[one] for one in own]) for question, own in zip(part, tokens, strict=True)]
@@ -32,7 +33,7 @@ def rank_choices(model: LoadedModel, questions: pa.Table, budget: int | None = N
 def scorable_questions(model: LoadedModel, questions: pa.Table, notes: Notes) -> pa.Table:
     """Returns the questions whose choices can all be scored, and counts the others. It needs no weights."""
     max_tokens, is_kept = model.max_tokens, []
-    for part in _in_parts(questions):
+    for part in _in_parts(questions, QUESTIONS_AT_ONCE):
         for choices in choice_tokens(model, part):
             if reason := _why_not(choices, max_tokens):
                 notes.leave_out(reason)
@@ -46,9 +47,8 @@ def _why_not(choices: list[Continuation], max_tokens: int) -> str | None:
     return None if all(own.ids for own in choices) else "question with a choice that has no token to score"
 
 
-def _in_parts(questions: pa.Table) -> Iterator[list[Question]]:
-    starts = range(0, len(questions), QUESTIONS_AT_ONCE)
-    return (questions.slice(start, QUESTIONS_AT_ONCE).to_pylist() for start in starts)
+def _in_parts(questions: pa.Table, size: int) -> Iterator[list[Question]]:
+    return (questions.slice(start, size).to_pylist() for start in range(0, len(questions), size))
 
 
 def _ranked(question: Question, scores: list[float]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import torch
 
 from glottoscope.similarity.schemas import PAIR_SIMILARITIES
 from glottoscope.vectors.layers import layers_of
-from glottoscope.vectors.nearest import Points
+from glottoscope.vectors.nearest import Points, shares
 
 _BLOCK_VALUES = 2**20
 
@@ -43,7 +43,7 @@ def compare_languages(vectors: torch.Tensor, present: torch.Tensor) -> dict[str,
 def _mean_cosines(vectors: torch.Tensor, present: torch.Tensor, origin: torch.Tensor) -> np.ndarray:
     n_languages, n_items, width = vectors.shape
     total, count = np.zeros((2, n_languages, n_languages))
-    step = max(1, _BLOCK_VALUES // (n_languages * width))
+    step = max(1, _BLOCK_VALUES * (1 if vectors.is_cpu else 32) // (n_languages * width))
     for start in range(0, n_items, step):
         block = vectors[:, start : start + step] - origin
         norms = block.norm(dim=2)
@@ -56,7 +56,8 @@ def _mean_cosines(vectors: torch.Tensor, present: torch.Tensor, origin: torch.Te
 
 
 def _retrieval(vectors: torch.Tensor, present: torch.Tensor) -> np.ndarray:
-    shares, points = np.full((len(vectors), len(vectors)), np.nan), Points(vectors, present)
-    for a in range(len(vectors) - 1):
-        shares[a, a + 1 :] = shares[a + 1 :, a] = points.mutually_nearest(a, slice(a + 1, len(vectors)))
-    return shares
+    n_languages, points = len(vectors), Points(vectors, present)
+    counts = present.new_zeros((2, n_languages, n_languages), dtype=torch.long)
+    for a in range(n_languages - 1):
+        counts[:, a, a + 1 :] = points.counts(a, slice(a + 1, n_languages))
+    return shares((counts + counts.mT).cpu().numpy())

@@ -1,12 +1,11 @@
 """Steps that run the model item by item, and so only on the items that no stored result has.
 
-Each row carries a digest of what the model read. New items are saved language by language, as results of their own
-(parts), so a killed pass loses one language. The partition is then put together from all results with the same recipe.
+Each row carries a digest of what the model read. New items are saved as they are done, as results of their own
+(see `parts.py`). The partition is then put together from all results with the same recipe.
 """
 
 import logging
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -14,21 +13,16 @@ from functools import partial
 import pyarrow as pa
 
 from glottoscope.notes import Notes
-from glottoscope.progress import progress
-from glottoscope.row_sets import CHUNK_BYTES, in_chunks, split_by
 from glottoscope.steps.declaration import Estimate, Step
 from glottoscope.steps.estimates import Size, size_of, size_of_rows, weights_to_download
 from glottoscope.steps.growth_declaration import Growth
 from glottoscope.steps.partitions import STORED, Partitions
-from glottoscope.steps.reuse import DIGEST, Source, Wanted
+from glottoscope.steps.parts import Missing, run_in_parts, write_part
+from glottoscope.steps.reuse import Source, Wanted
 from glottoscope.steps.task import Task
 from glottoscope.workspace.checksums import is_intact
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.results import Result, new_path
-from glottoscope.workspace.store import write_parquet
-
-# In a large study, languages with few items each are run and saved several at a time, which spares padding.
-_MANY_ITEMS, _ITEMS_TOGETHER = 4000, 400
 
 
 def _wanted(partitions: Partitions, step: Step, is_forced: bool, notes: Notes) -> Wanted:
@@ -87,8 +81,7 @@ def grow(partitions: Partitions, step: Step, task: Task) -> Iterator[pa.Table]:
         details = wanted.sources[0].result.stamp.details
         task.notes.details |= {name: details[name] for name in ("device", "dtype", "start_token") if name in details}
     task.held.push(partial(_remove_used_parts, wanted.sources))
-    for rows in in_chunks(wanted.rows()):
-        yield from split_by(rows, _growth(step).row_groups_by)
+    yield from wanted.row_groups(_growth(step).row_groups_by)
 
 
 def _run_missing(partitions: Partitions, asked: Step, task: Task, wanted: Wanted) -> None:
@@ -102,40 +95,20 @@ def _run_missing(partitions: Partitions, asked: Step, task: Task, wanted: Wanted
     network = model_pass.load(task, missing.keys())
     notes = Notes(details=network.describe() | {"is_part": True, "is_forced_part": task.is_forced})
 
-    def save(step: Step, tables: list[pa.Table], items: pa.Table) -> None:
-        rows = _growth(step).with_digests(pa.concat_tables(tables).combine_chunks(), items)
-        rows = rows.filter(rows[DIGEST].is_valid()) if rows[DIGEST].null_count else rows
-        path, recipe = new_path(partitions.workspace, step.name), partitions.recipe(step)
-        part = Result(path, write_parquet(path, task.scratch, step.schema, [rows], recipe, notes))
+    def save(step: Step, rows: pa.Table) -> None:
+        path = new_path(partitions.workspace, step.name)
+        part = write_part(
+            path, task.scratch, rows.select(step.schema.names).cast(step.schema), partitions.recipe(step), notes
+        )
         if step is asked:
             wanted.take_from(part)
 
-    with progress(asked.name, max(map(len, missing.values())), "items") as bar:
-        for items in _by_languages(missing, together=len(wanted) > _MANY_ITEMS):
-            waiting = defaultdict(list)
-            for output, table in model_pass.run(task, network, items):
-                waiting[output].append(table)
-                if sum(own.nbytes for own in waiting[output]) >= CHUNK_BYTES:
-                    save(steps[output], waiting.pop(output), items[output])
-            for output, tables in waiting.items():
-                save(steps[output], tables, items[output])
-            bar.update(max(map(len, items.values())))
+    targets = {
+        output: Missing(items, _growth(steps[output]).keys, partial(save, steps[output]))
+        for output, items in missing.items()
+    }
+    run_in_parts(partial(model_pass.run, task, network), targets, network.is_on_cpu, len(wanted), asked.name)
     assert not wanted.waiting, f"{asked.name} gave no rows for {len(wanted.waiting)} items that it called usable"
-
-
-def _by_languages(missing: Mapping[Hashable, pa.Table], together: bool) -> Iterator[dict[Hashable, pa.Table]]:
-    """Yields each output's items a language at a time, or with `together` enough languages to fill batches evenly."""
-    by_language: dict[str, dict[Hashable, pa.Table]] = defaultdict(dict)
-    for output, items in missing.items():
-        for own in split_by(items, ("language",)):
-            by_language[own["language"][0].as_py()][output] = own
-    group = defaultdict(list)
-    for left, language in reversed(list(enumerate(sorted(by_language, reverse=True)))):
-        for output, own in by_language[language].items():
-            group[output].append(own)
-        if not together or not left or max(sum(map(len, own)) for own in group.values()) >= _ITEMS_TOGETHER:
-            yield {output: pa.concat_tables(own) for output, own in group.items()}
-            group.clear()
 
 
 def _remove_used_parts(sources: list[Source], error: type[BaseException] | None, *_: object) -> None:

@@ -31,8 +31,9 @@ class Pass:
     """One way of running the model. Whichever of its steps comes first saves the others' rows too."""
 
     load: Callable[[Task, Collection[Any]], "LoadedModel"]  # for the steps that ask for these outputs
-    # From each output's items to (output, rows). A table holds all the rows of its items, and may have items to spare.
-    run: Callable[[Task, "LoadedModel", Mapping[Any, pa.Table]], Iterable[tuple[Any, pa.Table]]]
+    # `run` gets each output's items, which can be all of the study's, and yields each output's rows a batch at a time.
+    # A table holds all the rows of its items, and may have items to spare.
+    run: Callable[[Task, "LoadedModel", Mapping[Any, pa.Table]], Iterable[Mapping[Any, pa.Table]]]
 
 
 def lone_pass(
@@ -40,7 +41,7 @@ def lone_pass(
 ) -> Pass:
     """Returns a pass that serves one step, whose `run` turns that step's items into its rows."""
     return Pass(
-        lambda task, _: load(task), lambda task, model, items: ((None, rows) for rows in run(task, model, items[None]))
+        lambda task, _: load(task), lambda task, model, items: ({None: rows} for rows in run(task, model, items[None]))
     )
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from glottoscope.row_sets import distinct_rows, in_chunks, look_up
+from glottoscope.row_sets import distinct_rows, in_chunks, look_up, split_by
+from glottoscope.steps.packing import unpacked
 from glottoscope.workspace.results import Result, open_result
 
 DIGEST = "item_digest"
@@ -50,14 +51,21 @@ class Wanted:
         """Returns one item for each group that no result has."""
         return self._items.take(pa.array(sorted(numbers[0] for numbers in self.waiting.values()), pa.int64()))
 
-    def rows(self) -> Iterator[pa.Table]:
+    def row_groups(self, columns: tuple[str, ...]) -> Iterator[pa.Table]:
+        """Yields the stored rows in tables of a bounded size, each with one value of these columns."""
+        for rows in in_chunks(self._rows()):
+            yield from split_by(rows, columns)
+
+    def _rows(self) -> Iterator[pa.Table]:
         """Yields the stored rows under the keys of the items that get them, in an order that no kill changes."""
         keys = self._items.select(self._columns).combine_chunks()
         for source in sorted(self.sources, key=lambda source: source.taken["item"].to_numpy().min()):
             with open_result(source.result) as file:
                 for stored in in_chunks(map(file.read_row_group, range(file.num_row_groups))):
                     pairs = look_up(stored, source.taken, self._columns, "item", "inner")
-                    rows, items = stored.take(pairs["row"]), keys.take(pairs["item"])
+                    is_whole = np.array_equal(pairs["row"], np.arange(len(stored)))
+                    rows = unpacked(stored if is_whole else stored.take(pairs["row"]))
+                    items = keys.take(pairs["item"])
                     yield pa.table(
                         {name: (items if name in self._columns else rows)[name] for name in rows.column_names}
                     )

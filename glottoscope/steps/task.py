@@ -1,5 +1,6 @@
 """What a step's `compute` is given."""
 
+import socket
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -37,11 +38,12 @@ class Task:
     def claim(self, of: Subject, with_weights: bool = True) -> Checkpoint:
         """Waits for a device, holds it until the partition is written, and returns the checkpoint to load on it."""
         from glottoscope.models.devices import claim_devices
+        from glottoscope.models.loading import actual_dtype
 
-        pin = of.pin
-        size = pin.loaded_bytes() if with_weights else 0
-        gpus = self.held.enter_context(claim_devices(of.workspace.root / "locks", size))
-        return replace(pin.checkpoint, gpus=gpus)
+        checkpoint = replace(of.pin.checkpoint, dtype=actual_dtype(of.pin.checkpoint.dtype))
+        size = replace(of.pin, checkpoint=checkpoint).loaded_bytes() if with_weights else 0
+        gpus = self.held.enter_context(claim_devices(size, of.workspace.working_on(f"cpu-{socket.gethostname()}")))
+        return replace(of.pin.checkpoint, gpus=gpus)
 
     def load(self, head: "Head" = "base", eager: bool = False) -> "LoadedModel":
         from glottoscope.models.loading import load_model

@@ -22,7 +22,7 @@ _BYTES_PER_TREE = 150
 def _usable(inputs: Inputs, items: pa.Table, notes: Notes) -> pa.Table:
     from glottoscope.trees.induction import usable_sentences
 
-    return usable_sentences(inputs.outline, items, notes)[0]
+    return usable_sentences(inputs.outline, items, notes)
 
 
 def _induce(_task: Task, model: "LoadedModel", items: pa.Table) -> Iterator[pa.Table]:

@@ -10,10 +10,10 @@ import torch
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.alignment import Aligned
-from glottoscope.models.batching import pad_right, require_finite
+from glottoscope.models.batching import Download, pad_right
 from glottoscope.models.blocks import blocks
 from glottoscope.models.loading import LoadedModel
-from glottoscope.models.states import states_by_layer
+from glottoscope.models.states import membership, states_by_layer
 
 MEASURES = ("attention_jsd", "hidden_cosine")
 Reduced = tuple[torch.nn.Module, torch.Tensor]  # an attention module, and its gaps
@@ -24,23 +24,31 @@ class Gaps(NamedTuple):
     values: np.ndarray  # float32, shaped (keys, tokens - 1)
 
 
-def sentence_gaps(model: LoadedModel, sentences: Sequence[Aligned]) -> list[Gaps]:
-    inputs = pad_right(model, [sentence.ids for sentence in sentences])
-    members = _membership(sentences, inputs["input_ids"].shape[1]).to(model.device)
+def sentence_gaps(model: LoadedModel, sentences: Sequence[Aligned]) -> Download[list[Gaps]]:
+    """Starts the model on a batch of sentences, whose result is each one's gaps."""
+    sequences, device = [sentence.ids for sentence in sentences], model.device
+    tokens = [sentence.subwords for sentence in sentences]
+    members, inputs = (
+        torch.from_numpy(membership(tokens, max(map(len, sequences)))).to(device),
+        pad_right(model, sequences),
+    )
     with _reduced_attention(model.network, members.shape[2], lambda maps: attention_gaps(maps, members)) as reduced:
         outputs = model.network(**inputs, output_attentions=True, output_hidden_states=True, use_cache=False)
     states = states_by_layer(model, inputs["input_ids"], outputs)[1:]
     by_attention = _attention_by_layer(model, getattr(outputs, "attentions", None) or (), reduced, len(states))
     by_key = {(MEASURES[0], layer): gaps for layer, gaps in by_attention.items()}
     by_key |= {(MEASURES[1], layer): hidden_gaps(state, members) for layer, state in enumerate(states, 1)}
-    padded = torch.stack([gaps.to(model.device) for gaps in by_key.values()], dim=1).cpu()
-    results = []
-    for gaps, sentence in zip(padded, sentences, strict=True):
-        own = require_finite(gaps[:, : len(sentence.subwords) - 1]).numpy()
-        # Tokens inside one subword are exactly alike. Rounding must not break that tie.
-        is_alike = [left == right for left, right in pairwise(sentence.subwords)]
-        results.append(Gaps(list(by_key), np.where(is_alike, np.float32(0), own)))
-    return results
+    padded, keys = torch.stack([gaps.to(device) for gaps in by_key.values()], dim=1), list(by_key)
+
+    def by_sentence(found: torch.Tensor) -> list[Gaps]:
+        results = []
+        for gaps, subwords in zip(found.numpy(), tokens, strict=True):
+            # Tokens inside one subword are exactly alike. Rounding must not break that tie.
+            is_alike = [left == right for left, right in pairwise(subwords)]
+            results.append(Gaps(keys, np.where(is_alike, np.float32(0), gaps[:, : len(subwords) - 1])))
+        return results
+
+    return Download([padded.where(members.any(dim=2)[:, None, 1:], 0)], by_sentence)
 
 
 def _attention_by_layer(
@@ -89,14 +97,6 @@ def hidden_gaps(states: torch.Tensor, members: torch.Tensor) -> torch.Tensor:
     vectors /= vectors.norm(dim=-1, keepdim=True)
     # The same as (1 - cosine) / 2, without the loss of digits where the cosine is near 1.
     return vectors.diff(dim=1).square_().sum(dim=-1) / 4
-
-
-def _membership(sentences: Sequence[Aligned], width: int) -> torch.Tensor:
-    members = np.zeros((len(sentences), max(len(one.subwords) for one in sentences), width), np.float32)
-    for row, sentence in enumerate(sentences):
-        for token, positions in enumerate(sentence.subwords):
-            members[row, token, positions] = 1
-    return torch.from_numpy(members)
 
 
 @contextmanager

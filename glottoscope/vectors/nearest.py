@@ -29,9 +29,13 @@ class Points:
 
     def mutually_nearest(self, one: int, others: slice) -> np.ndarray:
         """Returns, for each other language, the share of common items that are strictly each other's nearest."""
+        return shares(self.counts(one, others).cpu().numpy())
+
+    def counts(self, one: int, others: slice) -> torch.Tensor:
+        """Returns the numbers of such items and of common items, shaped (2, other languages), on the device."""
         step = max(1, self._block_values // self._vectors.shape[1] ** 2)
         blocks = (slice(first, min(first + step, others.stop)) for first in range(others.start, others.stop, step))
-        return torch.cat([self._of_block(one, block) for block in blocks]).numpy()
+        return torch.cat([self._of_block(one, block) for block in blocks], dim=1)
 
     def _of_block(self, one: int, others: slice) -> torch.Tensor:
         left, right = self._vectors[one], self._vectors[others]
@@ -50,4 +54,10 @@ class Points:
             rival = torch.maximum(rival, near.amax(dim=1))
             rival[:, rows] = torch.maximum(rival[:, rows], near.amax(dim=2))
         is_found = shared & (own - rival > _TIE * (self._halves[one] + self._halves[others]))
-        return is_found.sum(dim=1).cpu().double() / shared.sum(dim=1).cpu()
+        return torch.stack([is_found, shared]).sum(dim=2)
+
+
+def shares(counts: np.ndarray) -> np.ndarray:
+    """Turns `Points.counts` into shares, which are NaN for languages with no item in common."""
+    found, common = counts
+    return np.divide(found, common, out=np.full(found.shape, np.nan), where=common > 0)

@@ -10,6 +10,7 @@ from glottoscope.columns import LAYER, TEXT, Column, schema
 from glottoscope.models.tokens import Encoded
 
 UNIT = Column(TEXT, "`word` or `sentence`.")
+_VALUES_IN_AN_ARRAY = 2**24  # far below the 2**31 at which Arrow's offsets overflow
 
 # A pooling gives a weight to each of a text's positions, from its ids and the number of start tokens that we added.
 Pooling = Callable[[Encoded, int], np.ndarray]
@@ -42,5 +43,7 @@ def vector_rows(columns: pa.Schema, texts: pa.Table, vectors: np.ndarray) -> pa.
     n_texts, n_layers, width = vectors.shape
     keys = texts.select(["unit", "language", "item_id"]).take(np.tile(np.arange(n_texts), n_layers))
     layers = np.repeat(np.arange(n_layers, dtype=np.int32), n_texts)
-    offsets = pa.array(np.arange(len(keys) + 1, dtype=np.int32) * width)
-    return pa.table([*keys.columns, layers, pa.ListArray.from_arrays(offsets, vectors.swapaxes(0, 1).ravel())], columns)
+    values, step = vectors.swapaxes(0, 1).reshape(-1, width), max(1, _VALUES_IN_AN_ARRAY // width)
+    pieces = (values[start : start + step].ravel() for start in range(0, len(values), step))
+    lists = [pa.ListArray.from_arrays(np.arange(0, len(own) + 1, width, dtype=np.int32), own) for own in pieces]
+    return pa.table([*keys.columns, layers, pa.chunked_array(lists)], columns)

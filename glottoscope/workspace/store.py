@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +118,7 @@ def write_stamped(
     n_rows, draft = 0, scratch / f"{target.name}.draft"
     # Vectors neither repeat nor compress, and trying is most of the cost of writing them.
     plain = [f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name for field in schema]
-    packed = [name for name in plain if name != "vector.list.element"]
+    packed = [name for name in plain if name not in ("vector", "vector.list.element")]
     options = {"use_dictionary": packed, "write_statistics": packed, "compression": dict.fromkeys(packed, "zstd")}
     with pq.ParquetWriter(draft, schema, write_page_checksum=True, **options) as writer:
         for table in tables:
@@ -133,4 +134,5 @@ def write_stamped(
 
 @cache
 def _versions() -> dict[str, str]:
-    return {name: version(name) for name in _LIBRARIES}
+    """Returns the versions of the libraries that are installed. A bare GPU machine lacks some."""
+    return {name: found.version for name in _LIBRARIES for found in islice(distributions(name=name), 1)}

@@ -50,7 +50,7 @@ def read(model, outputs, texts=TEXTS, budget=300):
     """Returns each output's rows, by language and item."""
     tables = list(read_texts(model, texts, outputs, budget))
     return [
-        pa.concat_tables(rows for own, rows in tables if own is output).to_pandas().groupby(["language", "item_id"])
+        pa.concat_tables(own[output] for own in tables).to_pandas().groupby(["language", "item_id"])
         for output in outputs
     ]
 

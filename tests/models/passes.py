@@ -33,7 +33,7 @@ POS = pa.Table.from_pylist(
 def structure(model):
     encoded = encode(model.tokenizer, TEXTS, model.start_ids)
     states = pooled_states(model, [text.ids for text in encoded], [[text.own] for text in encoded])
-    gaps = sentence_gaps(model, align(model.tokenizer, TEXTS, SPANS, model.start_ids))
+    gaps = sentence_gaps(model, align(model.tokenizer, TEXTS, SPANS, model.start_ids)).wait()
     return {"states": states, "gaps": torch.stack([torch.from_numpy(own.values) for own in gaps])}
 
 

@@ -59,7 +59,7 @@ def test_states_and_gaps_equal_a_plain_loop(tiny_model, whole, family):
     model, network = load_model(tiny_model(family), eager=True), whole(family)
     aligned = align(model.tokenizer, passes.TEXTS, passes.SPANS)
     found, with_maps = passes.structure(model), [2, 4] if family == "qwen3_5" else [1, 2]
-    for at, (text, gaps) in enumerate(zip(aligned, sentence_gaps(model, aligned), strict=True)):
+    for at, (text, gaps) in enumerate(zip(aligned, sentence_gaps(model, aligned).wait(), strict=True)):
         ids, wanted = torch.tensor([text.ids]), {"output_hidden_states": True, "output_attentions": True}
         if family in WRAPPED:
             output = network(ids, **wanted)
@@ -91,10 +91,9 @@ def test_states_and_gaps_equal_a_plain_loop(tiny_model, whole, family):
 def test_layers_without_a_map_have_no_attention_tree_and_are_counted(tiny_model, tmp_path):
     model, notes = load_model(tiny_model("qwen3_5"), eager=True), Notes()
     treebanks = reference.treebanks({("en", "1"): ["The", "cat", "sleeps"], ("en", "2"): ["Yes"]})
-    sentences = treebanks.to_pylist()
-    spans = [list(zip(own["starts"], own["ends"], strict=True)) for own in sentences]
-    gaps = sentence_gaps(model, align(model.tokenizer, treebanks["text"].to_pylist(), spans))
-    pq.write_table(pa.concat_tables(map(tree_rows, sentences, gaps)), tmp_path / "trees.parquet")
+    spans = [list(zip(own["starts"], own["ends"], strict=True)) for own in treebanks.to_pylist()]
+    gaps = sentence_gaps(model, align(model.tokenizer, treebanks["text"].to_pylist(), spans)).wait()
+    pq.write_table(tree_rows(treebanks, gaps), tmp_path / "trees.parquet")
     rows = compare_trees(tmp_path / "trees.parquet", treebanks, notes).to_pylist()
     assert [row["layer"] for row in rows if row["measure"] == "attention_jsd"] == [2, 4]
     assert [row["layer"] for row in rows if row["measure"] == "hidden_cosine"] == [1, 2, 3, 4]

@@ -1,5 +1,4 @@
 import shutil
-import threading
 from types import SimpleNamespace
 
 import pytest
@@ -9,13 +8,10 @@ from huggingface_hub import errors
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Checkpoint
-from glottoscope.models.devices import claim_any, gpus_needed
 from glottoscope.models.inspection import inspect_model, resolve_commit
 from glottoscope.models.loading import load_model
 from glottoscope.models.states import pooled_states
 from tests.models.tiny import MINILM, SMOLLM2
-
-GB = 10**9
 
 
 @pytest.mark.downloads
@@ -81,27 +77,6 @@ def test_values_that_are_not_finite_are_refused(tiny_model):
     model.network.norm.weight[0] = torch.inf
     with pytest.raises(GlottoscopeError, match="NaN or infinite"):
         pooled_states(model, [[5, 6]], [[[0]]])
-
-
-def test_a_model_gets_as_many_gpus_as_it_needs():
-    assert [gpus_needed(size * GB, [80 * GB] * 4) for size in (0, 18, 140, 900)] == [1, 1, 3, 4]
-
-
-def test_devices_are_shared_and_waited_for(tmp_path):
-    paths, claims = [tmp_path / f"{gpu}.lock" for gpu in range(3)], []
-
-    def claim_two():
-        with claim_any(paths, 2) as claimed:
-            claims.append(claimed)
-
-    with claim_any(paths, 1) as first:
-        with claim_any(paths, 1) as second:
-            waiting = threading.Thread(target=claim_two)
-            waiting.start()
-            waiting.join(0.3)
-            assert (first, second, claims) == ((0,), (1,), [])
-        waiting.join(10)
-    assert claims == [(1, 2)]
 
 
 @pytest.mark.parametrize(("family", "head"), [("llama", "causal"), ("bert", "masked")])

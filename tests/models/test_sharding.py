@@ -1,6 +1,7 @@
 """Every pass under accelerate's hooks, and what a failure leaves in memory."""
 
 import weakref
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -60,7 +61,7 @@ def test_the_head_can_be_on_another_device_than_the_inputs(tiny_model):
     assert (passes.replies(model), passes.verdicts(model)) == expected
 
 
-def test_a_failed_step_lets_go_of_its_weights_though_its_traceback_is_kept(tiny_model, tmp_path):
+def test_a_failed_step_lets_go_of_its_weights_though_its_traceback_is_kept(tiny_model):
     other, watched = load_model(tiny_model("llama")), []
 
     def step():
@@ -72,7 +73,7 @@ def test_a_failed_step_lets_go_of_its_weights_though_its_traceback_is_kept(tiny_
 
         forward()
 
-    with pytest.raises(RuntimeError, match="out of luck") as kept, claim_devices(tmp_path, 0):
+    with pytest.raises(RuntimeError, match="out of luck") as kept, claim_devices(0, nullcontext()):
         step()
     assert kept.traceback[-1].name == "forward"
     assert [weight() for weight in watched] == [None] * len(watched)

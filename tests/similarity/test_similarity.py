@@ -61,7 +61,7 @@ def plain_measures(vectors, a, b):
 
 def similarities(model, unit, texts, budget, folder, notes=None):
     usable, _ = readable_texts(model, texts.append_column("unit", pa.repeat(unit, len(texts))), notes or Notes())
-    chunks = row_sets.in_chunks(rows for _, rows in read_texts(model, usable, [MEANS], budget))
+    chunks = row_sets.in_chunks(own[MEANS] for own in read_texts(model, usable, [MEANS], budget))
     tables = (rows for chunk in chunks for rows in row_sets.split_by(chunk, ("layer",)))
     write_parquet(folder / "e.parquet", folder, EMBEDDINGS, tables, {}, Notes())
     return pa.concat_tables(comparison.pair_similarities(folder / "e.parquet", torch.device("cpu"))).to_pylist()

@@ -20,7 +20,7 @@ from glottoscope.corpora.treebanks import read_treebanks
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.loading import LoadedModel, load_model
 from glottoscope.notes import Notes
-from glottoscope.trees import gaps, induction
+from glottoscope.trees import gaps
 from glottoscope.trees.induction import induce_trees
 from glottoscope.trees.schemas import INDUCED_TREES
 from tests.models.tiny import DECODERS, ENCODERS, GPT2, MINILM, SMOLLM2, byte_tokenizer, plain_encoding
@@ -144,7 +144,7 @@ def test_rows_with_nothing_in_common_give_the_largest_gap():
 
 def test_tokens_inside_one_subword_tie_exactly(tiny_model):
     model = load_model(tiny_model("bert"), eager=True)
-    [found] = gaps.sentence_gaps(model, [gaps.Aligned([0, 7, 8, 2], [[1], [1], [1], [2]])])
+    [found] = gaps.sentence_gaps(model, [gaps.Aligned([0, 7, 8, 2], [[1], [1], [1], [2]])]).wait()
     assert (found.values[:, :2] == 0).all()
     assert (found.values[:, 2] > 0).all()
 
@@ -179,10 +179,9 @@ def test_300_words(tiny_model):
     assert [len(reference.leaves(parse_tree(row["tree"]))) for row in rows] == [300] * 4
 
 
-def test_rows_stream_in_tables_of_a_set_size(tiny_model, monkeypatch):
-    monkeypatch.setattr(induction, "_ROWS_PER_TABLE", 10)
+def test_rows_stream_a_batch_at_a_time(tiny_model):
     tables = induce_trees(load_model(tiny_model("llama"), eager=True), TREEBANKS, Notes(), budget=1)
-    assert [len(table) for table in tables] == [12, 4]
+    assert [len(table) for table in tables] == [4, 4, 4, 4]
 
 
 def test_non_finite_values_are_refused(tiny_model):
