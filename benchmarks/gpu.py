@@ -1,127 +1,88 @@
-"""The model passes on a GPU, with a random model of Llama 3.2 3B's shape: `python -m benchmarks.gpu`.
+"""Checks a machine's GPU on every model pass, with random models and no download: `python -m benchmarks.gpu`.
 
-It downloads nothing, and needs only torch, transformers, numpy, scipy, numba, pandas and pyarrow.
+It needs only torch, transformers, numpy, scipy, numba, pandas and pyarrow. Its exit code is 1 if a pass disagrees
+with the CPU's.
 """
 
-import json
-import re
 import sys
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
-from statistics import median
 from typing import Any
 
-import pyarrow as pa
 import torch
 
-import glottoscope
-from benchmarks.random_model import LLAMA_3_2_3B, random_llama
-from benchmarks.timing import speedup, time_rounds
-from glottoscope.corpora.schemas import FACTS, PARALLEL_TEXTS, POS_ROWS, TREEBANKS
-from glottoscope.facts.ranking import rank_facts
-from glottoscope.generation.local.generator import answer_prompts
-from glottoscope.models.batching import default_budget, pad_right, run_batches
-from glottoscope.models.loading import LoadedModel
-from glottoscope.notes import Notes
-from glottoscope.probes.features import tokenize_rows, word_features
-from glottoscope.similarity.outputs import MEANS
-from glottoscope.trees.induction import induce_trees
-from glottoscope.vectors.reading import read_texts
+from benchmarks.gpu_agreement import SHAPE, Check, all_values, compare, copy_on, model_on, reference_model
+from benchmarks.gpu_speed import GOAL, Speed, bare_speed, speeds
+from benchmarks.random_model import LLAMA_3_2_1B, LLAMA_3_2_3B
+from glottoscope.errors import GlottoscopeError
+from glottoscope.models.devices import claim_devices
+from glottoscope.models.gpus import explaining_memory, free_bytes
+from glottoscope.models.loading import actual_dtype
 
-_CANDIDATES = ["Paris", "Rome", "New York", "Buenos Aires"]
+N_COMPARED = 120  # sentences
+_TOKENS_PER_SENTENCE = 60  # roughly
+_SECONDS_PER_PASS, _LEAST_SENTENCES, _MOST_SENTENCES = 6, 600, 6000
+_ROOM_FOR_3B = 20 * 10**9
 
 
-def measure_passes(shape: dict[str, Any], device: str, n_texts: int, new_tokens: int, rounds: int) -> dict[str, Any]:
-    """Returns each pass's tokens a second and share of the bare pass. Generation counts the most it could write."""
-    texts = _texts(n_texts)
-    causal = random_llama(shape, texts, device, torch.float32 if device == "cpu" else torch.bfloat16)
-    base = LoadedModel(causal.network.base_model, causal.tokenizer)
-    sequences = base.tokenizer(texts)["input_ids"]
-    lengths, tables = [len(ids) for ids in sequences], _tables(texts)
-    padded = run_batches(
-        lengths, lambda batch: pad_right(base, [sequences[i] for i in batch]), default_budget(base), ""
-    )
-    batches = [inputs for _, inputs in padded]
-
-    sentences = tables["sentences"].append_column("unit", pa.repeat("sentence", len(texts)))
-
-    def trees() -> Any:
-        base.network.set_attn_implementation("eager")
-        yield from induce_trees(base, tables["treebanks"], Notes())
-        base.network.set_attn_implementation("sdpa")
-
-    passes: dict[str, Callable[[], Any]] = {
-        "bare_forward": lambda: (base.network(**inputs, use_cache=False) for inputs in batches),
-        "embeddings": lambda: read_texts(base, sentences, [MEANS]),
-        "probe_features": lambda: word_features(base, tokenize_rows(base, tables["pos"], Notes())),
-        "trees": trees,
-        "facts": lambda: rank_facts(causal, tables["facts"], False, Notes()),
-        "generation": lambda: answer_prompts(causal, texts, new_tokens),
-    }
-
-    def finished(work: Callable[[], Any]) -> Callable[[], None]:
-        def run() -> None:
-            with torch.inference_mode():
-                deque(work(), maxlen=0)
-            if device == "cuda":
-                torch.cuda.synchronize()
-
-        return run
-
-    seconds = time_rounds({name: finished(work) for name, work in passes.items()}, rounds)
-    tokens = dict.fromkeys(passes, sum(lengths)) | {"generation": sum(lengths) + len(texts) * new_tokens}
-    return {
-        name: {
-            "tokens_per_second": tokens[name] / median(seconds[name]),
-            "share_of_bare_forward": speedup(seconds, name, "bare_forward") * tokens[name] / sum(lengths),
-        }
-        for name in passes
-    }
+def checks(device: str) -> Iterator[Check]:
+    """Compares a small model's results on the device, in each precision that it has, with a CPU's in float32."""
+    reference = reference_model()
+    expected = all_values(reference, N_COMPARED)
+    for name in dict.fromkeys(("float32", actual_dtype("auto") if device == "cuda" else "bfloat16")):
+        dtype = getattr(torch, name)
+        yield from compare(all_values(copy_on(device, reference, dtype), N_COMPARED), expected, dtype)
 
 
-def _texts(count: int) -> list[str]:
-    """Joins the starter's sentences three at a time, which is about the length of a PUD sentence."""
-    rows = Path(glottoscope.__file__).with_name("starter").joinpath("sentences.tsv").read_text(encoding="utf-8")
-    cells = [cell for row in rows.splitlines()[1:] for cell in row.split("\t")[1:]]
-    return [
-        " ".join(cells[(i + step * 13 * (1 + i // len(cells))) % len(cells)] for step in range(3)) for i in range(count)
-    ]
+def timed(device: str) -> tuple[str, Iterator[Speed]]:
+    """Returns what is timed, and each pass's speed. A slow GPU gets fewer items, and a small one a smaller model."""
+    if device == "cpu":
+        return "a small model", speeds(model_on(device, SHAPE, torch.float32), _LEAST_SENTENCES, new_tokens=8)
+    dtype, gpu = actual_dtype("auto"), torch.cuda.current_device()
+    torch.cuda.empty_cache()
+    is_large = dtype == "bfloat16" and free_bytes([gpu])[gpu] >= _ROOM_FOR_3B
+    model = model_on(device, LLAMA_3_2_3B if is_large else LLAMA_3_2_1B, getattr(torch, dtype))
+    count = int(bare_speed(model, _TOKENS_PER_SENTENCE) * _SECONDS_PER_PASS / _TOKENS_PER_SENTENCE)
+    count = min(max(count, _LEAST_SENTENCES), _MOST_SENTENCES)
+    about = f"Llama 3.2 {3 if is_large else 1}B's shape in {dtype}, on {count} sentences"
+    return about, speeds(model, count, new_tokens=32)
 
 
-def _tables(texts: list[str]) -> dict[str, pa.Table]:
-    rows = []
-    for number, text in enumerate(texts):
-        starts, ends = zip(*(word.span() for word in re.finditer(r"\S+", text)), strict=True)
-        rows.append(
-            dict.fromkeys(("item_id", "sentence_id", "question_id"), str(number))
-            | {
-                "language": "en",
-                "text": text,
-                "start": starts[0],
-                "end": ends[0],
-                "starts": starts,
-                "ends": ends,
-            }
-            | {"prompt": f"{text} <mask>.", "candidates": _CANDIDATES, "gold_index": 0}
-        )
-    kinds = {
-        "sentences": PARALLEL_TEXTS,
-        "pos": POS_ROWS,
-        "treebanks": TREEBANKS,
-        "facts": FACTS,
-    }
-    return {name: pa.Table.from_pylist(rows, schema) for name, schema in kinds.items()}
+def run() -> dict[str, Any]:
+    """Prints each result as it comes, and returns them all."""
+    with claim_devices(_ROOM_FOR_3B // 4, nullcontext()) as gpus, explaining_memory("running the benchmark", gpus):
+        device, name = ("cuda", torch.cuda.get_device_name()) if gpus else ("cpu", None)
+        print(name or "There is no CUDA device here. The CPU stands in for one, with a GPU's batches.")
+        print(f"\n{'beside a CPU in float32':32}{'dtype':10}{'difference':>11}{'tolerance':>11}")
+        compared = list(checks(device))
+        for own in compared:
+            figures = f"{own.dtype:10}{own.difference:11.1e}{own.tolerance:11g}"
+            print(f"{f'{own.name}: {own.result}':32}{figures}  {'agrees' if own.agrees else 'DISAGREES'}")
+        about, passes = timed(device)
+        print(f"\nWith {about}:\n{'':20}{'tokens/s':>10}{'batch fill':>12}{'of bare pass':>14}{'other seconds':>15}")
+        measured = []
+        for speed in passes:
+            _, rate, fill, share, after = speed
+            flag = f"  under {GOAL}" if share < GOAL else ""
+            print(f"{speed.name:20}{rate:10.0f}{fill:12.2f}{share:14.2f}{after:15.1f}{flag}", flush=True)
+            measured.append(speed._asdict())
+    agrees = all(own.agrees for own in compared)
+    print("\nEvery pass agrees." if agrees else "\nSome passes DISAGREE. Do not trust this device's results.")
+    return {"device": name, "model": about, "agrees": agrees, "passes": measured}
 
 
-def measure(corpora: Path | None = None, rounds: int = 3) -> dict[str, Any]:
-    if not torch.cuda.is_available():
-        return {"ratios": {}, "details": {"device": None}}
-    passes = measure_passes(LLAMA_3_2_3B, "cuda", n_texts=2000, new_tokens=32, rounds=rounds)
-    return {"ratios": {}, "details": {"device": torch.cuda.get_device_name(), "passes": passes}}
+def measure(corpora: Path | None = None, rounds: int = 1) -> dict[str, Any]:
+    """Returns this part of `make bench`, which is empty without a GPU."""
+    return {"ratios": {}, "details": run() if torch.cuda.is_available() else {"device": None}}
+
+
+def main() -> None:
+    try:
+        sys.exit(0 if run()["agrees"] else 1)
+    except GlottoscopeError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":
-    if not torch.cuda.is_available():
-        sys.exit("There is no CUDA device here.")
-    print(json.dumps(measure()["details"], indent=2))
+    main()

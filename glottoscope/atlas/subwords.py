@@ -19,9 +19,10 @@ def count_subwords(tokenizer: Any, sentences: pa.Table) -> pa.Table:
         texts, n_tokens, n_unknown, has_unknown_tokens = own["text"].to_pylist(), 0, 0, False
         for start in range(0, len(texts), _AT_ONCE):
             part = texts[start : start + _AT_ONCE]
-            ids = list(chain(*tokenizer(part, add_special_tokens=False, verbose=False)["input_ids"]))
+            found = tokenizer(part, add_special_tokens=False, return_attention_mask=False, verbose=False)
+            ids = list(chain(*found["input_ids"]))
             n_tokens += len(ids)
-            n_unknown += unknown.count(part) if unknown else 0
+            n_unknown += unknown.count(part, found.encodings) if unknown else 0
             has_unknown_tokens |= tokenizer.unk_token_id in ids
         row = {
             "language": own["language"][0].as_py(),

@@ -62,9 +62,12 @@ def probe_transfer(
     Features wait under `scratch` in a file without a name, which goes however the process ends.
     """
     with TemporaryFile(dir=scratch) as file:
-        data = extract_features(model, rows, file, notes, budget)
-        probes = fit_probes(data, model.device)
-        return pa.Table.from_pylist(list(_results(data, probes, model.device)), PROBE_RESULTS)
+        return probe_results(extract_features(model, rows, file, notes, budget), model.device)
+
+
+def probe_results(data: ProbeData, device: torch.device) -> pa.Table:
+    """Trains the probes and tests them."""
+    return pa.Table.from_pylist(list(_results(data, fit_probes(data, device), device)), PROBE_RESULTS)
 
 
 def extract_features(

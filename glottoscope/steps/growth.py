@@ -16,6 +16,7 @@ from glottoscope.notes import Notes
 from glottoscope.steps.declaration import Estimate, Step
 from glottoscope.steps.estimates import Size, size_of, size_of_rows, weights_to_download
 from glottoscope.steps.growth_declaration import Growth
+from glottoscope.steps.inputs import NEEDS_WEIGHTS
 from glottoscope.steps.partitions import STORED, Partitions
 from glottoscope.steps.parts import Missing, run_in_parts, write_part
 from glottoscope.steps.reuse import Source, Wanted
@@ -43,7 +44,7 @@ def _wanted(partitions: Partitions, step: Step, is_forced: bool, notes: Notes) -
                 wanted.take_from(result)
         if not wanted.waiting:
             return wanted
-    return options[0]
+    return min(options, key=lambda own: len(own.waiting)) if partitions.inputs.is_gone else options[0]
 
 
 def _is_sound(result: Result, workspace: Workspace) -> bool:
@@ -73,12 +74,13 @@ def _due_in_its_pass(partitions: Partitions, step: Step, is_forced: bool) -> lis
 def grow(partitions: Partitions, step: Step, task: Task) -> Iterator[pa.Table]:
     """Yields the step's rows, and runs the model only on the items that no stored result has."""
     wanted = _wanted(partitions, step, task.is_forced, task.notes)
-    if wanted.waiting:
+    if wanted.waiting and not partitions.inputs.is_gone:
         # The device is given back before the partition is put together.
         with ExitStack() as held:
             _run_missing(partitions, step, replace(task, held=held), wanted)
-    elif wanted.sources:
-        details = wanted.sources[0].result.stamp.details
+    else:
+        task.notes.leave_out(NEEDS_WEIGHTS, sum(map(len, wanted.waiting.values())))
+        details = wanted.sources[0].result.stamp.details if wanted.sources else {}
         task.notes.details |= {name: details[name] for name in ("device", "dtype", "start_token") if name in details}
     task.held.push(partial(_remove_used_parts, wanted.sources))
     yield from wanted.row_groups(_growth(step).row_groups_by)

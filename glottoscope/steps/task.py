@@ -43,6 +43,8 @@ class Task:
         checkpoint = replace(of.pin.checkpoint, dtype=actual_dtype(of.pin.checkpoint.dtype))
         size = replace(of.pin, checkpoint=checkpoint).loaded_bytes() if with_weights else 0
         gpus = self.held.enter_context(claim_devices(size, of.workspace.working_on(f"cpu-{socket.gethostname()}")))
+        if with_weights:
+            of.require_weights()  # a training run may have deleted or rewritten them during the wait
         return replace(of.pin.checkpoint, gpus=gpus)
 
     def load(self, head: "Head" = "base", eager: bool = False) -> "LoadedModel":
