@@ -11,6 +11,7 @@ from glottoscope.planning.project import Project
 from glottoscope.steps.declaration import Analysis, Step
 
 CHECK = "is_current"
+_LISTED = 20
 
 
 def freshness_checks(tables: Sequence[str]) -> dg.AssetChecksDefinition:
@@ -35,7 +36,7 @@ def findings(plan: Plan, tables: Sequence[str]) -> dict[str, tuple[bool, str]]:
     """Says for each asset whether it is current, and why not."""
     found = {step.name: _of_step(plan, analysis, step) for analysis in ANALYSES for step in analysis.steps}
     if plan.lagging:
-        behind = ", ".join(f"{status.model} ({status.analysis})" for status in plan.lagging)
+        behind = _some([f"{status.model} ({status.analysis})" for status in plan.lagging])
         warehouse = False, f"Out of date. These are stale or missing: {behind}."
         if plan.would_drop:
             warehouse = False, f"{warehouse[1]} The last good warehouse stays until each has been made, or has failed."
@@ -43,15 +44,33 @@ def findings(plan: Plan, tables: Sequence[str]) -> dict[str, tuple[bool, str]]:
         warehouse = False, "Out of date. The results, the study or the SQL have changed since the last build."
     else:
         warehouse = True, "Current."
-    report = (False, "Out of date. It does not show the last build.") if plan.due() == "report" else warehouse
+    is_current, why = (False, "Out of date. It does not show the last build.") if plan.due() == "report" else warehouse
+    report = is_current, " ".join([why, *plan.project.study.remarks])
     return found | dict.fromkeys(tables, warehouse) | {"report": report}
 
 
 def _of_step(plan: Plan, analysis: Analysis, step: Step) -> tuple[bool, str]:
+    project = plan.project
+    if not analysis.is_chosen(project.study):
+        return True, "Current. It is not among the study's `analyses`."
     statuses = {own.model: own.status for own in plan.statuses if own.analysis == analysis.name}
     stale = {model: own[step] for model, own in plan.work.items() if step in own}
     stale |= {model: error for model, error in plan.errors.items() if statuses[model] != NOT_APPLICABLE}
     if stale:
-        return False, f"Out of date. {'; '.join(f'{model}: {why}' for model, why in stale.items())}"
-    others = [model for model, status in statuses.items() if status == NOT_APPLICABLE]
-    return True, f"Current. It does not apply to {', '.join(others)}." if others else "Current."
+        return False, f"Out of date. {_some([f'{model}: {why}' for model, why in stale.items()], '; ')}"
+    said = ["Current."]
+    if others := [
+        model.name
+        for model in project.study.models
+        if statuses[model.name] == NOT_APPLICABLE or step.lacked_by(project.inputs(model))
+    ]:
+        said.append(f"It does not apply to {_some(others)}.")
+    if lost := [model for model, steps in plan.not_possible.items() if step in steps]:
+        said.append(f"It is not possible for {_some(lost)}, whose weights are gone.")
+    return True, " ".join(said)
+
+
+def _some(items: Sequence[str], separator: str = ", ") -> str:
+    """Lists the first items and counts the rest, since a series can have hundreds of checkpoints."""
+    rest = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
+    return separator.join(items[:_LISTED]) + rest

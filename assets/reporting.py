@@ -45,7 +45,8 @@ def preview(rows: list[dict[str, Any]]) -> dg.MetadataValue:
 
 def describe_file(path: Path, stamp: Stamp) -> dict[str, Any]:
     with pq.ParquetFile(path) as file:
-        first = next(file.iter_batches(PREVIEW_ROWS, row_groups=[0])).to_pylist() if stamp.n_rows else []
+        # The file decides, since its vectors can have been deleted after the stamp was read.
+        first = next(file.iter_batches(PREVIEW_ROWS, row_groups=[0])).to_pylist() if file.metadata.num_rows else []
     return {
         "dagster/row_count": stamp.n_rows,
         "path": dg.MetadataValue.path(path),

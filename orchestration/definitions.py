@@ -1,4 +1,4 @@
-"""The definitions are the asset graph, jobs and resources of one study in one workspace."""
+"""The asset graph, the jobs and the resources of one study in one workspace."""
 
 import logging
 
@@ -13,6 +13,7 @@ from glottoscope.planning.project import Project
 from orchestration.build.dbt import load_manifest
 from orchestration.resources import BuilderResource, ProjectResource, WarehouseResource
 from orchestration.ui.automation import Outputs, publishing_sensor, stale_models_schedule
+from orchestration.ui.pacing import cron_of
 from orchestration.ui.watching import watching_sensor
 
 _MODELS = dg.AssetSelection.assets(*STEPS).without_checks()
@@ -48,7 +49,7 @@ def build_definitions(
         assets=[warehouse, report],
         asset_checks=[freshness_checks(tables)],
         jobs=[dg.define_asset_job("publish", results, description="Builds and tests the warehouse, then the report.")],
-        schedules=[stale_models_schedule(resource, project.study.schedule, outputs)],
+        schedules=[stale_models_schedule(resource, cron_of(project.as_written), outputs)],
         sensors=[publishing_sensor(resource, outputs), watching_sensor(resource, tables)],
         resources={
             "builder": BuilderResource(project=resource),

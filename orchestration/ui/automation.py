@@ -26,12 +26,13 @@ from orchestration.runs import (
     runs_in_flight,
     settle_runs,
 )
+from orchestration.ui.pacing import SENSOR_SECONDS, TOO_SOON, Pace
 
 Requests = list[dg.RunRequest] | dg.SkipReason
 
 
 class Outputs(NamedTuple):
-    """A run that publishes selects these."""
+    """The assets and the tests that a run selects in order to publish."""
 
     assets: list[dg.AssetKey]
     tests: list[dg.AssetCheckKey]
@@ -43,6 +44,7 @@ def stale_models_schedule(study: ProjectResource, cron: str, outputs: Outputs) -
         """Makes exactly the missing and stale partitions. With none, it rebuilds the warehouse if that is stale."""
         instance, project = context.instance, study.open()
         settle_runs(instance, project.workspace)
+        project.study.require_sound()
         sync_partitions(instance, project.study)
         if is_backfilling(instance):
             return dg.SkipReason("A backfill is under way.")
@@ -57,9 +59,12 @@ def stale_models_schedule(study: ProjectResource, cron: str, outputs: Outputs) -
 
 def publishing_sensor(study: ProjectResource, outputs: Outputs) -> dg.SensorDefinition:
     started = os.environ.get(STARTED_AT) or str(time.time())
+    pace = Pace()
 
     @dg.sensor(
-        target=dg.AssetSelection.all(), minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING
+        target=dg.AssetSelection.all(),
+        minimum_interval_seconds=SENSOR_SECONDS,
+        default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def publish_after_runs(context: dg.SensorEvaluationContext) -> Requests:
         """Once runs have ended, finishes the analyses that they began, and publishes. An edit starts nothing."""
@@ -72,6 +77,8 @@ def publishing_sensor(study: ProjectResource, outputs: Outputs) -> dg.SensorDefi
                 return dg.SkipReason(f"Waiting for the runs in flight: {waited_for}.")
             if is_backfilling(instance) or is_command_running(project.workspace):
                 return dg.SkipReason("Waiting for a backfill, or for `glottoscope run`.")
+            if pace.is_too_soon(project.study):
+                return dg.SkipReason(TOO_SOON)
             plan = Plan(project)
             due = plan.due()
         except GlottoscopeError as error:
@@ -121,7 +128,7 @@ def _has_failed(instance: dg.DagsterInstance, plan: Plan, model: str, started: s
 
 
 def _rest_of_analyses(instance: dg.DagsterInstance, plan: Plan, runs: list[dg.DagsterRun]) -> Iterator[dg.RunRequest]:
-    """An analysis is published whole, so whoever made only a model's generations gets its verdicts too."""
+    """Asks for the rest of each analysis that these runs began, since an analysis is only published whole."""
     made = {
         (event.dagster_event.asset_key.path[0], event.dagster_event.partition)
         for run in runs

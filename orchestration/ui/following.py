@@ -16,6 +16,7 @@ from glottoscope.warehouse.dbt_files import dbt_digest
 from glottoscope.workspace.layout import Workspace, write_bytes, write_text
 from orchestration.build.dbt import parse_project
 from orchestration.runs import is_backfilling, runs_in_flight
+from orchestration.ui.pacing import cron_of
 
 MANIFEST = "GLOTTOSCOPE_UI_MANIFEST"
 
@@ -35,15 +36,17 @@ def _complaint(study: Study, workspace: Workspace) -> Path:
 
 
 class Follower:
+    """A follower watches the study file, and keeps the manifest that the UI shows."""
+
     def __init__(self, project: Project, instance: dg.DagsterInstance) -> None:
         self._path, self._workspace, self._instance = project.study.path, project.workspace, instance
-        self._show(project.study)
+        self._show(project.as_written)
 
     def needs_reload(self) -> bool:
         """Says whether the definitions have changed. That waits until they are sound, and no run is under way."""
         try:
             study = load_study(self._path)
-            is_shown = self._shown == (study.schedule, dbt_digest(study))
+            is_shown = self._shown == (cron_of(study), dbt_digest(study))
             if is_shown or (complaint := _complaint(study, self._workspace)).exists():
                 return False
         except (GlottoscopeError, OSError):
@@ -62,7 +65,7 @@ class Follower:
         return True
 
     def _show(self, study: Study) -> None:
-        state = study.schedule, dbt_digest(study)
+        state = cron_of(study), dbt_digest(study)
         write_bytes(shown_manifest(self._workspace), parse_project(study, self._workspace).read_bytes())
         self._shown = state
         for old in shown_manifest(self._workspace).parent.glob("mistake-*.txt"):

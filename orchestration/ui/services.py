@@ -23,6 +23,7 @@ from glottoscope.workspace.layout import write_text
 from orchestration.instance import open_instance, prepare_home, sync_partitions
 from orchestration.runs import STARTED_AT, settle_runs
 from orchestration.ui.following import MANIFEST, Follower, shown_manifest
+from orchestration.ui.pacing import cron_of
 
 HOST = "127.0.0.1"
 _LOCATION = "orchestration.location"
@@ -38,7 +39,11 @@ def serve_ui(project: Project, port: int) -> None:
             raise GlottoscopeError(f"Port {port} is in use. Choose another with --port.")
         instance = stack.enter_context(open_instance(workspace))
         settle_runs(instance, workspace, launcher_started=time.time())
-        sync_partitions(instance, project.study)
+        try:
+            project.study.require_sound()
+            sync_partitions(instance, project.study)
+        except GlottoscopeError as error:  # the UI may be started before a series' first checkpoint
+            click.echo(f"Nothing can run yet. {error}", err=True)
         follower = Follower(project, instance)
         _export_location(project)
 
@@ -75,6 +80,8 @@ def serve_ui(project: Project, port: int) -> None:
             start("daemon", _script("dagster-daemon"), "run", "--workspace", locations)
             wait_until(lambda: _is_listening(port))
             click.echo(f"The UI is at http://{HOST}:{port}. Ctrl-C stops it, and any run that it started.")
+            if any(model.is_series for model in project.as_written.models):
+                click.echo(f"New checkpoints are measured when the schedule fires: `{cron_of(project.as_written)}`.")
             while True:
                 wait_until(follower.needs_reload, seconds=2)
                 _reload(port)
@@ -87,6 +94,9 @@ def _export_location(project: Project) -> None:
     os.environ["GLOTTOSCOPE_WORKSPACE"] = str(project.workspace.root)
     os.environ[MANIFEST] = str(shown_manifest(project.workspace))
     os.environ[STARTED_AT] = str(time.time())
+    # A tick takes the digest of each new checkpoint, and Dagster would give it up after a minute.
+    for kind in ("SENSOR", "SCHEDULE"):
+        os.environ.setdefault(f"DAGSTER_{kind}_GRPC_TIMEOUT_SECONDS", "1800")
 
 
 def _script(name: str) -> str:

@@ -9,18 +9,27 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
 from glottoscope.workspace.digests import digest
+from orchestration.instance import sync_partitions
 from orchestration.resources import ProjectResource
 from orchestration.staleness import record_plan
 from orchestration.ui.following import mistake_in_sql
+from orchestration.ui.pacing import SENSOR_SECONDS, TOO_SOON, Pace
 
 
 def watching_sensor(study: ProjectResource, tables: list[str]) -> dg.SensorDefinition:
-    @dg.sensor(minimum_interval_seconds=10, default_status=dg.DefaultSensorStatus.RUNNING)
+    pace = Pace()
+
+    @dg.sensor(minimum_interval_seconds=SENSOR_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
     def show_what_is_stale(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Adds the study's models as partitions, marks what is unsynced, and updates the checks `is_current`."""
         instance, plan, fingerprint = context.instance, None, None
         try:
-            plan = Plan(study.open())
+            project = study.open()
+            project.study.require_sound()
+            sync_partitions(instance, project.study)  # first, since a plan reads a new checkpoint's weights whole
+            if pace.is_too_soon(project.study):
+                return dg.SensorResult(skip_reason=TOO_SOON)
+            plan = Plan(project)
             found, fingerprint = findings(plan, tables), plan.fingerprint
             if mistake := mistake_in_sql(plan.project):
                 found |= dict.fromkeys([*tables, "report"], (False, mistake))

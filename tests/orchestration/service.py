@@ -36,6 +36,14 @@ def unsynced(url):
     }
 
 
+def stop_schedule(url):
+    query = "{ repositoriesOrError { ... on RepositoryConnection { nodes { schedules { scheduleState { id } } } } } }"
+    [schedule] = graphql(url, query)["repositoriesOrError"]["nodes"][0]["schedules"]
+    mutation = "mutation($id: String) { stopRunningSchedule(id: $id) { __typename } }"
+    stopped = graphql(url, mutation, id=schedule["scheduleState"]["id"])
+    assert stopped == {"stopRunningSchedule": {"__typename": "ScheduleStateResult"}}
+
+
 def listening_hosts(process):
     family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
     pids = {member.pid for member in family}
