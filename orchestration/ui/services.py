@@ -27,6 +27,7 @@ from orchestration.ui.pacing import cron_of
 
 HOST = "127.0.0.1"
 _LOCATION = "orchestration.location"
+_LOCATION_FILE = Path(__file__).parents[1] / "location.py"
 
 
 def serve_ui(project: Project, port: int) -> None:
@@ -73,7 +74,7 @@ def serve_ui(project: Project, port: int) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(stop, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
-            code = ("--socket", address, "--module-name", _LOCATION, "--working-directory", home)
+            code = ("--socket", address, "--python-file", _LOCATION_FILE, "--working-directory", home)
             start("code-server", _script("dagster"), "code-server", "start", *code)
             wait_until(address.exists)
             start("webserver", "orchestration.ui.webserver:main", HOST, port, locations, workspace.report)

@@ -1,7 +1,9 @@
 """One sitting at the UI, in a real browser and under the real daemon."""
 
+import os
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 import dagster as dg
 import pytest
@@ -131,10 +133,12 @@ def materialize_all(study, instance, url, page, server):
     wait_until(instance.get_backfills, what="the backfill")
 
 
-def test_a_user_mends_what_is_stale_follows_a_training_run_and_materializes_all(study, instance):
+def test_a_user_mends_what_is_stale_follows_a_training_run_and_materializes_all(study, instance, monkeypatch):
     results = study / "results"
     (study / "assets").mkdir()
     (study / "assets" / "__init__.py").write_text("raise SystemExit('the user has an assets package too')")
+    (study / "orchestration.py").write_text("raise SystemExit('and a module named orchestration')")
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(study), str(Path(__file__).parents[2])]))
     with MockServer() as server, running_ui(study) as url:
         with browser_page() as page:
             mend_what_is_stale_and_open_the_report(study, instance, url, page)

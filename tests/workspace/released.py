@@ -80,5 +80,6 @@ def _run(commit, folder, script, *arguments):
         pytest.skip(f"this checkout lacks the commit {commit}")
     (folder / "released").mkdir(exist_ok=True)
     subprocess.run(["tar", "-x", "-C", folder / "released"], input=archive.stdout, check=True)
-    command = [sys.executable, "-c", script, *arguments]
+    # Those releases spent a fifth of such a run collecting garbage, which changes nothing that they store.
+    command = [sys.executable, "-c", f"import gc; gc.disable(); gc.collect = int\n{script}", *arguments]
     subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder / "released")}, check=True)
