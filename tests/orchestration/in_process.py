@@ -74,7 +74,7 @@ class Dagster:
         )
         return found.evaluation.passed, found.evaluation.description
 
-    def unsynced(self):
+    def unsynced(self, assets=None):
         """Returns each asset and partition that is not FRESH, by what answers the web server's `staleStatus`."""
         self.watch()
         graph, models = self.repository.asset_graph, self.instance.get_dynamic_partitions("model")
@@ -82,6 +82,7 @@ class Dagster:
         statuses = {
             (node.key.path[0], model): resolver.get_status(node.key, model).value
             for node in graph.asset_nodes
+            if assets is None or node.key.path[0] in assets
             for model in (models if node.is_partitioned else [None])
         }
         return {key: status for key, status in statuses.items() if status != "FRESH"}

@@ -17,6 +17,7 @@ from tests.workspace.counting import project_in
 
 pytestmark = pytest.mark.whole_run
 SERIES = {"name": "run", "hub": "out/checkpoint-*"}
+MODELING = {"sentence_losses", "unknown_shares"}
 SIMILARITY = {"embeddings", "pair_similarities", "similarity_controls"}
 
 
@@ -46,10 +47,6 @@ def partitions(dagster):
     return dagster.instance.get_dynamic_partitions("model")
 
 
-def unsynced_partitions(dagster):
-    return {key for key in dagster.unsynced() if key[1]}
-
-
 def test_checkpoints_come_and_go_while_the_study_file_stays(tmp_path, dagster, save):
     assert "matches no folder" in dagster.check("report")[1]
     assert dagster.sense() == {}
@@ -60,14 +57,14 @@ def test_checkpoints_come_and_go_while_the_study_file_stays(tmp_path, dagster, s
     assert partitions(dagster) == ["run-1"]
     assert "checkpoint-2 waits until it is complete" in dagster.check("report")[1]
     assert dagster.check("embeddings") == (True, "Current. It is not among the study's `analyses`.")
-    assert dagster.schedule() == {"run-1": {"sentence_losses"}}
-    assert made(dagster.materialize("models", ["sentence_losses"], "run-1")) == ["sentence_losses"]
+    assert dagster.schedule() == {"run-1": MODELING}
+    assert set(made(dagster.materialize("models", MODELING, "run-1"))) == MODELING
     assert "report" in dagster.sense()[None]
 
     second.write_bytes(whole)
     shutil.rmtree(first.parent)
     assert partitions(dagster) == ["run-1", "run-2"]
-    assert dagster.schedule() == {"run-2": {"sentence_losses"}}
+    assert dagster.schedule() == {"run-2": MODELING}
     assert dagster.check("sentence_losses") == (False, "Out of date. run-2: missing")
 
     shutil.rmtree(second.parent)
@@ -78,7 +75,7 @@ def test_checkpoints_come_and_go_while_the_study_file_stays(tmp_path, dagster, s
     edit_study(tmp_path, lambda study: study.update(analyses=["modeling", "similarity"]))
     assert dagster.schedule().keys() == {None}, "only a build"
     assert dagster.check("embeddings") == (True, "Current. It is not possible for run-1, whose weights are gone.")
-    assert unsynced_partitions(dagster) == set()
+    assert dagster.unsynced(STEPS) == {}
     result = dagster.materialize("models", STEPS, "run-1", modeling={"force": True})
     assert (result.success, made(result)) == (True, [])
     assert {name for name, said in statuses(result).items() if said.startswith("Not possible for run-1")} == SIMILARITY
@@ -96,7 +93,7 @@ def test_a_run_deletes_the_vectors_and_their_partition_stays_current(tmp_path, d
     assert dagster.materialize("models", ["embeddings"], "run-1").success and n_vectors() == 2 * 4 * 3
     (rest,) = dagster.sense().values()
     assert dagster.materialize("models", rest, "run-1").success and n_vectors() == 0
-    assert (dagster.check("embeddings"), unsynced_partitions(dagster)) == ((True, "Current."), set())
+    assert (dagster.check("embeddings"), dagster.unsynced(STEPS)) == ((True, "Current."), {})
     assert dagster.schedule().keys() == dagster.sense().keys() == {None}, "only a build"
     result = dagster.materialize("models", SIMILARITY, "run-1")
     assert (result.success, made(result)) == (True, [])
