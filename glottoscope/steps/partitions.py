@@ -72,8 +72,8 @@ class Partitions:
         return code | step.settings(self.inputs) | corpora
 
     def _made_with(self, step: Step) -> dict[str, Any]:
-        """Returns today's inputs, or the stored file's if they differ only in settings that it did not use."""
-        result = self.found(step) if step.is_unused else None
+        """Returns today's inputs, or those of a stored file that serves although they differ."""
+        result = self.found(step) if step.is_unused or self.inputs.is_gone else None
         return result.stamp.inputs if result else self.made_from(step)
 
     def _find(self, step: Step, upstream: Upstream, serves: Callable[[Step, Result], bool]) -> Result | None:

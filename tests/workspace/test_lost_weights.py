@@ -166,7 +166,7 @@ def test_another_path_is_never_taken_for_it_and_another_name_is(gone):
     assert len(rows(gone, "text_losses", "renamed")) == 3 and not list(gone.glob("results/parquet/*/model=m"))
     write_study(gone, models=[{"name": "tok", "tokenizer": "away"}])
     prune(gone)
-    assert not list(gone.glob("results/parquet/*/model=*")) and len(list(gone.glob("results/pins/files/*"))) == 1
+    assert not list(gone.glob("results/parquet/*/model=*")) and not list(gone.glob("results/pins/*/*"))
 
 
 def test_a_damaged_copy_of_its_tokenizer_is_not_used(gone):
