@@ -14,6 +14,7 @@ WEIGHT_FILES = (
     "pytorch_model.bin",
     "pytorch_model.bin.index.json",
 )
+ADAPTER_WEIGHTS = ("adapter_model.safetensors", "adapter_model.bin")
 TOKENIZER_FILES = ("tokenizer_config.json", "tokenizer.json", "tekken.json", "tokenizer.model", "vocab.txt")
 
 
@@ -31,7 +32,9 @@ def find_file(files: Files, name: str, must_know: bool = False) -> Path | None:
     except errors.RemoteEntryNotFoundError:
         return None
     except OSError as error:
-        if isinstance(error, errors.LocalEntryNotFoundError) and not must_know:
+        # A mirror says 404 without the header by which the library knows that a file is absent.
+        is_absent = isinstance(cause := error.__cause__, errors.HfHubHTTPError) and cause.response.status_code == 404
+        if isinstance(error, errors.LocalEntryNotFoundError) and (is_absent or not must_know):
             return None
         raise GlottoscopeError(f"Could not fetch {name} of {files.location}. Check the network and HF_TOKEN.") from None
 

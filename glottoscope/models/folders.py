@@ -8,9 +8,8 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
-from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, WEIGHT_FILES
+from glottoscope.models.files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, CONFIG, WEIGHT_FILES
 
-_ADAPTER_WEIGHTS = ("adapter_model.safetensors", "adapter_model.bin")
 _CONFIGS = (CONFIG, ADAPTER_CONFIG, "tokenizer_config.json")
 # A test checks these two patterns against the files of all of transformers' tokenizers.
 _VOCABULARY = re.compile(r"(tokenizer|tekken|vocab|vocab-src)\.json|vocab\.txt|.+\.(model|spm|tiktoken|tokenizer)")
@@ -26,7 +25,7 @@ def weight_files(folder: Path) -> list[Path]:
     """Lists the weights that loading would take, with any index of their shards. A shard may not exist yet."""
     named = _settings(folder / CONFIG).get("transformers_weights")
     found = []
-    for names in ([named] if isinstance(named, str) else WEIGHT_FILES, _ADAPTER_WEIGHTS):
+    for names in ([named] if isinstance(named, str) else WEIGHT_FILES, ADAPTER_WEIGHTS):
         found += [folder / name for name in names if (folder / name).is_file()][:1]
     shards = {
         name for path in found if path.suffix == ".json" for name in _settings(path).get("weight_map", {}).values()

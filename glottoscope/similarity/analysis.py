@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
+from glottoscope.notes import Notes
 from glottoscope.similarity import schemas
 from glottoscope.similarity.outputs import MEANS
 from glottoscope.steps.declaration import Analysis, Estimate, Step, growing_step
@@ -37,8 +38,9 @@ def _estimate_pairs(inputs: Inputs) -> Estimate:
 
 def _controls(task: Task) -> Iterator[pa.Table]:
     from glottoscope.surface.texts import similarity_controls
+    from glottoscope.vectors.reading import encoder_of
 
-    encode = task.encoder()
+    encode = encoder_of(usable_texts(task.inputs, Notes()))
     for key, unit in UNITS.items():
         yield from similarity_controls(unit, task.rows(key), task.upstream[EMBEDDINGS.name], encode)
 

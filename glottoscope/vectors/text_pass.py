@@ -53,7 +53,7 @@ def _load(task: Task, outputs: Collection[Output]) -> "LoadedModel":
     return task.load("base" if all(output.pooling for output in outputs) else "causal")
 
 
-def _run(_task: Task, model: "LoadedModel", items: Mapping[Output, pa.Table]) -> Iterator[tuple[Output, pa.Table]]:
+def _run(_task: Task, model: "LoadedModel", items: Mapping[Output, pa.Table]) -> Iterator[dict[Output, pa.Table]]:
     from glottoscope.vectors.reading import read_texts
 
     for texts in split_by(distinct_rows(pa.concat_tables(items.values())), ("unit",)):

@@ -16,7 +16,7 @@ from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, TOKENIZER_FILES, WEIGHT_FILES, read_json
 from glottoscope.models.folders import lacking_tokenizer, lacking_weights
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
-from glottoscope.models.rebuilt_tokenizers import Difference, difference
+from glottoscope.models.rebuilt_tokenizers import Difference, difference, is_rebuilt
 from glottoscope.study import Model, Runnable, Study
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.folders import Folder, Record, is_same_place, kept_copy, look_at
@@ -275,7 +275,8 @@ def tokenization(pin: Pin, workspace: Workspace) -> Tokenization:
     from glottoscope.models.loading import load_config, load_tokenizer
     from glottoscope.models.start_token import start_ids
 
-    ours, rebuilt = load_tokenizer(pin.checkpoint), load_tokenizer(pin.checkpoint, as_rebuilt=True)
-    found = Tokenization(next(iter(start_ids(load_config(pin.checkpoint), ours)), None), difference(ours, rebuilt))
+    ours = load_tokenizer(pin.checkpoint)
+    differs_on = difference(ours, load_tokenizer(pin.checkpoint, as_rebuilt=True)) if is_rebuilt(ours) else None
+    found = Tokenization(next(iter(start_ids(load_config(pin.checkpoint), ours)), None), differs_on)
     write_pin(workspace, name, found._asdict())
     return found
