@@ -85,7 +85,8 @@ def _read_with(identifier: Identifier, rows: list[Asked]) -> list[Read]:
         "Identifying languages",
         partial(read_batch, identifier),
         rows,
-        key=lambda row: (row.context or "", row.response),
+        # A language at a time suits the processor's caches. Without fidelity, one answer recurs in many languages.
+        key=lambda row: (row.context or "", row.language if row.has_fidelity else "", row.response),
         may_share=isinstance(identifier, Cld2),  # each worker would need its own copy of GlotLID's 1.7 GB
     )
 

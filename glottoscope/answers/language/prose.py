@@ -52,7 +52,8 @@ _JOINT = r"(?:[ ](?:of|the|and|in|on|for|to|a|&|d[aeiou]|del|la|le|v[ao]n|der))*
 _GERMAN_JOINT = regex.compile(" (?:in|von|der) ")
 _VERB = regex.compile(" (?:Is|Are|Was|Were) ")
 _START = r"(?<![\p{Latin}\p{M}'’])"
-_NAME = regex.compile(rf"{_START}{_CAPITALISED}(?:{_JOINT}{_CAPITALISED})*+", regex.V1)
+_NAME = regex.compile(rf"{_START}({_CAPITALISED}(?:{_JOINT}{_CAPITALISED})*+)", regex.V1)
+_split_at_names = lru_cache(maxsize=1)(_NAME.split)
 _SENTENCE = regex.compile(r"[^\n\p{Sentence_Terminal}]+[\n\p{Sentence_Terminal}]*")
 _NUMBER = regex.compile(r"\d+")
 
@@ -99,7 +100,9 @@ def own_words(text: str) -> str:
 
 def _without(is_dropped: Callable[[str], bool], text: str) -> str:
     """Blanks those runs of capitalised words that `is_dropped` picks."""
-    return _NAME.sub(lambda run: " " if is_dropped(run[0]) else run[0], text)
+    parts = list(_split_at_names(text))
+    parts[1::2] = [" " if is_dropped(run) else run for run in parts[1::2]]
+    return "".join(parts)
 
 
 @lru_cache(maxsize=4096)

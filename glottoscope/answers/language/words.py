@@ -26,6 +26,7 @@ _SEPARATOR = regex.compile("[—፡]")  # the second is Ethiopic's space
 _LETTER = regex.compile(r"\p{L}")
 
 
+@lru_cache(maxsize=64)
 def without_punctuation(text: str) -> str:
     return _PUNCTUATION.sub("", _SEPARATOR.sub(" ", text))
 
