@@ -20,6 +20,7 @@ PARTS = (
     "growth",
     "atlas",
     "commands",
+    "imports",
     "tree_edit",
     "extraction",
     "similarity",

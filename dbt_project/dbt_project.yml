@@ -8,17 +8,21 @@ flags:
   use_colors: false
 
 # The schema `work` is not published. Marts are, and so are the study's own models, which are copied to models/own.
+# Our models that cost more with each language model set `by_model` themselves: see macros/materializations.
 models:
   glottoscope:
     +materialized: table
     +persist_docs: {relation: true, columns: true}
     staging:
       +schema: work
-      +materialized: view
+      +materialized: draft_table
       +persist_docs: {relation: false, columns: false}
     intermediate:
       +schema: work
+      +materialized: draft_table
       +persist_docs: {relation: false, columns: false}
+    marts:
+      +materialized: draft_table
 
 seeds:
   +schema: work

@@ -12,7 +12,7 @@ from glottoscope.statistics.grids import as_table
 from glottoscope.statistics.jackknife import correlation_interval, left_out_raw_correlations
 from glottoscope.statistics.mantel import mantel_p
 from glottoscope.statistics.pairs import NO_LAYER, Pairs, all_pairs, twin_numbers
-from glottoscope.statistics.partial import partial_statistics
+from glottoscope.statistics.partial import tested_partial_correlations
 from glottoscope.statistics.permutations import permutations
 
 _TEXT, _FLOAT = pa.string(), pa.float64()
@@ -32,6 +32,13 @@ _TYPOLOGY = pa.schema(
     | dict.fromkeys(("q_mantel", "r_low", "r_high", "r_surface", *_PARTIAL, "q_partial"), _FLOAT)
     | {"n_languages": pa.int64()}
 )
+# For `correlation_differences`, a matrix keeps the digest of its pairs, and r without each language as float64's bytes.
+_LEFT_OUT = pa.struct({"pairs": _TEXT, "r": pa.binary(), "r_partial": pa.binary()})
+_SIGNAL_TESTS = pa.schema(
+    _KEY
+    | dict.fromkeys(("p_mantel", "r_low", "r_high", *_PARTIAL), _FLOAT)
+    | {"n_languages": pa.int64(), "left_out": _LEFT_OUT}
+)
 _PROBE_TREE = pa.schema(
     {"model": _TEXT, "measure": _TEXT, "layer": pa.int32()}
     | _TESTS
@@ -47,18 +54,23 @@ def pearson_p(r: pd.Series, n_pairs: pd.Series) -> np.ndarray:
     return np.where((shape == 0) & np.isfinite(size), 1.0, p)
 
 
-def with_typology_statistics(correlations: pd.DataFrame, signals: pd.DataFrame, typology: pd.DataFrame) -> pa.Table:
+def typology_tests(signals: pd.DataFrame, typology: pd.DataFrame) -> pa.Table:
+    """Returns the tests, the intervals and the partial r of each signal, layer, feature set and scope."""
+    rows = []
+    for model, feature_set, columns, matrix in all_pairs(signals, typology):
+        for scope, language, pairs in matrix.scopes():
+            key = {"model": model, "feature_set": feature_set, "scope": scope, "language": language}
+            for column, row in _statistics(pairs):
+                rows.append(key | row | dict(zip(("signal", "layer"), columns[column], strict=True)))
+    return as_table(rows, _SIGNAL_TESTS)
+
+
+def with_typology_statistics(correlations: pd.DataFrame, tests: pd.DataFrame) -> pa.Table:
+    """Sets the rows of `typology_tests` beside SQL's r, and corrects their p-values."""
     if correlations.empty:
         return as_table([], _TYPOLOGY)
-    rows = [
-        key | {"scope": scope, "language": language} | row
-        for key, matrix in all_pairs(signals, typology)
-        for scope, language, pairs in matrix.scopes()
-        for row in _statistics(pairs)
-    ]
-    computed = [name for name in _TYPOLOGY.names if name in _KEY or name not in correlations]
     table = correlations.astype({"language": "str"}).fillna({"layer": NO_LAYER, "language": ""})
-    table = table.merge(as_table(rows, _TYPOLOGY).select(computed).to_pandas(), how="left", on=list(_KEY))
+    table = table.merge(tests.astype({name: table[name].dtype for name in _KEY}), how="left", on=list(_KEY))
     table = table.sort_values(list(_KEY), ignore_index=True).fillna({"n_languages": 0})
     table["p_pearson"] = pearson_p(table["r"], table["n_pairs"])
     table.loc[table["r"].isna(), ["p_mantel", "r_low", "r_high", *_PARTIAL]] = np.nan
@@ -72,20 +84,23 @@ def with_typology_statistics(correlations: pd.DataFrame, signals: pd.DataFrame, 
     return as_table(table, _TYPOLOGY)
 
 
-def _statistics(pairs: Pairs) -> Iterator[dict[str, Any]]:
-    """Yields a row for each layer."""
+def _statistics(pairs: Pairs) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yields each layer with its row."""
     p_mantel = mantel_p(pairs.reference, pairs.a, pairs.b, pairs.distances, pairs.orders)
     for own in pairs.complete():
-        low, high = np.round(correlation_interval(left_out_raw_correlations(own)), _DECIMALS)
-        columns = partial_statistics(own) | {
-            "layer": own.layers,
-            "r_low": low,
-            "r_high": high,
-            "p_mantel": p_mantel[np.isin(pairs.layers, own.layers)],
-        }
-        n_languages = own.count_languages()
-        for values in zip(*columns.values(), strict=True):
-            yield dict(zip(columns, values, strict=True), n_languages=n_languages)
+        raw, (partial, columns) = left_out_raw_correlations(own), tested_partial_correlations(own)
+        low, high = np.round(correlation_interval(raw), _DECIMALS)
+        columns |= {"r_low": low, "r_high": high, "p_mantel": p_mantel[own.layers]}
+        n_languages, digest = own.count_languages(), own.digest() if own.fixed is None else None
+        for place, layer in enumerate(own.layers):
+            row = {name: values[place] for name, values in columns.items()} | {"n_languages": n_languages}
+            if digest:
+                row["left_out"] = {
+                    "pairs": digest,
+                    "r": raw[:, place].tobytes(),
+                    "r_partial": partial[:, place].tobytes(),
+                }
+            yield layer, row
 
 
 def with_probe_tree_p_values(correlations: pd.DataFrame, pairs: pd.DataFrame) -> pa.Table:

@@ -1,8 +1,8 @@
 """Paired differences between two models: the same codes, the same questions, the same resamples."""
 
-from collections.abc import Iterator
-from itertools import combinations
-from typing import Any
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,43 +31,81 @@ _SCHEMA = pa.schema(
     | dict.fromkeys(("value_a", "value_b", "difference", "difference_low", "difference_high"), pa.float64())
     | {"n_codes": pa.int64(), "n_questions": pa.int64()}
 )
+_TEXTS = pa.list_(pa.string())
+_LABELS = ("codes", "questions", "languages", "genera")
+_PACKED = pa.schema(
+    {"model": pa.string(), "dataset": pa.string()}
+    | dict.fromkeys(_LABELS, _TEXTS)
+    | {"outcomes": pa.map_(pa.string(), pa.binary()), "kept": pa.map_(pa.int32(), _TEXTS)}
+)
 Row = dict[str, Any]
 
 
-def model_differences(outcomes: pd.DataFrame, verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
-    """Returns the differences of each pair of models that share prompts of a data set, in both orders."""
+class _Unpacked(NamedTuple):
+    grid: Grid
+    kept: dict[int, list[str]]  # the codes at each threshold, if the grid is of verdicts
+
+
+def packed_grids(outcomes: pd.DataFrame, verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
+    """Returns a row for each model's and data set's grid of outcomes, and another for its grid of verdicts."""
+    codes, rows = kept_codes(kept), []
+    columns = [column for column in FIGURES.values() if column != "is_correct"]
+    for key, grid in (*grids(outcomes, columns).items(), *grids(verdicts, ["is_correct"]).items()):
+        rows.append(
+            {
+                "model": key[0],
+                "dataset": key[1],
+                "outcomes": {name: own.tobytes() for name, own in grid.outcomes.items()},
+            }
+            | {name: getattr(grid, name).tolist() for name in _LABELS}
+            | {
+                "kept": {
+                    at[2]: own.tolist() for at, own in codes.items() if at[:2] == key and "is_correct" in grid.outcomes
+                }
+            }
+        )
+    return pa.Table.from_pylist(rows, _PACKED)
+
+
+def model_differences(packed: pa.Table, pairs: Collection[tuple[str, str]]) -> pa.Table:
+    """Returns the differences of those pairs of models that share prompts of a data set, in both orders."""
+    by_model: dict[str, dict[tuple[str, ...], _Unpacked]] = defaultdict(dict)
+    for own in packed.to_pylist(maps_as_pydicts="strict"):
+        by_model[own["model"]][own["dataset"], *own["outcomes"]] = _unpack(own)
     rows: list[Row] = []
-    fidelities = [figure for figure in FIGURES if figure != "accuracy"]
-    for key, a, b in _pairs(grids(outcomes, [FIGURES[figure] for figure in fidelities])):
-        rows += [key | row for figure in fidelities for row in _share_difference(figure, a, b)]
-
-    codes, thresholds = kept_codes(kept), sorted(set(kept["threshold"]))
-    for key, a, b in _pairs(grids(verdicts, ["is_correct"])):
-        rows += [key | row for row in _share_difference("accuracy", a, b)]
-        for threshold in thresholds:
-            own = [codes.get((key[side], key["dataset"], threshold), a.codes[:0]) for side in ("model_a", "model_b")]
-            shared = np.intersect1d(own[0], own[1])
-            if len(shared):
-                rows += [
-                    key | {"threshold": threshold} | row for row in _switch_differences(a.part(shared), b.part(shared))
-                ]
-
+    for model_a, model_b in map(sorted, pairs):
+        for key in sorted(by_model[model_a].keys() & by_model[model_b].keys()):
+            names = {"dataset": key[0], "model_a": model_a, "model_b": model_b}
+            rows += [names | row for row in _differences(by_model[model_a][key], by_model[model_b][key])]
     rows += [mirrored(row) for row in rows]
     return as_table(rows, _SCHEMA)
 
 
-def _pairs(by_model: dict[tuple[str, str], Grid]) -> Iterator[tuple[Row, Grid, Grid]]:
-    for ((model_a, dataset), a), ((model_b, other), b) in combinations(by_model.items(), 2):
-        if dataset == other:
-            codes, questions = np.intersect1d(a.codes, b.codes), np.intersect1d(a.questions, b.questions)
-            if len(codes) and len(questions):
-                key = {"dataset": dataset, "model_a": model_a, "model_b": model_b}
-                yield key, a.part(codes, questions), b.part(codes, questions)
+def _unpack(row: Row) -> _Unpacked:
+    codes, questions, languages, genera = (np.array(row[name], dtype=str) for name in _LABELS)
+    outcomes = {name: np.frombuffer(own, np.int8).reshape(len(codes), -1) for name, own in row["outcomes"].items()}
+    return _Unpacked(Grid(codes, questions, languages, genera, outcomes), row["kept"])
+
+
+def _differences(first: _Unpacked, second: _Unpacked) -> Iterator[Row]:
+    codes = np.intersect1d(first.grid.codes, second.grid.codes)
+    questions = np.intersect1d(first.grid.questions, second.grid.questions)
+    if not len(codes) or not len(questions):
+        return
+    a, b = first.grid.part(codes, questions), second.grid.part(codes, questions)
+    for figure, column in FIGURES.items():
+        if column in a.outcomes:
+            yield from _share_difference(figure, a, b)
+    for threshold in sorted(first.kept.keys() & second.kept.keys()):
+        if len(shared := np.intersect1d(first.kept[threshold], second.kept[threshold])):
+            yield from ({"threshold": threshold} | row for row in _switch_differences(a.part(shared), b.part(shared)))
 
 
 def _share_difference(figure: str, a: Grid, b: Grid) -> Iterator[Row]:
     first, second = a.outcomes[FIGURES[figure]], b.outcomes[FIGURES[figure]]
     in_both = (first >= 0) & (second >= 0)
+    if not in_both.any():
+        return
     whole = in_both.sum(axis=0)
     part = np.stack([((values == 1) & in_both).sum(axis=0) for values in (first, second)])
     estimates = resampled_ratio(part, whole[None])

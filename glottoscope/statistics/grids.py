@@ -52,5 +52,6 @@ def membership(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def as_table(rows: Sequence[Mapping[str, Any]] | pd.DataFrame, schema: pa.Schema) -> pa.Table:
     """Typed even with no rows, and with null for NaN."""
     frame = pd.DataFrame(rows).reindex(columns=schema.names)
-    columns = [pa.array(frame[field.name], from_pandas=True).cast(field.type) if len(frame) else [] for field in schema]
-    return pa.table(dict(zip(schema.names, columns, strict=True)), schema)
+    if frame.empty:
+        return schema.empty_table()
+    return pa.table([pa.array(frame[field.name], from_pandas=True).cast(field.type) for field in schema], schema=schema)

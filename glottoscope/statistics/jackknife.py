@@ -1,7 +1,7 @@
 """Intervals and tests over languages come from a jackknife: a correlation is computed without each language in turn."""
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from glottoscope.statistics.pairs import Pairs
 
@@ -28,14 +28,11 @@ def left_out_correlations(pairs: Pairs, x: np.ndarray, y: np.ndarray, regressors
     The three arrays have a row for each of `Pairs.complete`, and `x` and `y` are `standardised`. Row 0 leaves nothing
     out. A language's two scripts leave together, and the `fixed` language always stays. Without variance, r is NaN.
     """
-    a, b = pairs.twins[pairs.a], pairs.twins[pairs.b]
-    languages = np.setdiff1d(np.union1d(a, b), [] if pairs.fixed is None else [pairs.twins[pairs.fixed]])
-    has_language = sparse.csr_array((languages[:, None] == a) | (languages[:, None] == b), dtype=float)
 
     def sums(left: np.ndarray, right: np.ndarray) -> np.ndarray:
         products = (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)
         total = products.sum(axis=0)
-        return np.vstack([total, total - has_language @ products]).reshape(-1, left.shape[1], right.shape[1])
+        return np.vstack([total, total - pairs.by_language @ products]).reshape(-1, left.shape[1], right.shape[1])
 
     inverse = np.linalg.pinv(sums(regressors, regressors), rtol=NEGLIGIBLE, hermitian=True)
     on_x, on_y = sums(regressors, x), sums(regressors, y)

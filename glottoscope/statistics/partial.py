@@ -34,13 +34,18 @@ class _Fit(NamedTuple):
 
 def partial_statistics(pairs: Pairs) -> dict[str, np.ndarray]:
     """Returns the partial r, its interval and its p-value, for each layer of `Pairs.complete`."""
+    return tested_partial_correlations(pairs)[1]
+
+
+def tested_partial_correlations(pairs: Pairs) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Returns both `left_out_partial_correlations` and `partial_statistics`, from one fit."""
     fits = _fits(pairs)
     r = _lowest(fits)
     p = np.max([_p_value(pairs, fit) for fit in fits], axis=0)
     # Where either fit has no r without some language, that language alone decides the figure.
     low, high = np.where(np.isnan(p), np.nan, correlation_interval(r))
     figures = {"r_partial": r[0].round(10), "r_partial_low": low.round(10), "r_partial_high": high.round(10)}
-    return figures | {"p_partial": p}
+    return r, figures | {"p_partial": p}
 
 
 def left_out_partial_correlations(pairs: Pairs) -> np.ndarray:
@@ -107,7 +112,8 @@ def _counted_twice(pairs: Pairs, fit: _Fit) -> np.ndarray:
     fixed = -1 if pairs.fixed is None else pairs.twins[pairs.fixed]
     is_twice = (first != fixed) & (second != fixed)
     pair = np.unique(first * len(pairs.languages) + second, return_inverse=True)[1]
-    return np.square(sparse.csr_array((is_twice * 1.0, (pair, np.arange(len(pair))))) @ changes).sum(axis=0)
+    by_pair = sparse.csc_array((is_twice * 1.0, pair, np.arange(len(pair) + 1)))
+    return np.square(by_pair @ changes).sum(axis=0)
 
 
 def _basis(terms: np.ndarray) -> np.ndarray:

@@ -57,13 +57,29 @@ def resampled_scores(grid: Grid) -> np.ndarray:
     weights = question_weights(len(grid.questions)).T
     verdicts = grid.outcomes["is_correct"]
     _, by_language = membership(grid.languages)
-    genera, by_genus = membership(grid.genera[np.unique(grid.languages, return_index=True)[1]])
+    _, by_genus = membership(grid.genera[np.unique(grid.languages, return_index=True)[1]])
     own_right, own_scored = by_language @ (verdicts == 1), by_language @ (verdicts >= 0)
     right, scored = by_genus @ own_right, by_genus @ own_scored
 
     both, source = (right * right) @ weights, (right * scored) @ weights
     own_both, own_source = (by_genus @ (own_right * own) @ weights for own in (own_right, own_scored))
-    is_other = ~np.eye(len(genera), dtype=bool)
-    crossed = [(right[:, None] * target)[is_other] @ weights for target in (right, scored)]
-    cells = (ratio(both - own_both, source - own_source), ratio(*crossed), ratio(both, source))
-    return np.stack([ratio(np.nansum(own, axis=0), np.isfinite(own).sum(axis=0)) for own in cells], axis=1)
+    within = np.stack([ratio(both - own_both, source - own_source), ratio(both, source)])
+    inside, with_self = ratio(np.nansum(within, axis=1), np.isfinite(within).sum(axis=1))
+    return np.stack([inside, _mean_between(right, scored, weights), with_self], axis=1)
+
+
+def _mean_between(right: np.ndarray, scored: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Returns the mean of the cells between two genera in each resample. The counts are shaped (genera, questions).
+
+    Targets that are scored on the same questions in as many codes have one denominator, so they are summed first.
+    """
+    _, alike = membership(pd.factorize(np.array([row.tobytes() for row in scored], object))[0])
+    n_cells = (alike.sum(axis=1) - alike.T).ravel()  # for each source and group of targets, less the source itself
+    targets = alike @ right - alike.T[:, :, None] * right[:, None]
+    both, source = (
+        (right[:, None] * own).reshape(len(n_cells), -1)[n_cells > 0] @ weights
+        for own in (targets, scored[alike.argmax(axis=1)])
+    )
+    # Where the source has no right answer, `both` is 0 too.
+    sums = np.divide(both, np.maximum(source, 1), dtype=np.float64).sum(axis=0)
+    return ratio(sums, n_cells[n_cells > 0] @ (source > 0))

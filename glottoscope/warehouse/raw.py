@@ -14,6 +14,7 @@ from glottoscope.planning.analyses import ANALYSES, STEPS
 from glottoscope.planning.plan import Plan
 from glottoscope.steps.declaration import Given, Lookup, Stamps
 from glottoscope.warehouse import language_lookups, record_lookups
+from glottoscope.warehouse.table_rows import File, create_view, literal
 
 _LOOKUPS = (*(lookup for analysis in ANALYSES for lookup in analysis.lookups), *language_lookups.LOOKUPS)
 
@@ -38,31 +39,36 @@ def raw_tables() -> Iterator[RawTable]:
 
 
 def write_raw(plan: Plan, database: Path) -> None:
-    project = plan.project
+    workspace = plan.project.workspace
     with duckdb.connect(database) as connection:
-        connection.execute("drop schema if exists raw cascade; create schema raw")
+        connection.execute("begin; drop schema if exists raw cascade; create schema raw")
         for name, step in STEPS.items():
-            files = [project.workspace.partition(name, model) for asset, model in plan.partitions if asset == name]
-            _add_view(connection, name, select_partitions(files) if files else None, with_model(step.schema))
+            paths = {model: workspace.partition(name, model) for asset, model in plan.partitions if asset == name}
+            if paths:
+                files = [File(model, str(path), select_partitions([path])) for model, path in paths.items()]
+                create_view(connection, f"raw.{name}", select_partitions(list(paths.values())), files)
+            else:
+                _add_table(connection, name, with_model(step.schema).empty_table())
         for key, own in FORMATS.items():
-            query = f"from read_parquet({_path(project.workspace.corpus(key))}, hive_partitioning = false)"
-            _add_view(connection, key, query if key in project.corpora else None, own.schema)
+            if key in plan.project.corpora:
+                query = f"from read_parquet({_path(workspace.corpus(key))}, hive_partitioning = false)"
+                create_view(connection, f"raw.{key}", query, [File(None, str(workspace.corpus(key)), query)])
+            else:
+                _add_table(connection, key, own.schema.empty_table())
         _add_lookups(connection, _LOOKUPS, Stamps(plan.partitions, plan.corpora))
         _add_lookups(connection, record_lookups.LOOKUPS, plan)
+        connection.commit()
 
 
 def _add_lookups(connection: duckdb.DuckDBPyConnection, lookups: Iterable[Lookup[Given]], given: Given) -> None:
     for lookup in lookups:
         rows = lookup.rows(given, connection)
         table = pa.Table.from_pylist(rows, lookup.schema) if isinstance(rows, list) else rows
-        connection.from_arrow(table.select(lookup.schema.names).cast(lookup.schema)).to_table(f"raw.{lookup.name}")
+        _add_table(connection, lookup.name, table.select(lookup.schema.names).cast(lookup.schema))
 
 
-def _add_view(connection: duckdb.DuckDBPyConnection, name: str, query: str | None, schema: pa.Schema) -> None:
-    if query:
-        connection.execute(f"create view raw.{name} as {query}")
-    else:
-        connection.from_arrow(schema.empty_table()).to_table(f"raw.{name}")
+def _add_table(connection: duckdb.DuckDBPyConnection, name: str, rows: pa.Table) -> None:
+    connection.from_arrow(rows).to_table(f"raw.{name}")
 
 
 def select_partitions(files: list[Path]) -> str:
@@ -74,4 +80,4 @@ def select_partitions(files: list[Path]) -> str:
 
 def _path(file: Path) -> str:
     """Returns the path as SQL text, with *, ? and [ in brackets so that DuckDB does not read them as a pattern."""
-    return "'" + glob.escape(str(file)).replace("'", "''") + "'"
+    return literal(glob.escape(str(file)))

@@ -1,8 +1,8 @@
 """The builder makes the warehouse in a draft file, tests it, and only then puts it in place."""
 
 import json
-import re
 import shlex
+import shutil
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +12,14 @@ import duckdb
 
 from assets.warehouse import Build
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.build_inputs import raw_tables_read
 from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
 from glottoscope.steps.making import require_intact
 from glottoscope.study import load_study
 from glottoscope.warehouse.dbt_files import copy_own_files, dbt_files
 from glottoscope.warehouse.raw import write_raw
+from glottoscope.warehouse.table_rows import PARTS
 from glottoscope.workspace.layout import Workspace, write_text
 from orchestration.build.dbt import dbt_log, parse_project, run_dbt, write_project
 from orchestration.build.draft import keep_failing_rows, publish
@@ -45,7 +47,7 @@ class WarehouseBuilder:
     def build(self, may_leave: Collection[str] | None) -> Build:
         """`may_leave` names the models whose stale results may leave the warehouse. None lets any model's leave."""
         workspace = self.workspace
-        with workspace.working_on("warehouse") as scratch:
+        with workspace.working_on("warehouse", with_databases=True) as scratch:
             # The study is read under the lock: a build that had to wait must not publish an older view of it.
             plan = Plan(Project(load_study(self.study), workspace), may_download=True)
             _refuse_to_lose_results(plan, may_leave)
@@ -91,6 +93,7 @@ def _build_draft(plan: Plan) -> tuple[bool, dict[str, Any]]:
     write_project(study, draft.parent, workspace)
     copy_own_files(study, draft.parent)
     _verify_what_dbt_reads(plan)
+    _remove_parts_of_former_tables(workspace)
     write_raw(plan, draft)
     # Unit tests check the SQL, not the data: they belong to the project's own test suite.
     has_passed = run_dbt(["build", "--exclude-resource-type", "unit_test"], draft.parent, workspace)
@@ -100,12 +103,18 @@ def _build_draft(plan: Plan) -> tuple[bool, dict[str, Any]]:
         return False, {}
 
 
+def _remove_parts_of_former_tables(workspace: Workspace) -> None:
+    """Each table clears its own folder of parts, which one that an upgrade has removed can no longer do."""
+    tables = {Path(name).stem for name, text in dbt_files(None).items() if b"by_model" in text}
+    for folder in workspace.draft.with_name(PARTS).glob("*"):
+        if folder.name not in tables:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def _verify_what_dbt_reads(plan: Plan) -> None:
     """DuckDB checks no checksums. The vectors, which can be 100 GB, are read only if the study's own SQL names them."""
     workspace = plan.project.workspace
-    files = dbt_files(plan.project.study)
-    code = b" ".join(text for name, text in files.items() if name.endswith((".sql", ".py")))
-    named = {name.decode() for name in re.findall(rb"raw\W{1,6}(\w+)", code)}
+    named = raw_tables_read(dbt_files(plan.project.study))
     paths = [workspace.partition(asset, model) for asset, model in plan.partitions if asset in named]
     for path in (*paths, *map(workspace.corpus, plan.corpora)):
         require_intact(path, workspace)

@@ -119,6 +119,8 @@ def _refuse_what_cannot_be_published(manifest: dict[str, Any]) -> None:
             raise GlottoscopeError(f"{has}. {advice}") from None
         if node.get("version") is not None:
             raise GlottoscopeError(f"{has} with `versions`. Make each version a model of its own.")
+        if node["config"]["materialized"] == "by_model" and node["fqn"][1] == "own":
+            raise GlottoscopeError(f"{has} that is `by_model`, which would not notice its files change. Use `table`.")
     for macro in manifest["macros"].values():
         if macro["name"] in _NAMING_MACROS and macro["package_name"] == manifest["metadata"]["project_name"]:
             raise GlottoscopeError(

@@ -9,9 +9,10 @@ from typing import Any
 import duckdb
 
 from glottoscope.warehouse.dbt_files import OWN_COPY
+from glottoscope.warehouse.table_rows import PARTS, literal
 from glottoscope.workspace.layout import Workspace, move_into_place
 
-_NOT_PUBLISHED = ("raw", "main_work")
+_NOT_PUBLISHED = ("raw", "main_work", PARTS)
 
 
 def keep_failing_rows(workspace: Workspace, results: dict[str, Any]) -> dict[str, str]:
@@ -31,7 +32,7 @@ def keep_failing_rows(workspace: Workspace, results: dict[str, Any]) -> dict[str
 
 @contextmanager
 def _connect(draft: Path, workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
-    """The study's own views and tests find the files of its `sql` folder by the same relative paths as in dbt."""
+    """Views and tests find their parts, and the files of the study's `sql` folder, by the same paths as in dbt."""
     with chdir(workspace.draft.parent), duckdb.connect(draft, config={"file_search_path": OWN_COPY}) as connection:
         yield connection
 
@@ -40,11 +41,10 @@ def publish(workspace: Workspace, scratch: Path) -> None:
     """Copies the results to a compact file that DuckDB 1.4 and later can open."""
     finished = scratch / "finished.duckdb"
     with _connect(Path(shutil.copy(workspace.draft, scratch)), workspace) as copy:
-        _store_views(copy)
+        copy.execute(f"attach {literal(str(finished))} as finished (storage_version 'v1.4.0')")
+        _move_views(copy)
         for schema in _NOT_PUBLISHED:
-            copy.execute(f"drop schema {schema} cascade")
-        quoted = str(finished).replace("'", "''")
-        copy.execute(f"attach '{quoted}' as finished (storage_version 'v1.4.0')")
+            copy.execute(f"drop schema if exists {schema} cascade")
         copy.execute("copy from database draft to finished; checkpoint finished")
     # The file is read-only, so that a client cannot leave a write-ahead log, which would not fit the next file.
     finished.chmod(0o444)
@@ -52,19 +52,24 @@ def publish(workspace: Workspace, scratch: Path) -> None:
     move_into_place(finished, workspace.warehouse)
 
 
-def _store_views(connection: duckdb.DuckDBPyConnection) -> None:
-    """A user's view reads tables that are not published, so it is published as a table."""
+def _move_views(connection: duckdb.DuckDBPyConnection) -> None:
+    """A view reads files or tables that are not published, so it is published as a table."""
     views = "select schema_name, view_name, comment from duckdb_views() where not internal and schema_name not in ?"
-    columns = "select column_name, comment from duckdb_columns() where schema_name = ? and table_name = ?"
-    for schema, name, comment in connection.execute(views, [list(_NOT_PUBLISHED)]).fetchall():
-        place, view = _quoted(schema), _quoted(name)
-        comments = {f"table {place}.{view}": comment}
-        for column, text in connection.execute(columns, [schema, name]).fetchall():
-            comments[f"column {place}.{view}.{_quoted(column)}"] = text
-        connection.execute(f'create table {place}."$rows" as from {place}.{view}; drop view {place}.{view}')
-        connection.execute(f'alter table {place}."$rows" rename to {view}')
-        for target, text in comments.items():
-            connection.execute(f"comment on {target} is {duckdb.ConstantExpression(text)}")
+    columns = "select schema_name, table_name, column_name, comment from duckdb_columns() where comment is not null"
+    found = connection.execute(views, [list(_NOT_PUBLISHED)]).fetchall()
+    described = connection.execute(columns).fetchall()
+    for schema, name, comment in found:
+        view = f"{_quoted(schema)}.{_quoted(name)}"
+        comments = [f"comment on table finished.{view} is {literal(comment)}"] + [
+            f"comment on column finished.{view}.{_quoted(column)} is {literal(text)}"
+            for *place, column, text in described
+            if place == [schema, name]
+        ]
+        connection.execute(f"create schema if not exists finished.{_quoted(schema)}")
+        connection.execute(f"create table finished.{view} as from draft.{view}")
+        connection.execute(f"begin; {'; '.join(comments)}; commit")
+    for schema, name, _ in found:  # only now, since one view may read another
+        connection.execute(f"drop view draft.{_quoted(schema)}.{_quoted(name)}")
 
 
 def _quoted(name: str) -> str:

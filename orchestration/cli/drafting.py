@@ -10,6 +10,7 @@ from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
 from glottoscope.warehouse.dbt_files import copy_own_files
 from glottoscope.warehouse.raw import write_raw
+from glottoscope.warehouse.table_rows import PARTS
 from orchestration.build.dbt import call_dbt, run_dbt, write_project
 
 
@@ -29,7 +30,7 @@ def run_on_draft(project: Project, arguments: Sequence[str]) -> int:
 
 def _refresh_draft(plan: Plan) -> None:
     workspace = plan.project.workspace
-    is_new = not workspace.draft.exists()
+    is_new = not (workspace.draft.exists() and workspace.draft.with_name(PARTS).exists())
     if plan.lagging:
         behind = ", ".join(f"{status.model} ({status.analysis})" for status in plan.lagging)
         click.echo(f"Not in the schema raw, because failed, stale or not yet run: {behind}.", err=True)

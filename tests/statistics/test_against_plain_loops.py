@@ -9,7 +9,7 @@ from scipy import stats
 
 from glottoscope.statistics.bootstrap import interval, question_weights, resampled_ratio
 from glottoscope.statistics.correlations import pearson_p
-from glottoscope.statistics.differences import FIGURES, model_differences
+from glottoscope.statistics.differences import FIGURES, model_differences, packed_grids
 from glottoscope.statistics.grids import grids
 from glottoscope.statistics.mantel import mantel_p
 from glottoscope.statistics.permutations import permutations
@@ -98,7 +98,8 @@ def test_models_are_compared_in_pairs_on_what_both_keep():
     second["is_same_language"] = False
     both = pd.concat([first, second]).sample(frac=1, random_state=0)
     kept = both[["model", "dataset", "prompt_code"]].drop_duplicates().query("model == 'a' or prompt_code != 'nl'")
-    table = model_differences(both, both.dropna(subset="is_correct"), kept.assign(threshold=1)).to_pylist()
+    packed = packed_grids(both, both.dropna(subset="is_correct"), kept.assign(threshold=1))
+    table = model_differences(packed, [("b", "a")]).to_pylist()
     found = {(row["model_a"], row["metric"]): row for row in table}
 
     for metric, n_codes in (("genus_fidelity", 5), ("accuracy", 6), ("switch_out", 5)):

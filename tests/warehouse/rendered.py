@@ -14,7 +14,7 @@ def build(connection, *models):
     for name in models:
         [path] = (OURS / "models").rglob(f"{name}.sql")
         template = jinja2.Template(MACROS + path.read_text(encoding="utf-8"))
-        query = template.render(ref=str, source="{}.{}".format, var=VARIABLES.get)
+        query = template.render(ref=str, source="{}.{}".format, var=VARIABLES.get, config=lambda **_: "")
         connection.execute(f"create or replace table {name} as {query}")
 
 

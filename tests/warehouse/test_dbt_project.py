@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from contextlib import chdir, contextmanager
 
 import duckdb
 import pytest
 
 from docs.write_tables import PAGE, table_reference
 from glottoscope.warehouse.raw import raw_tables
+from orchestration.build.dbt import call_dbt
 from tests.studies import cli
 
 DRAFT = "draft.duckdb"
@@ -21,10 +23,12 @@ FAULTS = {
     "typology_correlations_every_r_is_tested": "update typology_correlations set p_mantel = null",
     "intervals_hold_their_figure": "update typology_correlations set r_low = r + 0.001",
     "int_signals_have_their_controls": "update {table} set script = null",
+    "int_carry_over_signal_has_its_controls": "update {table} set script = null",
     "are_angles_unless_the_study_gave_them": "update typological_distances set distance = 1.01",
     "responses_count_by_their_kind": "update responses set kind = 'echo' where is_same_language",
     "scores_lie_in_their_intervals": "update language_scores set value = value_high + 0.001",
     "differences_lie_in_their_intervals": "update language_differences set difference = difference_low - 0.001",
+    "fall_only_from_an_earlier_step": "update best_steps set best_step = step + 1",
     "requirements_are_met": "update requirements set status = 'undecided'",
     "right_where_the_gold_is_chosen": "update ranked_answers set choice = null",
     "judge_exams_were_passed": "update judge_exams set score = 0.5",
@@ -44,8 +48,19 @@ def draft(mixed_workspace, tmp_path_factory):
     return folder / "results" / "dbt"
 
 
+@contextmanager
+def opened(folder):
+    """The draft's views find their parts from its own folder."""
+    with chdir(folder), duckdb.connect(folder / DRAFT) as connection:
+        yield connection
+
+
 def artifact(draft, name):
     return json.loads((draft / "target" / f"{name}.json").read_text())
+
+
+def by_model(draft):
+    return [own for own in artifact(draft, "manifest")["nodes"].values() if own["config"]["materialized"] == "by_model"]
 
 
 def test_unit_tests_ran(draft):
@@ -57,7 +72,7 @@ def test_unit_tests_ran(draft):
 def test_dbts_sources_describe_the_raw_tables_as_they_are(draft):
     sources = {own["name"]: own["columns"] for own in artifact(draft, "manifest")["sources"].values()}
     assert sources.keys() == {table.name for table in raw_tables()}
-    with duckdb.connect(draft / DRAFT) as connection:
+    with opened(draft) as connection:
         for name, columns in sources.items():
             assert list(columns) == connection.table(f"raw.{name}").columns
             assert all(column["description"] for column in columns.values())
@@ -78,14 +93,23 @@ def faults(test):
     return generic.get(kind) or [next(fault for name, fault in FAULTS.items() if test["name"].endswith(name))]
 
 
-def test_each_data_test_catches_a_planted_fault(draft):
+def test_each_data_test_catches_a_planted_fault(draft, tmp_path):
     nodes = artifact(draft, "manifest")["nodes"]
     tests = [node for node in nodes.values() if node["resource_type"] == "test"]
     assert len(tests) > 50
-    with duckdb.connect(draft / DRAFT) as connection:
+    with opened(shutil.copytree(draft, tmp_path / "dbt")) as connection:
+        for node in by_model(draft):
+            view = node["relation_name"]
+            connection.execute(f"create temp table rows as from {view}; drop view {view}")
+            connection.execute(f"create table {view} as from rows; drop table rows")
         connection.execute("insert into judge_exams (model, score, min_score) values ('m', 0.9, 0.85)")
         connection.execute("insert into verdict_agreement (model, dataset, language) values ('m', 'd', 'de')")
         connection.execute("insert into requirements (requirement, model, status) values (1, 'm', 'pass')")
+        connection.execute("insert into checkpoints values ('m', 's', 2)")
+        connection.execute(
+            "insert into best_steps (series, dataset, language, metric, step, best_step) "
+            "values ('s', 'd', 'de', 'accuracy', 2, 1)"
+        )
         connection.execute(
             "insert into ranked_answers (model, dataset, prompt_code, question_id, gold, choice, is_correct) "
             "values ('m', 'd', 'de', '1', 'a', 'a', true)"
@@ -99,19 +123,58 @@ def test_each_data_test_catches_a_planted_fault(draft):
                 connection.execute("rollback")
 
 
+def contents(connection):
+    """Returns the rows of each published table, in their order."""
+    names = {name for (name,) in connection.execute("show tables").fetchall()} - {"build"}
+    return {name: connection.table(name).fetchall() for name in names}
+
+
 def test_two_builds_give_the_same_numbers(draft, mixed_workspace):
-    with (
-        duckdb.connect(mixed_workspace / "warehouse.duckdb", read_only=True) as first,
-        duckdb.connect(draft / DRAFT) as second,
-    ):
-        for table in {name for (name,) in first.execute("show tables").fetchall()} - {
-            "build",
-            "judge_exams",
-            "ranked_answers",
-            "requirements",
-            "verdict_agreement",
-        }:
-            assert first.table(table).fetchall() == second.table(table).fetchall(), table
+    with duckdb.connect(mixed_workspace / "warehouse.duckdb", read_only=True) as first, opened(draft) as second:
+        assert contents(first) == contents(second)
+
+
+def test_a_query_gives_the_same_rows_model_by_model_as_for_all_models_at_once(draft):
+    """This fails for a query that compares models or counts across them, which must not be `by_model`."""
+    queries = {node["relation_name"]: node["compiled_code"] for node in by_model(draft) if node["language"] == "sql"}
+    assert len(queries) > 20
+    with opened(draft) as connection:
+        for name, query in queries.items():
+            assert connection.sql(query).order("all").fetchall() == connection.table(name).order("all").fetchall(), name
+
+
+def test_a_build_from_kept_parts_equals_one_from_nothing_after_many_changes(draft, tmp_path):
+    """Here a threshold and a model's rows change, a model gets a new name, and a part is damaged.
+
+    test_parts.py makes each kind of change alone.
+    """
+    warm = shutil.copytree(draft, tmp_path / "warm")
+    with opened(warm) as connection:
+        before = contents(connection)
+        connection.execute("update raw.thresholds set threshold = 4 where threshold = 1")
+        tables = connection.sql(
+            "select table_name from duckdb_columns() where schema_name = 'raw' and column_name = 'model'"
+        ).fetchall()
+        for (name,) in tables:
+            if connection.sql(f"from raw.{name} where model in ('encoder', 'imported') limit 1").fetchall():
+                is_view = connection.sql(f"from parts.files where place = 'raw.{name}'").fetchall()
+                connection.execute(f"create table raw.rows as from raw.{name}")
+                connection.execute(f"drop {'view' if is_view else 'table'} raw.{name}")
+                connection.execute(f"alter table raw.rows rename to {name}")
+                connection.execute(f"update raw.{name} set model = 'renamed' where model = 'encoder'")
+        connection.execute("update raw.verdicts set is_correct = true where model = 'imported' and language = 'de'")
+    damaged = next((warm / "parts" / "fact_consistency").glob("*.parquet"))
+    damaged.write_bytes(damaged.read_bytes().replace(b"de", b"da"))
+    cold = shutil.copytree(warm, tmp_path / "cold", ignore=shutil.ignore_patterns("parts"))
+
+    after = []
+    for folder in (warm, cold):
+        assert call_dbt(["--quiet", "run"], folder) == 0
+        with opened(folder) as connection:
+            after.append(contents(connection))
+    assert after[0] == after[1]
+    assert all(after[0][name] != before[name] for name in ("switch_scores", "responses", "correlation_differences"))
+    assert len(list((warm / "parts").rglob("*"))) == len(list((cold / "parts").rglob("*")))
 
 
 def test_the_table_reference_is_current(draft):

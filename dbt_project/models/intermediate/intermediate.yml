@@ -43,6 +43,12 @@ models:
   - name: int_switch_statistics
     description: Bootstrap intervals on the switch scores, and the genus lift.
 
+  - name: int_outcome_grids
+    description: "Each model's outcomes and verdicts, packed so that they are quickly set beside another's."
+
+  - name: int_model_pairs
+    description: Each pair of models, once.
+
   - name: int_model_differences
     description: Paired differences in fidelity, accuracy and switch scores.
 
@@ -55,6 +61,19 @@ models:
       - holds:
           name: int_signals_have_their_controls
           arguments: {rule: "distance is null or script is not null"}
+
+  - name: int_carry_over_signal
+    description: The carry-over between two languages as a distance, with its surface controls.
+    data_tests:
+      - holds:
+          name: int_carry_over_signal_has_its_controls
+          arguments: {rule: "distance is null or script is not null"}
+
+  - name: int_signal_tests
+    description: "The tests, the intervals and the partial r of each signal's correlations with typology."
+
+  - name: int_carry_over_tests
+    description: The same for the carry-over.
 
   - name: int_correlation_differences
     description: "Paired differences between two models' correlations with typology."

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- Equation 1 of the genus paper, for each model, genus and language: a figure is the share of true among its outcomes.
 -- A null outcome counts in neither term.
 with outcomes as (

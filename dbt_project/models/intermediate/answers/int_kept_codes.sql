@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- The prompt codes with enough correct answers at each threshold. One without a genus has no place in the matrix.
 with codes as (
     select

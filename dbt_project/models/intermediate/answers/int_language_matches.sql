@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- When does text identified as `found_language` count as being in `language`? One rule, for responses, their lines
 -- and the identifier's reference text.
 with answers as (
@@ -52,7 +53,7 @@ select
         false
     ) as is_same_language
 from pairs
-left join {{ ref('languages') }} as found on pairs.found_language = found.language
+left join {{ ref('int_genera') }} as found on pairs.found_language = found.language
 left join prompt_languages
     on
         pairs.model = prompt_languages.model

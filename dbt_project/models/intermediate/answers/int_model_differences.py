@@ -2,4 +2,5 @@ from glottoscope.statistics.differences import model_differences
 
 
 def model(dbt, session):
-    return model_differences(dbt.ref("int_outcomes").df(), dbt.ref("int_verdicts").df(), dbt.ref("int_kept_codes").df())
+    dbt.config(materialized="by_model", meta={"beside": "int_model_pairs.other"})
+    return model_differences(dbt.ref("int_outcome_grids").to_arrow_table(), dbt.ref("int_model_pairs").fetchall())

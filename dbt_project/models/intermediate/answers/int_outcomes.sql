@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- What each response counts as. The model's failures (empty, echo, loop) count against it. What cannot be measured
 -- is null: the language of a cut-off or unclear response, or one that the identifier does not recognise.
 -- In a data set with `fidelity: false`, only the kind and the verdict count.
@@ -28,9 +29,10 @@ answers as (
         case answers.kind when 'answer' then labelled.genus when 'unclear' then shared.genus end as response_genus,
         case answers.kind when 'answer' then labelled.family when 'unclear' then shared.family end as response_family
     from {{ ref('stg_answers') }} as answers
-    left join {{ ref('languages') }} as asked on answers.language = asked.language
-    left join {{ ref('languages') }} as labelled on answers.label_language = labelled.language
-    left join {{ ref('int_candidate_genera') }} as shared on answers.candidate_languages = shared.candidate_languages
+    left join {{ ref('int_genera') }} as asked on answers.language = asked.language
+    left join {{ ref('int_genera') }} as labelled on answers.label_language = labelled.language
+    left join {{ ref('int_candidate_genera') }} as shared
+        on answers.model = shared.model and answers.candidate_languages = shared.candidate_languages
     left join own_languages
         on
             answers.model = own_languages.model

@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='by_model') }}
 -- The study's own text of a question comes first, because what a model was sent may have an instruction around it.
 -- Minimal pairs have all their text in their choices.
 select

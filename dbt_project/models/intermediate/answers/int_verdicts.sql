@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- Right or wrong, from scored answers, ranked facts and ranked questions alike.
 with ranked as (
     {% for table in ['fact_rankings', 'choice_rankings'] %}
@@ -35,4 +36,4 @@ select
     languages.genus,
     ranked.is_correct
 from ranked
-left join {{ ref('languages') }} as languages on ranked.language = languages.language
+left join {{ ref('int_genera') }} as languages on ranked.language = languages.language

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- How each language is answered. Answers in a second script are kept apart, as its sentences are.
 with outcomes as (
     select

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- Each behaviour of a pair of languages, beside their centred sentence distance at each layer.
 {%- set figures = ['value', 'distance', 'subwords', 'positions', 'script'] %}
 with distances as (

@@ -61,7 +61,8 @@ select
     candidates.genus,
     -- WALS files creoles and sign languages under "other", which is no family.
     case when candidates.family = 'other' then candidates.genus else candidates.family end as family,
-    candidates.genus_source
+    candidates.genus_source,
+    codes.macrolanguage
 from {{ source('raw', 'language_codes') }} as codes
 left join candidates on codes.language = candidates.language
 qualify row_number() over (partition by codes.language order by candidates.preference) = 1

@@ -2,6 +2,7 @@ from glottoscope.statistics.correlation_differences import correlation_differenc
 
 
 def model(dbt, session):
+    dbt.config(materialized="by_model", meta={"beside": "int_model_pairs.other"})
     # Each model keeps its own languages, and a pair's carry-over depends on which those are. So it cannot be paired.
-    signals = dbt.ref("int_signals").filter("signal != 'carry_over'").df()
-    return correlation_differences(signals, dbt.ref("typological_distances").df())
+    tests, signals, typology = dbt.ref("int_signal_tests"), dbt.ref("int_signals"), dbt.ref("typological_distances")
+    return correlation_differences(tests, signals, typology, dbt.ref("int_model_pairs").fetchall())

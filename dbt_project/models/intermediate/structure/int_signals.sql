@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- Every model-side distance between two different languages, with its surface controls. A symmetric signal has each
 -- pair once. Two scripts of one language are not a pair.
 with similarity as (
@@ -52,27 +53,6 @@ signals as (
         false as is_directed
     from {{ ref('fact_consistency') }}
     where language_a < language_b
-),
-
--- Answers need no tokenizer, so the 4-grams of their prompts stand in for subwords. Data sets count by their trials.
-carry_over as (
-    select
-        model,
-        'carry_over' as signal,
-        language_a,
-        language_b,
-        false as is_directed,
-        0 as positions,
-        {%- set figures = {
-            'distance': '-excess', 'subwords': '1 - coalesce(prompt_overlap, 0)', 'script': '1 - same_script'
-        } %}
-        {%- for name, value in figures.items() %}
-            round(sum(n_trials * ({{ value }}) order by dataset) / sum(n_trials order by dataset), 9)
-                as {{ name }}{% if not loop.last %},{% endif %}
-        {%- endfor %}
-    from {{ ref('carry_over') }}
-    where language_a < language_b
-    group by model, language_a, language_b
 )
 
 select
@@ -88,7 +68,3 @@ left join {{ ref('int_surface_controls') }} as controls
         and signals.language_a = controls.language_a
         and signals.language_b = controls.language_b
 where {{ base_language('signals.language_a') }} != {{ base_language('signals.language_b') }}
-
-union all by name
-
-select * from carry_over

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 with controls as (
     select * from {{ source('raw', 'similarity_controls') }}
     union all

@@ -1,8 +1,15 @@
-with signals as (
+{{ config(materialized='by_model') }}
+with every_signal as (
+    select * from {{ ref('int_signals') }}
+    union all by name
+    select * from {{ ref('int_carry_over_signal') }}
+),
+
+signals as (
     select
         *,
         case when distance is not null then subwords end as surface_distance
-    from {{ ref('int_signals') }}
+    from every_signal
 ),
 
 scoped as (

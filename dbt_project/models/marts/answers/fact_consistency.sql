@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- RankC (Qi et al. 2023): the mean over facts of  sum over j of  w(j) * |top j in a & top j in b| / j,
 -- with w the softmax of (n - j). A candidate is in both top-j sets for every j from the worse of its two ranks
 -- on, so it adds the tail sum of w(j) / j from that rank.

@@ -46,7 +46,7 @@ models:
       - name: response_genus
         description: "The genus of that language, or the one that all candidate_languages share; otherwise null."
       - name: is_prompt_checked
-        description: Whether the identifier read the prompt too. No figure depends on it.
+        description: "Whether the identifier read the prompt too; false with `fidelity: false`. No figure depends on it."
       - name: identified_prompt_language
         description: What the identifier took the prompt for.
       - name: is_correct

@@ -84,8 +84,8 @@ unit_tests:
         rows: []
       - input: ref('int_candidate_genera')
         format: sql
-        rows: select ['en'] as candidate_languages, 'Germanic' as genus
-      - input: ref('languages')
+        rows: select 'm' as model, ['en'] as candidate_languages, 'Germanic' as genus
+      - input: ref('int_genera')
         rows: [{language: sco, genus: Germanic}, {language: to, genus: Oceanic}]
     expect:
       format: csv
@@ -111,7 +111,7 @@ unit_tests:
         rows: select 'zh' as language, ['zh'] as candidates
       - input: source('raw', 'prompt_languages')
         rows: [{model: m, dataset: d, language: zh}]
-      - input: ref('languages')
+      - input: ref('int_genera')
         rows: [{language: yue, macrolanguage: zh}]
     expect:
       rows: [{found_language: yue, is_same_language: false}, {found_language: zh, is_same_language: true}]

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- A language that is asked in two scripts is measured in the one that the identifier knows better.
 select
     recalls.model,

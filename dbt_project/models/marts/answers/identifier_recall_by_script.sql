@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- The study's own prompts are never read for this: they can hold English instructions.
 with asked as (
     select
@@ -52,8 +53,9 @@ recalls as (
             and asked.dataset = matches.dataset
             and asked.language = matches.language
             and reference.candidates[1] = matches.found_language
-    left join {{ ref('int_candidate_genera') }} as found on reference.candidates = found.candidate_languages
-    left join {{ ref('languages') }} as languages on asked.language = languages.language
+    left join {{ ref('int_candidate_genera') }} as found
+        on asked.model = found.model and reference.candidates = found.candidate_languages
+    left join {{ ref('int_genera') }} as languages on asked.language = languages.language
     group by all
 )
 

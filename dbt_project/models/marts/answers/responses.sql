@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 select
     answers.model,
     answers.dataset,

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- Equation 2 of the genus paper, pooled over pairs of codes a in the source genus and b in the target genus:
 --     score = sum |C(a) & C(b)| / sum |C(a)|, over the questions that have a verdict in both.
 -- On one question, the pairs in the numerator number (codes right in the source) x (codes right in the target),

@@ -13,7 +13,7 @@ unit_tests:
         rows: select 'id' as language, ['id', 'ms'] as candidates
       - input: source('raw', 'prompt_languages')
         rows: [{model: m, dataset: d, language: id}, {model: m, dataset: other, language: nb}]
-      - input: ref('languages')
+      - input: ref('int_genera')
         rows: [{language: nb, macrolanguage: "no"}, {language: id, macrolanguage: ms}]
     expect:
       format: csv
@@ -52,8 +52,8 @@ unit_tests:
           - {model: m, dataset: d, language: bs, found_language: bs, is_same_language: true}
       - input: ref('int_candidate_genera')
         format: sql
-        rows: select unnest([['hr'], ['bs'], ['bs', 'hr']]) as candidate_languages, 'Slavic' as genus
-      - input: ref('languages')
+        rows: select 'm' as model, unnest([['hr'], ['bs'], ['bs', 'hr']]) as candidate_languages, 'Slavic' as genus
+      - input: ref('int_genera')
         rows: [{language: hr, genus: Slavic}, {language: bs, genus: Slavic}]
     expect:
       format: csv
@@ -94,11 +94,11 @@ unit_tests:
               ('asked in English: echo', 'ru', 'echo', 'ru', [], []),
               ('imported', 'kri', 'answer', 'en', [], [])
           ) t(question_id, language, kind, label_language, candidate_languages, line_languages)
-      - input: ref('languages')
+      - input: ref('int_genera')
         rows: [{language: ru, genus: Slavic}, {language: uk, genus: Slavic}, {language: en, genus: Germanic}]
       - input: ref('int_candidate_genera')
         format: sql
-        rows: select ['ru', 'uk'] as candidate_languages, 'Slavic' as genus, 'IE' as family
+        rows: select 'm' as model, ['ru', 'uk'] as candidate_languages, 'Slavic' as genus, 'IE' as family
       - input: ref('int_language_matches')
         rows: [{model: m, dataset: d, language: ru, found_language: ru, is_same_language: true}]
       - input: ref('identifier_recall_by_script')

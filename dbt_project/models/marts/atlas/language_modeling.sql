@@ -1,10 +1,12 @@
+{{ config(materialized='by_model') }}
 -- Information parity is that of Tsvetkov and Kipnis 2024. An unknown token is easy to predict and says nothing.
 with losses as (
     select
         losses.*,
-        case when costs.unknown_share > {{ var('max_unknown_share') }} then null else losses.bits end as real_bits
+        case when shares.unknown_share > {{ var('max_unknown_share') }} then null else losses.bits end as real_bits
     from {{ source('raw', 'sentence_losses') }} as losses
-    left join {{ ref('tokenizer_costs') }} as costs on losses.model = costs.model and losses.language = costs.language
+    left join {{ source('raw', 'unknown_shares') }} as shares
+        on losses.model = shares.model and losses.language = shares.language and shares.dataset = 'sentences'
 )
 
 select

@@ -72,7 +72,9 @@ distances as (
 ),
 
 measured as (
-    {%- for table in ['answers', 'alignment', 'similarity', 'probes', 'trees', ref('tokenizer_costs')] %}
+    {%- for table in [
+        'answers', 'alignment', 'similarity', 'probes', 'trees', ref('tokenizer_costs'), ref('language_modeling')
+    ] %}
         {% if not loop.first %}union{% endif %}
         select
             model,

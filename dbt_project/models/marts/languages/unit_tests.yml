@@ -58,7 +58,7 @@ unit_tests:
         format: sql
         rows: |
           select unnest(['ht', 'la', 'sco', 'qaa', 'kea', 'pga']) as language,
-              language as base_language, language as iso639_3
+              language as base_language, language as iso639_3, null as macrolanguage
       - input: ref('stg_stamps')
         rows: [{asset: wals, details: '{"origin": "catalogue"}'}]
       - input: ref('int_wals_genera')

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 select
     pairs.model,
     pairs.unit,

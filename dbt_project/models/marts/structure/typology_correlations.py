@@ -2,6 +2,5 @@ from glottoscope.statistics.correlations import with_typology_statistics
 
 
 def model(dbt, session):
-    return with_typology_statistics(
-        dbt.ref("int_typology_r").df(), dbt.ref("int_signals").df(), dbt.ref("typological_distances").df()
-    )
+    tests = dbt.ref("int_signal_tests").union(dbt.ref("int_carry_over_tests"))
+    return with_typology_statistics(dbt.ref("int_typology_r").df(), tests.select("* exclude (left_out)").df())

@@ -15,11 +15,6 @@ unit_tests:
         rows: [{measure: attention_jsd, input_language: en, gold_language: de, distance: 9, excess_distance: -1}]
       - input: ref('fact_consistency')
         rows: [{language_a: de, language_b: en, rankc: 0.5}, {language_a: en, language_b: de, rankc: 0.5}]
-      - input: ref('carry_over')
-        rows:
-          - {dataset: a, language_a: de, language_b: en, excess: 0.25, n_trials: 30, same_script: 1}
-          - {dataset: b, language_a: de, language_b: en, excess: -0.25, n_trials: 10, same_script: 1}
-          - {dataset: b, language_a: en, language_b: de, excess: -0.25, n_trials: 10, same_script: 1}
       - input: ref('int_surface_controls')
         rows: []
     expect:
@@ -32,7 +27,17 @@ unit_tests:
         attention_jsd,en,9,true
         attention_jsd_excess,en,-1,true
         rankc,de,0.5,false
-        carry_over,de,-0.125,false
+
+  - name: data_sets_count_in_the_carry_over_by_their_trials
+    model: int_carry_over_signal
+    given:
+      - input: ref('carry_over')
+        rows:
+          - {dataset: a, language_a: de, language_b: en, excess: 0.25, n_trials: 30, same_script: 1}
+          - {dataset: b, language_a: de, language_b: en, excess: -0.25, n_trials: 10, same_script: 1}
+          - {dataset: b, language_a: en, language_b: de, excess: -0.25, n_trials: 10, same_script: 1}
+    expect:
+      rows: [{signal: carry_over, language_a: de, distance: -0.125, is_directed: false}]
 
   - name: r_drops_null_pairs_and_is_null_for_a_constant
     model: int_typology_r
@@ -51,6 +56,8 @@ unit_tests:
           sentence,a,d,9,9,false
           probe,a,b,1,1,true
           probe,a,c,0,1,true
+      - input: ref('int_carry_over_signal')
+        rows: []
       - input: ref('typological_distances')
         format: csv
         rows: |
