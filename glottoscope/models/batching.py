@@ -16,7 +16,7 @@ from glottoscope.progress import progress
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 CPU_BUDGET, GPU_BUDGET = 1024, 16_384  # padded tokens in a batch
-_CPU_PADDING = 128  # tokens that cost a CPU as much as one more batch does
+_CPU_PADDING = 64  # tokens that cost a CPU as much as one more batch does
 
 
 def default_budget(model: LoadedModel) -> int:
