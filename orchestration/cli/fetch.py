@@ -11,7 +11,7 @@ import click
 from glottoscope.answers.language.identifiers import GLOTLID
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Checkpoint, Files
-from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, WEIGHT_FILES, find_file, read_json
+from glottoscope.models.files import ADAPTER_CONFIG, ADAPTER_WEIGHTS, CONFIG, WEIGHT_FILES, find_file, read_json
 from glottoscope.planning.project import Project
 from glottoscope.steps.inputs import Subject
 from glottoscope.study import Runnable
@@ -22,7 +22,6 @@ from orchestration.cli.dry_run import size_text
 from orchestration.cli.logs import quieten_libraries
 from orchestration.cli.offline import Need, begin_records, data_needs, need_of, reads_weights, record_fetched
 
-_ADAPTER_WEIGHTS = ("adapter_model.safetensors", "adapter_model.bin")
 # Loading does without these if it cannot reach them. They are asked for by name, so that a failure is an error.
 _OPTIONAL = (
     "generation_config.json",
@@ -131,7 +130,7 @@ class _Fetch:
             named = (read_json(checkpoint.files, CONFIG) or {}).get("transformers_weights")
             _weights(checkpoint.files, [named] if named else WEIGHT_FILES)
             if checkpoint.adapter:
-                _weights(checkpoint.adapter, _ADAPTER_WEIGHTS)
+                _weights(checkpoint.adapter, ADAPTER_WEIGHTS)
         return snapshots
 
     def _tokenizer(self, entry: Runnable) -> dict[str, Path]:

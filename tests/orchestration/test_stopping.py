@@ -2,11 +2,13 @@
 
 import signal
 import subprocess
+from pathlib import Path
 
 import dagster as dg
 import pytest
 
 import glottoscope
+from glottoscope import child
 from orchestration.cli.stopping import stoppable, was_signalled
 
 
@@ -30,6 +32,14 @@ def test_sigterm_still_stops_a_background_job_after_a_dagster_run(in_the_backgro
         assert not was_signalled()
         signal.raise_signal(signal.SIGTERM)
     assert stopped.value.code == 143
+
+
+def test_the_child_of_a_background_job_is_interrupted_and_need_not_be_killed(in_the_background, tmp_path, monkeypatch):
+    (tmp_path / "slow.py").write_text("import time\nprint(flush=True)\ntime.sleep(600)")
+    monkeypatch.setenv("PYTHONPATH", f"{tmp_path}:{Path(glottoscope.__file__).parents[1]}")
+    with child.running("slow:main", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.stdout.readline()
+    assert process.returncode == -signal.SIGINT
 
 
 def test_a_signal_that_dagster_drops_at_the_end_of_a_run_is_noticed(in_the_background):
