@@ -1,5 +1,6 @@
 """docs/training.md, followed as it is written: a tiny model that knows English and German is taught Swahili."""
 
+import math
 import re
 from pathlib import Path
 
@@ -58,9 +59,7 @@ def test_every_step_is_kept_and_the_forgetting_is_found(corpora, tmp_path, monke
     # The last weights are still at hand, so their figure can be worked out directly.
     ids = [torch.tensor([tokenizer(line)["input_ids"]]) for line in lines["de"][40:70]]
     nats = sum(network.eval()(own, labels=own).loss.item() * (own.shape[1] - 1) for own in ids)
-    assert curves[2][2] == pytest.approx(
-        nats / torch.tensor(2.0).log() / len("".join(lines["de"][40:70]).encode()), 1e-4
-    )
+    assert curves[2][2] == pytest.approx(nats / math.log(2) / len("".join(lines["de"][40:70]).encode()), rel=1e-4)
     changes = "select language, difference > 0 from language_differences where model = 'run-75' and q < 0.05"
     assert dict(query(results, changes)) == {"en": True, "de": True, "sw": False}
     page = (results / "report.html").read_text(encoding="utf-8")
