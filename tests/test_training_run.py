@@ -63,9 +63,9 @@ def test_every_step_is_kept_and_the_forgetting_is_found(corpora, tmp_path, monke
     changes = "select language, difference > 0 from language_differences where model = 'run-75' and q < 0.05"
     assert dict(query(results, changes)) == {"en": True, "de": True, "sw": False}
     page = (results / "report.html").read_text(encoding="utf-8")
-    first = re.sub("<.*?>", "", re.search(r'class="findings".*?<li.*?>(.*?)</li>', page, re.S)[1])
-    better, _, worse = first.partition("worse")
-    assert "Swahili" in better and "English" in worse and "German" in worse, first
+    first = re.sub("<.*?>", "", re.search(r'<ol class="findings"><li>(.*?)</li>', page, re.S)[1])
+    worse, _, better = first.partition("clearly better")
+    assert "Swahili" in better and re.search("clearly worse in German .* and English", worse), first
 
     assert len(read_table("text_losses", results, "run-25")) == 120 and not list(results.glob("*/embeddings/*"))
     Path("out/checkpoint-75/eval_results.json").write_text('{"eval_loss": 3.2}')

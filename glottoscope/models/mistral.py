@@ -31,7 +31,7 @@ def mend_tokenizer(config: Any, files: Files, tokenizer: Any) -> None:
     if not is_mistral(config) or not tokenizer.is_fast:
         return
     _mend_pattern(config, tokenizer.backend_tokenizer)
-    if tekken := _lone_tekken(files):
+    if tekken := lone_tekken(files):
         tokenizer.bos_token, tokenizer.eos_token, tokenizer.unk_token = "<s>", "</s>", "<unk>"
         tokenizer.add_bos_token = True
         tokenizer.chat_template = tokenizer.chat_template or _tekken_template(tekken)
@@ -44,10 +44,10 @@ def is_mended(config: Any, files: Files) -> bool:
     if not is_mistral(config):
         return False
     path = find_file(files, "tokenizer.json", must_know=True)
-    return _mend_pattern(config, Tokenizer.from_file(str(path))) if path else _lone_tekken(files) is not None
+    return _mend_pattern(config, Tokenizer.from_file(str(path))) if path else lone_tekken(files) is not None
 
 
-def _lone_tekken(files: Files) -> Path | None:
+def lone_tekken(files: Files) -> Path | None:
     return None if find_file(files, "tokenizer.json") else find_file(files, "tekken.json")
 
 

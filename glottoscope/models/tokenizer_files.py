@@ -3,12 +3,13 @@
 from typing import Any
 
 import transformers
+from huggingface_hub import is_offline_mode
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import CONFIG, TOKENIZER_FILES, find_file, read_json
 from glottoscope.models.kinds import is_wrapped_decoder
-from glottoscope.models.mistral import mend_tokenizer
+from glottoscope.models.mistral import lone_tekken, mend_tokenizer
 from glottoscope.models.rebuilt_tokenizers import follow_tokenizer_json
 
 
@@ -20,12 +21,18 @@ def tokenizer_files(checkpoint: Checkpoint) -> Files:
     return adapter if adapter and any(find_file(adapter, name) for name in TOKENIZER_FILES) else checkpoint.files
 
 
+def _listable(files: Files) -> str:
+    """Returns where to load from. transformers finds tekken.json by listing files, which offline needs a folder."""
+    tekken = files.revision and is_offline_mode() and lone_tekken(files)
+    return str(tekken.parent) if tekken else files.location
+
+
 def read_tokenizer(checkpoint: Checkpoint, config: Any, as_rebuilt: bool = False) -> Any:
     """Loads the tokenizer. With `as_rebuilt`, it is not held to its tokenizer.json, which serves only to compare."""
     files = tokenizer_files(checkpoint)
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
-            files.location,
+            _listable(files),
             revision=files.revision,
             trust_remote_code=checkpoint.trust_remote_code,
             config=None if files == checkpoint.files or find_file(files, CONFIG) else config,

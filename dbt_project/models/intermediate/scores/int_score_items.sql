@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- Every item behind a score. A score is the sum of `part` over the sum of `whole`. A share's whole is 1.
 -- A metric that is added here gets its scores, differences and requirements from the models downstream.
 with outcomes as (
