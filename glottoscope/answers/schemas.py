@@ -24,11 +24,15 @@ RESPONSE_LANGUAGES = schema(
     response_script=Column(TEXT, "The script of most of the response's letters."),
     is_same_script=Column(BOOL, "Whether that is the script that was asked in; null if either is unknown."),
     line_identifier=Column(TEXT, "The identifier that read its lines; null without a response."),
-    line_languages=Column(pa.list_(pa.list_(TEXT)), "What each long line may be in; empty without fidelity.", "named"),
-    has_english_word=Column(BOOL, "Whether it has one in lower case, of four or more letters; null without fidelity."),
+    line_languages=Column(
+        pa.list_(pa.list_(TEXT)), "What each long line may be in; empty with `fidelity: false`.", "named"
+    ),
+    has_english_word=Column(
+        BOOL, "Whether it has one in lower case, of four or more letters; null with `fidelity: false`."
+    ),
     has_label_for_prompt=Column(BOOL, "Whether the identifier can name the prompt's language."),
     is_prompt_checked=Column(
-        BOOL, "Whether our identifier labelled the row and read its prompt; false without fidelity."
+        BOOL, "Whether our identifier labelled the row and read its prompt; false with `fidelity: false`."
     ),
     identified_prompt_language=Column(TEXT, "What it made of the prompt."),
 )

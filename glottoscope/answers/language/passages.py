@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_left, bisect_right
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
 import regex
@@ -44,8 +44,13 @@ def without_long_copies(response: str, context: str | None) -> str:
     """
     if not context:
         return response
-    passage, words = _passage(context), list(_WORD.finditer(response))
+    words = list(_WORD.finditer(response))
     letters = [_letters(word[0]) for word in words]
+    # Finding runs is slow, and most responses are too short for one or share none.
+    shortest = ("".join(letters[at : at + _SHORTEST_SENTENCE]) for at in range(len(words) - _SHORTEST_SENTENCE + 1))
+    if not any(run in _passage(context).letters for run in shortest):
+        return response
+    passage = _passage(context)
     offsets = [0, *accumulate(map(len, letters))]
     pieces, kept = [], 0
     for end, (run, following) in enumerate(pairwise([*passage.runs.ending_at_each("".join(letters)), (0, 0)]), 1):
@@ -70,8 +75,12 @@ class _Passage:
         self._is_unpunctuated = leading_script(text) in _UNPUNCTUATED
         parts = _POSSIBLE_END.split(text) if self._is_unpunctuated else _sentences(text)
         letters = [_letters("".join(_WORD.findall(part))) for part in parts]
-        self.runs = Runs("".join(letters))
+        self.letters = "".join(letters)
         self._bounds = [0, *accumulate(map(len, filter(None, letters)))]
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs(self.letters)
 
     def is_long(self, start: int, end: int, ends_line: bool) -> bool:
         """Whether the letters from `start` to `end` are more than a sentence. Parts of two sentences are added up."""
