@@ -30,7 +30,7 @@ def using_workspace(workspace: Workspace, study: Path) -> Iterator[None]:
 
 
 def running_command(workspace: Workspace) -> AbstractContextManager[None]:
-    """`glottoscope run` publishes for itself, so the UI's sensor must not step in between two of its models."""
+    """Marks `glottoscope run` as at work, so that the UI's sensor does not publish between two of its models."""
     return _holding(workspace, "command")
 
 

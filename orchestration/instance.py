@@ -60,7 +60,7 @@ def sync_partitions(instance: dg.DagsterInstance, study: Study) -> None:
 
 
 def _replace_damaged_history(home: Path) -> None:
-    """The history holds no result, so a damaged one is set aside and begun anew."""
+    """Sets a damaged history aside, so that Dagster begins a new one. It holds no result."""
     databases = [path for folder in _FOLDERS for path in sorted((home / folder).rglob("*.db"))]
     if damaged := [path for path in databases if not _is_sound(path)]:
         aside = home / f"damaged-{time.time_ns()}"

@@ -1,4 +1,4 @@
-"""From a value in the study file to files on disk."""
+"""A value in the study file is turned into files on disk here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -63,7 +63,7 @@ class DataFiles:
 
 
 def locate(study: Study, key: str, entry: Entry, workspace: Workspace | None = None) -> DataFiles:
-    """`key` is one of the study's `data` keys, or "answers". A data set on the hub needs the workspace that pins it."""
+    """Finds the files of an entry under `key`, a key of `data` or "answers". One on the hub needs `workspace`."""
     source = Source(path=entry) if isinstance(entry, str) else entry
     if source.grade == "judge" and study.judge is None:
         raise GlottoscopeError(f"{study.path}: {source} has `grade: judge`, but the study has no `judge`. Add one.")

@@ -1,4 +1,4 @@
-"""Data sets on the Hugging Face hub. A workspace resolves each to a commit once, and keeps to that commit."""
+"""A workspace resolves each data set on the Hugging Face hub to a commit once, and keeps to that commit."""
 
 import re
 from collections.abc import Iterator

@@ -27,7 +27,7 @@ _NO_LOCKS = (
 
 @contextmanager
 def _own_errors() -> Iterator[None]:
-    """A full disk or a missing permission is for the user to mend, like a mistake in the study."""
+    """Raises a full disk or a missing permission as a GlottoscopeError, since it is the user's to mend."""
     try:
         yield
     except BrokenPipeError:
