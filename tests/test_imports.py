@@ -25,7 +25,7 @@ def test_model_passes_run_on_a_bare_gpu_machine():
     ("modules", "slow"),
     [
         ("orchestration.cli, glottoscope.warehouse.output, glottoscope.warehouse.reading", "pandas pydantic"),
-        ("orchestration.cli.run", "numba transformers openai"),
+        ("orchestration.cli.run, orchestration.cli.offline", "numba transformers openai huggingface_hub"),
     ],
 )
 def test_commands_with_little_to_do_import_little(modules, slow):

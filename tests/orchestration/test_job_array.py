@@ -9,11 +9,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from huggingface_hub import constants
 
 from glottoscope.study import load_study
 from glottoscope.workspace.layout import Workspace
+from orchestration.cli import main
 from orchestration.cli.offline import begin_records, hub_cache, need_of, record_fetched, stay_offline_if_fetched
+from tests.file_server import serve_folder
 from tests.hub import serve_hub
 from tests.studies import STARTER, published, query, write_answers, write_study
 
@@ -127,6 +130,22 @@ def test_the_manuals_array_measures_a_fetched_study_with_no_network_and_no_locks
     assert "generations" not in result.stderr, "the last job only publishes"
     assert published(folder / "results") == {"base", "run-5", "imported"}
     assert query(folder / "results", "select count(*) from responses group by model") == [(2,)] * 3
+
+
+def test_neither_an_empty_series_nor_a_failed_download_stops_the_rest_of_a_fetch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GLOTTOSCOPE_DATA", str(tmp_path / "data"))
+    models = [{"name": "run", "hub": "out/checkpoint-*"}]
+    write_study(tmp_path, models=models, data={"questions": "mgsm", "words": "starter"})
+    with serve_folder(tmp_path) as (url, _):
+        monkeypatch.setenv("GLOTTOSCOPE_GITHUB_MIRROR", url)
+        failed = CliRunner().invoke(main, ["fetch", "study.yaml"])
+    assert (failed.exit_code, "needs no network" in failed.output) == (1, False)
+    assert "Error: questions: Could not download" in failed.output and "run has no complete" in failed.output
+    assert Workspace.at("results").corpus("words").exists()
+
+    write_study(tmp_path, models=models, data={"words": "starter"})
+    assert CliRunner().invoke(main, ["fetch", "study.yaml"]).exit_code == 0
 
 
 def test_a_run_is_offline_only_while_all_that_it_takes_from_the_hub_is_fetched(tmp_path, monkeypatch, capsys):
