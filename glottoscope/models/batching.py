@@ -16,6 +16,8 @@ from glottoscope.progress import progress
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 CPU_BUDGET, GPU_BUDGET = 1024, 16_384  # padded tokens in a batch
+# A CPU reads words and sentences fastest in such batches. In larger ones, it waits for fresh pages of memory.
+CPU_READING_BUDGET = 2048
 _CPU_PADDING = 64  # tokens that cost a CPU as much as one more batch does
 
 
@@ -104,9 +106,9 @@ def run_batches(
 
 
 def _without_much_padding(batch: list[int], lengths: Sequence[int], budget: int) -> list[int]:
-    """Cuts the batch where its padding would cost more than starting another."""
+    """Cuts the batch where its padding would cost more than starting another. A larger budget is a GPU's."""
     padding = accumulate(lengths[batch[0]] - lengths[index] for index in batch)
-    most = budget / 16 if budget > GPU_BUDGET / 4 else min(budget / 16, _CPU_PADDING)
+    most = budget / 16 if budget > CPU_READING_BUDGET else min(budget / 16, _CPU_PADDING)
     return batch[: next((at for at, total in enumerate(padding) if total > most), None)]
 
 

@@ -98,10 +98,8 @@ def _run_missing(partitions: Partitions, asked: Step, task: Task, wanted: Wanted
     notes = Notes(details=network.describe() | {"is_part": True, "is_forced_part": task.is_forced})
 
     def save(step: Step, rows: pa.Table) -> None:
-        path = new_path(partitions.workspace, step.name)
-        part = write_part(
-            path, task.scratch, rows.select(step.schema.names).cast(step.schema), partitions.recipe(step), notes
-        )
+        path, rows = new_path(partitions.workspace, step.name), rows.select(step.schema.names).cast(step.schema)
+        part = write_part(path, task.scratch, rows, partitions.recipe(step), notes)
         if step is asked:
             wanted.take_from(part)
 

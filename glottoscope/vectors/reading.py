@@ -10,7 +10,7 @@ import pyarrow as pa
 import torch
 
 from glottoscope.errors import GlottoscopeError
-from glottoscope.models.batching import Download, default_budget, run_ahead
+from glottoscope.models.batching import CPU_READING_BUDGET, Download, default_budget, run_ahead
 from glottoscope.models.loading import LoadedModel
 from glottoscope.models.losses import bits_by_text, with_losses, without_logits
 from glottoscope.models.states import weighted_states
@@ -19,7 +19,6 @@ from glottoscope.notes import Notes
 from glottoscope.vectors.outputs import Output, Pooling
 
 TOKENS = "tokens"  # the column of a text's `Encoded.to_bytes`
-_LEAST_BUDGET = 4096  # a CPU reads texts faster in such batches, and no logits of the whole batch are held
 # A text's vectors take as much room however short it is, so a batch of words is bounded by them too.
 _CPU_VECTOR_BYTES, _GPU_VECTOR_BYTES = 2**27, 2**30
 _TEXTS_AT_ONCE = 10_000
@@ -36,7 +35,8 @@ def read_texts(
     rows_of = defaultdict(list)
     for row, tokens in enumerate(texts[TOKENS].to_pylist()):
         rows_of[tokens].append(row)
-    distinct, poolings = list(rows_of), {output: output.pooling for output in outputs if output.pooling}
+    # They are sorted so that the batches do not depend on the order in which the texts come.
+    distinct, poolings = sorted(rows_of), {output: output.pooling for output in outputs if output.pooling}
 
     def forward(batch: list[int]) -> Download[dict[Output, np.ndarray]]:
         own = [Encoded.from_bytes(distinct[index]) for index in batch]
@@ -52,7 +52,7 @@ def read_texts(
             return Download([run()], by_output)
 
     lengths = [len(Encoded.from_bytes(tokens).ids) for tokens in distinct]
-    budget, label = budget or max(default_budget(model), _LEAST_BUDGET), f"Embedding {texts['unit'][0]}s"
+    budget, label = budget or max(default_budget(model), CPU_READING_BUDGET), f"Embedding {texts['unit'][0]}s"
     for batch, values in run_ahead(lengths, forward, budget, label, _most_texts(model, len(poolings))):
         rows = [rows_of[distinct[index]] for index in batch]
         read = texts.take(np.fromiter(chain.from_iterable(rows), int))

@@ -1,6 +1,7 @@
 """What the passes would ask of a GPU, counted on a CPU: how full their batches are, and how often they wait for it."""
 
 from contextlib import contextmanager, nullcontext
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow as pa
@@ -58,6 +59,7 @@ def test_a_batch_waits_a_few_times_however_many_rows_and_layers_it_has(models, n
         once = 3 * (name == "bits per byte")
         per_batch.append((waits.total - once) / len(batches))
         assert waits.counts["download"] <= once, "no result is waited for at once"
+        assert not waits.counts.keys() & {"numpy", "__array__"}, "a GPU would refuse these"
     assert 0 < per_batch[1] <= per_batch[0] + 1 <= 10
 
 
@@ -86,6 +88,27 @@ def test_only_the_probed_words_leave_the_device_and_in_the_models_precision(mode
         features = start_pooling(models[1], [[5] * 30] * 21, words, torch.bfloat16).wait()
     assert features.shape == (4, 50, 8)
     assert waits.downloaded_bytes == 4 * 50 * 8 * 2 + 4
+
+
+def test_a_download_from_cuda_waits_for_its_own_copies_and_only_when_asked(monkeypatch):
+    events = []
+
+    class OnCuda(torch.Tensor):
+        is_cuda = True
+
+        def to(self, device, non_blocking):
+            events.append(("copy", non_blocking))
+            return self.as_subclass(torch.Tensor)
+
+    def record_event():
+        events.append("record")
+        return SimpleNamespace(synchronize=lambda: events.append("wait"))
+
+    monkeypatch.setattr(torch.cuda, "current_stream", lambda _: SimpleNamespace(record_event=record_event))
+    download = Download([torch.ones(2).as_subclass(OnCuda)], lambda values: events.append(values.tolist()))
+    assert events == [("copy", True), ("copy", True), "record"]
+    download.wait()
+    assert events[3:] == ["wait", [1, 1]]
 
 
 def test_the_next_batch_is_started_before_a_result_is_used():
