@@ -1,19 +1,21 @@
-"""One line for each analysis that is not in the warehouse."""
+"""One line for each analysis that is not in the warehouse, or not wholly."""
 
 from duckdb import DuckDBPyConnection
 
 from glottoscope.steps.declaration import Analysis
-from glottoscope.warehouse.rows import grouped, rows
+from glottoscope.warehouse.rows import grouped, literal, rows
 from glottoscope.warehouse.wording import some_models
+
+_VERBS = {"not current": "is not current", "not possible": "is not possible", "published": "is incomplete"}
 
 
 def not_run(connection: DuckDBPyConnection, analysis: Analysis) -> list[str]:
-    statuses = grouped(rows(connection, "from analyses"), "analysis").get(analysis.name, [])
+    statuses = rows(connection, f"from analyses where analysis = {literal(analysis.name)}")
     lines = []
     for (status, note), found in grouped(statuses, "status", "note").items():
-        if status != "published":
+        if status != "published" or note:
             who = "" if len(found) == len(statuses) else f" for {some_models([row['model'] for row in found])}"
-            what = "is not current" if status == "not current" else "did not run"
+            what = _VERBS.get(status, "did not run")
             lines.append(f"{analysis.title} {what}{who}. {note or ''}".strip())
     return lines
 

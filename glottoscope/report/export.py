@@ -19,17 +19,18 @@ from glottoscope.report.charts.trees import tree_rows
 from glottoscope.report.choices import PAGE_SELECTORS, Choice, first_choice, offered, preferred
 from glottoscope.report.contents import report_sections
 from glottoscope.report.files import SAMPLE_NOTE, as_csv, as_latex, file_name, named_tables
+from glottoscope.report.queries import untrained_models
 from glottoscope.report.references import as_bibtex, used_references
 from glottoscope.report.report_file import checked_build
 from glottoscope.report.wording import SELECTORS
-from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.rows import Row, one_reading, rows
 from glottoscope.warehouse.wording import counted, few
 from glottoscope.workspace.layout import write_bytes
 
 # The font that vl-convert carries has only the Latin, Greek and Cyrillic scripts.
 _OTHER_SCRIPTS = regex.compile(r"[^\p{Latin}\p{Greek}\p{Cyrillic}\P{L}ʻʼ]")
 # Even the whole export takes only one value of these selectors: every layer of every language makes thousands of files.
-_LONG_SELECTORS = ("layer", "language_name", "genus", "prompt_genus", "feature_set", "model_b")
+_LONG_SELECTORS = ("layer", "language_name", "genus", "prompt_genus", "feature_set", "model_b", "among")
 # The papers show these values, by figure and selector, where the page starts at another. See docs/papers.md.
 _AS_IN_THE_PAPERS = {
     ("fidelity-by-genus", "metric"): ("genus_fidelity_all",),
@@ -49,7 +50,7 @@ def export_report(connection: DuckDBPyConnection, folder: Path, is_whole: bool =
     checked_build(connection)
     folder.mkdir(parents=True, exist_ok=True)
     is_sample = bool(rows(connection, "from build where uses_sample_data"))
-    untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
+    untrained = untrained_models(connection)
     axes = axis_items(connection)
     taken: set[str] = set()
     n_tables, n_figures, need_fonts = 0, 0, []
@@ -63,7 +64,9 @@ def export_report(connection: DuckDBPyConnection, folder: Path, is_whole: bool =
             write_bytes(folder / f"{name}.{suffix}", content)
         return name
 
-    for block in (block for section in report_sections(connection) for block in section.blocks):
+    with one_reading():
+        sections = report_sections(connection)
+    for block in (block for section in sections for block in section.blocks):
         if isinstance(block, Table | Panels):
             for name, table in named_tables(block):
                 write(name, {"csv": as_csv(table).encode(), "tex": as_latex(table, is_sample).encode()})

@@ -5,18 +5,24 @@ from collections.abc import Callable, Iterator
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Finding
+from glottoscope.report.queries import untrained_models
 from glottoscope.report.resource_finding import resource_finding
 from glottoscope.report.score_findings import AGAINST_GUESSING, difference_finding, guessing_finding, weakest_findings
 from glottoscope.report.sentences import HEADLINES, SYNTAX, syntax_evidence, tested_lifts
+from glottoscope.report.text_findings import text_finding
 from glottoscope.report.training_finding import training_finding
-from glottoscope.report.wording import BEHAVIOURS, MIN_QUESTIONS, SIGNALS, has_lift, interval
+from glottoscope.report.wording import BEHAVIOURS, SIGNALS, has_lift
 from glottoscope.warehouse.guessing import guessers
-from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.rows import Row, grouped, once, rows
+from glottoscope.warehouse.steering import STEERED
+from glottoscope.warehouse.steering_words import in_brief, trials
 from glottoscope.warehouse.wording import (
     ALPHA,
+    MIN_QUESTIONS,
     count,
     counted,
     few,
+    interval,
     listed,
     percent,
     points,
@@ -51,21 +57,19 @@ BEST_ALIGNED = """
 Found = Iterator[Finding]
 
 
+@once
 def findings(connection: DuckDBPyConnection) -> list[Finding]:
     sources = (
-        *(
-            training_finding,
-            difference_finding,
-            guessing_finding,
-            _fidelity,
-            _syntax,
-            _cost,
-            _alignment,
-            resource_finding,
-        ),
-        *(lift_finding, _links, _accuracy, weakest_findings, _failures),
+        *(training_finding, _steering, difference_finding, guessing_finding, _fidelity, _syntax, _cost, _alignment),
+        *(text_finding, resource_finding, lift_finding, _links, _accuracy, weakest_findings, _failures),
     )
     return [finding for source in sources for finding in source(connection)]
+
+
+def _steering(connection: DuckDBPyConnection) -> Found:
+    if found := trials(connection):
+        view = {"steering-table.entry": found[0].entry["entry"], "dataset": found[0].dataset}
+        yield Finding("Steering", " ".join(in_brief(found, 1)), "steering-table", view)
 
 
 def _spread(found: list[Row], column: str, style: Callable[[Row], str]) -> str:
@@ -101,7 +105,8 @@ def _guess(row: Row) -> str:
 
 
 def _fidelity(connection: DuckDBPyConnection) -> Found:
-    if found := [row for row in rows(connection, HEADLINES) if row["language_fidelity"] is not None]:
+    query = f"from ({HEADLINES}) where language_fidelity is not null and model not in {STEERED}"
+    if found := rows(connection, query):
         shares = _by_dataset(found, "language_fidelity")
         text = f"Of the responses that could be measured, how many were in the language asked for? {shares}"
         if (most := max(found, key=lambda row: row["echo_share"] or 0))["echo_share"] and most["echo_share"] > 0.1:
@@ -125,12 +130,8 @@ def _accuracy(connection: DuckDBPyConnection) -> Found:
         )
 
 
-def _untrained(connection: DuckDBPyConnection) -> set[str]:
-    return {row["model"] for row in rows(connection, "from models where is_untrained")}
-
-
 def _syntax(connection: DuckDBPyConnection) -> Found:
-    untrained = _untrained(connection)
+    untrained = untrained_models(connection)
     verdicts: dict[str, list[str]] = {"found": [], "unclear": [], "untested": []}
     examples = []
     for model, own in grouped(rows(connection, SYNTAX), "model").items():
@@ -169,7 +170,7 @@ def _significant_share(row: Row) -> float:
 
 def _cost(connection: DuckDBPyConnection) -> Found:
     if found := [row for row in rows(connection, BESIDE_ENGLISH) if row["premium"] is not None]:
-        untrained = _untrained(connection)
+        untrained = untrained_models(connection)
         found = [row for row in found if row["model"] not in untrained] or found
         worst = max(found, key=lambda row: row["highest_premium"])
         medians = _spread(found, "premium", lambda row: f"{row['premium']:.2f} times as many subwords")
@@ -189,7 +190,7 @@ def _alignment(connection: DuckDBPyConnection) -> Found:
             str(row["n_items"])
             for row in rows(connection, "select distinct n_items from english_alignment order by all")
         ]
-        untrained = _untrained(connection)
+        untrained = untrained_models(connection)
         found = [row | {"model": row["model"] + " (random weights)" * (row["model"] in untrained)} for row in found]
         medians = _spread(found, "mexa_max", lambda row: f"{percent(row['mexa_max'])}%")
         text = (

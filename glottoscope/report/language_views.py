@@ -4,15 +4,15 @@ from collections import defaultdict
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.language_scores import FIXED_CHOICES, POOLED_KEYS
+from glottoscope.report.language_scores import FIXED_CHOICES, POOLED_KEYS, PROFILES
 from glottoscope.report.profile_figures import FIGURES, profile_cell
-from glottoscope.report.queries import literal
 from glottoscope.report.samples import MOST_PER_OUTCOME, responses_query, sampled_responses
 from glottoscope.report.sections.languages import POOLED
+from glottoscope.report.shown import of_shown
 from glottoscope.report.standing_out import standing_out
 from glottoscope.report.templating import template
 from glottoscope.report.wording import counted_cell, script_title, two_decimals
-from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.rows import Row, grouped, literal, rows
 from glottoscope.warehouse.wording import METRICS, SHARES, count, percent
 
 _N_NEIGHBOURS = 5
@@ -55,15 +55,13 @@ _FAVOURITES = f"""
 
 def language_views(connection: DuckDBPyConnection) -> dict[str, dict[str, str]]:
     """Returns the HTML of each language's view, by model and language."""
-    neighbours = grouped(rows(connection, _NEIGHBOURS), "model", "language_a", "measure")
-    answers = grouped(rows(connection, _ANSWERS), "model", "language")
-    favourites = grouped(rows(connection, _FAVOURITES), "model", "language")
+    neighbours = grouped(rows(connection, of_shown(_NEIGHBOURS)), "model", "language_a", "measure")
+    answers = grouped(rows(connection, of_shown(_ANSWERS)), "model", "language")
+    favourites = grouped(rows(connection, of_shown(_FAVOURITES)), "model", "language")
     observations = standing_out(connection)
     samples = sampled_responses(connection)
-    profiles = rows(
-        connection,
-        "from language_profile left join (select model, is_untrained from models) using (model) order by language",
-    )
+    query = f"from {PROFILES} left join (select model, is_untrained from models) using (model) order by language"
+    profiles = rows(connection, of_shown(query))
     views: dict[str, dict[str, str]] = defaultdict(dict)
     for row in profiles:
         model, language = row["model"], row["language"]

@@ -15,20 +15,32 @@ from glottoscope.report.choices import choices_of, offered, preferred
 from glottoscope.report.compression import deflated, pack
 from glottoscope.report.contents import report_sections
 from glottoscope.report.files import SAMPLE_NOTE, csv_pieces, latex_pieces, named_tables
+from glottoscope.report.findings import findings
 from glottoscope.report.language_views import language_views
 from glottoscope.report.sentences import DATASETS
+from glottoscope.report.shown import models_to_show, of_shown, showing
 from glottoscope.report.side_by_side import side_by_side
 from glottoscope.report.templating import template
 from glottoscope.report.terms import define_terms
 from glottoscope.report.wording import SELECTORS
 from glottoscope.warehouse.notices import answer_warnings
-from glottoscope.warehouse.rows import grouped, rows
+from glottoscope.warehouse.rows import grouped, one_reading, rows
+from glottoscope.warehouse.steering import STEERED
 
 # A browser inflates only in the background, and does not wait for that to print. So a small page is not deflated.
 _MOST_PLAIN_VALUES = 3_000_000
 
 
 def render_report(connection: DuckDBPyConnection) -> str:
+    with one_reading():
+        # A finding's link must lead to its model.
+        views = [finding.view for finding in findings(connection)]
+        linked = [view[name] for view in views for name in ("model", "steering-table.entry") if name in view]
+        with showing(models_to_show(connection, linked)):
+            return _page(connection)
+
+
+def _page(connection: DuckDBPyConnection) -> str:
     sections = report_sections(connection)
     define_terms(sections)
     blocks = [block for section in sections for block in section.blocks]
@@ -47,7 +59,7 @@ def render_report(connection: DuckDBPyConnection) -> str:
         "byModel": [(model, _packed(own)) for model, own in language_views(connection).items()],
         "sideBySide": _packed(side_by_side(connection)),
     }
-    shared = {
+    shared: dict[str, Any] = {
         "axes": axes,
         "config": CONFIG,
         "themes": THEMES,
@@ -59,6 +71,7 @@ def render_report(connection: DuckDBPyConnection) -> str:
     return template("page.html").render(
         build=build,
         n_models=len(axes["models"]),
+        n_shown=len(shared["models"]),
         warnings=answer_warnings(connection),
         not_current=not_current(connection),
         sections=sections,
@@ -69,14 +82,19 @@ def render_report(connection: DuckDBPyConnection) -> str:
 
 
 def _page_choices(connection: DuckDBPyConnection) -> dict[str, Any]:
-    """The page opens on the trained model with the most results."""
-    query = """
-        select model, coalesce(bool_or(is_untrained), false) as is_untrained, count_if(status = 'published') as n
-        from analyses left join models using (model) group by model
+    """The page opens on the trained model with the most results, and of a series on its last checkpoint."""
+    query = f"""
+        select model, coalesce(bool_or(is_untrained), false) as is_untrained, count_if(status = 'published') as n,
+            coalesce(max(step), -1) as step, bool_or(model in {STEERED}) as is_steered
+        from analyses left join models using (model) left join checkpoints using (model) group by model
     """
-    models = rows(connection, query)
+    models = rows(connection, of_shown(query))
     datasets = grouped(rows(connection, DATASETS), "model")
-    first = max(models, key=lambda row: (row["n"] > 0, not row["is_untrained"], row["n"]), default=None)
+    first = max(
+        models,
+        key=lambda row: (row["n"] > 0, not row["is_untrained"], not row["is_steered"], row["n"], row["step"]),
+        default=None,
+    )
     return {
         "models": [[row["model"], [own["dataset"] for own in datasets.get(row["model"], [])]] for row in models],
         "untrained": [row["model"] for row in models if row["is_untrained"]],

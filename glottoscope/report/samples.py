@@ -2,8 +2,8 @@
 
 from duckdb import DuckDBPyConnection
 
-from glottoscope.report.queries import literal
-from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.report.shown import of_shown
+from glottoscope.warehouse.rows import Row, grouped, literal, rows
 
 MOST_PER_OUTCOME = 3
 MOST_BYTES = 2_500_000
@@ -25,13 +25,13 @@ _OUTCOMES = {
 }
 _OUTCOME = " ".join(f"when {rule} then {rank}" for rank, rule in enumerate(_OUTCOMES.values()))
 _KEYS = "model, dataset, language, outcome"
-_SORTED = f"(select *, case {_OUTCOME} end as outcome from responses where response is not null)"
+_SORTED = f"select *, case {_OUTCOME} end as outcome from responses where response is not null"
 # Every outcome gets one response before any gets a second. Where room runs out, the longest go without.
 _SAMPLE = f"""
     with turns as (
         select {_KEYS}, prompt_code, question_id, 200 + strlen(response) + coalesce(strlen(prompt), 0) as n_bytes,
             row_number() over (partition by {_KEYS} order by md5(prompt_code || question_id), question_id) as turn
-        from {_SORTED} qualify turn <= {MOST_PER_OUTCOME}
+        from ({{responses}}) qualify turn <= {MOST_PER_OUTCOME}
     ), kept as (
         from turns qualify sum(n_bytes) over (
             order by turn, outcome >= {len(_OUTCOMES) - 3}, n_bytes, model, dataset, prompt_code, question_id
@@ -46,8 +46,10 @@ _SAMPLE = f"""
 
 def sampled_responses(connection: DuckDBPyConnection) -> dict[tuple[str, str], list[Row]]:
     """Returns, by model and language, a row for each data set and outcome with its title, count n and responses."""
-    sample = grouped(rows(connection, _SAMPLE.format(most_bytes=MOST_BYTES)), "model", "dataset", "language", "outcome")
-    outcomes = rows(connection, f"select {_KEYS}, count(*) as n from {_SORTED} group by all order by all")
+    responses = of_shown(_SORTED)
+    query = _SAMPLE.format(responses=responses, most_bytes=MOST_BYTES)
+    sample = grouped(rows(connection, query), "model", "dataset", "language", "outcome")
+    outcomes = rows(connection, f"select {_KEYS}, count(*) as n from ({responses}) group by all order by all")
     titles = list(_OUTCOMES)
     for row in outcomes:
         row["title"] = titles[row["outcome"]]

@@ -6,12 +6,12 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Finding
 from glottoscope.report.language_scores import heading, is_above_guess
-from glottoscope.report.wording import MIN_QUESTIONS
 from glottoscope.warehouse.guessing import guessers, rests_on_guessing
-from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.rows import Row, grouped, once, rows
 from glottoscope.warehouse.steering import STEERED, UNSTEERED
 from glottoscope.warehouse.wording import (
     ALPHA,
+    MIN_QUESTIONS,
     NAMES,
     count,
     counted,
@@ -32,6 +32,7 @@ AGAINST_GUESSING = """
 """
 
 
+@once
 def clear_differences(connection: DuckDBPyConnection) -> dict[tuple[str, str, str], list[Row]]:
     """Returns the languages with a clear difference, the clearest first, by model, data set and metric.
 

@@ -4,17 +4,39 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection
-from scipy.special import stdtrit
 
+from glottoscope.report.queries import untrained_models
 from glottoscope.report.score_findings import AGAINST_GUESSING, changes_in_words, clear_differences
-from glottoscope.report.wording import MAIN_SIGNALS, MIN_QUESTIONS, SIGNALS, has_lift, interval
+from glottoscope.report.shown import of_shown
+from glottoscope.report.text_findings import text_sentences
+from glottoscope.report.wording import MAIN_SIGNALS, SIGNALS, has_lift
 from glottoscope.warehouse.guessing import guessers
 from glottoscope.warehouse.rows import Row, grouped, natural_order, rows
-from glottoscope.warehouse.wording import ALPHA, count, counted, listed, percent, points, q_text, signed, some_models
+from glottoscope.warehouse.steering import STEERED
+from glottoscope.warehouse.steering_words import trials
+from glottoscope.warehouse.wording import (
+    ALPHA,
+    MIN_QUESTIONS,
+    count,
+    counted,
+    interval,
+    is_clear,
+    listed,
+    percent,
+    points,
+    q_text,
+    signed,
+    some_models,
+)
 
 HEADLINES = "from answer_headlines order by model, dataset"
 # A model's data sets, beginning with the one that the page opens on.
-DATASETS = "select model, dataset from answer_headlines order by kind = 'facts', kind = 'ranked', dataset"
+DATASETS = """
+    select model, dataset from (
+        select model, dataset, kind from answer_headlines
+        union select model, dataset, 'texts' from language_scores where (dataset, metric) = ('texts', 'bits_per_byte')
+    ) order by kind = 'texts', kind = 'facts', kind = 'ranked', dataset
+"""
 SYNTAX = """
     from structure_headlines left join (
         select model, signal, feature_set,
@@ -29,7 +51,7 @@ Said = Iterator[tuple[Row, str]]  # a row with the model and any data set, and a
 def sentences(connection: DuckDBPyConnection) -> dict[str, list[str]]:
     """Returns for each model a paragraph on each data set and one on its structure."""
     said: dict[str, dict[str | None, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for source in (_answers, _rankings, _changes, _genus_lift, _syntax):
+    for source in (_answers, _rankings, text_sentences, _changes, _genus_lift, _syntax):
         for row, sentence in source(connection):
             said[row["model"]][row.get("dataset")].append(sentence)
     has_several = len({dataset for own in said.values() for dataset in own} - {None}) > 1
@@ -39,23 +61,30 @@ def sentences(connection: DuckDBPyConnection) -> dict[str, list[str]]:
             for dataset, paragraph in said[row["model"]].items()
         ]
         or ["There are no results to sum up."]
-        for row in rows(connection, "select distinct model from analyses")
+        for row in rows(connection, of_shown("select distinct model from analyses"))
     }
 
 
 def _answers(connection: DuckDBPyConnection) -> Said:
-    query = f"from model_differences where metric = 'language_fidelity' and n_questions >= {MIN_QUESTIONS}"
-    differences = rows(connection, query)
-    n_comparisons = sum(row["model_a"] < row["model_b"] for row in differences)
+    query = f"""
+        select *, count_if(model_a < model_b) over ()::bigint as n_comparisons from model_differences
+        where metric = 'language_fidelity' and n_questions >= {MIN_QUESTIONS}
+            and model_a not in {STEERED} and model_b not in {STEERED}
+    """
+    differences = rows(connection, of_shown(query, ["model_a"]))
+    steered = {(trial.entry["entry"], trial.dataset): trial for trial in trials(connection)}
     by_model = grouped(differences, "model_a", "dataset")
     for row in rows(connection, HEADLINES):
         if row["kind"] != "answered":
+            continue
+        if trial := steered.get((row["model"], row["dataset"])):
+            yield row, trial.text
             continue
         if row["language_fidelity"] is not None:
             total = f"{count(row['n_language_fidelity'])} responses that count, out of {count(row['n_prompts'])}"
             yield row, f"Of {total}, {share_in_words(row, 'language_fidelity')} were in the language asked for."
             own = by_model.get((row["model"], row["dataset"]), [])
-            yield from ((row, line) for line in _comparison(own, n_comparisons))
+            yield from ((row, line) for line in _comparison(own))
         if row["genus_fidelity"] is not None:
             total = f"{count(row['n_genus_fidelity'])} that count for the genus"
             yield row, f"Of {total}, {share_in_words(row, 'genus_fidelity')} were in the genus asked for."
@@ -77,22 +106,10 @@ def share_in_words(row: Row, column: str) -> str:
     return f"{percent(row[column])}% ({interval(row, column) or 'no interval'})"
 
 
-def is_clear(row: Row, column: str, n_questions: int, n_comparisons: int) -> bool:
-    """Says whether a difference's 95% interval leaves out 0, once it is widened for the number of comparisons.
-
-    The widening is Bonferroni's, on Student's t. Without it, one pair of equal models in twenty would differ.
-    """
-    if n_questions < MIN_QUESTIONS or row[column] is None or not interval(row, column):
-        return False
-    usual, strict = stdtrit(n_questions - 1, [1 - ALPHA / 2, 1 - ALPHA / 2 / n_comparisons])
-    low, high = (row[column] + (row[f"{column}_{end}"] - row[column]) * (strict / usual) for end in ("low", "high"))
-    return bool(low > 0 or high < 0)
-
-
-def _comparison(differences: list[Row], n_comparisons: int) -> Iterator[str]:
+def _comparison(differences: list[Row]) -> Iterator[str]:
     others: dict[str, list[str]] = {"above": [], "below": [], "not clearly different from": []}
     for row in sorted(differences, key=lambda row: natural_order(row["model_b"])):
-        if is_clear(row, "difference", row["n_questions"], n_comparisons):
+        if is_clear(row, "difference", row["n_questions"], row["n_comparisons"]):
             others["above" if row["difference"] > 0 else "below"].append(row["model_b"])
         else:
             others["not clearly different from"].append(row["model_b"])
@@ -134,7 +151,7 @@ def _genus_lift(connection: DuckDBPyConnection) -> Said:
 
 
 def _syntax(connection: DuckDBPyConnection) -> Said:
-    untrained = {row["model"] for row in rows(connection, "from models where is_untrained")}
+    untrained = untrained_models(connection)
     headlines = rows(connection, SYNTAX)
     tests = f"the study's {counted(sum(bool(row['n_layers_tested']) for row in headlines), 'test')} of syntax"
     for model, own in grouped(headlines, "model").items():

@@ -1,12 +1,13 @@
-"""The part of a language's view that sets all models' scores side by side."""
+"""The part of a language's view that sets the models' scores side by side."""
 
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Cell
 from glottoscope.report.language_scores import difference_cell, heading, is_above_guess, score_cell
-from glottoscope.report.queries import literal
+from glottoscope.report.shown import of_shown
 from glottoscope.report.templating import template
-from glottoscope.warehouse.rows import Row, grouped, rows
+from glottoscope.warehouse.rows import Row, grouped, literal, rows
+from glottoscope.warehouse.steering import STEERED
 from glottoscope.warehouse.wording import METRICS, SHARES, percent
 
 _KEYS = ("model", "dataset", "language", "metric")
@@ -14,8 +15,10 @@ _KEYS = ("model", "dataset", "language", "metric")
 
 def side_by_side(connection: DuckDBPyConnection) -> dict[str, str]:
     """Returns for each language the HTML of a table for each data set and metric, with a row for each model."""
-    differences = grouped(rows(connection, "from language_differences"), *_KEYS)
-    scores = rows(connection, "from language_scores left join (select model, is_untrained from models) using (model)")
+    query = f"select *, model in {STEERED} as is_steered from language_differences"
+    differences = grouped(rows(connection, of_shown(query)), *_KEYS)
+    query = "from language_scores left join (select model, is_untrained from models) using (model)"
+    scores = rows(connection, of_shown(query))
     ranks = {metric: rank for rank, metric in enumerate(METRICS)}
     scores.sort(
         key=lambda row: (

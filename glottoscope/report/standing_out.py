@@ -8,6 +8,7 @@ from fontTools.unicodedata import script_name
 
 from glottoscope.languages import base_language
 from glottoscope.report.resource_wording import FAR, change_in, is_fineweb
+from glottoscope.report.shown import of_shown
 from glottoscope.warehouse.rows import Row, grouped, rows
 from glottoscope.warehouse.wording import count, percent
 
@@ -34,14 +35,14 @@ def standing_out(connection: DuckDBPyConnection) -> dict[tuple[str, str], list[s
     """Returns plain sentences by model and language."""
     has_documents = is_fineweb(connection)
     query = f"from fidelity_by_language where truncated_share > {_MOST_LOST} order by dataset"
-    truncated = grouped(rows(connection, query), "model", "language")
+    truncated = grouped(rows(connection, of_shown(query)), "model", "language")
     found = defaultdict(list)
-    for row in rows(connection, _FAR_FROM_EXPECTED):
+    for row in rows(connection, of_shown(_FAR_FROM_EXPECTED)):
         found[row["model"], row["language"]].append(
             f"On {row['dataset']}, it is far from what its amount of text predicts: "
             f"{change_in(row['metric'], row['residual'])}."
         )
-    for row in rows(connection, _PROFILES):
+    for row in rows(connection, of_shown(_PROFILES)):
         own = found[row["model"], row["language"]]
         own += [*_text(row, has_documents), *_tokenizer(row), *_script(row), *_alignment(row)]
         own += [

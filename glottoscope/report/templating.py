@@ -8,14 +8,19 @@ import jinja2
 from markupsafe import Markup, escape
 
 
-@cache
 def template(name: str) -> jinja2.Template:
+    return _environment().get_template(name)
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("glottoscope.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
     # Columns are listed in the order of their dicts.
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
@@ -25,7 +30,7 @@ def template(name: str) -> jinja2.Template:
         "with_code": _with_code,
         "breakable": _breakable,
     }
-    return environment.get_template(name)
+    return environment
 
 
 def _breakable(text: str) -> Markup:

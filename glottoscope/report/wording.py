@@ -7,10 +7,9 @@ from fontTools.unicodedata import script_name
 from glottoscope.report.blocks import Cell
 from glottoscope.scripts import letters_script
 from glottoscope.warehouse.rows import Row
-from glottoscope.warehouse.wording import ALPHA, SHARES, count, percent, points, q_text, signed
+from glottoscope.warehouse.wording import ALPHA, SHARES, count, interval, percent, points, q_text, signed
 
-# A bootstrap over fewer gives intervals that are too narrow.
-MIN_QUESTIONS = 20
+ALL_LANGUAGES = "All languages"
 UNKNOWN_GENUS = "Unknown genus"
 
 SELECTORS = {
@@ -33,6 +32,9 @@ SELECTORS = {
     "tag": "Tag",
     "series": "Series",
     "score": "Score",
+    "entry": "Steered entry",
+    "sweep": "Curve",
+    "among": "Language",
     "source": "Source",
     "chart": "Show",
 }
@@ -86,6 +88,7 @@ VALUES = {
     "metric": SHARES | SWITCH_SCORES | {"r_partial": "Partial r", "r": "Raw r"} | CURVES,
     "outcome": SHARES,
     "behaviour": BEHAVIOURS,
+    "among": {ALL_LANGUAGES: ALL_LANGUAGES},
     "unit": {"sentence": "Sentences", "word": "Words"},
     "scope": {"row": "Rows", "column": "Columns"},
 }
@@ -97,14 +100,6 @@ def two_decimals(value: float) -> str:
 
 def cell(value: float | None, style: Callable[..., str]) -> Cell | None:
     return None if value is None else Cell(style(value), value=value)
-
-
-def interval(row: Row, column: str) -> str | None:
-    """Returns the interval of a column in per cent, or None if it has none or one without width."""
-    low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
-    if low is None or high is None or high - low < 1e-9:
-        return None
-    return f"{percent(low)}–{percent(high)}"
 
 
 def share_cell(row: Row, column: str) -> Cell | None:

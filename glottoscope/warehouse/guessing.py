@@ -6,7 +6,7 @@ from collections import defaultdict
 from duckdb import DuckDBPyConnection
 from scipy.special import bdtrc
 
-from glottoscope.warehouse.rows import Row
+from glottoscope.warehouse.rows import Row, once
 
 _ALPHA = 0.05
 _SCORES = """
@@ -16,6 +16,7 @@ _SCORES = """
 """
 
 
+@once
 def guessers(connection: DuckDBPyConnection) -> set[tuple[str, str]]:
     """Returns each model and data set with choices where the model is untrained, or above `guess` in no language.
 

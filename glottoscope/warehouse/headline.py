@@ -7,9 +7,11 @@ from glottoscope.warehouse.guessing import guessers
 from glottoscope.warehouse.notices import answer_warnings, comparison_notes
 from glottoscope.warehouse.output import as_table
 from glottoscope.warehouse.requirements import tally, unmet
-from glottoscope.warehouse.rows import natural_order
+from glottoscope.warehouse.rows import natural_order, one_reading
 from glottoscope.warehouse.steering import UNSTEERED
+from glottoscope.warehouse.steering_words import in_brief, trials
 from glottoscope.warehouse.training import trainings
+from glottoscope.warehouse.wording import WITHOUT_PARITY
 from glottoscope.workspace.database import connect
 from glottoscope.workspace.layout import Workspace
 
@@ -57,6 +59,13 @@ _TABLES = {
         from language_profile where language != 'en' and coalesce(premium, mexa_max) is not null
         group by all order by all
     """,
+    "Bits per byte (fewer are better; language_scores has each language)": f"""
+        select
+            model, dataset, count(*) as languages,
+            array_to_string(list(printf('%s %.3f', language, value) order by language)[:8], ', ')
+                || if(count(*) > 8, ' and ' || count(*) - 8 || ' more', '') as "bits per byte"
+        from {WITHOUT_PARITY} group by model, dataset order by all
+    """,
     "Correlation with syntactic distance (median over layers; partial r allows for shared subwords and scripts)": """
         select
             model, signal, round(r_partial, 2) as "partial r",
@@ -103,13 +112,14 @@ _NOTES = f"""
     having count(*) > 0
     union all
     select 'No language is clearly better or worse than in its baseline: see the table language_differences.'
-    from language_differences having count(q) > 0 and not bool_or(outcome in ('better', 'worse'))
+    from {UNSTEERED} having count(q) > 0 and not bool_or(outcome in ('better', 'worse'))
     union all
     select 'Information parity also rises where a model gets worse at English. Compare models by bits per byte.'
     from language_differences where (dataset, language, outcome) = ('sentences', 'en', 'worse') having count(*) > 0
     union all
     select model || ' has no item in common with its baseline, ' || baseline || ', so it has no differences.'
-    from models where baseline is not null and model not in (select model from language_differences)
+    from models where baseline is not null and kind is distinct from 'tokenizer'
+        and model in (select model from language_scores) and model not in (select model from language_differences)
     union all
     select 'On ' || dataset || ', not clearly better than guessing: '
         || string_agg(model, ', ' order by model) || '.'
@@ -159,7 +169,7 @@ def _without_accuracy(connection: DuckDBPyConnection) -> list[str]:
 
 
 def headline(workspace: Workspace) -> str:
-    with connect(workspace) as connection:
+    with connect(workspace) as connection, one_reading():
         guessing = [dict(zip(_GUESSERS.names, key, strict=True)) for key in guessers(connection)]
         connection.register("guessers", pa.Table.from_pylist(guessing, _GUESSERS))
         parts = [f"Warning: {warning}" for warning in answer_warnings(connection)]
@@ -170,6 +180,7 @@ def headline(workspace: Workspace) -> str:
             if rows := sorted(rows, key=lambda row: natural_order(row[0])):
                 parts.append(f"{title}\n{as_table(result.columns, rows, null='-')}")
         parts += [f"Over training: {own.text}" for own in trainings(connection)]
+        parts += [f"Steering: {text}" for text in in_brief(trials(connection), 3)]
         if required := tally(connection):
             parts.append("\n  ".join([f"{required} The table requirements has each.", *unmet(connection)]))
         notes = [note for (note,) in connection.sql(_NOTES).fetchall()]

@@ -2,12 +2,43 @@
 
 import re
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, TypeVar
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 Row = dict[str, Any]
+Found = TypeVar("Found")
+_KEPT: ContextVar[dict[object, Any] | None] = ContextVar("kept", default=None)
+
+
+@contextmanager
+def one_reading() -> Iterator[None]:
+    """Lets the functions marked `once` keep their results. The warehouse must not change meanwhile."""
+    token = _KEPT.set({})
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
+
+
+def once(read: Callable[[DuckDBPyConnection], Found]) -> Callable[[DuckDBPyConnection], Found]:
+    """Marks a function of the warehouse that many sentences need, so that `one_reading` calls it only once."""
+
+    @wraps(read)
+    def reuse(connection: DuckDBPyConnection) -> Found:
+        if (kept := _KEPT.get()) is None:
+            return read(connection)
+        if read not in kept:
+            kept[read] = read(connection)
+        found: Found = kept[read]
+        return found
+
+    return reuse
 
 
 def rows(connection: DuckDBPyConnection, query: str) -> list[Row]:
@@ -34,3 +65,7 @@ def grouped(found: list[Row], *columns: str) -> dict[Any, list[Row]]:
         key = tuple(row[column] for column in columns)
         groups[key if len(key) > 1 else key[0]].append(row)
     return dict(groups)
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from glottoscope.columns import BOOL, FLOAT, INT, MODEL, TEXT, Column, schema
 from glottoscope.languages import code_script, find_language, script_key, variant
-from glottoscope.planning.plan import NOT_APPLICABLE, NOT_CURRENT, Plan
+from glottoscope.planning.plan import NOT_APPLICABLE, NOT_CURRENT, NOT_POSSIBLE, Plan
 from glottoscope.steps.declaration import Lookup
 from glottoscope.study import Model
 from glottoscope.study.requirements import METRICS, Requirement
@@ -65,7 +65,10 @@ def _required_scores(plan: Plan, _: object) -> list[Row]:
 
 def _required_by(plan: Plan, requirement: Requirement) -> Iterator[Row]:
     analyses = METRICS[requirement.metric].analyses
-    for model in dict.fromkeys(requirement.models or (own.name for own in plan.project.study.models)):
+    study = plan.project.study
+    # A series stands for its checkpoints, and a checkpoint that has not been saved yet is missing.
+    named = ([own.name for own in study.named(name, or_none=True)] or [name] for name in requirement.models or ())
+    for model in dict.fromkeys([name for names in named for name in names] or (own.name for own in study.models)):
         statuses = {own.status for own in plan.statuses if own.model == model and own.analysis in analyses}
         for code in requirement.languages or [None]:
             yield requirement.model_dump(include={"metric", "dataset", "at_least", "at_most"}) | {
@@ -73,6 +76,7 @@ def _required_by(plan: Plan, requirement: Requirement) -> Iterator[Row]:
                 "language": code and script_key(code),
                 "with_named_script": _with_named_script(code) if code else None,
                 "is_behind": NOT_CURRENT in statuses,
+                "lacks_weights": NOT_POSSIBLE in statuses,
                 "can_have_metric": statuses != {NOT_APPLICABLE},
             }
 
@@ -128,6 +132,7 @@ LOOKUPS: tuple[Lookup[Plan], ...] = (
             at_least=Column(FLOAT, "The lowest value that passes."),
             at_most=Column(FLOAT, "The highest value that passes."),
             is_behind=Column(BOOL, "Whether an analysis of the model that can give the metric is not current."),
+            lacks_weights=Column(BOOL, "Whether such an analysis would need weights that are gone."),
             can_have_metric=Column(BOOL, "Whether any such analysis applies to the model."),
         ),
         _required_scores,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from glottoscope.warehouse.guessing import guessers, rests_on_guessing
-from glottoscope.warehouse.rows import Row, grouped, natural_order, rows
+from glottoscope.warehouse.rows import Row, grouped, natural_order, once, rows
 from glottoscope.warehouse.steering import UNSTEERED
 from glottoscope.warehouse.wording import ALPHA, NAMES, counted, few, metric_in_words, score_with_unit
 
@@ -38,6 +38,7 @@ class Training(NamedTuple):
     first_change: Row | None  # the row of CHANGES that the text begins with
 
 
+@once
 def trainings(connection: DuckDBPyConnection) -> list[Training]:
     """Returns a paragraph for each series with scores. Those in which something clearly got worse come first."""
     if not (series := rows(connection, _SERIES)):
@@ -99,7 +100,8 @@ def _score(changes: list[Row], last_model: str) -> list[str]:
     if fallen := kinds.get(("best step", "worse")):
         known = {row["language"] for row in kinds.get(("baseline", "worse"), [])}
         groups = grouped([row | {"is_known": row["language"] in known} for row in fallen], "is_known")
-        parts = [_languages(groups.get(False, [])), few([row["name"] for row in groups.get(True, [])])]
+        briefly = [f"{row['name']} (step {step_text(row['best_step'])})" for row in groups.get(True, [])]
+        parts = [_languages(groups.get(False, [])), few(briefly)]
         where = ", and in ".join(filter(None, parts))
         said.append(f"Since a language's best step, {'it' if said else score} got clearly worse in {where}.")
     return said

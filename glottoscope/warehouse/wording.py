@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
+from scipy.special import stdtrit
+
+from glottoscope.warehouse.rows import Row
+
 ALPHA = 0.05
+# A bootstrap over fewer gives intervals that are too narrow.
+MIN_QUESTIONS = 20
 SHARES = {
     "language_fidelity": "Language fidelity",
     "genus_fidelity": "Genus fidelity",
@@ -25,6 +31,11 @@ NAMES = """(
         coalesce(min(own.genus), min(listed.genus)) as genus, coalesce(min(own.family), min(listed.family)) as family,
         min(script) as script
     from language_profile as own full join languages as listed using (language) group by language
+)"""
+# The bits per byte that no information parity speaks for: those of `texts`, and of sentences without English.
+WITHOUT_PARITY = """(
+    from language_scores where metric = 'bits_per_byte'
+    and (dataset = 'texts' or model not in (select model from language_profile where information_parity is not null))
 )"""
 
 
@@ -82,3 +93,23 @@ def score_with_unit(value: float, metric: str) -> str:
 
 def metric_in_words(metric: str) -> str:
     return METRICS.get(metric, metric).lower()
+
+
+def interval(row: Row, column: str) -> str | None:
+    """Returns the interval of a column in per cent, or None if it has none or one without width."""
+    low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
+    if low is None or high is None or high - low < 1e-9:
+        return None
+    return f"{percent(low)}–{percent(high)}"
+
+
+def is_clear(row: Row, column: str, n_questions: int, n_comparisons: int) -> bool:
+    """Says whether a difference's 95% interval leaves out 0, once it is widened for the number of comparisons.
+
+    The widening is Bonferroni's, on Student's t. Without it, one pair of equal models in twenty would differ.
+    """
+    if n_questions < MIN_QUESTIONS or row[column] is None or not interval(row, column):
+        return False
+    usual, strict = stdtrit(n_questions - 1, [1 - ALPHA / 2, 1 - ALPHA / 2 / n_comparisons])
+    low, high = (row[column] + (row[f"{column}_{end}"] - row[column]) * (strict / usual) for end in ("low", "high"))
+    return bool(low > 0 or high < 0)

@@ -5,7 +5,8 @@ import pytest
 from glottoscope.report.findings import findings
 from glottoscope.report.sections.overview import overview_section
 from glottoscope.report.sections.switching import switch_section
-from glottoscope.report.sentences import is_clear, sentences
+from glottoscope.report.sentences import sentences
+from glottoscope.warehouse.wording import is_clear
 
 
 def about(warehouse, model):

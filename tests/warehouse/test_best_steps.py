@@ -44,7 +44,7 @@ def test_forgetting_and_a_rise_then_fall_are_both_named():
         "run-100, at step 100, is the last of 3 checkpoints. Beside base, its bits per byte on texts got clearly worse "
         "in German (from 3.170 to 4.320) and English (from 3.400 to 4.480), and clearly better in Finnish (from 7.000 "
         "to 4.000) and Swahili (from 6.000 to 3.500). Since a language's best step, it got clearly worse in Swahili "
-        "(from 3.000 at step 25 to 3.500), and in German and English."
+        "(from 3.000 at step 25 to 3.500), and in German (step 5) and English (step 5)."
     ]
 
 
@@ -96,6 +96,11 @@ def test_the_default_baseline_is_the_first_checkpoint_with_the_data_set_and_neve
         *(("texts", "a-30", "a-10"), ("texts", "a-20", "a-10"), ("new", "a-30", "a-20")),
         *(("texts", "b-2", "b-1"), ("texts", "b-1", "a-30")),
     }
+
+
+def test_a_base_model_that_is_listed_after_its_series_is_not_set_against_it():
+    connection = scored({"en": [3, 4]}, run_tags("run", [1]) | {"base": {}}, baselines={"run-1": "base"})
+    assert connection.sql("select model, baseline from language_differences").fetchall() == [("run-1", "base")]
 
 
 def test_two_series_never_share_a_line_and_steps_without_a_series_keep_theirs():

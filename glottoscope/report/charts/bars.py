@@ -57,13 +57,16 @@ def ranked(
         marks = base.transform_filter("isValid(datum.guess)").mark_tick(
             color=COLOURS[5], thickness=2, opacity=1, size=_ROW_HEIGHT
         )
-        guesses = [marks.encode(x="guess:Q")]
+        guesses = [marks.encode(x=alt.X("guess:Q"))]
     layers = [
         base.mark_bar(invalid="show").encode(x=x, color=colour),
         *guesses,
-        *([base.mark_rule(invalid="show", color=INK).encode(x=f"{low}:Q", x2=f"{high}:Q")] * has_interval),
-        base.mark_text(x="width", dx=4, align="left", fontSize=10, color=FAINT).encode(text="number:N"),
-        base.mark_text(x=3, align="left", fontSize=10, color=FAINT).encode(text="absence:N"),
+        *(
+            [base.mark_rule(invalid="show", color=INK).encode(x=alt.X(f"{low}:Q"), x2=alt.X2(f"{high}:Q"))]
+            * has_interval
+        ),
+        base.mark_text(x="width", dx=4, align="left", fontSize=10, color=FAINT).encode(text=alt.Text("number:N")),
+        base.mark_text(x=3, align="left", fontSize=10, color=FAINT).encode(text=alt.Text("absence:N")),
         # The whole row shows the tooltip, because a bar of length 0 cannot be pointed at.
         base.mark_bar(x=0, x2="width", opacity=0.001).encode(tooltip=tips),
     ]
@@ -92,7 +95,7 @@ def stacked_by_language(names: dict[str, str], colours: list[str]) -> Chart:
             color=alt.Color("series:N", title=None)
             .scale(domain=series, range=colours)
             .legend(orient="top", columns=LEGEND_COLUMNS),
-            order="rank:Q",
+            order=alt.Order("rank:Q"),
             tooltip=[
                 *_language_tips(),
                 tip("series", "Kind"),
@@ -151,7 +154,7 @@ def _wrapped(base: alt.Chart, layers: list[alt.Chart], order: str) -> Chart:
         alt.Chart()
         .transform_aggregate(n="count()", groupby=["row", "language_name"])
         .mark_text(x=-4, align="right", fontSize=11, color=INK, limit=_LABEL_WIDTH)
-        .encode(y=_language_rows(), text="language_name:N")
+        .encode(y=_language_rows(), text=alt.Text("language_name:N"))
     )
     return alt.FacetChart(
         data=ROWS,
@@ -178,7 +181,7 @@ def answered_in(column: str, kind: Kind, series: list[str]) -> Chart:
     x = alt.X("start:Q", title="Share of responses").scale(domain=[0, 1]).axis(format="%")
     bars = base.mark_bar(stroke=PAPER, strokeWidth=0.3).encode(
         x=x,
-        x2="end:Q",
+        x2=alt.X2("end:Q"),
         color=alt.Color("series:N", title="Answered in").scale(domain=series, range=colours),
         tooltip=[
             *(tip("model", "Model"), tip("prompt_genus", "Asked for"), tip("response_genus", "Answered in")),
@@ -188,6 +191,6 @@ def answered_in(column: str, kind: Kind, series: list[str]) -> Chart:
     names = base.transform_filter(f"datum.rank == {len(series) - 2} && datum.share * width > 36").mark_text(
         align="left", dx=4, fontSize=11, color="white", limit=alt.ExprRef("datum.share * width - 6")
     )
-    return alt.layer(bars, names.encode(x=x, text="response_genus:N")).properties(
+    return alt.layer(bars, names.encode(x=x, text=alt.Text("response_genus:N"))).properties(
         width=WIDTH, height={"step": 17 if kind == "genera" else 28}
     )

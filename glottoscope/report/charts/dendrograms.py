@@ -31,10 +31,10 @@ def tree(genera: list[str], n_languages: int) -> Chart:
     leaves = base.transform_filter("isValid(datum.language)").encode(x=x)
     labels = leaves.transform_calculate(label="datum.language_name + '  ·  ' + datum.language_group")
     return alt.layer(
-        lines.encode(x=x, x2="parent_height:Q"),
-        lines.encode(x="parent_height:Q", y2="parent_place:Q"),
+        lines.encode(x=x, x2=alt.X2("parent_height:Q")),
+        lines.encode(x=alt.X("parent_height:Q"), y2=alt.Y2("parent_place:Q")),
         leaves.mark_circle(size=60, opacity=1).encode(color=colour, tooltip=_TIPS),
-        labels.mark_text(align="left", dx=8, fontSize=12, color=INK, limit=230).encode(text="label:N"),
+        labels.mark_text(align="left", dx=8, fontSize=12, color=INK, limit=230).encode(text=alt.Text("label:N")),
     ).properties(width=420, height=max(120, n_languages * (20 if n_languages < 30 else 14)))
 
 
@@ -74,7 +74,7 @@ def circle(genera: list[str], n_languages: int) -> Chart:
     )
     return alt.layer(
         arcs,
-        placed.mark_rule(strokeWidth=1.2).encode(x2="x2:Q", y2="y2:Q", color=colour),
+        placed.mark_rule(strokeWidth=1.2).encode(x2=alt.X2("x2:Q"), y2=alt.Y2("y2:Q"), color=colour),
         leaves.mark_circle(size=56, opacity=1).encode(color=colour, tooltip=_TIPS),
-        labels.encode(text="language_name:N"),
+        labels.encode(text=alt.Text("language_name:N")),
     ).properties(width=2 * centre, height=2 * centre, usermeta={"isFixed": True})

@@ -51,7 +51,7 @@ def shares_by_model(names: dict[str, str], title: str) -> Chart:
             *interval_tips("low", "high", ".1%"),
         ],
     )
-    lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    lines = base.mark_rule(strokeWidth=2).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q"))
     return alt.layer(lines, dots).properties(width=WIDTH, height={"step": 15 * len(series), "for": "position"})
 
 
@@ -79,7 +79,7 @@ def correlations(column: str, names: dict[str, str], readings: list[str], tips: 
         shape=series_shape(readings, "reading"),
         tooltip=[tip("series", "Figure"), tip("r", "Spearman's r", ".2f"), *interval_tips("low", "high", ".2f"), *tips],
     )
-    lines = base.mark_rule(strokeWidth=2).encode(x="low:Q", x2="high:Q")
+    lines = base.mark_rule(strokeWidth=2).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q"))
     height = {"step": 20 * len(readings), "for": "position"}
     return alt.layer(rule_at_zero(x="zero:Q"), lines, dots).properties(width=WIDTH, height=height)
 
@@ -87,7 +87,7 @@ def correlations(column: str, names: dict[str, str], readings: list[str], tips: 
 def _around_zero(base: alt.Chart, x: Quantity, scale: alt.Scale, tips: list[alt.Tooltip]) -> Chart:
     return alt.layer(
         rule_at_zero(x="zero:Q"),
-        base.mark_rule(strokeWidth=2, color=COLOURS[0]).encode(x="low:Q", x2="high:Q"),
+        base.mark_rule(strokeWidth=2, color=COLOURS[0]).encode(x=alt.X("low:Q"), x2=alt.X2("high:Q")),
         base.mark_circle(size=70, opacity=1, color=COLOURS[0]).encode(
             x=alt.X(f"{x.column}:Q", title=x.title, scale=scale),
             tooltip=[tips[0], x.tip(), *interval_tips("low", "high", x.number_format), *tips[1:]],

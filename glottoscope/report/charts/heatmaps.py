@@ -103,9 +103,9 @@ def _by_family(base: alt.Chart, y: Side, x: Side, shade: Shade, tips: list[alt.T
         _cells(base.encode(x=column, y=row), shade, tips, False),
         _group_starts(base, y, "family").mark_rule(color=FAINT, strokeWidth=0.4).encode(y=row.bandPosition(0)),
         _group_starts(base, x, "family").mark_rule(color=FAINT, strokeWidth=0.4).encode(x=column.bandPosition(0)),
-        names.encode(y=row.bandPosition(0), text=f"{y.column}_family:N"),
+        names.encode(y=row.bandPosition(0), text=alt.Text(f"{y.column}_family:N")),
         columns.mark_text(y="height", dx=-6, angle=270, align="right", baseline="top", color=FAINT, fontSize=11).encode(
-            x=column.bandPosition(0), text=f"{x.column}_family:N"
+            x=column.bandPosition(0), text=alt.Text(f"{x.column}_family:N")
         ),
     ).properties(usermeta={"isFixed": True})
 
@@ -171,5 +171,5 @@ def _row_groups(base: alt.Chart, y: Side, font_size: int) -> list[alt.Chart]:
     names = starts.mark_text(x="width", dx=6, align="left", color=FAINT, fontSize=font_size, fontStyle="italic")
     return [
         starts.mark_rule(color=FAINT, strokeWidth=0.7).encode(y=row.bandPosition(0)),
-        names.encode(y=row, text=f"{y.column}_group:N"),
+        names.encode(y=row, text=alt.Text(f"{y.column}_group:N")),
     ]

@@ -66,12 +66,14 @@ def r_lines(
     key = [f"● {r.test}", "○ not significant"]
     layers = [rule_at_zero(y="zero:Q")]
     if has_band:
-        band = base.mark_area(opacity=0.14 if len(series) < 5 else 0.06).encode(y=f"{low}:Q", y2=f"{high}:Q")
+        band = base.mark_area(opacity=0.14 if len(series) < 5 else 0.06).encode(
+            y=alt.Y(f"{low}:Q"), y2=alt.Y2(f"{high}:Q")
+        )
         layers.append(band)
         tips[3:3] = interval_tips(low, high, ".3f")
         key.append("band: 95% interval")
     if r.baseline:
-        layers.append(base.mark_line(strokeWidth=1.5, strokeDash=[5, 4]).encode(y=f"{r.baseline}:Q"))
+        layers.append(base.mark_line(strokeWidth=1.5, strokeDash=[5, 4]).encode(y=alt.Y(f"{r.baseline}:Q")))
         key.append("dashed: surface baseline")
     elif r.column == "r_partial":
         key.append("0: surface baseline")
@@ -105,7 +107,7 @@ def title_from_rows(field: str, is_upright: bool = True) -> alt.Chart:
     if not is_upright:
         place = {"x": alt.ExprRef("width / 2"), "y": HEIGHT + 36}
     titles = alt.Chart(ROWS).transform_aggregate(n="count()", groupby=[field])
-    return titles.mark_text(fontSize=13, color=INK, **place).encode(text=f"{field}:N")
+    return titles.mark_text(fontSize=13, color=INK, **place).encode(text=alt.Text(f"{field}:N"))
 
 
 def tag_lines(is_logarithmic: bool) -> Chart:
@@ -132,6 +134,6 @@ def tag_lines(is_logarithmic: bool) -> Chart:
         title_from_rows("tag", is_upright=False),
         title_from_rows("figure"),
         base.transform_filter("datum.most_at_one_place == 1").mark_line(strokeWidth=2).encode(y=y),
-        base.mark_rule(strokeWidth=1.5).encode(y="low:Q", y2="high:Q"),
+        base.mark_rule(strokeWidth=1.5).encode(y=alt.Y("low:Q"), y2=alt.Y2("high:Q")),
         base.mark_circle(size=70, opacity=1).encode(y=y, tooltip=[*tips, *interval_tips("low", "high", ".3f")]),
     ).properties(width=WIDTH, height=HEIGHT)

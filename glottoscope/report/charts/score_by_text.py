@@ -50,13 +50,13 @@ def score_by_text(score: Quantity, text_title: str, genera: list[str]) -> Chart:
             tip("expected", "Predicted from its text", score.number_format),
         ],
     )
-    line = base.transform_filter("isValid(datum.line)").mark_line(color=INK, strokeWidth=1.5).encode(y="line:Q")
-    far = base.transform_filter("datum.is_named").encode(y=f"{score.column}:Q")
+    line = base.transform_filter("isValid(datum.line)").mark_line(color=INK, strokeWidth=1.5).encode(y=alt.Y("line:Q"))
+    far = base.transform_filter("datum.is_named").encode(y=alt.Y(f"{score.column}:Q"))
     rings = far.mark_point(size=130, color=INK, strokeWidth=1, opacity=1)
     names = far.transform_filter("isValid(datum.dx)").mark_text(
         fontSize=11, color=INK, dx=alt.ExprRef("datum.dx"), dy=alt.ExprRef("datum.dy")
     )
-    layers = alt.layer(line, rings, names.encode(text="name:N"), dots, usermeta={"needs": [score.column]})
+    layers = alt.layer(line, rings, names.encode(text=alt.Text("name:N")), dots, usermeta={"needs": [score.column]})
     return layers.properties(width=WIDTH, height=_HEIGHT)
 
 

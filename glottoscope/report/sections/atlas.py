@@ -11,7 +11,7 @@ from glottoscope.report.charts.lines import layer_lines
 from glottoscope.report.charts.look import ROWS, tip
 from glottoscope.report.findings import BESIDE_ENGLISH, BEST_ALIGNED
 from glottoscope.report.profile_figures import FIGURES, profile_cell, quantity
-from glottoscope.report.queries import distinct, rows_of, run, thinned
+from glottoscope.report.queries import distinct, rows_of, run, run_shown, thinned
 from glottoscope.report.wording import cell, script_title, two_decimals
 from glottoscope.warehouse.rows import rows
 from glottoscope.warehouse.wording import count
@@ -101,7 +101,7 @@ def _medians(connection: DuckDBPyConnection) -> Table:
 def _with_scripts(connection: DuckDBPyConnection, columns: list[str], rule: str = "true") -> tuple[Result, list[str]]:
     """Returns the sentences' languages for each model with one of these figures. `series` names the common scripts."""
     known = " + ".join(f"count({name}) over (partition by model)" for name in columns)
-    found = run(
+    found = run_shown(
         connection,
         f"select model, language, name, script, {', '.join(columns)} from language_profile\n"
         f"where {rule} qualify {known} > 0 order by model, language",
@@ -156,7 +156,7 @@ def _alignment_by_layer(connection: DuckDBPyConnection) -> Figure:
         select model, layer, avg(mexa order by language) as mexa, count(mexa) as n_languages from english_alignment
         where language != 'en' and mexa is not null group by all order by all
     """
-    found, mean = run(connection, query), Quantity("mexa", "Mean alignment", ".1%")
+    found, mean = run_shown(connection, query), Quantity("mexa", "Mean alignment", ".1%")
     return Figure(
         "alignment-by-layer",
         "Alignment with English, by layer and model",

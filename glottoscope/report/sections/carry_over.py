@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Block, Cell, Chart, Figure, Table
 from glottoscope.report.charts.look import COLOURS, ROWS, WIDTH, interval_tips, rule_at_zero, tip
-from glottoscope.report.queries import rows_of, run
+from glottoscope.report.queries import rows_of, run, run_shown
 from glottoscope.report.wording import cell
 from glottoscope.warehouse.rows import Row
 from glottoscope.warehouse.wording import percent, points
@@ -61,7 +61,7 @@ def _by_genus(connection: DuckDBPyConnection) -> Figure:
         "The lift of each genus",
         "This is at the lowest threshold, with the number of languages in brackets. Lines are 95% intervals over "
         "questions, so about one in twenty misses 0 by chance.",
-        run(connection, "from genus_lifts where lift is not null order by all"),
+        run_shown(connection, "from genus_lifts where lift is not null order by all"),
         ["model", "dataset"],
         lambda: {"": _dots()},
         exported_by=(),
@@ -81,5 +81,5 @@ def _dots() -> Chart:
         .axis(labelExpr="format(100 * datum.value, '~f')", tickCount=8),
         tooltip=[tip("genus", "Genus"), tip("lift", "Lift", "+.1%"), *interval_tips("lift_low", "lift_high", "+.1%")],
     )
-    lines = base.mark_rule(strokeWidth=2, color=COLOURS[0]).encode(x="lift_low:Q", x2="lift_high:Q")
+    lines = base.mark_rule(strokeWidth=2, color=COLOURS[0]).encode(x=alt.X("lift_low:Q"), x2=alt.X2("lift_high:Q"))
     return alt.layer(rule_at_zero(x="zero:Q"), lines, dots).properties(width=WIDTH, height={"step": 20})

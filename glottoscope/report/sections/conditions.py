@@ -1,4 +1,4 @@
-"""One model under several conditions, and curves over the study's numeric tags."""
+"""One model under several conditions, steering among them, and curves over the study's numeric tags."""
 
 from functools import partial
 
@@ -8,34 +8,47 @@ from duckdb import DuckDBPyConnection
 from glottoscope.report.blocks import Block, Cell, Figure, Result, Section, Table
 from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.lines import tag_lines
-from glottoscope.report.queries import rows_of, run
-from glottoscope.report.sentences import MIN_QUESTIONS, is_clear
+from glottoscope.report.queries import rows_of, run, run_shown
+from glottoscope.report.sections.steering import steering_blocks
 from glottoscope.report.tags import conditions_in_words, places_on_curves, tags_of
-from glottoscope.report.wording import CURVES, counted_cell, interval
+from glottoscope.report.wording import CURVES, counted_cell
 from glottoscope.warehouse.notices import comparison_notes
 from glottoscope.warehouse.rows import Row, grouped, rows
-from glottoscope.warehouse.wording import SHARES, difference_text, listed, percent, points, q_text, score_text
+from glottoscope.warehouse.steering import STEERED, UNSTEERED
+from glottoscope.warehouse.wording import (
+    MIN_QUESTIONS,
+    NAMES,
+    SHARES,
+    difference_text,
+    interval,
+    is_clear,
+    listed,
+    percent,
+    points,
+    q_text,
+    score_text,
+)
 
 _MOST_CHANGES = 200
 _MOST_NAMED = 3
 _COMPARED = ("language_fidelity", "accuracy")
 # Variants are models of one source and revision, asked in different ways. The first has the fewest conditions.
-_VARIANTS = """
+_VARIANTS = f"""
     with variants as (
         select model, source, conditions,
             first(model) over (alike order by len(json_keys(conditions)), model) as first_model
-        from models window alike as (partition by source, revision, is_untrained, seed)
+        from models where model not in {STEERED} window alike as (partition by source, revision, is_untrained, seed)
         qualify count(distinct conditions::varchar) over alike > 1
     )
 """
 # The clear differences from a baseline that the study names, or that is the same model asked in another way.
-_CLEAR = """
-    select d.*, name || coalesce(' (' || nullif(split_part(d.language, '-', 2), '') || ')', '') as name
-    from language_differences as d join models as own using (model) join models as other on d.baseline = other.model
-    left join languages on languages.language = split_part(d.language, '-', 1)
+_CLEAR = f"""
+    select d.*, coalesce(name, language) as name
+    from {UNSTEERED} as d join models as own using (model) join models as other on d.baseline = other.model
+    left join {NAMES} using (language) anti join checkpoints on d.model = checkpoints.model
     where outcome in ('better', 'worse') and (own.baseline is not null or own.source = other.source)
-    order by d.model, dataset, metric, abs(difference) desc, d.language
 """
+_ORDER = "order by model, dataset, metric, abs(difference) desc, language"
 _FIGURES = """
     select model, dataset, metric, value, low, high from answer_headlines unpivot ((value, low, high) for metric in (
         (language_fidelity, language_fidelity_low, language_fidelity_high) as language_fidelity,
@@ -63,7 +76,14 @@ _CURVES = pa.schema(
 def conditions_section(connection: DuckDBPyConnection) -> Section:
     table, curves = _table(connection), _curves(connection)
     notes = comparison_notes(connection) if table.rows or len(curves.source.table) else []
-    blocks: list[Block] = [table, _language_changes(connection), _dots(connection), curves, *notes]
+    blocks: list[Block] = [
+        *steering_blocks(connection),
+        table,
+        _language_changes(connection),
+        _dots(connection),
+        curves,
+        *notes,
+    ]
     return Section("conditions", "Conditions", blocks)
 
 
@@ -83,7 +103,7 @@ def _table(connection: DuckDBPyConnection) -> Table:
     source = run(connection, query)
     found = source.table.to_pylist()
     n_changes = sum(row[f"{name}_difference"] is not None for row in found for name in _COMPARED)
-    clear = grouped(rows(connection, _CLEAR), "model", "baseline", "dataset", "metric")
+    clear = grouped(rows(connection, f"from ({_CLEAR}) {_ORDER}"), "model", "baseline", "dataset", "metric")
 
     def change(row: Row, name: str) -> Cell | None:
         return _change(row, name, n_changes, clear.get((row["model"], row["first_model"], row["dataset"], name), []))
@@ -133,10 +153,10 @@ def _change(row: Row, name: str, n_changes: int, clear: list[Row]) -> Cell | Non
 
 
 def _language_changes(connection: DuckDBPyConnection) -> Table:
-    source = run(connection, _CLEAR)
-    found = rows_of(source)
-    largest = sorted(range(len(found)), key=lambda at: found[at]["q"])[:_MOST_CHANGES]
-    rest = f" These are the {_MOST_CHANGES} clearest of {len(found):,}." if len(found) > _MOST_CHANGES else ""
+    clearest = f"{_CLEAR}    order by q, d.model, dataset, metric, language limit {_MOST_CHANGES}"
+    source = run(connection, f"from ({clearest}\n) {_ORDER}")
+    ((n,),) = connection.sql(_CLEAR).count("*").fetchall()
+    rest = f" These are the {_MOST_CHANGES} clearest of {n:,}: `language_differences` has all." * (n > _MOST_CHANGES)
     return Table(
         "language-changes",
         "Languages that changed",
@@ -145,7 +165,7 @@ def _language_changes(connection: DuckDBPyConnection) -> Table:
         f"percentage points. Fewer bits per byte are better.{rest}",
         source,
         ["Model", "Data set", "Language", "Figure", "Outcome", "Change", "q"],
-        [_language_change(found[at]) for at in sorted(largest)],
+        [_language_change(row) for row in rows_of(source)],
         n_text_columns=5,
     )
 
@@ -176,7 +196,7 @@ def _dots(connection: DuckDBPyConnection) -> Figure:
         "by-condition",
         "Fidelity and accuracy by condition",
         "Lines are 95% intervals. Judge a change by its own interval, in the table above.",
-        run(connection, query),
+        run_shown(connection, query),
         ["source", "dataset"],
         lambda: {"": shares_by_model(names, "Share of responses")},
         exported_by=("source",),
@@ -187,7 +207,7 @@ def _curves(connection: DuckDBPyConnection) -> Figure:
     source = run(
         connection, f"select figures.*, tags from ({_FIGURES}) as figures join models using (model) order by all"
     )
-    tags = {row["model"]: tags_of(row) for row in rows(connection, "from models")}
+    tags = {row["model"]: tags_of(row) for row in rows(connection, f"from models where model not in {STEERED}")}
     places = grouped(places_on_curves(tags), "model")
     found = [
         place | row | {"figure": _METRICS[row["metric"]]}

@@ -8,7 +8,7 @@ from glottoscope.report.charts.dots import Quantity, differences
 from glottoscope.report.charts.heatmaps import MODELS, Side, correlation_heatmap
 from glottoscope.report.charts.lines import Correlation, depth_axis, layer_lines, r_lines
 from glottoscope.report.charts.look import ROWS, named, p_tip, tip
-from glottoscope.report.queries import distinct, rows_of, run, thinned
+from glottoscope.report.queries import distinct, rows_of, run, run_shown, thinned
 from glottoscope.report.sections.probes_and_trees import probe_against_tree, probe_tree_pairs
 from glottoscope.report.wording import FEATURE_SETS, r_cell
 from glottoscope.warehouse.rows import Row, grouped, rows
@@ -66,7 +66,7 @@ def _own_feature_sets(connection: DuckDBPyConnection) -> dict[str, str]:
 
 
 def _by_layer(connection: DuckDBPyConnection) -> list[Figure]:
-    found = run(
+    found = run_shown(
         connection,
         f"""
         select
@@ -151,7 +151,7 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
         "Each model less the one that it is compared with, on the languages that both have. Lines are 95% "
         "intervals over languages; one that crosses 0 shows no clear difference, and one in twenty of those "
         "between equal models can miss it.",
-        run(connection, query),
+        run_shown(connection, query, ["model", "model_b"]),
         ["signal", "feature_set", "metric", "model_b"],
         lambda: {"": differences("Difference", ".2f", "+.2f", [tip("n_languages", "Languages", ",")])},
         dict.fromkeys(("value_a", "value_b", "difference", "low", "high"), 4),
@@ -170,7 +170,7 @@ def _means_of_rows_and_columns(connection: DuckDBPyConnection) -> Figure:
         "Mean row and column correlations, by layer",
         "Structure paper, Figures 14 to 21. Each line is the mean over the languages of the next figure's raw r. It is "
         "no test: sentence length and shared subwords give random weights such lines too.",
-        run(connection, query),
+        run_shown(connection, query),
         ["model", "signal", "scope"],
         lambda: {"": layer_lines(named(alt.Chart(ROWS), "feature_set", names), [*names.values()], mean)},
         _DECIMALS,

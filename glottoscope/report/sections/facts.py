@@ -5,7 +5,7 @@ from duckdb import DuckDBPyConnection
 from glottoscope.report.blocks import Figure, Section
 from glottoscope.report.charts.heatmaps import MODELS, Side, amount, heatmap, language_pairs, share
 from glottoscope.report.charts.look import tip
-from glottoscope.report.queries import distinct, run
+from glottoscope.report.queries import distinct, run_shown
 
 
 def facts_section(connection: DuckDBPyConnection) -> Section:
@@ -13,7 +13,7 @@ def facts_section(connection: DuckDBPyConnection) -> Section:
 
 
 def _accuracy(connection: DuckDBPyConnection) -> Figure:
-    found = run(connection, "from fact_accuracy order by all")
+    found = run_shown(connection, "from fact_accuracy order by all")
     language = Side("language", "languages", "Language", is_titled=False)
     tips = [tip("chance_accuracy", "By chance", ".1%"), tip("n_facts", "Facts", ",")]
     return Figure(
@@ -28,7 +28,7 @@ def _accuracy(connection: DuckDBPyConnection) -> Figure:
 
 
 def _consistency(connection: DuckDBPyConnection) -> Figure:
-    found = run(connection, "from fact_consistency where language_a < language_b order by all")
+    found = run_shown(connection, "from fact_consistency where language_a < language_b order by all")
     return Figure(
         "fact-consistency",
         "Consistency of facts between languages",

@@ -9,7 +9,7 @@ from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.heatmaps import MODELS, Side, heatmap, share
 from glottoscope.report.charts.look import COLOURS, GREY, interval_tips, tip
 from glottoscope.report.language_scores import POOLED_KEYS
-from glottoscope.report.queries import distinct, rows_of, run
+from glottoscope.report.queries import distinct, rows_of, run, run_shown
 from glottoscope.report.wording import UNKNOWN_GENUS, cell, counted_cell
 from glottoscope.warehouse.rows import rows
 from glottoscope.warehouse.wording import SHARES, count, percent
@@ -82,7 +82,7 @@ def _by_model(connection: DuckDBPyConnection) -> Figure:
         "fidelity-by-model",
         "Fidelity by model",
         "Lines are 95% intervals.",
-        run(connection, "from fidelity_by_model where genus_fidelity is not null order by all"),
+        run_shown(connection, "from fidelity_by_model where genus_fidelity is not null order by all"),
         ["dataset"],
         lambda: {"": shares_by_model(names, "Share of responses")},
         exported_by=(),
@@ -102,7 +102,7 @@ def _kinds_by_language(connection: DuckDBPyConnection) -> Figure:
         "verdict_only": ("Only a verdict", GREY, "kind is null"),
     }
     shares = ",\n".join(f'    count(*) filter ({rule}) / count(*) as "{name}"' for name, (_, _, rule) in kinds.items())
-    found = run(
+    found = run_shown(
         connection,
         f"select model, dataset, coalesce(key, language) as language, count(*) as n_prompts,\n{shares}\n"
         f"from responses left join {POOLED_KEYS} using (model, dataset, language) group by all order by all",
@@ -126,7 +126,7 @@ def _kinds_by_language(connection: DuckDBPyConnection) -> Figure:
 def _by_figure(connection: DuckDBPyConnection, source: str, keys: str, within: str) -> Result:
     """Returns a row for each share that is defined somewhere `within` the selectors, so that they offer no other."""
     cases = ",\n".join(f"    ({name}, {name}_low, {name}_high, n_{name}) as {name}" for name in SHARES)
-    return run(
+    return run_shown(
         connection,
         f"select model, dataset, metric, {keys}, share, share_low, share_high, n\nfrom {source}\n"
         f"unpivot include nulls ((share, share_low, share_high, n) for metric in (\n{cases}\n))\n"
@@ -162,7 +162,7 @@ def _confusion(connection: DuckDBPyConnection) -> list[Figure]:
     same, other, unknown = "The genus asked for", "Another genus", "No answer, or unknown"
     common = [row["response_genus"] for row in rows(connection, fallbacks)]
     series = [same, *common, other, unknown]
-    found = run(
+    found = run_shown(
         connection,
         f"""
         select

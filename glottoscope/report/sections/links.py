@@ -8,7 +8,7 @@ from glottoscope.report.charts.dots import correlations
 from glottoscope.report.charts.lines import Correlation, r_lines
 from glottoscope.report.charts.look import ROWS, p_tip, tip
 from glottoscope.report.profile_figures import FIGURES
-from glottoscope.report.queries import distinct, run
+from glottoscope.report.queries import distinct, run_shown
 from glottoscope.report.sections.atlas import profile_scatter
 from glottoscope.warehouse.wording import ALPHA
 
@@ -35,7 +35,7 @@ def _geometry(connection: DuckDBPyConnection) -> Figure:
         select *, q_partial < {ALPHA} and r_partial > 0 as r_partial_is_significant from geometry_links
         qualify count(r_partial) over (partition by model, behaviour) > 0 order by all
     """
-    found = run(connection, query)
+    found = run_shown(connection, query)
     r = Correlation("r_partial", "Partial r", f"q < {ALPHA}", [p_tip("q_partial", "q"), tip("r", "Raw r", ".3f")])
     return Figure(
         "geometry-links",
@@ -69,7 +69,7 @@ def _profile(connection: DuckDBPyConnection) -> Figure:
         "for their number. A dot shows no link if its line reaches 0, or if it has none, which means that too few "
         "genera differ. Genus fidelity leaves out the Germanic languages, for which an English answer counts. The "
         "figures go together, and the amounts are inexact, so none is shown to be a cause.",
-        run(connection, query),
+        run_shown(connection, query),
         ["model", "dataset", "outcome"],
         lambda: {"": correlations("figure", names, [_ALONE, _BEYOND], [tip("n_languages", "Languages", ",")])},
         exported_by=("outcome",),

@@ -6,7 +6,7 @@ from glottoscope.report.blocks import Block, Figure, Prose, Section, Table
 from glottoscope.report.charts.dots import differences
 from glottoscope.report.charts.look import tip
 from glottoscope.report.findings import USED_INSTEAD
-from glottoscope.report.queries import rows_of, run
+from glottoscope.report.queries import rows_of, run, run_shown
 from glottoscope.report.sentences import HEADLINES, SYNTAX, sentences
 from glottoscope.report.wording import (
     MAIN_SIGNALS,
@@ -137,7 +137,7 @@ def _differences(connection: DuckDBPyConnection) -> Figure:
         "Each model less the one that it is compared with, on the languages and questions that both keep. "
         "Lines are 95% intervals; one that crosses 0 shows no clear difference. They are not corrected for the "
         "number of pairs.",
-        run(connection, query),
+        run_shown(connection, query, ["model", "model_b"]),
         ["dataset", "metric", "threshold", "model_b"],
         lambda: {"": differences("Difference (percentage points)", ".1%", "+.1f", tips)},
         dict.fromkeys(("difference", "low", "high"), 4),

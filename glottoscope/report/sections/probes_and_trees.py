@@ -7,7 +7,7 @@ from glottoscope.report.blocks import Figure
 from glottoscope.report.charts.dots import Quantity, scatter
 from glottoscope.report.charts.lines import Correlation, r_lines
 from glottoscope.report.charts.look import ROWS, p_tip, tip
-from glottoscope.report.queries import run, thinned
+from glottoscope.report.queries import run, run_shown, thinned
 from glottoscope.warehouse.wording import ALPHA
 
 _MAX_POINTS = 100_000
@@ -15,7 +15,7 @@ _MAX_POINTS = 100_000
 
 def probe_against_tree(connection: DuckDBPyConnection) -> Figure:
     series = ["Tree distance", "Tree distance, less baseline"]
-    found = run(
+    found = run_shown(
         connection,
         f"""
         select *, p_mantel < {ALPHA} as r_is_significant from (

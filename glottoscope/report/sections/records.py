@@ -6,12 +6,12 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Block, Cell, Panels, Prose, Section, Table
-from glottoscope.report.queries import distinct, literal, rows_of, run
+from glottoscope.report.queries import distinct, rows_of, run, run_shown
 from glottoscope.report.references import used_references
 from glottoscope.report.sections.verdicts import verdict_blocks
 from glottoscope.report.tags import conditions_in_words, tags_of
 from glottoscope.report.wording import cell
-from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.rows import Row, literal, rows
 from glottoscope.warehouse.series import pairs_in_words
 from glottoscope.warehouse.wording import count, percent, some_models
 
@@ -147,7 +147,7 @@ def provenance_section(connection: DuckDBPyConnection) -> Section:
         return Table(table_id, title, caption, source, columns, list(map(_step, rows_of(source))), n_text_columns=5)
 
     title = "What a model's results were made from"
-    models = distinct(run(connection, "select model from provenance"), "model")
+    models = distinct(run_shown(connection, "select model from provenance"), "model")
     tables = {model: steps("", title, f"= {literal(model)}") for model in models}
     blocks: list[Block] = [
         _models(connection),
@@ -190,7 +190,9 @@ def _step(row: Row) -> list[Any]:
         ", ".join(filter(None, [row["device"], row["dtype"]])) or None,
         row["created_at"] and f"{row['created_at']:%Y-%m-%d %H:%M}",
         record | {"fingerprint": row["fingerprint"]},
-        cell(row["n_rows"], count),
+        Cell("0", f"{count(n)} deleted")
+        if (n := record["details"].get("n_rows_deleted"))
+        else cell(row["n_rows"], count),
         cell(row["n_left_out"], count),
         cell(row["seconds"], "{:,.1f}".format),
     ]

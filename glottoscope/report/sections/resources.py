@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from glottoscope.report.blocks import Cell, Chart, Figure, Section, Table
 from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.score_by_text import OTHER_GENUS, label_places, score_by_text
-from glottoscope.report.queries import rows_of, run
+from glottoscope.report.queries import rows_of, run, run_shown
 from glottoscope.report.resource_wording import FAR, METRICS, is_fineweb, metric_title
 from glottoscope.report.wording import cell, two_decimals
 from glottoscope.warehouse.rows import Row, grouped
@@ -32,7 +32,7 @@ def resource_section(connection: DuckDBPyConnection) -> Section:
 
 
 def _scores(connection: DuckDBPyConnection) -> Figure:
-    source, has_documents = run(connection, _POINTS), is_fineweb(connection)
+    source, has_documents = run_shown(connection, _POINTS), is_fineweb(connection)
     found = source.table.to_pylist()
     sizes = Counter(genus for _, genus in sorted({(row["language"], row["genus"] or "") for row in found}) if genus)
     genera = [genus for genus, _ in sizes.most_common(_N_GENERA)]

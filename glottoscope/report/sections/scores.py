@@ -8,12 +8,13 @@ from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.heatmaps import MODELS, Side, heatmap, share
 from glottoscope.report.charts.look import interval_tips, tip
 from glottoscope.report.language_scores import FIXED_CHOICES, POOLED_KEYS, heading, score_cell
-from glottoscope.report.queries import distinct, literal, rows_of, run
+from glottoscope.report.queries import distinct, rows_of, run, run_shown
 from glottoscope.report.score_findings import AGAINST_GUESSING
+from glottoscope.report.shown import of_shown
 from glottoscope.report.wording import UNKNOWN_GENUS, cell
 from glottoscope.warehouse.guessing import guessers
 from glottoscope.warehouse.requirements import limits_in_words
-from glottoscope.warehouse.rows import rows
+from glottoscope.warehouse.rows import literal, rows
 from glottoscope.warehouse.wording import METRICS, NAMES, SHARES, count, percent
 
 _OTHER_SHARES = ",\n".join(
@@ -29,6 +30,7 @@ _SHARES = f"""(
 {_OTHER_SHARES}
     ))
 )"""
+_MOST_REQUIRED = 1000
 _TIPS = [tip("n", "Items counted", ",")]
 
 
@@ -46,7 +48,7 @@ def score_section(connection: DuckDBPyConnection) -> Section:
 def _requirements(connection: DuckDBPyConnection) -> Table:
     query = f"""
         select requirements.*, name from requirements left join {NAMES} using (language)
-        order by status = 'pass', requirement, model, dataset, name
+        order by status = 'pass', requirement, model, dataset, name limit {_MOST_REQUIRED}
     """
     source = run(connection, query)
     body = [
@@ -62,7 +64,9 @@ def _requirements(connection: DuckDBPyConnection) -> Table:
         "requirements-table",
         "Requirements",
         "A score passes if its whole 95% interval is on the right side, and fails if it is all on the wrong side. "
-        "Otherwise it is undecided, and needs more items. Those that did not pass come first.",
+        "Otherwise it is undecided, and needs more items. Those that did not pass come first."
+        + f" These are the first {count(_MOST_REQUIRED)}: `requirements` has all."
+        * (len(body) == _MOST_REQUIRED),
         source,
         ["Status", "Requirement", "Model", "Data set", "Language", "Score"],
         body,
@@ -94,7 +98,9 @@ def _against_guessing(connection: DuckDBPyConnection) -> Table:
 
 def _defined(connection: DuckDBPyConnection, source: str, within: str) -> Result:
     """Returns the shares that are defined somewhere `within` the selectors, so that they offer no other."""
-    return run(connection, f"from {source}\nqualify count(share) over (partition by {within}, metric) > 0 order by all")
+    return run_shown(
+        connection, f"from {source}\nqualify count(share) over (partition by {within}, metric) > 0 order by all"
+    )
 
 
 def _ranking(connection: DuckDBPyConnection) -> Figure:
@@ -137,7 +143,7 @@ def _choices(connection: DuckDBPyConnection) -> Panels:
     )
     tables = {}
     asked = f"select distinct model, dataset from ranked_answers where dataset in ({FIXED_CHOICES}) order by all"
-    for own in rows(connection, asked):
+    for own in rows(connection, of_shown(asked)):
         query = f"""
             select model, dataset, offer as choice, count(*) filter (offered.choice = offer) / count(*) as chosen_share,
                 count(*) filter (gold = offer) / count(*) as gold_share

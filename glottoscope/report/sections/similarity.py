@@ -98,7 +98,7 @@ def _within_genus(connection: DuckDBPyConnection) -> Figure:
     """
     source, note = thinned(connection, query, _MAX_RELATIVES)
     found = run(connection, f"from {source} order by model, unit, genus, layer, language_a, language_b")
-    members = grouped(rows(connection, f"select distinct genus, language_a from ({query})"), "genus")
+    members = grouped(rows(connection, f"select distinct genus, language_a from {source}"), "genus")
     return Figure(
         "genus-similarity",
         "Similarity within a genus",

@@ -13,7 +13,7 @@ from glottoscope.report.charts.dots import Quantity
 from glottoscope.report.charts.heatmaps import Side, amount, around_zero, heatmap, share
 from glottoscope.report.charts.lines import layer_lines
 from glottoscope.report.charts.look import INK, ROWS, folded, series_colour, tip
-from glottoscope.report.queries import distinct, run, thinned
+from glottoscope.report.queries import distinct, run, run_shown, thinned
 
 _MAX_CELLS = 100_000
 _MAX_EXAMPLES = 8_000
@@ -92,7 +92,7 @@ def _bracket_f1(connection: DuckDBPyConnection) -> Figure:
         "bracket-f1",
         "Agreement of induced trees with gold trees",
         "Unlabelled span F1 in one language, without punctuation, beside that of trees which always branch one way.",
-        run(connection, query),
+        run_shown(connection, query),
         ["model", "measure", "language_name"],
         lambda: {"": layer_lines(folded(names), list(names.values()), Quantity("value", "Bracket F1", ".1%"))},
     )
@@ -138,7 +138,7 @@ def _tree_drawing() -> Chart:
         fontSize=13, fontWeight="bold", align="left", color=INK
     )
     return alt.layer(
-        lines.encode(x2="x2:Q", y2="y2:Q", color=series_colour(["Induced", "Gold"]).legend(None)),
-        words.encode(text="text:N"),
-        names.encode(text="text:N"),
+        lines.encode(x2=alt.X2("x2:Q"), y2=alt.Y2("y2:Q"), color=series_colour(["Induced", "Gold"]).legend(None)),
+        words.encode(text=alt.Text("text:N")),
+        names.encode(text=alt.Text("text:N")),
     ).properties(width=100, height=50, usermeta={"isFixed": True})

@@ -6,7 +6,7 @@ from glottoscope.report.blocks import Block, Cell, Figure, Panels, Prose, Sectio
 from glottoscope.report.charts.dots import shares_by_model
 from glottoscope.report.charts.heatmaps import Side, heatmap, share
 from glottoscope.report.findings import lift_finding
-from glottoscope.report.queries import distinct, rows_of, run
+from glottoscope.report.queries import distinct, rows_of, run, run_shown
 from glottoscope.report.sections.carry_over import lift_blocks
 from glottoscope.report.wording import SWITCH_SCORES, has_lift, lift_cell, share_cell
 from glottoscope.warehouse.guessing import guessers
@@ -120,7 +120,7 @@ def _dots(connection: DuckDBPyConnection) -> Figure:
         "Switch scores by model",
         "Lines are 95% intervals. Each model keeps its own languages, so compare two models by their paired "
         "difference, in the overview. Whether Switch-In shows a genus effect is told by the lift, in the table above.",
-        run(connection, "from switch_scores where switch_in_with_self is not null order by all"),
+        run_shown(connection, "from switch_scores where switch_in_with_self is not null order by all"),
         ["dataset", "threshold"],
         lambda: {"": shares_by_model(SWITCH_SCORES, "Answers that carry over")},
         exported_by=("threshold",),
@@ -128,7 +128,7 @@ def _dots(connection: DuckDBPyConnection) -> Figure:
 
 
 def _matrix(connection: DuckDBPyConnection) -> Figure:
-    found = run(connection, "from switch_matrix order by all")
+    found = run_shown(connection, "from switch_matrix order by all")
     source = Side("source_genus", "genera", "Correct in (source genus)")
     target = Side("target_genus", "genera", "Asked again in (target genus)")
     n_genera = len(distinct(found, "target_genus"))

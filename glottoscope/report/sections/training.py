@@ -7,9 +7,9 @@ from duckdb import DuckDBPyConnection
 from glottoscope.report.blocks import Block, Cell, Chart, Figure, Prose, Result, Section, Table
 from glottoscope.report.charts.steps import TRENDS, lines_with_bands, thin_lines
 from glottoscope.report.language_scores import heading
-from glottoscope.report.queries import distinct, literal, run
+from glottoscope.report.queries import distinct, run
 from glottoscope.report.training_finding import MOST_SERIES
-from glottoscope.warehouse.rows import Row, rows
+from glottoscope.warehouse.rows import Row, literal, rows
 from glottoscope.warehouse.training import CHANGES, step_text, trainings
 from glottoscope.warehouse.wording import (
     METRICS,

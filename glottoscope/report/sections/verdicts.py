@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 from glottoscope.report.blocks import Block, Cell, Table
-from glottoscope.report.queries import rows_of, run
+from glottoscope.report.queries import rows_of, run, run_shown
 from glottoscope.report.wording import cell
 from glottoscope.warehouse.rows import rows
 from glottoscope.warehouse.wording import count, percent, some_models
@@ -45,7 +45,7 @@ def _agreement(connection: DuckDBPyConnection) -> Table:
         select verdict_agreement.*, name from verdict_agreement join languages using (language)
         where is_disputed order by model, dataset, abs(imported_accuracy - own_accuracy) desc, language
     """
-    source = run(connection, query)
+    source = run_shown(connection, query)
     return Table(
         "agreement-table",
         "Imported verdicts beside Glottoscope's own",

@@ -13,7 +13,8 @@ firsts as (
         *,
         first_value(model) over (partition by dataset, series order by step) as first_of_series,
         first_value(model) over (partition by dataset order by position) as first_of_study,
-        first_value(series) over (partition by dataset order by position) as its_series
+        first_value(series) over (partition by dataset order by position) as its_series,
+        first_value(baseline) over (partition by dataset order by position) as its_baseline
     from present
 ),
 
@@ -24,8 +25,9 @@ baselines as (
         case
             when baseline is not null then baseline
             when series is not null and first_of_series != model then first_of_series
-            -- A first checkpoint is not set against a later one, whatever their order in the study.
-            when coalesce(its_series != series, true) then first_of_study
+            -- A model is not set against a checkpoint that came after it, whatever their order in the study.
+            when its_series = series or (its_series is not null and its_baseline = model) then null
+            else first_of_study
         end as baseline
     from firsts
 ),

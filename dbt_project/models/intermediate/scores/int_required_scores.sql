@@ -16,9 +16,9 @@ measured as (
     from {{ ref('int_unfinished') }}
     union
     select
-        'sentences' as dataset,
+        dataset,
         language
-    from {{ ref('tokenizer_costs') }}
+    from {{ source('raw', 'unknown_shares') }}
 ),
 
 known as (
@@ -89,6 +89,7 @@ select distinct
     wanted.at_least,
     wanted.at_most,
     wanted.is_behind,
+    wanted.lacks_weights,
     wanted.can_have_metric
 from in_datasets as wanted
 left join known on wanted.language is null and wanted.dataset = known.dataset

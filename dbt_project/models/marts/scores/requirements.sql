@@ -45,6 +45,7 @@ select
         when status = 'fail' then 'the whole interval is too ' || if(value_high < at_least, 'low', 'high')
         when status = 'undecided' then 'too few items to tell'
         when is_behind then 'the model failed, or its results are stale'
+        when lacks_weights then 'it would need the weights, which are gone'
         when not can_have_metric then 'no analysis of this model gives the metric'
         else 'no such score'
     end as reason
