@@ -12,10 +12,10 @@ from glottoscope.statistics.spelling import shared_spelling
 from glottoscope.statistics.switch import kept_grids
 
 _TEXT, _FLOAT = pa.string(), pa.float64()
-_PAIRS = pa.schema(
-    dict.fromkeys(("model", "dataset", "language_a", "language_b"), _TEXT)
-    | dict.fromkeys(("excess", "n_trials", "same_script", "prompt_overlap"), _FLOAT)
+_EXCESS = pa.schema(
+    dict.fromkeys(("model", "dataset", "language_a", "language_b"), _TEXT) | {"excess": _FLOAT, "n_trials": _FLOAT}
 )
+_PAIRS = pa.schema([*_EXCESS, ("same_script", _FLOAT), ("prompt_overlap", _FLOAT)])
 _GENERA = pa.schema(
     dict.fromkeys(("model", "dataset", "genus"), _TEXT)
     | dict.fromkeys(("lift", "lift_low", "lift_high"), _FLOAT)
@@ -29,20 +29,29 @@ def carry_over(verdicts: pd.DataFrame, kept: pd.DataFrame, spelling: pd.DataFram
     tables = [_PAIRS.empty_table()]
     with_prompts = set(spelling.dropna(subset="overlap").groupby(["model", "dataset"]).groups)
     for key, grid in kept_grids(verdicts, kept):
-        languages = np.unique(grid.languages)
-        a, b = np.triu_indices(len(languages), 1)
-        excess, trials = summed_excess(grid.outcomes["is_correct"], grid.languages)
+        rows = _pairs(grid).assign(**key)
         overlap, scripts = shared_spelling(spelling, key["model"], key["dataset"], grid)
-        figures = {
-            "excess": ratio(excess, trials),
-            "n_trials": trials,
-            "same_script": sum(scripts, np.zeros_like(overlap))[a, b],
-            "prompt_overlap": overlap[a, b] if (key["model"], key["dataset"]) in with_prompts else np.nan,
-        }
-        for first, second in ((a, b), (b, a)):
-            rows = pd.DataFrame(key | {"language_a": languages[first], "language_b": languages[second]} | figures)
-            tables.append(as_table(rows[trials > 0].round(_DECIMALS), _PAIRS))
+        pairs = np.triu_indices(len(overlap), 1)
+        rows["excess"] = ratio(rows["excess"].to_numpy(), rows["n_trials"].to_numpy())
+        rows["same_script"] = sum(scripts, np.zeros_like(overlap))[pairs]
+        rows["prompt_overlap"] = overlap[pairs] if (key["model"], key["dataset"]) in with_prompts else np.nan
+        rows = rows[rows["n_trials"] > 0].round(_DECIMALS)
+        mirrored = rows.rename(columns={"language_a": "language_b", "language_b": "language_a"})
+        tables += [as_table(rows, _PAIRS), as_table(mirrored, _PAIRS)]
     return pa.concat_tables(tables).sort_by([(name, "ascending") for name in _PAIRS.names[:4]])
+
+
+def excess_by_pair(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
+    """Returns each pair of languages once, with its whole excess and its trials. `kept` has one threshold."""
+    rows = (_pairs(grid).assign(**key).round({"excess": 7}) for key, grid in kept_grids(verdicts, kept))
+    return pa.concat_tables([_EXCESS.empty_table(), *(as_table(own, _EXCESS) for own in rows)])
+
+
+def _pairs(grid: Grid) -> pd.DataFrame:
+    languages = np.unique(grid.languages)
+    a, b = np.triu_indices(len(languages), 1)
+    excess, trials = summed_excess(grid.outcomes["is_correct"], grid.languages)
+    return pd.DataFrame({"language_a": languages[a], "language_b": languages[b], "excess": excess, "n_trials": trials})
 
 
 def genus_lifts(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:

@@ -26,9 +26,28 @@ def pair_excess(verdicts: np.ndarray, languages: np.ndarray) -> Iterator[tuple[n
     Each question's verdicts are fitted by a polynomial in the codes' accuracies. So weak languages may guess, and
     may find other questions easy than strong ones do. The excess is the product of two languages' residuals.
     """
+    a, b = np.triu_indices(len(set(languages)), 1)
+    for residuals, to_residuals, trials in _fits(verdicts, languages):
+        yield 2 * _less_noise(residuals[:, :, None] * residuals[:, None], to_residuals)[:, a, b].T, trials[a, b]
+
+
+def summed_excess(verdicts: np.ndarray, languages: np.ndarray) -> np.ndarray:
+    """Returns the excess and the trials of `pair_excess` over all questions, shaped (2, pairs)."""
+    a, b = np.triu_indices(len(set(languages)), 1)
+    sums = np.zeros((2, len(a)))
+    for residuals, to_residuals, trials in _fits(verdicts, languages):
+        # `_less_noise` is linear, so it is needed once for the sum of the questions, and not for each.
+        sums += 2 * _less_noise((residuals.T @ residuals)[None], to_residuals)[0, a, b], trials[a, b]
+    return sums
+
+
+def _fits(verdicts: np.ndarray, languages: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Yields, for a few questions at a time, the residuals, the matrix that made them, and each two languages' trials.
+
+    The residuals are shaped (questions, languages), and the other two (languages, languages).
+    """
     distinct, by_language = membership(languages)
     n = len(distinct)
-    a, b = np.triu_indices(n, 1)
     is_right, is_scored = verdicts == 1, verdicts >= 0
     powers = _powers(verdicts, n)
 
@@ -42,19 +61,8 @@ def pair_excess(verdicts: np.ndarray, languages: np.ndarray) -> Iterator[tuple[n
         means = np.nan_to_num(ratio(members, members.sum(axis=1, keepdims=True)))
         right, basis = means @ is_right[:, questions], orth(means @ powers)
         to_residuals = np.diag(is_present) - basis @ basis.T
-        residuals = (to_residuals @ right).T
-        products = _less_noise(residuals[:, :, None] * residuals[:, None], to_residuals)
         trials = np.outer(right.sum(axis=1), is_present)
-        yield 2 * products[:, a, b].T, (trials + trials.T)[a, b]
-
-
-def summed_excess(verdicts: np.ndarray, languages: np.ndarray) -> np.ndarray:
-    """Returns the excess and the trials of `pair_excess` over all questions, shaped (2, pairs)."""
-    n = len(set(languages))
-    sums = np.zeros((2, n * (n - 1) // 2))
-    for excess, trials in pair_excess(verdicts, languages):
-        sums += excess.sum(axis=1), trials
-    return sums
+        yield (to_residuals @ right).T, to_residuals, trials + trials.T
 
 
 def as_excess(shared: np.ndarray, verdicts: np.ndarray, languages: np.ndarray) -> np.ndarray:

@@ -5,33 +5,18 @@ import pandas as pd
 import pyarrow as pa
 
 from glottoscope.statistics.correlations import benjamini_hochberg
-from glottoscope.statistics.excess import summed_excess
 from glottoscope.statistics.grids import as_table
 from glottoscope.statistics.pairs import CONTROLS, Pairs
 from glottoscope.statistics.partial import partial_statistics
-from glottoscope.statistics.switch import kept_grids
 
 _TEXT, _FLOAT = pa.string(), pa.float64()
 _PAIR = ["language_a", "language_b"]
-_EXCESS = pa.schema(dict.fromkeys(("model", "dataset", *_PAIR), _TEXT) | {"excess": _FLOAT, "n_trials": _FLOAT})
 _KEY = {"model": _TEXT, "behaviour": _TEXT, "layer": pa.int32()}
 _LINKS = pa.schema(
     _KEY
     | dict.fromkeys(("r", "r_partial", "p_partial", "q_partial"), _FLOAT)
     | dict.fromkeys(("n_pairs", "n_languages"), pa.int64())
 )
-
-
-def excess_by_pair(verdicts: pd.DataFrame, kept: pd.DataFrame) -> pa.Table:
-    """Returns each pair's part in `genus_lift`, among the codes in `kept`, which has one threshold."""
-    tables = [_EXCESS.empty_table()]
-    for key, grid in kept_grids(verdicts, kept):
-        languages = np.unique(grid.languages)
-        a, b = np.triu_indices(len(languages), 1)
-        excess, trials = summed_excess(grid.outcomes["is_correct"], grid.languages)
-        rows = key | {"language_a": languages[a], "language_b": languages[b]}
-        tables.append(as_table(pd.DataFrame(rows | {"excess": excess.round(7), "n_trials": trials}), _EXCESS))
-    return pa.concat_tables(tables)
 
 
 def with_link_tests(correlations: pd.DataFrame, pairs: pd.DataFrame) -> pa.Table:

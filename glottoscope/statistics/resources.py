@@ -13,12 +13,13 @@ from glottoscope.statistics.grids import as_table, membership
 # Amounts that are off by a factor of three to five give relatives a slope of up to this share of the own slope.
 _FROM_INEXACT_AMOUNTS = 0.1
 _KEY = ["model", "dataset", "metric"]
-_FIGURES = [f"{slope}_{name}" for slope in ("own", "relatives") for name in ("slope_low", "slope_high", "q")]
+_SLOPES = ("own", "relatives")
+_FIGURES = [f"{slope}_{name}" for slope in _SLOPES for name in ("slope_low", "slope_high", "p")]
 _SCHEMA = pa.schema(dict.fromkeys(_KEY, pa.string()) | dict.fromkeys(_FIGURES, pa.float64()))
 
 
-def resource_tests(fits: pd.DataFrame, points: pd.DataFrame) -> pa.Table:
-    """Returns the interval and q-value of each slope in `fits`. The q-values allow for all its rows.
+def slope_tests(fits: pd.DataFrame, points: pd.DataFrame) -> pa.Table:
+    """Returns the interval and p-value of each slope in `fits`.
 
     `points` has each language's `value`, `own`, `relatives` and `cluster`.
     """
@@ -30,11 +31,16 @@ def resource_tests(fits: pd.DataFrame, points: pd.DataFrame) -> pa.Table:
         if pd.notna(fit["relatives_slope"]):
             fit |= _tested(own, ["own", "relatives"], _FROM_INEXACT_AMOUNTS * abs(fit["own_slope"]))
         found.append(fit)
-    table = pd.DataFrame(found).reindex(columns=[*_SCHEMA.names, "own_p", "relatives_p"])
-    for slope in ("own", "relatives"):
-        p = table[f"{slope}_p"].dropna()
-        table[f"{slope}_q"] = pd.Series(benjamini_hochberg(p), p.index)
-    return as_table(table, _SCHEMA)
+    return as_table(found, _SCHEMA)
+
+
+def with_q_values(tests: pa.Table) -> pa.Table:
+    """Adds q-values to the rows of `slope_tests`. They allow for all the rows, of whichever model."""
+    for slope in _SLOPES:
+        p = tests[f"{slope}_p"].to_pandas()
+        q = pd.Series(benjamini_hochberg(p.dropna()), p.dropna().index).reindex(p.index)
+        tests = tests.append_column(f"{slope}_q", pa.array(q, pa.float64(), from_pandas=True))
+    return tests
 
 
 def _tested(points: pd.DataFrame, regressors: list[str], margin: float) -> dict[str, float]:

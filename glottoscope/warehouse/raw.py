@@ -14,7 +14,7 @@ from glottoscope.planning.analyses import ANALYSES, STEPS
 from glottoscope.planning.plan import Plan
 from glottoscope.steps.declaration import Given, Lookup, Stamps
 from glottoscope.warehouse import language_lookups, record_lookups
-from glottoscope.warehouse.table_rows import File, create_view, literal
+from glottoscope.warehouse.table_rows import File, create_list_of_files, create_view, literal
 
 _LOOKUPS = (*(lookup for analysis in ANALYSES for lookup in analysis.lookups), *language_lookups.LOOKUPS)
 
@@ -42,6 +42,7 @@ def write_raw(plan: Plan, database: Path) -> None:
     workspace = plan.project.workspace
     with duckdb.connect(database) as connection:
         connection.execute("begin; drop schema if exists raw cascade; create schema raw")
+        create_list_of_files(connection)
         for name, step in STEPS.items():
             paths = {model: workspace.partition(name, model) for asset, model in plan.partitions if asset == name}
             if paths:

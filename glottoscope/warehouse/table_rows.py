@@ -38,12 +38,18 @@ class TableRows(NamedTuple):
 _FETCHED: dict[tuple[str, str], list[Any]] = {}
 
 
+def create_list_of_files(connection: DuckDBPyConnection) -> None:
+    connection.execute(
+        f"create schema if not exists {PARTS};"
+        f"create table if not exists {PARTS}.files (place varchar, model varchar, path varchar, query varchar)"
+    )
+
+
 def create_view(connection: DuckDBPyConnection, name: str, query: str, files: Sequence[File]) -> None:
     """Creates the view, and records the files that hold all its rows."""
     values = ", ".join(f"({', '.join(map(literal, (_place(name), *file)))})" for file in files)
     connection.execute(
-        f"create view {name} as {query}; create schema if not exists {PARTS};"
-        f"create table if not exists {PARTS}.files (place varchar, model varchar, path varchar, query varchar);"
+        f"create view {name} as {query};"
         f"delete from {PARTS}.files where place = {literal(_place(name))};"
         + (f"insert into {PARTS}.files values {values}" if files else "")
     )

@@ -60,6 +60,7 @@ class WarehouseBuilder:
                     if plan.is_replaced():
                         raise GlottoscopeError(f"The data or a partition changed during the build. Run again. {_KEPT}")
                     publish(workspace, scratch)
+                    _remove_parts_of_former_tables(results, workspace)
             except duckdb.OperationalError as error:
                 raise GlottoscopeError(f"{error}. Check free space and run again. {_KEPT}") from error
             _marker(workspace).unlink()
@@ -93,7 +94,6 @@ def _build_draft(plan: Plan) -> tuple[bool, dict[str, Any]]:
     write_project(study, draft.parent, workspace)
     copy_own_files(study, draft.parent)
     _verify_what_dbt_reads(plan)
-    _remove_parts_of_former_tables(workspace)
     write_raw(plan, draft)
     # Unit tests check the SQL, not the data: they belong to the project's own test suite.
     has_passed = run_dbt(["build", "--exclude-resource-type", "unit_test"], draft.parent, workspace)
@@ -103,11 +103,11 @@ def _build_draft(plan: Plan) -> tuple[bool, dict[str, Any]]:
         return False, {}
 
 
-def _remove_parts_of_former_tables(workspace: Workspace) -> None:
+def _remove_parts_of_former_tables(results: dict[str, Any], workspace: Workspace) -> None:
     """Each table clears its own folder of parts, which one that an upgrade has removed can no longer do."""
-    tables = {Path(name).stem for name, text in dbt_files(None).items() if b"by_model" in text}
+    names = {node.split(".")[2] for node in results}
     for folder in workspace.draft.with_name(PARTS).glob("*"):
-        if folder.name not in tables:
+        if folder.name not in names:
             shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -10,8 +10,9 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from glottoscope.statistics.bootstrap import question_weights
+from glottoscope.statistics.carry_over import excess_by_pair
 from glottoscope.statistics.genera import spearman_interval
-from glottoscope.statistics.links import excess_by_pair, with_link_tests
+from glottoscope.statistics.links import with_link_tests
 
 LANGUAGES = [f"l{number:02}" for number in range(16)]
 

@@ -32,7 +32,7 @@ def differences(own, baseline, wholes=None):
                 from int_score_items where model = 'own';
             create table int_unfinished (model text, dataset text, language text, is_unfinished boolean)
         """)
-        query = jinja2.Template(PAIRS.read_text(encoding="utf-8")).render(ref=str)
+        query = jinja2.Template(PAIRS.read_text(encoding="utf-8")).render(ref=str, config=lambda **_: "")
         pairs = connection.sql(query).order("language").df()
     return pairs.merge(paired_tests(pairs).to_pandas())
 

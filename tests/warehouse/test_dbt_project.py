@@ -162,7 +162,7 @@ def test_a_build_from_kept_parts_equals_one_from_nothing_after_many_changes(draf
                 connection.execute(f"drop {'view' if is_view else 'table'} raw.{name}")
                 connection.execute(f"alter table raw.rows rename to {name}")
                 connection.execute(f"update raw.{name} set model = 'renamed' where model = 'encoder'")
-        connection.execute("update raw.verdicts set is_correct = true where model = 'imported' and language = 'de'")
+        connection.execute("update raw.verdicts set is_correct = true where model = 'imported' and prompt_code = 'de'")
     damaged = next((warm / "parts" / "fact_consistency").glob("*.parquet"))
     damaged.write_bytes(damaged.read_bytes().replace(b"de", b"da"))
     cold = shutil.copytree(warm, tmp_path / "cold", ignore=shutil.ignore_patterns("parts"))

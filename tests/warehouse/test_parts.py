@@ -9,7 +9,7 @@ import pytest
 
 from glottoscope.errors import GlottoscopeError
 from glottoscope.warehouse.parts import Table, build_by_model, run_sql
-from glottoscope.warehouse.table_rows import File, create_view
+from glottoscope.warehouse.table_rows import File, create_list_of_files, create_view
 from glottoscope.workspace import code
 
 VERDICTS, GENERA, THRESHOLDS, PAIRS, COUNTS = (
@@ -29,6 +29,7 @@ class Draft:
             create table thresholds as select 1 as threshold;
             create table pairs as from (values ('b', 'a'), ('c', 'b')) own(model, other)"""
         )
+        create_list_of_files(self.connection)
         self.models = set()
         for model in "abc":
             self.store(model, "true")

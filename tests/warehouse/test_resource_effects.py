@@ -13,7 +13,7 @@ from glottoscope.report.sections.resources import resource_section
 from glottoscope.report.standing_out import standing_out
 from glottoscope.statistics.bootstrap import question_weights
 from glottoscope.statistics.genera import genus_intervals
-from glottoscope.statistics.resources import resource_tests
+from glottoscope.statistics.resources import slope_tests, with_q_values
 from tests.warehouse.rendered import build, store
 
 
@@ -67,7 +67,7 @@ def effects(languages, scores, each_alone=False):
     build(connection, "int_resource_points", "int_resource_fits")
     fits, points = (connection.table(f"int_resource_{name}").df() for name in ("fits", "points"))
     studies = [(fits[fits["model"] == model], own) for model, own in points.groupby("model")]
-    tests = [resource_tests(*study) for study in (studies if each_alone else [(fits, points)])]
+    tests = [with_q_values(slope_tests(*study)) for study in (studies if each_alone else [(fits, points)])]
     store(connection, "int_resource_tests", pa.concat_tables(tests))
     build(connection, "resource_effects", "resource_residuals")
     connection.execute("create table models as select distinct model, false as is_untrained from language_scores")

@@ -25,7 +25,7 @@ def accuracies(verdicts, level, codes_per_language=1):
     others = ", ".join(f"null::boolean as {name}" for name in set(re.findall(r"\bis_\w+", SOURCE)) - {"is_correct"})
     with duckdb.connect() as connection:
         connection.from_df(rows).select(f"*, 'd' as dataset, 'G' as genus, {others}").to_view("int_outcomes")
-        found = connection.sql(jinja2.Template(SOURCE).render(ref=str)).df()
+        found = connection.sql(jinja2.Template(SOURCE).render(ref=str, config=lambda **_: "")).df()
     return found[found["level"] == level].sort_values(["model", "language"]).filter(regex="^accuracy(_low|_high)?$")
 
 

@@ -1,4 +1,4 @@
-from glottoscope.statistics.links import excess_by_pair
+from glottoscope.statistics.carry_over import excess_by_pair
 
 
 def model(dbt, session):

@@ -1,5 +1,5 @@
-from glottoscope.statistics.resources import resource_tests
+from glottoscope.statistics.resources import with_q_values
 
 
 def model(dbt, session):
-    return resource_tests(dbt.ref("int_resource_fits").df(), dbt.ref("int_resource_points").df())
+    return with_q_values(dbt.ref("int_slope_tests").to_arrow_table())

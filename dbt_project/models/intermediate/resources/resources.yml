@@ -9,5 +9,7 @@ models:
     description: "One row per model, data set, metric and language: its score, and the two regressors."
   - name: int_resource_fits
     description: The slopes of `resource_effects`.
+  - name: int_slope_tests
+    description: Their intervals and p-values, from resampling whole genera.
   - name: int_resource_tests
-    description: Their intervals and tests, from resampling whole genera.
+    description: The same with q-values, which allow for all models.

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- The accuracy of a model that does not read the question, on the very items of a score.
 with items as (
     select

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model', meta={'beside': 'int_comparisons.baseline'}) }}
 -- The two scores of each comparison, on the items that both have.
 -- Two answer files may spell a language in two ways, so codes must agree only where a model has several of them.
 with varieties as (

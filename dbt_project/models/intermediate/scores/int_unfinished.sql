@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- How many of a language's responses ran out of tokens before any answer.
 select
     answers.model,

@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 with answers as (
     select
         model,

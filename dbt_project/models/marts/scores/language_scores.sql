@@ -1,3 +1,4 @@
+{{ config(materialized='by_model') }}
 -- An item comes more than once where several codes share a language, as Akan and Twi do.
 with items as (
     select
