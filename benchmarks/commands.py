@@ -1,11 +1,13 @@
-"""Whole commands: many imported models, many languages, and nothing to do."""
+"""Whole commands: what one more model costs in a small study and in a large one, and having nothing to do."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from itertools import permutations, product
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -18,64 +20,89 @@ import torch
 import yaml
 
 from benchmarks.random_model import SMALL, random_llama
+from benchmarks.timing import require
 from glottoscope import read_table
-from glottoscope.corpora.parallel import read_words
-from glottoscope.corpora.uriel import BUILT_IN_FEATURE_SETS
-from glottoscope.notes import Notes
-from glottoscope.statistics.correlations import with_typology_statistics
-from glottoscope.statistics.pairs import CONTROLS
+
+FLIPPED_SHARE = 0.05
+N_SENTENCES = 3
+TINY = SMALL | {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "vocab_size": 257}
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
-    labels = sorted((corpora / "multiq-rebuilt" / "model_language_fidelity").glob("*.csv"))
-    pairs = [[str(file), str(file.parents[1] / "model_answer_accuracy" / "completions" / file.name)] for file in labels]
-    words = corpora / "northeuralex-subset" / "forms.tsv"
-    details: dict[str, Any] = {}
+    """Adds each model once only, since a second time would find its results."""
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for count in (6, 60):
-            models = [{"name": f"m{number}", "answers": pairs[number % 6]} for number in range(count)]
-            details[f"{count}_imported_models"] = run_study(folder / str(count), {"models": models}, corpora)
-        details["time_growth"] = details["60_imported_models"]["seconds"] / details["6_imported_models"]["seconds"]
+        imported, atlas = Path(name, "imported"), Path(name, "atlas")
+        answers, series = imported_study(imported, corpora, 60), series_study(atlas, 50)
+
+        def run(folder: Path, n_models: int, **settings: object) -> dict[str, float]:
+            return run_study(folder, (answers if folder == imported else series)(n_models) | settings, corpora)
+
+        def prepare(n_imported: int, n_checkpoints: int) -> None:
+            with ThreadPoolExecutor() as pool:  # these runs are not timed, so they can share the machine
+                list(pool.map(run, (imported, atlas), (n_imported, n_checkpoints)))
+
+        prepare(5, 4)
+        details: dict[str, Any] = {"adding_6th": run(imported, 6), "adding_5th_checkpoint": run(atlas, 5)}
+        prepare(59, 49)
+        details |= {"adding_60th": run(imported, 60), "adding_50th_checkpoint": run(atlas, 50)}
+        details["report_megabytes_at_50_checkpoints"] = (atlas / "results" / "report.html").stat().st_size / 1024**2
+        details["new_threshold_at_50_checkpoints"] = run(atlas, 50, thresholds=[10, 20, 50, 100])
+        for folder, table, column, n_models in (
+            (imported, "fidelity_by_model", "accuracy", 60),
+            (atlas, "language_profile", "bits_per_byte", 50),
+        ):
+            by_model = read_table(table, folder / "results").groupby("model")[column].mean()
+            require(by_model.count() == n_models and by_model.nunique() > 0.9 * n_models, "the models do not differ")
 
         for label, arguments in {
             "nothing_to_do": ["run", "study.yaml"],
             "help": ["--help"],
             "sql": ["sql", "from fidelity_by_model"],
         }.items():
-            details[f"{label}_seconds"] = median(
-                _watch(arguments, folder / "60", corpora)["seconds"] for _ in range(rounds)
-            )
+            details[f"{label}_seconds"] = median(_watch(arguments, imported, corpora)["seconds"] for _ in range(rounds))
 
-        # Similarity holds a layer at a time, so depth adds only time.
-        shape = SMALL | {"hidden_size": 384, "num_hidden_layers": 1, "head_dim": 64}
-        model = random_llama(shape, read_words(words, None, None, Notes())["text"].to_pylist(), "cpu", torch.float32)
+    ratios = {
+        f"{late}_vs_{ordinal}": details[late]["cpu_seconds"] / details[early]["cpu_seconds"]
+        for late, early, ordinal in (
+            ("adding_60th", "adding_6th", "6th"),
+            ("adding_50th_checkpoint", "adding_5th_checkpoint", "5th"),
+        )
+    }
+    return {"ratios": ratios, "details": details}
+
+
+def imported_study(folder: Path, corpora: Path, most: int) -> Callable[[int], dict[str, Any]]:
+    """Writes answer files, and returns the study of the first n. Each is a MultiQ model, a little changed."""
+    folder.mkdir(parents=True)
+    labels, models = sorted((corpora / "multiq-rebuilt" / "model_language_fidelity").glob("*.csv")), []
+    for number in range(most):
+        own = labels[number % len(labels)]
+        rows = pd.read_csv(own.parents[1] / "model_answer_accuracy" / "completions" / own.name, keep_default_na=False)
+        is_flipped = np.random.default_rng(number).random(len(rows)) < FLIPPED_SHARE
+        flipped = rows["eval_completion"].replace({"Yes": "No", "No": "Yes"})
+        rows["eval_completion"] = flipped.where(is_flipped, rows["eval_completion"])
+        rows.to_csv(folder / f"verdicts-{number}.csv", index=False)
+        models.append({"name": f"m{number}", "answers": [str(own), f"verdicts-{number}.csv"]})
+    return lambda n_models: {"models": models[:n_models]}
+
+
+def series_study(folder: Path, most: int) -> Callable[[int], dict[str, Any]]:
+    """Saves checkpoints of a tiny decoder, and returns the atlas of the first n. Each step adds some noise."""
+    model = random_llama(TINY, [], "cpu", torch.float32)  # with no text to learn from, its tokens are bytes
+    for step in range(most):
+        for weights in model.network.parameters():
+            weights += 0.01 * torch.randn_like(weights)
         for part in (model.network, model.tokenizer):
-            part.save_pretrained(folder / "wide")
-        study = {"models": [{"name": "wide", "hub": str(folder / "wide")}], "data": {"words": str(words)}}
-        details["107_languages"] = run_study(folder / "107", study, corpora)
-        details["107_languages"]["n_languages"] = len(read_table("languages", folder / "107" / "results"))
-    details["mantel_107_languages_31_layers_seconds"] = _time_mantel_tests()
-    return {"ratios": {}, "details": details}
+            part.save_pretrained(folder / "waiting" / f"checkpoint-{step}")
+    (folder / "out").mkdir()
 
+    def study(n_models: int) -> dict[str, Any]:
+        for step in range(len(list((folder / "out").iterdir())), n_models):
+            (folder / "waiting" / f"checkpoint-{step}").rename(folder / "out" / f"checkpoint-{step}")
+        series = {"name": "run", "hub": "out/checkpoint-*"}
+        return {"models": [series], "data": {"sentences": "flores200"}, "limit": N_SENTENCES}
 
-def _time_mantel_tests() -> float:
-    """Times the tests of one model's word and sentence signals, on random distances."""
-    draw, languages = np.random.default_rng(0), [f"l{number:03}" for number in range(107)]
-    pairs = pd.DataFrame(permutations(languages, 2), columns=["language_a", "language_b"])
-    feature_sets = pd.DataFrame({"feature_set": BUILT_IN_FEATURE_SETS})
-    layers = pd.DataFrame(product("m", "abcd", range(31)), columns=["model", "signal", "layer"])
-    typology, signals = (
-        feature_sets.merge(pairs, "cross"),
-        layers.merge(pairs.query("language_a < language_b"), "cross"),
-    )
-    for frame in (typology, signals):
-        frame["distance"] = draw.random(len(frame))
-    signals[CONTROLS] = draw.random((len(signals), len(CONTROLS)))
-    correlations = layers.merge(feature_sets, "cross").assign(scope="matrix", language=None, r=0.0, n_pairs=5671)
-    start = perf_counter()
-    with_typology_statistics(correlations, signals.assign(is_directed=False), typology)
-    return perf_counter() - start
+    return study
 
 
 def run_study(folder: Path, study: dict[str, Any], corpora: Path) -> dict[str, float]:
@@ -85,10 +112,10 @@ def run_study(folder: Path, study: dict[str, Any], corpora: Path) -> dict[str, f
 
 
 def _watch(arguments: list[str], folder: Path, corpora: Path) -> dict[str, float]:
-    """Runs the command, and returns its seconds and the peak memory of it and its children together."""
+    """Runs the command, and returns its seconds, and the CPU time and peak memory of it and its children."""
     command = [str(Path(sys.executable).with_name("glottoscope")), *arguments]
     variables = os.environ | {"GLOTTOSCOPE_DATA": str(corpora)}
-    start, peak = perf_counter(), 0
+    start, used, peak = perf_counter(), _cpu_seconds_of_children(), 0
     with (folder / "output.txt").open("wb") as output:
         process = psutil.Popen(command, cwd=folder, env=variables, stdout=output, stderr=output)
         while process.poll() is None:
@@ -97,4 +124,10 @@ def _watch(arguments: list[str], folder: Path, corpora: Path) -> dict[str, float
                 process.communicate(timeout=0.1)
     if process.returncode:
         raise RuntimeError((folder / "output.txt").read_text(encoding="utf-8"))
-    return {"seconds": perf_counter() - start, "peak_megabytes": peak / 1024**2}
+    cpu_seconds = _cpu_seconds_of_children() - used
+    return {"seconds": perf_counter() - start, "cpu_seconds": cpu_seconds, "peak_megabytes": peak / 1024**2}
+
+
+def _cpu_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
