@@ -25,7 +25,7 @@ from glottoscope import read_table
 
 FLIPPED_SHARE = 0.05
 N_SENTENCES = 3
-TINY = SMALL | {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "vocab_size": 257}
+TINY = SMALL | {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "vocab_size": 320}
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
