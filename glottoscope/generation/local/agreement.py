@@ -10,7 +10,7 @@ import torch
 from glottoscope.errors import GlottoscopeError
 from glottoscope.generation.local import padded, rolling
 from glottoscope.generation.local.sampling import Scorer
-from glottoscope.models.batching import is_out_of_memory
+from glottoscope.models.gpus import is_out_of_memory
 from glottoscope.models.loading import LoadedModel
 
 logger = logging.getLogger(__name__)

@@ -12,7 +12,7 @@ from glottoscope.generation.local import padded, rolling
 from glottoscope.generation.local.agreement import ignores_padding
 from glottoscope.generation.local.sampling import Scorer, greedy_scores
 from glottoscope.generation.local.steering import Steerer
-from glottoscope.models.batching import is_out_of_memory
+from glottoscope.models.gpus import is_out_of_memory
 from glottoscope.models.loading import LoadedModel
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class CacheRoom:
 
     def __init__(self, model: LoadedModel) -> None:
         self.tokens = _cache_budget(model)
-        self._most_rows = 128 if model.device.type == "cpu" else 512
+        self._most_rows = 128 if model.is_on_cpu else 512
 
     def rows(self, width: int) -> int:
         return max(1, min(self.tokens // width, self._most_rows))
