@@ -85,6 +85,7 @@ SUBWORD_COUNTS = Step(
     schemas.SUBWORD_COUNTS,
     lambda task: [task.inputs.once(_counts)],
     code=("glottoscope.atlas.subwords",),
+    tokenises=True,
     settings=lambda inputs: {"tokenizer": inputs.identity},
     corpora=_SENTENCES,
     check=_check_tokenizer,
@@ -95,6 +96,7 @@ UNKNOWN_SHARES = Step(
     schemas.UNKNOWN_SHARES,
     _unknown_shares,
     code=("glottoscope.atlas.subwords",),
+    tokenises=True,
     settings=lambda inputs: {"tokenizer": inputs.identity},
     corpora=("sentences", "texts"),
 )

@@ -52,8 +52,11 @@ def _files(path: Path, language: str | None, languages: Languages, notes: Notes)
         return tables_in(path, language, languages, notes)
     files = files_of_kind(path, lambda file: is_plain_text(file) or is_table(file))
     found = require_files({language: files} if language and files else files_by_code(files, languages), path, "de.txt")
-    note_unread(path, (file for own in found.values() for file in own), notes)
-    return [(file, code) for code, own in found.items() for file in own]
+    for code, (first, *others) in found.items():
+        if others:  # one of them may be the text that the model is trained on
+            raise GlottoscopeError(f"{first} and {others[0].name} are both {code}. Keep only the held-out text there.")
+    note_unread(path, (own[0] for own in found.values()), notes)
+    return [(own[0], code) for code, own in found.items()]
 
 
 def _is_plain(path: Path, columns: Columns) -> bool:

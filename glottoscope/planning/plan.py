@@ -24,6 +24,10 @@ from glottoscope.workspace.results import is_emptied
 from glottoscope.workspace.store import Stamp, peek_stamp
 
 PUBLISHED, NOT_APPLICABLE, NOT_CURRENT, NOT_POSSIBLE = "published", "not applicable", "not current", "not possible"
+UNCHECKED = (
+    "An earlier release made its results, and its tokenizer is gone too, so they could not be checked against "
+    "today's start token and token ids (see the changelog)."
+)
 WITHOUT_WEIGHTS = "It would need the weights, which are gone."
 
 
@@ -106,7 +110,9 @@ class Plan:
             self.partitions |= {(step.name, model.name): stamp for step, stamp in stamps.items() if stamp}
             lacks = [step.name for step in analysis.steps if step in lost or self.n_not_possible(step, model)]
             remark = f"It lacks what would need the weights, which are gone: new items of {', '.join(lacks)}."
-            self.statuses.append(Status(model.name, analysis.name, PUBLISHED, remark if lacks else None))
+            is_unchecked = model.name in self.not_possible and not partitions.inputs.pin.has_tokenizer
+            note = " ".join([remark] * bool(lacks) + [UNCHECKED] * is_unchecked)
+            self.statuses.append(Status(model.name, analysis.name, PUBLISHED, note or None))
 
     def n_not_possible(self, step: Step, model: Model) -> int:
         """Counts the items that a current partition lacks, because the model's weights were gone when they came."""

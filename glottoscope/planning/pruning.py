@@ -1,11 +1,13 @@
 """What a workspace holds that its study does not need."""
 
+import re
 import shutil
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from glottoscope.corpora.formats import FORMATS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
@@ -34,21 +36,23 @@ def spares(plan: Plan) -> list[Spare]:
     return _with_sizes([own for own in found if not wanted & set(_files(own.path))])
 
 
-def of_checkpoints(workspace: Workspace, names: Collection[str]) -> list[Spare]:
+def of_checkpoints(project: Project, names: Collection[str]) -> list[Spare]:
     """Lists all that the workspace has under the names of these checkpoints, or of all checkpoints of these series."""
+    workspace = project.workspace
     records = {name: read_record(name, workspace) for name in recorded_names(workspace)}
-    # A damaged record no longer says what its series was.
-    series = {name: own.series if own else name.rpartition("-")[0] for name, own in records.items()}
-    checkpoints = {name for name in series if series[name]}
-    for name in set(names) - checkpoints - set(series.values()):
+    # A record that is damaged, or that was made for an entry of its own, does not name its series.
+    series = {name: found[1] for name in records if (found := re.fullmatch(r"(.+)-\d+", name))}
+    for name in set(names) - {*series, *series.values()}:
         raise GlottoscopeError(
             f"{workspace.root} has no series or checkpoint named {name!r}. "
             "To give any other model up, take it out of the study, and prune without --model."
         )
-    # A checkpoint goes under each name that it has had, or its series would take it up again.
-    states = {name: (own.step, own.folders["hub"].weights) for name, own in records.items() if own and own.series}
-    namesakes = {name for name in states if states[name] in map(states.get, names)}
-    chosen = {name for name in checkpoints if name in names or series[name] in names} | namesakes
+    chosen = {name for name in series if name in names or series[name] in names}
+    # A checkpoint goes under its former names too, or its series would take it up again.
+    in_use = {model.name for model in project.as_written.models}
+    revisions = {name: own.folders["hub"].revision for name, own in records.items() if own and "hub" in own.folders}
+    former = {name for name in revisions if in_use.isdisjoint([name, series.get(name)])}
+    chosen |= {name for name in former if revisions[name] in map(revisions.get, names)}
     return _with_sizes(list(_of_models(workspace, chosen.__contains__)))
 
 
@@ -105,9 +109,7 @@ def _irreplaceable(plan: Plan) -> set[Path]:
             if stamp.inputs.get("model") in gone or ids & set(stamp.details.get("made_from", {}).values()):
                 ids.add(stamp.id)
                 paths |= set() if stamp.id in current else {path}
-    return paths | {
-        path for key in (project.corpora if gone else ()) for path in project.workspace.superseded(key).glob("*")
-    }
+    return paths | {path for key in (FORMATS if gone else ()) for path in project.workspace.superseded(key).glob("*")}
 
 
 def _superseded(plan: Plan) -> Iterator[Spare]:

@@ -1,7 +1,9 @@
 """A pattern under `hub` becomes a model for each checkpoint: those that are there, and those that were measured."""
 
 import re
+from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from glottoscope.errors import GlottoscopeError
@@ -11,12 +13,13 @@ from glottoscope.study import Model, Study
 from glottoscope.study.patterns import Pattern
 from glottoscope.workspace.folders import (
     Record,
+    first_and_last,
+    has_weights_of,
     is_same_place,
     measured_names,
     read_record,
     record_path,
     recorded_names,
-    weights_digest,
 )
 from glottoscope.workspace.layout import Workspace
 
@@ -49,11 +52,12 @@ class _Series:
         self._entry, self._study, self._workspace = entry, study, workspace
         self._pattern = Pattern.of(entry.source)
         self._damaged = [name for name, own in records.items() if own is None and name in measured]
-        self._records = [own for own in records.values() if own and own.series and own.model in measured]
+        found = (self._as_checkpoint(own) for own in records.values() if own and own.model in measured)
+        self._records = [own for own in found if own.step is not None]
         self.remarks: list[str] = []
         self._matches: dict[int, list[str]] = {}  # step -> the names that match, whether they are complete or not
         self._present: dict[int, str] = {}  # step -> the path of a complete checkpoint
-        self._weights = cache(lambda path: weights_digest(study.locate(path), workspace))
+        self._is_same = cache(lambda known, path: has_weights_of(known, study.locate(path), workspace))
         self._look()
         self._known = self._recall()
         seen = [own for own in records.values() if own and own.series == entry.name and self._is_here(own)]
@@ -99,19 +103,32 @@ class _Series:
             )
         return lacking
 
+    def _as_checkpoint(self, record: Record) -> Record:
+        """Gives a step to a folder that the pattern matches, and that was measured under an entry of its own."""
+        name = self._pattern.name_in(record.source)
+        if record.series or "hub" not in record.folders or not self._pattern.matches(name) or not self._is_here(record):
+            return record
+        step = self._pattern.step(name)
+        return replace(
+            record, step=step, series=self._entry.name if record.model == f"{self._entry.name}-{step}" else None
+        )
+
     def _recall(self) -> dict[int, Record]:
         """Returns the measured checkpoints by their steps.
 
         They are those of this name and place. If the series was renamed or its folder moved, a checkpoint with the
         same weights shows that, and brings the steps before it along.
         """
-        own = [record for record in self._records if record.series == self._entry.name]
         others = {model.name for model in self._study.models} - {self._entry.name}
-        related = [record for record in self._records if record.series not in others or self._is_here(record)]
+        related = [record for record in self._records if record.series not in others]
         same = [record for record in related if record.step in self._present and self._has_its_weights(record)]
         reach = {record.series: record.step or 0 for record in sorted(same, key=lambda record: record.step or 0)}
         earlier = [record for record in related if (record.step or 0) <= reach.get(record.series, -1)]
-        return self._by_step(earlier) | self._by_step([record for record in own if same or self._is_here(record)])
+        own = [record for record in self._own() if record in earlier or self._is_here(record)]
+        return self._by_step(earlier) | self._by_step(own)
+
+    def _own(self) -> list[Record]:
+        return [record for record in self._records if record.series == self._entry.name]
 
     def _by_step(self, records: list[Record]) -> dict[int, Record]:
         return {own.step or 0: own for own in records if self._pattern.matches(self._pattern.name_in(own.source))}
@@ -120,7 +137,7 @@ class _Series:
         return is_same_place(record.source, self._pattern.path(self._pattern.name_in(record.source)), self._study)
 
     def _has_its_weights(self, record: Record) -> bool:
-        return self._weights(self._present[record.step or 0]) == record.folders["hub"].weights
+        return self._is_same(record.folders["hub"], self._present[record.step or 0])
 
     def check(self) -> None:
         name, pattern = self._entry.name, self._entry.source
@@ -148,20 +165,28 @@ class _Series:
         for step, record in sorted(self._known.items()):
             if step in self._present and not self._has_its_weights(record):
                 raise self._other_run(f"{self._present[step]} has other weights than step {step} had", step)
-        for step in sorted(self._present.keys() - self._known.keys()):
-            losses = logged_losses(self._study.locate(self._present[step]))
-            for known, record in sorted(self._known.items()):
-                if any(losses.get(at, loss) != loss for at, loss in record.losses.items()):
-                    raise self._other_run(f"{self._present[step]} logged other losses than step {known} had", known)
-        own = [record for record in self._records if record.series == self._entry.name]
-        if own and not any(map(self._is_here, own)) and not self._known:
-            raise self._other_run(f"its checkpoints lay beside {own[0].source}, and `hub` now matches none of those")
+        for record in self._own():
+            if not self._is_here(record) and self._known.get(record.step or 0) != record:
+                raise self._other_run(f"{record.model} was {record.source}, and `hub` shows no sign of that run")
+        # A checkpoint's log is compared once, with the first and the last loss of each other one.
+        unchecked = [step for step in self._present if step not in self._known or not self._known[step].losses]
+        logs = {step: logged_losses(self._study.locate(self._present[step])) for step in unchecked}
+        if any(logs.values()):
+            latest = max(self._present)
+            logs[latest] = logged_losses(self._study.locate(self._present[latest]))
+        marks = {step: first_and_last(log) for step, log in logs.items()}
+        marks |= {step: dict(record.losses) for step, record in self._known.items() if record.losses}
+        for (other, mark), (step, log) in product(sorted(marks.items()), sorted(logs.items())):
+            if any(log.get(at, loss) != loss for at, loss in mark.items()):
+                raise self._other_run(f"{self._present[step]} logged other losses than step {other}", other)
 
     def _other_run(self, sign: str, step: int | None = None) -> GlottoscopeError:
         name = self._entry.name
-        one = f" If training was only resumed from before step {step}, use --model {name}-{step}." if step else ""
+        since = [f"--model {own.model}" for at, own in sorted(self._known.items()) if step is not None and at >= step]
         return GlottoscopeError(
-            f"{name} would mix two training runs in one curve: {sign}. Nothing was changed. To keep both, put the new "
-            "run's checkpoints in a folder of their own, and list that under a new `name`. To give the earlier run up, "
-            f"delete those of its checkpoints that are left, and run `glottoscope prune STUDY --model {name}`.{one}"
+            f"{name} would mix two training runs in one curve: {sign}. Nothing was changed. To keep both, leave this "
+            "entry to the earlier run: move the new checkpoints to another folder, and list that under a new `name`. "
+            "To give the earlier run up, delete those of its checkpoints that are left, and run "
+            f"`glottoscope prune STUDY --model {name}`."
+            + (f" If training was resumed from before step {step}, use only `{' '.join(since)}`." if since else "")
         )

@@ -77,6 +77,7 @@ CONTROLS = Step(
     SURFACE_CONTROLS,
     _controls,
     code=("glottoscope.surface.texts",),
+    tokenises=True,
     corpora=tuple(UNITS),
     upstream=(EMBEDDINGS,),
 )

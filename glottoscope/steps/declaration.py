@@ -54,6 +54,7 @@ class Step:
     why_not: Callable[[Inputs], str | None] | None = None
     # Whether it still gives the items that it has saved when the weights are gone. A growing step always does.
     is_made_in_part: bool = False
+    tokenises: bool = False  # it needs the model's tokenizer, though not its weights
     holds_vectors: bool = False  # with `keep_vectors: false`, its rows are deleted once the later steps are made
 
     def lacked_by(self, inputs: Inputs) -> str | None:
@@ -80,7 +81,7 @@ def growing_step(
 ) -> Step:
     """Declares a step that runs the model item by item. Its rows serve again under the same weights and `settings`."""
     schema = rows.append(DIGEST_FIELD)
-    declared |= {"settings": lambda own: own.weights() | settings(own), "is_made_in_part": True}
+    declared |= {"settings": lambda own: own.weights() | settings(own), "is_made_in_part": True, "tokenises": True}
     return Step(name, description, schema, growth, **declared)
 
 

@@ -12,7 +12,7 @@ from glottoscope.study import Model, Runnable, Study
 from glottoscope.workspace.corpora import Corpus
 from glottoscope.workspace.datasets import DataFiles, locate
 from glottoscope.workspace.digests import digest
-from glottoscope.workspace.folders import Record, recall, remember
+from glottoscope.workspace.folders import Folder, Record, recall, remember
 from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.pins import Pin, Tokenization, Version, pin_lone_tokenizer, pin_model, tokenization
 
@@ -32,9 +32,16 @@ class Subject:
     @cached_property
     def pin(self) -> Pin:
         pin = pin_model(self.entry, self.study, self.workspace, self._recall)
-        if isinstance(self.entry, Model):
-            remember(self.entry, pin.folders, self.study, self.workspace)
+        self._remember(pin.folders)
         return pin
+
+    def remember_as_measured(self) -> None:
+        if self.entry.source:
+            self._remember(self.pin.folders if self.entry.hub else self.lone_tokenizer.as_tokenizer, has_made=True)
+
+    def _remember(self, folders: Mapping[str, Folder], has_made: bool = False) -> None:
+        if isinstance(self.entry, Model):
+            remember(self.entry, folders, self.study, self.workspace, has_made)
 
     def _recall(self) -> Record | None:
         return recall(self.entry, self.study, self.workspace) if isinstance(self.entry, Model) else None
@@ -64,9 +71,8 @@ class Subject:
     @cached_property
     def lone_tokenizer(self) -> Version:
         """The version of an entry that is a tokenizer alone."""
-        assert isinstance(self.entry, Model)
         version = pin_lone_tokenizer(self.entry, self.study, self.workspace, self._recall)
-        remember(self.entry, {"tokenizer": version.folder} if version.folder else {}, self.study, self.workspace)
+        self._remember(version.as_tokenizer)
         return version
 
     @cached_property
@@ -79,6 +85,8 @@ class Subject:
 
     @cached_property
     def tokenization(self) -> Tokenization:
+        if not self.pin.has_tokenizer and (record := self._recall()):
+            return Tokenization(record.start_token, None)
         return tokenization(self.pin, self.workspace)
 
     @cached_property

@@ -25,6 +25,8 @@ def make_partition(partitions: Partitions, step: Step, is_forced: bool = False) 
     if step in partitions.not_possible():
         return None
     made = _make(partitions, step, is_forced and not partitions.inputs.is_gone)
+    if made:
+        partitions.inputs.remember_as_measured()
     for own in (step, *step.upstream):
         delete_spare_vectors(partitions, own)
     return made

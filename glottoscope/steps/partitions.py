@@ -163,6 +163,8 @@ class Partitions:
     def _can_be_made(self, step: Step) -> bool:
         if not self.inputs.is_gone:
             return True
+        if step.tokenises and not self.inputs.pin.has_tokenizer:
+            return False
         for earlier in step.upstream_for(self.inputs):
             result = self.found(earlier)
             if not (

@@ -20,10 +20,11 @@ def known_as(current: str, folder: Path, with_weights: bool, workspace: Workspac
     """Returns the digest by which the workspace knows the folder, whose loaded files have the digest `current`."""
     if not (earlier := _earlier(workspace)):
         return current
-    if not (name := read_pin(workspace, f"{current}.known-as")):
-        name = next((own for own in _candidates(folder, with_weights, workspace) if own in earlier), current)
+    if name := read_pin(workspace, f"{current}.known-as"):
+        return name
+    if name := next((own for own in _candidates(folder, with_weights, workspace) if own in earlier), None):
         write_pin(workspace, f"{current}.known-as", name)
-    return name
+    return name or current
 
 
 def _earlier(workspace: Workspace) -> list[str]:

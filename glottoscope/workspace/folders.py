@@ -5,7 +5,7 @@ gone can still tokenise, and so do all that does not need its weights.
 """
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,8 +23,9 @@ class Folder(NamedTuple):
 
     named: str  # its path, as the study or an adapter writes it
     revision: str  # the digest of the files that loading reads
-    weights: str  # the digest of the weights alone
-    rest: str  # the digest of the other files, which names their copy
+    # These two are unknown for a folder that only an earlier release has seen.
+    weights: str | None = None  # the digest of the weights alone
+    rest: str | None = None  # the digest of the other files, which names their copy
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Record:
     series: str | None = None
     step: int | None = None
     losses: Mapping[str, str] = field(default_factory=dict)  # the first and the last that its Trainer had logged
+    start_token: int | None = None  # if there is no copy of its tokenizer to tell
 
 
 def look_at(folder: Path, named: str, workspace: Workspace, with_weights: bool = True) -> Folder:
@@ -52,8 +54,10 @@ def look_at(folder: Path, named: str, workspace: Workspace, with_weights: bool =
     return state
 
 
-def weights_digest(folder: Path, workspace: Workspace) -> str:
-    return digest(_weights(folder, workspace))
+def has_weights_of(known: Folder, folder: Path, workspace: Workspace) -> bool:
+    if known.weights is None:
+        return look_at(folder, "", workspace).revision == known.revision
+    return digest(_weights(folder, workspace)) == known.weights
 
 
 def _weights(folder: Path, workspace: Workspace) -> dict[str, str]:
@@ -61,13 +65,13 @@ def _weights(folder: Path, workspace: Workspace) -> dict[str, str]:
 
 
 def copy_path(folder: Folder, workspace: Workspace) -> Path:
-    return workspace.root / "pins" / "files" / folder.rest[:32]
+    return workspace.root / "pins" / "files" / str(folder.rest)[:32]
 
 
 def kept_copy(folder: Folder, workspace: Workspace) -> Path:
     """Returns the copy that stands in for a folder that is gone."""
     copy = copy_path(folder, workspace)
-    if digest(files_digests(copy.glob("[!.]*"), copy, workspace)) != folder.rest:
+    if folder.rest and digest(files_digests(copy.glob("[!.]*"), copy, workspace)) != folder.rest:
         raise GlottoscopeError(
             f"{folder.named} is gone, and {copy}, which holds its config and tokenizer, is damaged. "
             "Restore either from a backup."
@@ -109,17 +113,42 @@ def recall(model: Model, study: Study, workspace: Workspace) -> Record | None:
     return next((own for own in records if own and is_same_place(own.source, model.source, study)), None)
 
 
-def remember(model: Model, folders: Mapping[str, Folder], study: Study, workspace: Workspace) -> None:
-    if not workspace.is_writable:
+def remember(model: Model, folders: Mapping[str, Folder], study: Study, workspace: Workspace, has_made: bool) -> None:
+    """Records the model's folders. Other files take the place of measured ones only once they have made a result.
+
+    A folder that is being deleted looks like another model for a moment.
+    """
+    old = read_record(model.name, workspace) if workspace.is_writable else None
+    if (
+        old
+        and not has_made
+        and _revisions(old.folders) != _revisions(folders)
+        and model.name in measured_names(workspace)
+    ):
         return
-    old, record = read_record(model.name, workspace), Record(model.name, model.source, folders)
-    if model.checkpoint:
-        series, step, known_as = model.checkpoint
-        earlier = old if known_as == model.name else read_record(known_as, workspace)
-        is_same = earlier and earlier.losses and earlier.folders["hub"].weights == folders["hub"].weights
-        losses = list((earlier.losses if earlier and is_same else logged_losses(study.locate(model.source))).items())
-        record = Record(model.name, model.source, folders, series, step, dict(losses[:1] + losses[-1:]))
     if not folders:
-        record_path(model.name, workspace).unlink(missing_ok=True)
-    elif record != old:
-        write_pin(workspace, f"models/{model.name}", asdict(record))
+        if old:
+            record_path(model.name, workspace).unlink(missing_ok=True)
+        return
+    record, is_unseen = Record(model.name, model.source, folders), any(own.rest is None for own in folders.values())
+    earlier = recall(model, study, workspace) if model.checkpoint or is_unseen else None
+    if earlier and is_unseen:
+        record = replace(record, start_token=earlier.start_token)
+    if model.checkpoint:
+        is_same = earlier and earlier.losses and earlier.folders["hub"].weights == folders["hub"].weights
+        losses = earlier.losses if earlier and is_same else first_and_last(logged_losses(study.locate(model.source)))
+        record = replace(record, series=model.checkpoint.series, step=model.checkpoint.step, losses=losses)
+    if record != old:
+        write_record(record, workspace)
+
+
+def write_record(record: Record, workspace: Workspace) -> None:
+    write_pin(workspace, f"models/{record.model}", asdict(record))
+
+
+def first_and_last(losses: Mapping[str, str]) -> dict[str, str]:
+    return dict([*losses.items()][:1] + [*losses.items()][-1:])
+
+
+def _revisions(folders: Mapping[str, Folder]) -> dict[str, str]:
+    return {part: own.revision for part, own in folders.items()}

@@ -43,6 +43,11 @@ class Version(NamedTuple):
     def identity(self) -> dict[str, Any]:
         return {"hub": self.hub, "revision": self.revision}
 
+    @property
+    def as_tokenizer(self) -> dict[str, Folder]:
+        """The folders of an entry that has only this tokenizer."""
+        return {"tokenizer": self.folder} if self.folder else {}
+
 
 class Tokenization(NamedTuple):
     """What a fingerprint must say about a model's ids, beyond naming its files."""
@@ -70,6 +75,11 @@ class Pin:
     tokenizer: Version | None = None  # if the study names one
     folders: Mapping[str, Folder] = field(default_factory=dict)  # by their part: hub, base or tokenizer
     gone: str | None = None  # the folder that held weights which it needs, if that is gone
+
+    @property
+    def has_tokenizer(self) -> bool:
+        """Whether it can tokenise. It cannot if it was gone before the workspace kept copies."""
+        return all(own.rest for own in self.folders.values())
 
     @property
     def is_folder(self) -> bool:
@@ -109,6 +119,7 @@ def pin_model(
     assert model.hub is not None
     finder = _Finder(model, study, workspace, recall)
     own, found = finder.weights("hub", model.hub, model.revision, study.locate(model.hub))
+    finder = finder._replace(is_gone=own.is_gone)
     base, facts = (None, found) if isinstance(found, ModelFacts) else finder.base(own, found)
     tokenizer = finder.tokenizer(None) if model.tokenizer else None
     seed = (model.seed or 0) if isinstance(model, Model) and model.untrained else None
@@ -123,7 +134,9 @@ def pin_model(
     parts = {"hub": own, "base": base, "tokenizer": tokenizer}
     folders = {part: version.folder for part, version in parts.items() if version and version.folder}
     gone = [version.folder.named for version in (own, base) if version and version.folder and version.is_gone]
-    return Pin(checkpoint, facts, base, tokenizer, folders, gone[0] if gone and seed is None else None)
+    pin = Pin(checkpoint, facts, base, tokenizer, folders)
+    # Random weights can be drawn from the copy of the config.
+    return replace(pin, gone=gone[0]) if gone and (seed is None or not pin.has_tokenizer) else pin
 
 
 def pin_lone_tokenizer(
@@ -139,12 +152,13 @@ class _Finder(NamedTuple):
     study: Study
     workspace: Workspace
     recall: Callable[[], Record | None]
+    is_gone: bool = False  # a model that is gone keeps the base and the tokenizer that it had, whatever became of them
 
     def weights(
         self, part: str, hub: str, revision: str | None, folder: Path
     ) -> tuple[Version, ModelFacts | dict[str, Any]]:
         """Returns the pinned version, and either a whole model's facts or an adapter's settings."""
-        version = self._remembered(part, hub) if lacking_weights(folder) else None
+        version = self._remembered(part, hub) if self.is_gone or lacking_weights(folder) else None
         if version is None and _is_folder(hub, folder, (CONFIG, ADAPTER_CONFIG)):
             version = self._as_it_is(hub, folder, with_weights=True)
         if version and revision:
@@ -157,6 +171,8 @@ class _Finder(NamedTuple):
             known = record.get("revision") or (None if revision else _commit_in_use(hub, self.workspace))
             version = Version(hub, known or resolve_commit(hub, revision), hub)
 
+        if version.folder and not version.folder.rest:  # there is no config to learn any newer facts from
+            record = {"is_quantized": False, "mended": None} | record
         if "adapter" not in record and not record.keys() >= _FACTS:
             record = _inspect(version, self.entry.trust_remote_code)
             write_pin(self.workspace, name, record)
@@ -186,7 +202,7 @@ class _Finder(NamedTuple):
         hub, names = str(self.entry.tokenizer), (*TOKENIZER_FILES, CONFIG)
         folder = self.study.locate(hub)
         try:
-            if lacking_tokenizer(folder) and (version := self._remembered("tokenizer", hub)):
+            if (self.is_gone or lacking_tokenizer(folder)) and (version := self._remembered("tokenizer", hub)):
                 return version
             if _is_folder(hub, folder, names):
                 if revision:
@@ -209,7 +225,7 @@ class _Finder(NamedTuple):
     def _remembered(self, part: str, named: str) -> Version | None:
         record = self.recall()
         state = record.folders.get(part) if record else None
-        if state is None or (part != "hub" and not is_same_place(state.named, named, self.study)):
+        if state is None or (part != "hub" and state.named and not is_same_place(state.named, named, self.study)):
             return None
         copy = kept_copy(state, self.workspace)
         return Version(None, state.revision, str(copy), state._replace(named=named), is_gone=True)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from glottoscope.planning.plan import Plan
+from glottoscope.planning.plan import UNCHECKED, Plan
 
 _MAX_NAMES = 6
 
@@ -25,6 +25,8 @@ def describe_lost_weights(plan: Plan) -> list[str]:
     for work, own in lacking.items():
         who = f"{len(own)} models ({_some(own)})" if len(own) > 1 else own[0]
         lines.append(f"Not possible without the weights, for {who}: {work}.")
+    if old := [name for name in names if not project.inputs(project.study.model(name)).pin.has_tokenizer]:
+        lines.append(f"{_some(old)}: {UNCHECKED}")
     if forced := [name for name in names if name in project.forced]:
         lines.append(f"Not possible without the weights: forcing {_some(forced)}.")
     return lines

@@ -22,7 +22,7 @@ def prune_workspace(project: Project, is_confirmed: bool, names: Collection[str]
     _refuse_if_busy(project.workspace)
     if (project.workspace.root / MARKER).exists():
         migrate(project.workspace.create())  # until then, a judge's replies are kept only under the models' names
-    found = of_checkpoints(project.workspace, names) if names else spares(Plan(project))
+    found = of_checkpoints(project, names) if names else spares(Plan(project))
     if not found:
         click.echo("Nothing to prune.")
         return

@@ -71,3 +71,6 @@ def test_what_cannot_be_read_says_why(tmp_path):
     write_texts(tmp_path, de=["Eins."], sw=["", " "])
     with pytest.raises(GlottoscopeError, match=r"sw\.txt has no text"):
         read(tmp_path)
+    write_texts(tmp_path, **{"sw": ["Moja."], "de.train": ["Zwei."]})
+    with pytest.raises(GlottoscopeError, match="are both de"):
+        read(tmp_path)

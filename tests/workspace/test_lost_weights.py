@@ -139,7 +139,9 @@ def test_the_tables_of_deleted_vectors_stay_through_new_code_and_more_data_but_n
     monkeypatch.setattr(partitions, "code_inputs", lambda *_: {"code": "of a later release"})
     change(gone, limit={"sentences": 7, "questions": 2})
     assert "subword_counts" in {step for _, step in make(gone)}
-    prune(gone)
+    for analyses in ("probes", None):
+        change(gone, analyses=analyses)
+        prune(gone)
     assert statuses(gone)["similarity"] == "published" and "4 items of embeddings" in said(gone)[0]
     pd.testing.assert_frame_equal(rows(gone, "pair_similarities"), before)
     text = (gone / "sentences.tsv").read_text(encoding="utf-8")

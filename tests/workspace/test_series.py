@@ -37,7 +37,7 @@ def change(folder, **keys):
 
 
 def give_up(folder, *chosen):
-    for spare in of_checkpoints(project_in(folder, for_writing=False).workspace, chosen):
+    for spare in of_checkpoints(project_in(folder, for_writing=False), chosen):
         delete(spare)
 
 
@@ -164,8 +164,8 @@ def test_a_deleted_checkpoint_stays_through_a_new_name_a_move_and_pruning(save, 
     ("step", "into", "sign"),
     [
         (25, "out", "checkpoint-25 has other weights than step 25 had"),
-        (80, "out", "checkpoint-80 logged other losses than step 25 had"),
-        (80, "elsewhere", "its checkpoints lay beside ./out/checkpoint-"),
+        (80, "out", "checkpoint-80 logged other losses than step 25"),
+        (80, "elsewhere", r"run-\d+ was ./out/checkpoint-\d+, and `hub` shows no sign of that run"),
     ],
 )
 def test_another_run_stops_everything_until_the_way_out_is_taken(save, tmp_path, step, into, sign):
@@ -209,3 +209,75 @@ def test_a_damaged_record_is_not_taken_for_a_checkpoint_that_never_was(save, tmp
         names(tmp_path)
     give_up(tmp_path, "run-25")
     assert names(tmp_path) == ["run-50"] and not make(tmp_path)
+
+
+def entries(folder, *models):
+    edit_study(folder, lambda study: study.update(models=list(models)))
+
+
+@pytest.mark.parametrize("first_to_go", ["generation_config.json", "tokenizer.json"])
+def test_a_look_at_a_checkpoint_that_is_being_deleted_loses_nothing(save, tmp_path, first_to_go):
+    first, _ = save(25, 50, losses={})
+    make(tmp_path)
+    (first / first_to_go).unlink()
+    Plan(project_in(tmp_path))
+    shutil.rmtree(first)
+    plan = Plan(project_in(tmp_path))
+    assert (plan.work, plan.errors, plan.not_possible) == ({}, {}, {"run-25": []})
+
+
+def test_a_deleted_checkpoint_keeps_the_tokenizer_that_it_had(save, tiny_model, tmp_path):
+    first, _ = save(25, 50)
+    shutil.copytree(tiny_model("llama").location, tmp_path / "words")
+    change(tmp_path, tokenizer="words")
+    make(tmp_path)
+    shutil.rmtree(first)
+    (tmp_path / "words/added_tokens.json").write_text("{}")
+    plan = Plan(project_in(tmp_path))
+    assert (list(plan.work), plan.not_possible) == (["run-50"], {"run-25": []})
+
+
+@pytest.mark.parametrize("name", ["run", "typed"])
+def test_a_pattern_takes_over_the_checkpoints_that_were_listed_one_by_one(save, tmp_path, name):
+    first, _ = save(25, 50)
+    entries(tmp_path, *({"name": f"{name}-{step}", "hub": f"out/checkpoint-{step}"} for step in (25, 50)))
+    make(tmp_path)
+    shutil.rmtree(first)
+    entries(tmp_path, {"name": "run", "hub": "out/checkpoint-*"})
+    make(tmp_path)
+    assert Plan(project_in(tmp_path)).not_possible == {"run-25": []}
+
+
+def test_giving_a_checkpoint_up_leaves_it_to_another_series_of_the_same_folder(save, tmp_path):
+    first, _ = save(25, 50)
+    entries(tmp_path, *({"name": name, "hub": "out/checkpoint-*"} for name in ("run", "told")))
+    make(tmp_path)
+    shutil.rmtree(first)
+    give_up(tmp_path, "told-25")
+    assert names(tmp_path) == ["run-25", "run-50", "told-50"]
+
+
+def test_two_runs_are_told_apart_by_their_logs_whenever_those_appear(save, tmp_path):
+    save(40, losses={10: 3.0, 20: 2.5, 30: 2.4, 40: 2.3})
+    [other] = save(30, seed=1)
+    make(tmp_path)
+    save(30, seed=1, losses={10: 3.0, 20: 2.6, 30: 2.5})
+    for _ in ("when both have been measured", "when neither has"):
+        with pytest.raises(GlottoscopeError, match="would mix two training runs"):
+            names(tmp_path)
+        shutil.rmtree(tmp_path / "results")
+    shutil.rmtree(other)
+    assert names(tmp_path) == ["run-40"]
+
+
+def test_a_shared_first_checkpoint_does_not_join_two_runs_and_a_resumed_run_gives_up_all_later_steps(save, tmp_path):
+    save(0, 20, 40, 60)
+    make(tmp_path)
+    save(0, into="other"), save(30, into="other", seed=1)
+    change(tmp_path, hub="other/checkpoint-*")
+    with pytest.raises(GlottoscopeError, match="would mix two training runs"):
+        names(tmp_path)
+    change(tmp_path, hub="out/checkpoint-*")
+    save(40, seed=1)
+    with pytest.raises(GlottoscopeError, match="use only `--model run-40 --model run-60`"):
+        names(tmp_path)

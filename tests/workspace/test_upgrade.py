@@ -11,6 +11,7 @@ from glottoscope import GlottoscopeError, read_table
 from glottoscope.planning.migration import migrate, upgrade
 from glottoscope.planning.opening import as_if_upgraded
 from glottoscope.planning.plan import Plan
+from glottoscope.planning.pruning import spares
 from glottoscope.workspace.checksums import is_sealed
 from glottoscope.workspace.layout import Workspace, write_text
 from glottoscope.workspace.store import read_parquet
@@ -55,13 +56,28 @@ def kill_the_migration(folder, monkeypatch, after):
         project_in(folder)
 
 
+def check_a_folder_that_went_before_the_upgrade(folder):
+    shutil.rmtree(folder / "with-start")
+    edit_study(folder, lambda study: study.update(models=study["models"][:1], judge=None))
+    before = rows(folder, "generations", "with-start")
+    make(folder)
+    plan = Plan(project_in(folder))
+    published = {own.analysis: own.note for own in plan.statuses if own.status == "published"}
+    assert not plan.work and "could not be checked" in published["answers"]
+    assert rows(folder, "generations", "with-start")["response"].equals(before["response"])
+    assert not [spare.what for spare in spares(plan) if "with-start" in spare.what]
+
+
 @pytest.mark.whole_run
-def test_a_workspace_of_format_1(tmp_path, monkeypatch):
+def test_a_workspace_of_format_1(tmp_path, tmp_path_factory, monkeypatch):
     numbers, workspace = count(), tmp_path / "results"
     respond = replying(lambda _: f"It is hard to say, number {next(numbers)}.")  # no two replies are the same
     with TokenServer(respond) as server, TokenServer(passing_judge(lambda _: completion("Yes"))) as judge:
         write_old_study(tmp_path, server, judge)
         run_released(FORMAT_1, tmp_path)
+        check_a_folder_that_went_before_the_upgrade(
+            shutil.copytree(tmp_path, tmp_path_factory.mktemp("gone") / "study")
+        )
         cut_off = sorted(prompt for prompt in server.prompts if "Spain" in prompt)
         responses = "select model, prompt_code, question_id, response from responses where response != ''"
         before, tables = set(query(workspace, responses)), stored(tmp_path)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from glottoscope.corpora.formats import FORMATS
 from glottoscope.errors import GlottoscopeError
+from glottoscope.planning.migration.folders import record_folders
 from glottoscope.planning.migration.journals import add_checksums, rekey_journals, share_journal
 from glottoscope.planning.migration.pins import upgrade_pins
 from glottoscope.planning.migration.results import (
@@ -80,6 +81,7 @@ def _upgrade_files(workspace: Workspace, scratch: Path, is_preview: bool) -> Non
             _upgrade_file(path, workspace, scratch, is_preview)
             bar.update()
     upgrade_pins(workspace)
+    record_folders(workspace)
 
 
 def _upgrade_file(path: Path, workspace: Workspace, scratch: Path, is_preview: bool) -> None:

@@ -50,7 +50,7 @@ inner join {{ ref('int_prompt_keys') }} as codes on outcomes.prompt_code = codes
         losses.bits as part,
         losses.n_bytes as whole
     from {{ table }} as losses
-    inner join {{ source('raw', 'unknown_shares') }} as shares
+    left join {{ ref('int_unknown_shares') }} as shares
         on losses.model = shares.model and losses.language = shares.language and shares.dataset = '{{ dataset }}'
     -- A language with many unknown tokens has no bits per byte.
     where coalesce(shares.unknown_share, 0) <= {{ var('max_unknown_share') }}
