@@ -65,6 +65,7 @@ CONTROLS = Step(
     SURFACE_CONTROLS,
     _controls,
     code=("glottoscope.surface.texts",),
+    tokenises=True,
     corpora=("facts",),
     upstream=(FACT_RANKINGS,),
 )

@@ -45,6 +45,7 @@ CONTROLS = Step(
     SURFACE_CONTROLS,
     _controls,
     code=("glottoscope.surface.texts",),
+    tokenises=True,
     corpora=("pos",),
     upstream=(PROBE_RESULTS,),
 )

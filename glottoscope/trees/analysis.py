@@ -73,6 +73,7 @@ CONTROLS = Step(
     SURFACE_CONTROLS,
     _controls,
     code=("glottoscope.surface.texts",),
+    tokenises=True,
     corpora=("treebanks",),
     upstream=(INDUCED_TREES,),
 )
