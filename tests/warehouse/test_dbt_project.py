@@ -9,6 +9,7 @@ import pytest
 
 from docs.write_tables import PAGE, table_reference
 from glottoscope.warehouse.raw import raw_tables
+from glottoscope.warehouse.table_rows import File, create_view
 from orchestration.build.dbt import call_dbt
 from tests.studies import cli
 
@@ -143,28 +144,39 @@ def test_a_query_gives_the_same_rows_model_by_model_as_for_all_models_at_once(dr
             assert connection.sql(query).order("all").fetchall() == connection.table(name).order("all").fetchall(), name
 
 
-def test_a_build_from_kept_parts_equals_one_from_nothing_after_many_changes(draft, tmp_path):
-    """Here a threshold and a model's rows change, a model gets a new name, and a part is damaged.
+def change_the_results(connection, folder):
+    """Gives `encoder` a new name, and `imported` other verdicts."""
+    renamed = "select * replace ('renamed' as model) from ({})"
+    views = "select place, list((model, path, query)) from parts.files where place like 'raw.%' group by place"
+    for place, listed in connection.sql(views).fetchall():
+        files = []
+        for model, path, query in listed:
+            if model == "encoder":
+                files.append(File("renamed", path, renamed.format(query)))
+            elif (place, model) == ("raw.verdicts", "imported"):
+                rows = connection.sql(query).select("* replace (is_correct or prompt_code = 'de' as is_correct)")
+                rows.write_parquet(changed := str(folder / "verdicts.parquet"))
+                files.append(File(model, changed, f"from '{changed}'"))
+            else:
+                files.append(File(model, path, query))
+        connection.execute(f"drop view {place}")
+        create_view(connection, place, " union all ".join(file.query for file in files), files)
+    for (name,) in connection.sql("select table_name from duckdb_tables() where schema_name = 'raw'").fetchall():
+        if "model" in connection.table(f"raw.{name}").columns:
+            connection.execute(f"update raw.{name} set model = 'renamed' where model = 'encoder'")
 
-    test_parts.py makes each kind of change alone.
-    """
+
+def test_a_build_from_kept_parts_equals_one_from_nothing_after_many_changes(draft, tmp_path):
+    """test_parts.py makes each kind of change alone."""
     warm = shutil.copytree(draft, tmp_path / "warm")
     with opened(warm) as connection:
         before = contents(connection)
         connection.execute("update raw.thresholds set threshold = 4 where threshold = 1")
-        tables = connection.sql(
-            "select table_name from duckdb_columns() where schema_name = 'raw' and column_name = 'model'"
-        ).fetchall()
-        for (name,) in tables:
-            if connection.sql(f"from raw.{name} where model in ('encoder', 'imported') limit 1").fetchall():
-                is_view = connection.sql(f"from parts.files where place = 'raw.{name}'").fetchall()
-                connection.execute(f"create table raw.rows as from raw.{name}")
-                connection.execute(f"drop {'view' if is_view else 'table'} raw.{name}")
-                connection.execute(f"alter table raw.rows rename to {name}")
-                connection.execute(f"update raw.{name} set model = 'renamed' where model = 'encoder'")
-        connection.execute("update raw.verdicts set is_correct = true where model = 'imported' and prompt_code = 'de'")
-    damaged = next((warm / "parts" / "fact_consistency").glob("*.parquet"))
-    damaged.write_bytes(damaged.read_bytes().replace(b"de", b"da"))
+        change_the_results(connection, tmp_path)
+        of_decoder = dict(connection.sql("select place, path from parts.files where model = 'decoder'").fetchall())
+    damaged, tested = (warm / of_decoder[f"main_work.{name}"] for name in ("int_fidelity", "int_signal_tests"))
+    damaged.write_bytes(damaged.read_bytes().replace(b"accuracy", b"Accuracy"))
+    written_at = tested.stat().st_mtime_ns
     cold = shutil.copytree(warm, tmp_path / "cold", ignore=shutil.ignore_patterns("parts"))
 
     after = []
@@ -175,6 +187,7 @@ def test_a_build_from_kept_parts_equals_one_from_nothing_after_many_changes(draf
     assert after[0] == after[1]
     assert all(after[0][name] != before[name] for name in ("switch_scores", "responses", "correlation_differences"))
     assert len(list((warm / "parts").rglob("*"))) == len(list((cold / "parts").rglob("*")))
+    assert tested.stat().st_mtime_ns == written_at, "a new threshold repeated the tests of typology"
 
 
 def test_the_table_reference_is_current(draft):
