@@ -13,3 +13,5 @@ models:
     description: "One row per model, behaviour, pair of languages and layer: the behaviour, and the pair's distance."
   - name: int_link_r
     description: The plain r of `geometry_links`.
+  - name: int_unknown_shares
+    description: "One row per model, data set and language: the share of its characters in unknown tokens."

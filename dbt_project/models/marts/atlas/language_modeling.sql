@@ -5,7 +5,7 @@ with losses as (
         losses.*,
         case when shares.unknown_share > {{ var('max_unknown_share') }} then null else losses.bits end as real_bits
     from {{ source('raw', 'sentence_losses') }} as losses
-    left join {{ source('raw', 'unknown_shares') }} as shares
+    left join {{ ref('int_unknown_shares') }} as shares
         on losses.model = shares.model and losses.language = shares.language and shares.dataset = 'sentences'
 )
 
