@@ -1,6 +1,6 @@
 """The correlations that SQL has computed get their tests, their intervals and the partial r here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -56,13 +56,16 @@ def pearson_p(r: pd.Series, n_pairs: pd.Series) -> np.ndarray:
 
 def typology_tests(signals: pd.DataFrame, typology: pd.DataFrame) -> pa.Table:
     """Returns the tests, the intervals and the partial r of each signal, layer, feature set and scope."""
-    rows = []
+    found: dict[str, list[Any]] = {name: [] for name in _SIGNAL_TESTS.names}
     for model, feature_set, columns, matrix in all_pairs(signals, typology):
         for scope, language, pairs in matrix.scopes():
             key = {"model": model, "feature_set": feature_set, "scope": scope, "language": language}
-            for column, row in _statistics(pairs):
-                rows.append(key | row | dict(zip(("signal", "layer"), columns[column], strict=True)))
-    return as_table(rows, _SIGNAL_TESTS)
+            for layers, figures in _statistics(pairs):
+                figures["signal"], figures["layer"] = zip(*(columns[layer] for layer in layers), strict=True)
+                for name, values in found.items():
+                    values += [key[name]] * len(layers) if name in key else figures[name]
+    arrays = [pa.array(found[field.name], field.type, from_pandas=True) for field in _SIGNAL_TESTS]
+    return pa.table(arrays, schema=_SIGNAL_TESTS)
 
 
 def with_typology_statistics(correlations: pd.DataFrame, tests: pd.DataFrame) -> pa.Table:
@@ -84,23 +87,21 @@ def with_typology_statistics(correlations: pd.DataFrame, tests: pd.DataFrame) ->
     return as_table(table, _TYPOLOGY)
 
 
-def _statistics(pairs: Pairs) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yields each layer with its row."""
+def _statistics(pairs: Pairs) -> Iterator[tuple[list[int], dict[str, Sequence[Any]]]]:
+    """Yields groups of layers, with each figure's value at each of them."""
     p_mantel = mantel_p(pairs.reference, pairs.a, pairs.b, pairs.distances, pairs.orders)
     for own in pairs.complete():
-        raw, (partial, columns) = left_out_raw_correlations(own), tested_partial_correlations(own)
+        raw, (partial, arrays) = left_out_raw_correlations(own), tested_partial_correlations(own)
         low, high = np.round(correlation_interval(raw), _DECIMALS)
-        columns |= {"r_low": low, "r_high": high, "p_mantel": p_mantel[own.layers]}
-        n_languages, digest = own.count_languages(), own.digest() if own.fixed is None else None
-        for place, layer in enumerate(own.layers):
-            row = {name: values[place] for name, values in columns.items()} | {"n_languages": n_languages}
-            if digest:
-                row["left_out"] = {
-                    "pairs": digest,
-                    "r": raw[:, place].tobytes(),
-                    "r_partial": partial[:, place].tobytes(),
-                }
-            yield layer, row
+        arrays |= {"r_low": low, "r_high": high, "p_mantel": p_mantel[own.layers]}
+        figures = {name: values.tolist() for name, values in arrays.items()}
+        figures |= {"n_languages": [own.count_languages()] * len(low), "left_out": [None] * len(low)}
+        if own.fixed is None:
+            digest = own.digest()
+            figures["left_out"] = [
+                (digest, r.tobytes(), net.tobytes()) for r, net in zip(raw.T, partial.T, strict=True)
+            ]
+        yield own.layers.tolist(), figures
 
 
 def with_probe_tree_p_values(correlations: pd.DataFrame, pairs: pd.DataFrame) -> pa.Table:
