@@ -11,7 +11,7 @@ _SEED = 20_240_101
 
 @lru_cache(maxsize=16)
 def question_weights(n_questions: int) -> np.ndarray:
-    """How often each question is drawn, shaped (1 + resamples, questions). Row 0 is the sample itself.
+    """Returns how often each question is drawn, shaped (1 + resamples, questions). Row 0 is the sample itself.
 
     Weights and the counts that they multiply are whole numbers, so their float32 sums are exact.
     """
@@ -28,13 +28,13 @@ def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 
 def resampled_ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    """Per-question counts shaped (figures, questions) -> pooled ratios shaped (1 + resamples, figures)."""
+    """Returns the pooled ratios, shaped (1 + resamples, figures), of counts shaped (figures, questions)."""
     weights = question_weights(part.shape[-1])
     return ratio(weights @ part.T.astype(np.float32), weights @ whole.T.astype(np.float32))
 
 
 def interval(estimates: np.ndarray, n_questions: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
-    """The 95% percentile interval of each column of (1 + resamples, figures); NaN with under two questions."""
+    """Returns the 95% percentile interval of each column of (1 + resamples, figures); NaN with under two questions."""
     ordered = np.sort(estimates[1:], axis=0)  # resamples in which a figure is undefined sort last
     last = np.isfinite(ordered).sum(axis=0) - 1
     low, high = (

@@ -1,4 +1,4 @@
-"""Answers as dense (prompt codes, questions) arrays."""
+"""A grid holds answers as dense arrays, shaped (prompt codes, questions)."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class Grid:
     outcomes: Mapping[str, np.ndarray]  # int8: 1 for true, 0 for false, -1 for null or absent
 
     def part(self, codes: np.ndarray, questions: np.ndarray | None = None) -> "Grid":
-        """Only these codes and questions, which must be sorted and present."""
+        """Returns the grid of only these codes and questions, which must be sorted and present."""
         questions = self.questions if questions is None else questions
         if len(codes) == len(self.codes) and len(questions) == len(self.questions):
             return self
@@ -28,7 +28,7 @@ class Grid:
 
 
 def grids(rows: pd.DataFrame, outcomes: Iterable[str]) -> dict[tuple[str, str], Grid]:
-    """One grid per (model, dataset), with an array for each of the boolean columns named."""
+    """Returns one grid per (model, dataset), with an array for each of the boolean columns named."""
     found = {}
     for (model, dataset), own in rows.groupby(["model", "dataset"]):
         row, codes = pd.factorize(own["prompt_code"], sort=True)
@@ -44,13 +44,13 @@ def grids(rows: pd.DataFrame, outcomes: Iterable[str]) -> dict[tuple[str, str], 
 
 
 def membership(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct labels, and a (labels, items) matrix that sums the items of each."""
+    """Returns the distinct labels, and a (labels, items) matrix that sums the items of each."""
     distinct = np.unique(labels)
     return distinct, (distinct[:, None] == labels).astype(np.float32)
 
 
 def as_table(rows: Sequence[Mapping[str, Any]] | pd.DataFrame, schema: pa.Schema) -> pa.Table:
-    """Typed even with no rows, and with null for NaN."""
+    """Returns a table that has its types even with no rows, and null for NaN."""
     frame = pd.DataFrame(rows).reindex(columns=schema.names)
     if frame.empty:
         return schema.empty_table()

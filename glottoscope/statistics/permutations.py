@@ -1,4 +1,4 @@
-"""What the permutation tests share."""
+"""The permutation tests share their orders and their p-value."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _TIE = 1e-10
 
 
 def permutations(n: int, fixed: int | None = None, twins: tuple[int, ...] | None = None) -> np.ndarray:
-    """Orders of range(n), shaped (1 + permutations, n). Row 0 is the identity, and `fixed` never moves.
+    """Returns orders of range(n), shaped (1 + permutations, n). Row 0 is the identity, and `fixed` never moves.
 
     Places with the same number in `twins` are one language in several scripts. They move together, to the places
     of a language with as many scripts.
@@ -36,7 +36,7 @@ def _permutations(twins: tuple[int, ...], fixed: int | None) -> np.ndarray:
 
 
 def permuted_pairs(matrix: np.ndarray, a: np.ndarray, b: np.ndarray, orders: np.ndarray) -> Iterator[np.ndarray]:
-    """`matrix[a, b]` under each order, shaped (some orders, pairs): as many at a time as stay in the CPU's cache."""
+    """Yields `matrix[a, b]` under as many orders as stay in the CPU's cache, shaped (orders, pairs)."""
     for own in np.array_split(orders, min(len(orders), 1 + len(orders) * len(a) // _BLOCK_VALUES)):
         places = (own * len(matrix)).take(a, axis=1)
         places += own.take(b, axis=1)
@@ -44,6 +44,6 @@ def permuted_pairs(matrix: np.ndarray, a: np.ndarray, b: np.ndarray, orders: np.
 
 
 def p_value(statistics: np.ndarray) -> np.ndarray:
-    """(1 + permutations at least as large as row 0) / (1 + permutations), by column; NaN where row 0 is."""
+    """Returns (1 + permutations at least as large as row 0) / (1 + permutations) by column; NaN where row 0 is."""
     share = (statistics >= statistics[0] - _TIE).mean(axis=0)
     return np.where(np.isnan(statistics[0]), np.nan, share)
