@@ -9,13 +9,13 @@ from glottoscope.report.queries import untrained_models
 from glottoscope.report.resource_finding import resource_finding
 from glottoscope.report.score_findings import AGAINST_GUESSING, difference_finding, guessing_finding, weakest_findings
 from glottoscope.report.sentences import HEADLINES, SYNTAX, syntax_evidence, tested_lifts
+from glottoscope.report.steering_finding import steering_finding
 from glottoscope.report.text_findings import text_finding
 from glottoscope.report.training_finding import training_finding
 from glottoscope.report.wording import BEHAVIOURS, SIGNALS, has_lift
 from glottoscope.warehouse.guessing import guessers
 from glottoscope.warehouse.rows import Row, grouped, once, rows
 from glottoscope.warehouse.steering import STEERED
-from glottoscope.warehouse.steering_words import in_brief, trials
 from glottoscope.warehouse.wording import (
     ALPHA,
     MIN_QUESTIONS,
@@ -60,16 +60,10 @@ Found = Iterator[Finding]
 @once
 def findings(connection: DuckDBPyConnection) -> list[Finding]:
     sources = (
-        *(training_finding, _steering, difference_finding, guessing_finding, _fidelity, _syntax, _cost, _alignment),
-        *(text_finding, resource_finding, lift_finding, _links, _accuracy, weakest_findings, _failures),
+        *(training_finding, steering_finding, difference_finding, guessing_finding, _fidelity, _syntax, _cost),
+        *(_alignment, text_finding, resource_finding, lift_finding, _links, _accuracy, weakest_findings, _failures),
     )
     return [finding for source in sources for finding in source(connection)]
-
-
-def _steering(connection: DuckDBPyConnection) -> Found:
-    if found := trials(connection):
-        view = {"steering-table.entry": found[0].entry["entry"], "dataset": found[0].dataset}
-        yield Finding("Steering", " ".join(in_brief(found, 1)), "steering-table", view)
 
 
 def _spread(found: list[Row], column: str, style: Callable[[Row], str]) -> str:

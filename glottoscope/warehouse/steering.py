@@ -52,8 +52,10 @@ SIDES = f"""(
     )
     select entry, dataset, language, coalesce(name, language) as name, side, model,
         scores.* exclude (model, dataset, language, pooled), n_prompts, echo_share, loop_share,
-        finished_accuracy, n_finished_accuracy
+        unfinished_share, finished_accuracy, n_finished_accuracy
     from sides join scores using (model, dataset, language) left join {NAMES} using (language)
-    join (select model, dataset, language as pooled, n_prompts, echo_share, loop_share from fidelity_by_language)
-    using (model, dataset, pooled) left join finished using (model, dataset, pooled)
+    join (
+        select model, dataset, language as pooled, n_prompts, echo_share, loop_share, unfinished_share
+        from fidelity_by_language
+    ) using (model, dataset, pooled) left join finished using (model, dataset, pooled)
 )"""

@@ -3,6 +3,7 @@
 Steering is said to help only where faithful accuracy clearly rises: nonsense in the right language has fidelity too.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -182,7 +183,11 @@ def _cost(trial: Trial, tests: _Tests, helps: bool) -> Iterator[str]:
     # Nonsense often runs to the token limit, which stops the tests. The responses that ended still show it.
     elif min(own["n_finished_accuracy"] for own in (plain, steered)) >= MIN_QUESTIONS:
         before, after = plain["finished_accuracy"], steered["finished_accuracy"]
-        if after < min(before / 2, before - 2 * _MUCH_MORE):
+        variance = sum(
+            own["finished_accuracy"] * (1 - own["finished_accuracy"]) / own["n_finished_accuracy"]
+            for own in (plain, steered)
+        )
+        if before - after > 2 * max(_MUCH_MORE, math.sqrt(variance)):
             shares = f"{percent(after)}% are right, against {percent(before)}% without steering"
             costs.append(f"of the responses that did not run out of tokens, {shares}")
     if _gain(trial, "echo_share") + _gain(trial, "loop_share") >= _MUCH_MORE:

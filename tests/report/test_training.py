@@ -62,14 +62,14 @@ def test_forgetting_is_the_first_finding_and_is_drawn_from_the_base_model(wareho
 def test_two_series_have_their_own_lines_and_files_and_valid_charts(warehouse, tmp_path):
     plant(warehouse, FORGETTING, run_tags("a", [1, 3]) | run_tags("b", [2, 4]))
     curves, *_ = training_section(warehouse).blocks
-    alt.LayerChart.validate(curves.specs["Languages"])
+    alt.LayerChart.validate(curves.specs[""])
     found = curves.source.table.to_pylist()
     assert {(row["series"], row["model"]) for row in found} == {
         (name[0], name) for name in ("a-1", "a-3", "b-2", "b-4")
     }
     export_report(warehouse, tmp_path)
     assert {path.name for path in tmp_path.glob("training-*.svg")} == {
-        f"training-curves_{series}_Bits-per-byte-on-texts_languages.svg" for series in "ab"
+        f"training-curves_{series}_Bits-per-byte-on-texts.svg" for series in "ab"
     }
 
 
@@ -92,12 +92,14 @@ def test_a_long_series_is_drawn_whole_and_only_a_few_checkpoints_get_their_own_v
     levels = {f"x{at}": 3 + (at - 10) * steps / 300 for at in range(20)}
     plant(warehouse, levels, run_tags("run", steps.tolist()))
     assert models_to_show(warehouse, ["run-2"]) == ["run-1", "run-2", "run-8", "run-16", "run-23", "run-30"]
-    found = training_section(warehouse).blocks[0].source.table.to_pylist()
+    curves = training_section(warehouse).blocks[0]
+    alt.LayerChart.validate(curves.specs["All languages"])
+    found = curves.source.table.to_pylist()
     assert len(found) == 600
     assert {row["language"] for row in found if row["moved_most"]} == {"x0", "x1", "x2", "x17", "x18", "x19"}
 
     page = render_report(warehouse)
-    assert "have 5 of the 30 models" in page and "30 checkpoints, step 1 to 30" in page
+    assert "have 5 of the 30 models" in page and "30 checkpoints, steps 1 to 30" in page
     assert re.findall(r"All languages: (run-\d+)", page) == ["run-1", "run-8", "run-16", "run-23", "run-30"]
     terminal = headline(Workspace(saved(warehouse, tmp_path / "results")))
     assert re.findall(r"(?m)^run-\d+", terminal) == ["run-1", "run-30"]

@@ -21,6 +21,8 @@ from glottoscope.report.charts.look import (
 )
 
 HEIGHT = 320
+# This title keeps the room for one that `title_from_rows` draws, so that a legend below does not cover it.
+BLANK = "\N{NO-BREAK SPACE}"
 
 
 class Correlation(NamedTuple):
@@ -124,7 +126,7 @@ def tag_lines(is_logarithmic: bool) -> Chart:
         .transform_joinaggregate(n_here="count()", groupby=["series", "tag_value"])
         .transform_joinaggregate(most_at_one_place="max(n_here)", groupby=["series"])
         .encode(
-            x=alt.X("tag_value:Q", title=None, scale=scale).axis(grid=False, format=",.12~g", tickCount=6),
+            x=alt.X("tag_value:Q", title=BLANK, scale=scale).axis(grid=False, format=",.12~g", tickCount=6),
             color=alt.Color("series:N", title=None).scale(range=COLOURS),
         )
     )

@@ -5,8 +5,17 @@ from typing import Literal
 import altair as alt
 
 from glottoscope.report.blocks import Chart
-from glottoscope.report.charts.lines import HEIGHT, title_from_rows
-from glottoscope.report.charts.look import COLOURS, GREY, PAPER, ROWS, WIDTH, interval_tips, series_colour, tip
+from glottoscope.report.charts.lines import BLANK, HEIGHT, title_from_rows
+from glottoscope.report.charts.look import (
+    COLOURS,
+    GREY,
+    PAPER,
+    ROWS,
+    WIDTH,
+    interval_tips,
+    series_colour,
+    tip,
+)
 
 # What became of a language by the last checkpoint, in the order in which the lines are drawn.
 TRENDS = {
@@ -74,26 +83,33 @@ def lines_with_bands(field: str, rule: str, is_logarithmic: bool) -> Chart:
     ).properties(
         width=WIDTH,
         height=HEIGHT,
-        description="band: 95% interval;   ◇ a baseline outside the series;   ○ a best step that it clearly fell from",
+        description="band: 95% interval;   diamond: an outside baseline;   ring: a best step that it clearly fell from",
     )
 
 
 def thin_lines(is_logarithmic: bool) -> Chart:
-    """Draws every language, coloured by what became of it."""
+    """Draws every language's change, coloured by what became of it. Their levels would lie too far apart to show it."""
     scale = alt.Scale(domain=list(TRENDS), range=list(TRENDS.values()))
-    base = _steps(is_logarithmic).encode(y=_height("value"), color=alt.Color("trend:N", title=None, scale=scale))
+    base = (
+        _steps(is_logarithmic)
+        .transform_joinaggregate(first="argmin(step)", last_step="max(step)", groupby=["language"])
+        .transform_calculate(change="datum.value - datum.first.value")
+        .encode(
+            y=_height("change").title("Change since the first step"),
+            color=alt.Color("trend:N", title=None, scale=scale),
+        )
+    )
     lines = base.mark_line(strokeWidth=1, opacity=0.55)
-    last = base.transform_joinaggregate(last_step="max(step)").transform_filter("datum.step == datum.last_step")
+    last = base.transform_filter("datum.step == datum.last_step")
     return alt.layer(
-        title_from_rows("score"),
         *(lines.transform_filter(alt.datum.trend == trend) for trend in TRENDS),
         last.mark_circle(size=30, opacity=1).encode(tooltip=_TIPS),
-    ).properties(width=WIDTH, height=HEIGHT, description="a line for each language;   its last point names it")
+    ).properties(width=WIDTH, height=HEIGHT, description="a line for each language")
 
 
 def setting_lines(figures: list[str]) -> Chart:
     """Draws the figures of steered entries and their controls over a setting, with the plain entry's beside them."""
-    x = alt.X("tag_value:Q", title=None, scale=_beside_a_margin("linear")).axis(grid=False, format="~f", tickCount=6)
+    x = alt.X("tag_value:Q", title=BLANK, scale=_beside_a_margin("linear")).axis(grid=False, format="~f", tickCount=6)
     y = alt.Y("value:Q", title="Share of responses").scale(domain=[0, 1]).axis(format="%", tickCount=5)
     tips = [tip("model", "Model"), tip("figure", "Figure"), tip("value", "Share", ".1%")]
     base = alt.Chart(ROWS).encode(x=x, y=y, color=series_colour(figures, field="figure"))
@@ -106,4 +122,6 @@ def setting_lines(figures: list[str]) -> Chart:
         random.mark_point(size=36, opacity=1, strokeWidth=1.5, fill=PAPER).encode(tooltip=tips),
         steered.mark_circle(size=60, opacity=1).encode(tooltip=tips),
         first.mark_point(shape="diamond", size=90, opacity=1).encode(x=alt.XValue(8), tooltip=tips),
-    ).properties(width=WIDTH, height=HEIGHT, description="solid: steered;   dashed: a random direction;   ◇ plain")
+    ).properties(
+        width=WIDTH, height=HEIGHT, description="solid: steered;   dashed: a random direction;   diamond: plain"
+    )

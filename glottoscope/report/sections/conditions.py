@@ -42,11 +42,13 @@ _VARIANTS = f"""
     )
 """
 # The clear differences from a baseline that the study names, or that is the same model asked in another way.
+# The section Training has those between checkpoints.
 _CLEAR = f"""
     select d.*, coalesce(name, language) as name
     from {UNSTEERED} as d join models as own using (model) join models as other on d.baseline = other.model
-    left join {NAMES} using (language) anti join checkpoints on d.model = checkpoints.model
+    left join {NAMES} using (language)
     where outcome in ('better', 'worse') and (own.baseline is not null or own.source = other.source)
+        and (d.model not in (select model from checkpoints) or own.revision = other.revision)
 """
 _ORDER = "order by model, dataset, metric, abs(difference) desc, language"
 _FIGURES = """

@@ -67,7 +67,7 @@ def _by_language(connection: DuckDBPyConnection, shown: list[Trial]) -> Panels:
                     for name in TESTED
                 ),
                 *(cell(row[name], percent) for name in FIGURES if name not in TESTED),
-                count(row["n_prompts"]),
+                *(cell(row["unfinished_share"], percent), count(row["n_prompts"])),
             ]
             for row in source.table.to_pylist()
         ]
@@ -75,9 +75,10 @@ def _by_language(connection: DuckDBPyConnection, shown: list[Trial]) -> Panels:
             "",
             "Steered, plain and random in each language (%)",
             "Small print is the 95% interval and the number of responses that count. “Clearly” is beside the plain "
-            f"entry, at q < {ALPHA}, which allows for the number of languages and not of entries.",
+            f"entry, at q < {ALPHA}, which allows for the number of languages and not of entries. A language has "
+            "no test where over a tenth of either entry's responses ran out of tokens before an answer.",
             source,
-            ["Language", "Entry", *FIGURES.values(), "Prompts"],
+            ["Language", "Entry", *FIGURES.values(), "Out of tokens", "Prompts"],
             body,
             n_text_columns=2,
         )
@@ -166,7 +167,7 @@ def _points(found: list[Trial], setting: str) -> Iterator[Row]:
     for (plain, toward, value, _), curve in grouped(entries, "plain", "toward", fixed, "dataset").items():
         if len({entry[setting] for entry in curve}) < 2:
             continue
-        sweep = f"{plain} {direction_in_words(toward)}, by {setting} at {fixed} {value:g}"
+        sweep = f"By {setting} at {fixed} {value:g}: {plain} {direction_in_words(toward)}"
         for entry in curve:
             trial = entry["trial"]
             totals = [total | {"side": side, "name": ALL_LANGUAGES} for side, total in trial.totals.items()]

@@ -86,7 +86,9 @@ def _models(found: list[Row]) -> dict[str, str]:
     for series, own in grouped([row for row in found if row["series"] is not None], "series").items():
         ordered = sorted(own, key=lambda row: row["step"])
         steps = " to ".join(dict.fromkeys(step_text(ordered[at]["step"]) for at in (0, -1)))
-        lines[series] = f"{counted(len(own), 'checkpoint')}, step {steps}. The last is {_model(ordered[-1])}"
+        lines[series] = (
+            f"{counted(len(own), 'checkpoint')}, step{'s' * (len(own) > 1)} {steps}. The last is {_model(ordered[-1])}"
+        )
     lines |= {row["model"]: _model(row) for row in found if row["series"] is None}
     if len(lines) > MOST_MODELS:
         rest = {f"{count(len(lines) - MOST_MODELS)} more": "are listed under Provenance."}

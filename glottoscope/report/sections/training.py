@@ -109,18 +109,22 @@ def _notes(connection: DuckDBPyConnection) -> Iterator[str]:
 
 
 def _scales(connection: DuckDBPyConnection) -> dict[str, bool]:
-    """Returns whether each scale on offer is logarithmic, by the end of its chart's name."""
-    return {"": False} | ({", logarithmic steps": True} if rows(connection, _SPREAD) else {})
+    """Returns whether each scale on offer is logarithmic, by its name."""
+    return {"linear steps": False, "logarithmic steps": True} if rows(connection, _SPREAD) else {"": False}
 
 
 def _on_scales(charts: dict[str, Callable[[bool], Chart]], scales: dict[str, bool]) -> dict[str, Chart]:
-    return {name + ending: draw(is_log) for ending, is_log in scales.items() for name, draw in charts.items()}
+    return {
+        ", ".join(filter(None, [name, scale])).capitalize(): draw(is_log)
+        for scale, is_log in scales.items()
+        for name, draw in charts.items()
+    }
 
 
 def _curves(source: Result, scales: dict[str, bool]) -> Figure:
     n_languages = len(source.table["language"].unique())
     charts: dict[str, Callable[[bool], Chart]] = {
-        "Those that moved most" if n_languages > _MOST_LINES else "Languages": (
+        "Those that moved most" if n_languages > _MOST_LINES else "": (
             lambda is_log: lines_with_bands("language_name", "datum.moved_most", is_log)
         )
     }
@@ -151,9 +155,7 @@ def _one_language(source: Result, scales: dict[str, bool]) -> Figure:
         "Choose any language. Each series has its own line.",
         source if n_lines > 1 else source._replace(table=source.table[:0]),
         ["score", "language_name"],
-        lambda: _on_scales(
-            {"Steps" * (len(scales) > 1): lambda is_log: lines_with_bands("series", "true", is_log)}, scales
-        ),
+        lambda: _on_scales({"": lambda is_log: lines_with_bands("series", "true", is_log)}, scales),
         dict.fromkeys(("value", "low", "high", "baseline_value"), 4),
     )
 
