@@ -15,7 +15,7 @@ _BITS = f"""
         coalesce(step < (select max(step) from checkpoints as other where other.series = checkpoints.series), false)
             as is_earlier
     from {WITHOUT_PARITY} left join {NAMES} using (language) left join models using (model)
-    left join checkpoints using (model) order by dataset desc, value, name
+    left join checkpoints using (model) where value is not null order by dataset desc, value, name
 """
 _TOKENIZERS = """
     select model, median(premium) filter (language != 'en') as premium
