@@ -83,6 +83,6 @@ def describe_partition(
         verdict = "Not possible for" if state == WITHOUT_WEIGHTS else "Not applicable to"
         return NOT_APPLICABLE, {"status": f"{verdict} {model.name}. {state}"}
     metadata = describe_file(project.partitions(model).path(step), state)
-    return state.id, metadata | (
-        {"vectors": _NOT_KEPT} if step.holds_vectors and not project.study.keep_vectors else {}
-    )
+    if step.holds_vectors and not project.study.keep_vectors:
+        metadata["vectors"] = _NOT_KEPT
+    return state.id, metadata
