@@ -19,13 +19,14 @@ import psutil
 import torch
 import yaml
 
-from benchmarks.random_model import SMALL, random_llama
+from benchmarks.random_model import random_llama
 from benchmarks.timing import require
 from glottoscope import read_table
 
 FLIPPED_SHARE = 0.05
-N_SENTENCES = 3
-TINY = SMALL | {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "vocab_size": 320}
+N_SENTENCES = 2
+# The model's pass is to cost little, so that it cannot hide what the warehouse and the report cost.
+TINY = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 1, "vocab_size": 320}
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
