@@ -96,9 +96,8 @@ def _read_by_model(connection: DuckDBPyConnection, table: Table, inputs: Mapping
 
 
 def _key(recipe: str, model: str, read: _Read) -> str:
-    return digest([recipe, model, {name: [(own.model, own.digest()) for own in rows] for name, rows in read.items()}])[
-        :32
-    ]
+    inputs = {name: [(own.model, own.digest()) for own in rows] for name, rows in read.items()}
+    return digest([recipe, model, inputs])[:32]
 
 
 def _code(source: str) -> list[object]:
