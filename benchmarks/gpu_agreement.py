@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -46,7 +46,7 @@ class Check(NamedTuple):
         return bool(self.difference <= self.tolerance)
 
 
-def model_on(device: str, shape: dict[str, object], dtype: torch.dtype) -> LoadedModel:
+def model_on(device: str, shape: dict[str, Any], dtype: torch.dtype) -> LoadedModel:
     """Returns a random model that is set up as a loaded one is, with a GPU's batches."""
     words = [f"{word} {word}" for own in vocabulary().values() for word in own[::2]]
     model = random_llama(shape, words, device, dtype)
@@ -65,7 +65,8 @@ def copy_on(device: str, reference: LoadedModel, dtype: torch.dtype) -> LoadedMo
 
 
 def all_values(model: LoadedModel, n_sentences: int) -> Values:
-    values, data = {}, corpora(n_sentences)
+    values: Values = {}
+    data = corpora(n_sentences)
     for name, run in PASSES.items():
         with TemporaryDirectory() as folder:
             results = run(Trial(model, data, Path(folder), new_tokens=4))()

@@ -37,7 +37,7 @@ def corpora(n_sentences: int) -> dict[str, pa.Table]:
     sentences, words, questions = [], [], []
     for number in range(n_sentences):
         language, name = LANGUAGES[number % len(LANGUAGES)], str(number // len(LANGUAGES))
-        keys = dict.fromkeys(("item_id", "sentence_id", "question_id"), name)
+        keys: dict[str, object] = dict.fromkeys(("item_id", "sentence_id", "question_id"), name)
         keys |= dict.fromkeys(("language", "prompt_code"), language) | {"dataset": "made-up", "gold_index": 0}
         text, choices = f"{shared[int(name)]} {phrase(language, 6, 36)}", [phrase(language, 1, 3) for _ in range(4)]
         starts, ends = zip(*(word.span() for word in re.finditer(r"\S+", text)), strict=True)

@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 import torch
 
+from glottoscope.atlas.held_out import text_bits
 from glottoscope.atlas.outputs import LOSSES
 from glottoscope.conditions import SteeredPrompt
 from glottoscope.facts.ranking import rank_facts, scorable_facts
@@ -118,6 +119,12 @@ def _bits(trial: Trial) -> Results:
     return lambda: {"bits": _values(rows, "bits", "language", "item_id")}
 
 
+def _held_out(trial: Trial) -> Results:
+    keys = ("language", "item_id")
+    path = _grown(trial, trial.corpora["sentences"], keys, partial(text_bits, trial.model))
+    return lambda: {"bits": _values(read_parquet(path), "bits", *keys)}
+
+
 def _probes(trial: Trial) -> Results:
     with TemporaryFile(dir=trial.folder) as file:
         with trial.timed():
@@ -164,6 +171,7 @@ PASSES: dict[str, Callable[[Trial], Results]] = {
     "words": partial(_vectors, "words"),
     "sentences": partial(_vectors, "sentences"),
     "bits per byte": _bits,
+    "held-out texts": _held_out,
     "probes": _probes,
     "trees": _trees,
     "facts": _facts,

@@ -14,7 +14,7 @@ from glottoscope.models.batching import GPU_BUDGET
 from glottoscope.models.loading import LoadedModel
 
 GOAL = 0.85  # of the bare forward pass
-_WITH_HEAD = ("bits per byte", "facts")  # these need logits for nearly every token
+_WITH_HEAD = ("bits per byte", "held-out texts", "facts")  # these need logits for nearly every token
 _BARE_TOKENS, _BARE_BATCHES = GPU_BUDGET // 4, 4  # a whole batch's logits would not fit on a small GPU
 
 
@@ -71,7 +71,7 @@ def _seconds_of_steps(model: LoadedModel, steps: Sequence[torch.Tensor], rows: S
 
 @torch.inference_mode()
 def _seconds(model: LoadedModel, calls: Sequence[Callable[[], object]]) -> float:
-    synchronise = torch.cuda.synchronize if model.device.type == "cuda" else lambda: None
+    synchronise = torch.cuda.synchronize if model.device.type == "cuda" else torch.cpu.synchronize
     synchronise()
     start = perf_counter()
     for call in calls:

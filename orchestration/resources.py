@@ -1,7 +1,7 @@
 """A run gets three resources: the study as it is when the run starts, the warehouse, and its builder."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import dagster as dg
@@ -43,9 +43,11 @@ class ProjectResource(dg.ConfigurableResource):
 class WarehouseResource(DuckDBResource):
     workspace: str
 
-    def get_connection(self) -> AbstractContextManager[Any]:
+    @contextmanager
+    def get_connection(self) -> Iterator[Any]:
         Workspace.at(self.workspace).warehouse_to_open()  # where `database` is a copy, this brings it up to date
-        return super().get_connection()
+        with super().get_connection() as connection:
+            yield connection
 
 
 class BuilderResource(dg.ConfigurableResource):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from glottoscope.models.batching import default_budget
 from glottoscope.models.continuations import Continuation, score_continuations
@@ -12,6 +13,7 @@ from glottoscope.models.tokens import Encoded, encode
 from glottoscope.notes import Notes
 
 WINDOW = 2048  # tokens, unless the model's context is shorter
+_CPU_TEXTS, _GPU_TEXTS = 500, 4000
 
 
 def readable_texts(model: LoadedModel, texts: pa.Table, notes: Notes) -> pa.Table:
@@ -21,10 +23,14 @@ def readable_texts(model: LoadedModel, texts: pa.Table, notes: Notes) -> pa.Tabl
 
 
 def text_bits(model: LoadedModel, texts: pa.Table) -> Iterator[pa.Table]:
-    windows = [_windows(text, min(WINDOW, model.max_tokens)) for text in _encoded(model, texts)]
-    scores = score_continuations(model, (window for own in windows for window in own), default_budget(model))
-    bits = [-sum(map(scores.__getitem__, own)) / math.log(2) for own in windows]
-    yield texts.select(["language", "item_id", "n_bytes"]).append_column("bits", pa.array(bits, pa.float64()))
+    """Yields `TEXT_LOSSES` for a few texts at a time, so that they can be saved."""
+    size = _CPU_TEXTS if model.is_on_cpu else _GPU_TEXTS
+    for part in (texts.slice(start, size) for start in range(0, len(texts), size)):
+        windows = [_windows(text, min(WINDOW, model.max_tokens)) for text in _encoded(model, part)]
+        scores = score_continuations(model, (window for own in windows for window in own), default_budget(model))
+        bits = pa.array([-sum(map(scores.__getitem__, own)) / math.log(2) for own in windows], pa.float64())
+        keys = {name: part[name] for name in ("language", "item_id")}
+        yield pa.table(keys | {"bits": bits, "n_bytes": pc.binary_length(part["text"])})
 
 
 def _encoded(model: LoadedModel, texts: pa.Table) -> list[Encoded]:

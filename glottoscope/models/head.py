@@ -20,10 +20,10 @@ def log_probabilities(
     The whole network runs, with whatever it does to its logits (Gemma 2's soft-capping, Cohere's scale).
     A hook hands the vocabulary projection only the positions that are asked about. The result is on the device.
     """
-    rows, positions, tokens = np.array(list(queries)).T
+    rows, positions, ids = np.array(list(queries)).T
     width = inputs["decoder_input_ids" if model.is_encoder_decoder else "input_ids"].shape[1]
-    wanted, slots = np.unique(rows * width + positions, return_inverse=True)
-    wanted, slots, tokens = (torch.from_numpy(own).to(model.device) for own in (wanted, slots, tokens))
+    places = np.unique(rows * width + positions, return_inverse=True)
+    wanted, slots, tokens = (torch.from_numpy(own).to(model.device) for own in (*places, ids))
     is_selected = False
 
     def select(_module: torch.nn.Module, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:

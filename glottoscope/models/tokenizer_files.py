@@ -68,6 +68,5 @@ def read_lone_tokenizer(files: Files, trust_remote_code: bool) -> Any:
     """Loads a tokenizer that is measured without a model. Any config beside it says which family's rules apply."""
     transformers.logging.set_verbosity_error()
     family = (read_json(files, CONFIG) or {}).get("model_type", "")
-    config = transformers.PreTrainedConfig()
-    config.model_type = family
+    config = transformers.PreTrainedConfig.from_dict({"model_type": family})
     return read_tokenizer(Checkpoint(*files, trust_remote_code=trust_remote_code), config)

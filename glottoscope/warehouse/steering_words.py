@@ -110,7 +110,8 @@ def direction_in_words(toward: str) -> str:
 def _total(languages: list[Row]) -> Row:
     total: Row = {}
     for name in (*FIGURES, "finished_accuracy"):
-        known = [(row[name], row.get(f"n_{name}", row["n_prompts"])) for row in languages if row[name] is not None]
+        count = f"n_{name}" if all(f"n_{name}" in row for row in languages) else "n_prompts"
+        known = [(row[name], row[count]) for row in languages if row[name] is not None]
         n = sum(own for _, own in known)
         total |= {name: sum(share * own for share, own in known) / n if n else None, f"n_{name}": n}
     return total

@@ -22,9 +22,9 @@ def describe_lost_weights(plan: Plan) -> list[str]:
             lacking[", ".join(work)].append(name)
     folders = _some([str(project.inputs(project.study.model(name)).pin.gone) for name in names])
     lines = [f"{_some(names)}: the weights are gone ({folders}). The results are kept."]
-    for work, own in lacking.items():
+    for what, own in lacking.items():
         who = f"{len(own)} models ({_some(own)})" if len(own) > 1 else own[0]
-        lines.append(f"Not possible without the weights, for {who}: {work}.")
+        lines.append(f"Not possible without the weights, for {who}: {what}.")
     if old := [name for name in names if not project.inputs(project.study.model(name)).pin.has_tokenizer]:
         lines.append(f"{_some(old)}: {UNCHECKED}")
     if forced := [name for name in names if name in project.forced]:

@@ -36,7 +36,7 @@ def test_every_subword_of_a_text_of_any_length_is_scored_once(tiny_model, monkey
     model = load_model(tiny_model(which) if isinstance(which, str) else which, "causal")
     monkeypatch.setattr(held_out, "WINDOW", 16)
     texts = ["Ja.", "Ja.", "x" * 15, "ab" * 15, "Habari za asubuhi, rafiki yangu mpendwa. 猫在睡觉。" * 2]
-    items = pa.table({"language": ["sw"] * 5, "item_id": list("12345"), "n_bytes": [0] * 5, "text": texts})
+    items = pa.table({"language": ["sw"] * 5, "item_id": list("12345"), "text": texts})
     [found] = held_out.text_bits(model, items)
     assert found["bits"].to_pylist() == pytest.approx([plain_bits(model, text, 16) for text in texts], rel=1e-4)
 
