@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from glottoscope.corpora.formats import FORMATS
 from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
@@ -32,7 +31,7 @@ def spares(plan: Plan) -> list[Spare]:
     current = {name.lower() for model in project.study.models for name in _names_of(model, project)}
     removed = _of_models(project.workspace, lambda name: name.lower() not in current, ", which is not in the study")
     wanted = _wanted_by_next_run(plan) | _irreplaceable(plan)
-    found = [*removed, *_superseded(plan), *_unused_copies(project.workspace, current)]
+    found = [*removed, *_superseded(plan)]
     return _with_sizes([own for own in found if not wanted & set(_files(own.path))])
 
 
@@ -88,19 +87,24 @@ def _of_models(workspace: Workspace, is_spare: Callable[[str], bool], why: str =
         if is_spare(name := folder.name.removeprefix("model=")):
             kind = "saved replies" if folder.parent.name == "journals" else folder.parent.name
             yield Spare(folder, f"{kind} of {name}{why}")
-    for name in filter(is_spare, sorted(recorded_names(workspace))):
-        yield Spare(record_path(name, workspace), f"the record of {name}{why}")
 
 
-def _unused_copies(workspace: Workspace, current: Collection[str]) -> Iterator[Spare]:
-    records = [read_record(name, workspace) for name in recorded_names(workspace) if name.lower() in current]
+def forget_unused(workspace: Workspace, is_all_made: bool) -> None:
+    """Deletes what the workspace remembers for the sake of results that it no longer has.
+
+    The earlier versions of the data go only if `is_all_made`: every result is current, and no weights are gone.
+    """
+    for name in set(recorded_names(workspace)) - measured_names(workspace):
+        record_path(name, workspace).unlink()
+    records = [read_record(name, workspace) for name in recorded_names(workspace)]
     used = {copy_path(folder, workspace) for own in records if own for folder in own.folders.values()}
-    for path in sorted(set(workspace.root.glob("pins/files/*")) - used):
-        yield Spare(path, "the config and tokenizer of a folder that is not in the study")
+    for path in {*workspace.remembered("files").glob("*"), *workspace.remembered("data").glob("*")} - used:
+        if all(records) and (is_all_made or path.is_dir()):
+            delete(Spare(path, ""))
 
 
 def _irreplaceable(plan: Plan) -> set[Path]:
-    """Lists all that was ever made with weights that are gone, and the earlier data that says what that holds."""
+    """Lists all that was ever made with weights that are gone, unless it is current under the model's name."""
     project = plan.project
     gone = [project.inputs(project.study.model(name)).identity for name in plan.not_possible]
     current, ids, paths = {stamp.id for stamp in plan.partitions.values()}, set[str](), set[Path]()
@@ -109,7 +113,7 @@ def _irreplaceable(plan: Plan) -> set[Path]:
             if stamp.inputs.get("model") in gone or ids & set(stamp.details.get("made_from", {}).values()):
                 ids.add(stamp.id)
                 paths |= set() if stamp.id in current else {path}
-    return paths | {path for key in (FORMATS if gone else ()) for path in project.workspace.superseded(key).glob("*")}
+    return paths
 
 
 def _superseded(plan: Plan) -> Iterator[Spare]:

@@ -15,8 +15,7 @@ from glottoscope.study import Study
 from glottoscope.text_files import within_limits
 from glottoscope.workspace.datasets import DataFiles, locate
 from glottoscope.workspace.digests import digest, table_digest
-from glottoscope.workspace.layout import Workspace, share_file
-from glottoscope.workspace.results import new_path
+from glottoscope.workspace.layout import Workspace, write_bytes
 from glottoscope.workspace.store import Stamp, read_parquet, read_stamp, write_parquet
 
 
@@ -106,7 +105,7 @@ class Corpus:
         """Finds the version of the corpus with this digest, if rows have since been only added, or only removed."""
         if (key := (rows_digest, columns)) not in self._earlier:
             self._earlier[key] = None
-            for path in (self.workspace.corpus(self.key), *self.workspace.superseded(self.key).glob("*")):
+            for path in (self.workspace.corpus(self.key), *self.workspace.remembered("data").glob(f"{self.key}-*")):
                 if (stamp := read_stamp(path)) and table_digest(
                     rows := _used(read_parquet(path), columns)
                 ) == rows_digest:
@@ -132,8 +131,10 @@ class Corpus:
                 return stamp
             old = read_stamp(target)
             # A result whose weights are gone may have to show that it was made from a part of today's rows.
-            if old and not self.format.is_lookup and old.details["rows_digest"] != self.rows_digest():
-                share_file(target, new_path(self.workspace, self.key))
+            has_folders = self.workspace.remembered("models").exists()
+            if has_folders and old and not self.format.is_lookup and old.details["rows_digest"] != self.rows_digest():
+                kept = self.workspace.remembered("data") / f"{self.key}-{old.details['rows_digest'][:32]}.parquet"
+                write_bytes(kept, target.read_bytes())
             return write_parquet(target, scratch, self.format.schema, tables(), self.inputs, notes)
 
     @cached_property

@@ -15,7 +15,7 @@ from glottoscope.study import Model, Study
 from glottoscope.workspace.digests import digest, files_digests
 from glottoscope.workspace.earlier_digests import known_as
 from glottoscope.workspace.layout import Workspace, write_bytes
-from glottoscope.workspace.pin_files import pin_path, read_pin, write_pin
+from glottoscope.workspace.pin_files import read_checked, write_checked
 
 
 class Folder(NamedTuple):
@@ -65,7 +65,7 @@ def _weights(folder: Path, workspace: Workspace) -> dict[str, str]:
 
 
 def copy_path(folder: Folder, workspace: Workspace) -> Path:
-    return workspace.root / "pins" / "files" / str(folder.rest)[:32]
+    return workspace.remembered("files") / str(folder.rest)[:32]
 
 
 def kept_copy(folder: Folder, workspace: Workspace) -> Path:
@@ -80,17 +80,17 @@ def kept_copy(folder: Folder, workspace: Workspace) -> Path:
 
 
 def record_path(model: str, workspace: Workspace) -> Path:
-    return pin_path(workspace, f"models/{model}")
+    return workspace.remembered("models") / f"{model}.json"
 
 
 def read_record(model: str, workspace: Workspace) -> Record | None:
-    values = read_pin(workspace, f"models/{model}")
+    values = read_checked(record_path(model, workspace))
     return values and Record(**values | {"folders": {part: Folder(*own) for part, own in values["folders"].items()}})
 
 
 def recorded_names(workspace: Workspace) -> list[str]:
     """Lists the models that have a record, the latest first."""
-    paths = record_path("", workspace).parent.glob("[!.]*.json")
+    paths = workspace.remembered("models").glob("[!.]*.json")
     return [path.stem for path in sorted(paths, key=lambda path: -path.stat().st_mtime_ns)]
 
 
@@ -143,7 +143,8 @@ def remember(model: Model, folders: Mapping[str, Folder], study: Study, workspac
 
 
 def write_record(record: Record, workspace: Workspace) -> None:
-    write_pin(workspace, f"models/{record.model}", asdict(record))
+    if workspace.is_writable:
+        write_checked(record_path(record.model, workspace), asdict(record))
 
 
 def first_and_last(losses: Mapping[str, str]) -> dict[str, str]:

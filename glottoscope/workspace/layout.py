@@ -20,7 +20,19 @@ from glottoscope.errors import GlottoscopeError
 
 FORMAT_VERSION = 4
 MARKER = "workspace.json"
-_OWN_FOLDERS = ("parquet", "superseded", "journals", "pins", "cache", "dbt", "dagster", "logs", "locks", "tmp")
+_OWN_FOLDERS = (
+    "parquet",
+    "superseded",
+    "journals",
+    "pins",
+    "remembered",
+    "cache",
+    "dbt",
+    "dagster",
+    "logs",
+    "locks",
+    "tmp",
+)
 
 
 @dataclass(frozen=True)
@@ -125,6 +137,10 @@ class Workspace:
 
     def superseded(self, asset: str) -> Path:
         return self.root / "superseded" / asset
+
+    def remembered(self, kind: str) -> Path:
+        """The folder of the `models`' records, of their small `files`, or of the earlier versions of the `data`."""
+        return self.root / "remembered" / kind
 
     def named_journal(self, asset: str, model: str) -> Path:
         """Returns the file for replies that serve only the model of that name."""

@@ -11,28 +11,31 @@ from glottoscope.workspace.layout import Workspace, write_text
 from glottoscope.workspace.store import peek_stamp
 
 
-def pin_path(workspace: Workspace, name: str) -> Path:
-    return workspace.root / "pins" / f"{name}.json"
+def read_pin(workspace: Workspace, name: str) -> Any:
+    return read_checked(workspace.root / "pins" / f"{name}.json")
 
 
-def read_pin(workspace: Workspace, name: str, default: Any = None) -> Any:
-    """Returns `default` if the file is missing or damaged."""
-    path = pin_path(workspace, name)
+def write_pin(workspace: Workspace, name: str, value: Any) -> None:
+    if workspace.is_writable:
+        write_checked(workspace.root / "pins" / f"{name}.json", value)
+
+
+def read_checked(path: Path) -> Any:
+    """Returns None if the file is missing or damaged."""
     try:
         record = json.loads(path.read_text(encoding="utf-8"))
         if record["digest"] == digest(record["value"]):
             return record["value"]
     except FileNotFoundError:
-        return default
+        return None
     except (ValueError, KeyError, TypeError):
         pass
     logging.getLogger(__name__).warning("%s is damaged, and is made again", path)
-    return default
+    return None
 
 
-def write_pin(workspace: Workspace, name: str, value: Any) -> None:
-    if workspace.is_writable:
-        write_text(pin_path(workspace, name), json.dumps({"value": value, "digest": digest(value)}))
+def write_checked(path: Path, value: Any) -> None:
+    write_text(path, json.dumps({"value": value, "digest": digest(value)}))
 
 
 def commit_in_use(workspace: Workspace, hub: str) -> str | None:

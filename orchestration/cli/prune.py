@@ -8,7 +8,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.planning.migration import migrate
 from glottoscope.planning.plan import Plan
 from glottoscope.planning.project import Project
-from glottoscope.planning.pruning import delete, of_checkpoints, spares
+from glottoscope.planning.pruning import delete, forget_unused, of_checkpoints, spares
 from glottoscope.warehouse.output import as_table
 from glottoscope.workspace.layout import MARKER, Workspace
 from orchestration.cli.dry_run import size_text
@@ -22,7 +22,8 @@ def prune_workspace(project: Project, is_confirmed: bool, names: Collection[str]
     _refuse_if_busy(project.workspace)
     if (project.workspace.root / MARKER).exists():
         migrate(project.workspace.create())  # until then, a judge's replies are kept only under the models' names
-    found = of_checkpoints(project, names) if names else spares(Plan(project))
+    plan = None if names else Plan(project)
+    found = spares(plan) if plan else of_checkpoints(project, names)
     if not found:
         click.echo("Nothing to prune.")
         return
@@ -34,6 +35,8 @@ def prune_workspace(project: Project, is_confirmed: bool, names: Collection[str]
         _refuse_if_busy(project.workspace)
     for own in found:
         delete(own)
+    is_all_made = plan is not None and not plan.work and not plan.not_possible and project.study.analyses is None
+    forget_unused(project.workspace, is_all_made)
     click.echo(f"Pruned {total}.")
 
 

@@ -10,10 +10,11 @@ import pytest
 from glottoscope import GlottoscopeError
 from glottoscope.planning.analyses import STEPS
 from glottoscope.planning.plan import Plan
-from glottoscope.planning.pruning import delete, spares
+from glottoscope.planning.pruning import spares
 from glottoscope.steps import partitions
 from glottoscope.steps.making import make_partition
 from orchestration.cli.lost_weights import describe_lost_weights
+from orchestration.cli.prune import prune_workspace
 from tests.models.test_pins import write_adapter
 from tests.models.tiny import byte_tokenizer
 from tests.studies import STARTER, edit_study, write_csv, write_study
@@ -38,8 +39,7 @@ def said(folder):
 
 
 def prune(folder):
-    for spare in spares(Plan(project_in(folder))):
-        delete(spare)
+    prune_workspace(project_in(folder, for_writing=False), is_confirmed=True)
 
 
 @pytest.fixture(scope="module")
@@ -168,11 +168,11 @@ def test_another_path_is_never_taken_for_it_and_another_name_is(gone):
     assert len(rows(gone, "text_losses", "renamed")) == 3 and not list(gone.glob("results/parquet/*/model=m"))
     write_study(gone, models=[{"name": "tok", "tokenizer": "away"}])
     prune(gone)
-    assert not list(gone.glob("results/parquet/*/model=*")) and not list(gone.glob("results/pins/*/*"))
+    assert not list(gone.glob("results/parquet/*/model=*")) and not list(gone.glob("results/remembered/*/*"))
 
 
 def test_a_damaged_copy_of_its_tokenizer_is_not_used(gone):
-    [path] = gone.glob("results/pins/files/*/tokenizer.json")
+    [path] = gone.glob("results/remembered/files/*/tokenizer.json")
     path.write_text(path.read_text().replace("<mask>", "<mast>"))
     assert "config and tokenizer, is damaged" in Plan(project_in(gone)).errors["m"]
 

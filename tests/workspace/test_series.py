@@ -10,8 +10,9 @@ import transformers
 
 from glottoscope import GlottoscopeError, load_study
 from glottoscope.planning.plan import Plan
-from glottoscope.planning.pruning import delete, of_checkpoints, spares
+from glottoscope.planning.pruning import spares
 from glottoscope.study.patterns import Pattern
+from orchestration.cli.prune import prune_workspace
 from tests.studies import contents, edit_study, write_study
 from tests.workspace.checkpoints import save_checkpoint, write_texts
 from tests.workspace.counting import counting, make, project_in
@@ -37,8 +38,7 @@ def change(folder, **keys):
 
 
 def give_up(folder, *chosen):
-    for spare in of_checkpoints(project_in(folder, for_writing=False), chosen):
-        delete(spare)
+    prune_workspace(project_in(folder, for_writing=False), is_confirmed=True, names=chosen)
 
 
 @pytest.mark.parametrize(
@@ -141,18 +141,16 @@ def test_a_deleted_checkpoint_stays_through_a_new_name_a_move_and_pruning(save, 
     plan = Plan(project_in(tmp_path))
     assert (plan.work, plan.errors, plan.not_possible) == ({}, {}, {"run-25": []})
     assert plan.project.study.remarks == ["run: deleted before they were measured: steps 60."]
-    assert [spare.what for spare in spares(plan)] == ["the record of run-60, which is not in the study"]
+    assert spares(plan) == []
 
     (tmp_path / "out").rename(tmp_path / "archive")
     change(tmp_path, name="swahili", hub=str(tmp_path / "archive/checkpoint-*"))
-    for spare in spares(Plan(project_in(tmp_path, for_writing=False))):
-        delete(spare)
+    give_up(tmp_path)
     with counting() as count:
         assert {name for name, _ in make(tmp_path)} == {"swahili-25", "swahili-50"}
     assert count.loads == 0
     shutil.rmtree(tmp_path / "archive")
-    for spare in spares(Plan(project_in(tmp_path))):
-        delete(spare)
+    give_up(tmp_path)
     assert names(tmp_path) == ["swahili-25", "swahili-50"] and not make(tmp_path)
     give_up(tmp_path, "swahili-25")
     assert names(tmp_path) == ["swahili-50"]
@@ -202,7 +200,7 @@ def test_a_damaged_record_is_not_taken_for_a_checkpoint_that_never_was(save, tmp
     first, _ = save(25, 50)
     make(tmp_path)
     for step in (25, 50):
-        record = tmp_path / f"results/pins/models/run-{step}.json"
+        record = tmp_path / f"results/remembered/models/run-{step}.json"
         record.write_text(json.dumps(json.loads(record.read_text()) | {"digest": ""}))
     shutil.rmtree(first)
     with pytest.raises(GlottoscopeError, match=r"run-25\.json, which says what run-25 was, is damaged"):

@@ -23,8 +23,8 @@ from glottoscope.workspace.layout import Workspace
 from glottoscope.workspace.results import Result
 from glottoscope.workspace.store import peek_stamp
 
-_FIRST_FORMAT_WITH = {"dbt": 2, "superseded": 3}
-_CHANGED_FOLDERS = ("parquet", "superseded", "journals", "pins")
+_FIRST_FORMAT_WITH = {"dbt": 2, "superseded": 3, "remembered": 4}
+_CHANGED_FOLDERS = ("parquet", "superseded", "journals", "pins", "remembered")
 
 
 def migrate(workspace: Workspace) -> None:
