@@ -54,6 +54,12 @@ def _is_named(path: Path, text: str) -> bool:
     return bool(re.search(as_module if path.suffix == ".py" else rf"[\"'/]{re.escape(path.name)}[\"']", text))
 
 
+def has_lost_weights(folder: Path) -> bool:
+    """Says whether the folder, its config or any of its weights has been deleted. A damaged file is not lost."""
+    paths = weight_files(folder) if (folder / CONFIG).is_file() or (folder / ADAPTER_CONFIG).is_file() else []
+    return not paths or not all(map(Path.exists, paths))
+
+
 def lacking_weights(folder: Path) -> str | None:
     """Says what keeps the folder's weights from being loaded, such as a file that is still being written."""
     if not folder.is_dir():

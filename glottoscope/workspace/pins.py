@@ -14,7 +14,7 @@ from glottoscope.errors import GlottoscopeError
 from glottoscope.models.adapters import TASKS_WITHOUT_WORDS, check_adapter
 from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, TOKENIZER_FILES, WEIGHT_FILES, read_json
-from glottoscope.models.folders import lacking_tokenizer, lacking_weights
+from glottoscope.models.folders import has_lost_weights, lacking_tokenizer, lacking_weights
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
 from glottoscope.models.rebuilt_tokenizers import Difference, difference, is_rebuilt
 from glottoscope.study import Model, Runnable, Study
@@ -158,7 +158,10 @@ class _Finder(NamedTuple):
         self, part: str, hub: str, revision: str | None, folder: Path
     ) -> tuple[Version, ModelFacts | dict[str, Any]]:
         """Returns the pinned version, and either a whole model's facts or an adapter's settings."""
-        version = self._remembered(part, hub) if self.is_gone or lacking_weights(folder) else None
+        # A measured checkpoint that is being written again waits, as a new one does.
+        is_checkpoint = part == "hub" and isinstance(self.entry, Model) and self.entry.checkpoint
+        is_gone = self.is_gone or (lacking_weights(folder) if is_checkpoint else has_lost_weights(folder))
+        version = self._remembered(part, hub) if is_gone else None
         if version is None and _is_folder(hub, folder, (CONFIG, ADAPTER_CONFIG)):
             version = self._as_it_is(hub, folder, with_weights=True)
         if version and revision:

@@ -38,7 +38,7 @@ def test_materialising_mends_it_and_keeps_row_counts_and_previews(study, dagster
         assert dagster.materialize("models", ANSWERS, model).success
     unsynced = dagster.unsynced()
     assert (partitions(unsynced), unsynced["stg_answers", None]) == ({}, "STALE")
-    for name in STEPS.keys() - {"choice_rankings", "directions"}:  # the study has no ranked questions or steering
+    for name in STEPS.keys() - {"choice_rankings", "directions", "text_losses"}:  # the study has nothing for these
         event = dagster.instance.get_latest_materialization_event(dg.AssetKey(name)).asset_materialization
         assert event.metadata["dagster/row_count"].value > 0 and event.metadata["preview"].value
 

@@ -63,7 +63,7 @@ def test_promised_tables_are_filled(mixed_workspace, table):
 
 
 def test_an_unknown_table_lists_the_known_ones(mixed_workspace):
-    with pytest.raises(glottoscope.GlottoscopeError, match="Its tables are analyses, answer_headlines, build"):
+    with pytest.raises(glottoscope.GlottoscopeError, match="Its tables are analyses, answer_headlines, best_steps"):
         glottoscope.read_table("languages; drop table build", mixed_workspace)
 
 
