@@ -80,6 +80,7 @@ def _fenced_prose(block: regex.Match[str]) -> str:
     return f"\n{body}\n" if is_prose else "\n"
 
 
+@lru_cache(maxsize=2)  # a short response is also its own only line
 def own_words(text: str) -> str:
     """Makes one line for an identifier: each sentence once, in the leading script, without names. It can be blank."""
     text = " ".join(dict.fromkeys(sentence.strip() for sentence in _SENTENCE.findall(_NUMBER.sub(" ", text))))
