@@ -62,7 +62,9 @@ def test_every_step_is_kept_and_the_forgetting_is_found(corpora, tmp_path, monke
     assert curves[2][2] == pytest.approx(nats / math.log(2) / len("".join(lines["de"][40:70]).encode()), rel=1e-4)
     changes = "select language, difference > 0 from language_differences where model = 'run-75' and q < 0.05"
     assert dict(query(results, changes)) == {"en": True, "de": True, "sw": False}
-    assert [row[:3] for row in query(results, block("sql", 1))] == [(code, "bits_per_byte", 25) for code in ("de", "en")]
+    assert [row[:3] for row in query(results, block("sql", 1))] == [
+        (code, "bits_per_byte", 25) for code in ("de", "en")
+    ]
     page = (results / "report.html").read_text(encoding="utf-8")
     first = re.sub("<.*?>", "", re.search(r'<ol class="findings"><li>(.*?)</li>', page, re.S)[1])
     worse, _, better = first.partition("clearly better")

@@ -14,7 +14,8 @@ from glottoscope.workspace.datasets import DataFiles, locate
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.folders import Folder, Record, recall, remember
 from glottoscope.workspace.layout import Workspace
-from glottoscope.workspace.pins import Pin, Tokenization, Version, pin_lone_tokenizer, pin_model, tokenization
+from glottoscope.workspace.pins import Pin, Version, pin_lone_tokenizer, pin_model
+from glottoscope.workspace.tokenization import Tokenization, tokenization
 
 if TYPE_CHECKING:
     from glottoscope.models.loading import LoadedModel

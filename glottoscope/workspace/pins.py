@@ -16,7 +16,6 @@ from glottoscope.models.checkpoint import Checkpoint, Files
 from glottoscope.models.files import ADAPTER_CONFIG, CONFIG, TOKENIZER_FILES, WEIGHT_FILES, read_json
 from glottoscope.models.folders import has_lost_weights, lacking_tokenizer, lacking_weights
 from glottoscope.models.inspection import ModelFacts, inspect_model, resolve_commit
-from glottoscope.models.rebuilt_tokenizers import Difference, difference, is_rebuilt
 from glottoscope.study import Model, Runnable, Study
 from glottoscope.workspace.digests import digest
 from glottoscope.workspace.folders import Folder, Record, is_same_place, kept_copy, look_at
@@ -47,24 +46,6 @@ class Version(NamedTuple):
     def as_tokenizer(self) -> dict[str, Folder]:
         """The folders of an entry that has only this tokenizer."""
         return {"tokenizer": self.folder} if self.folder else {}
-
-
-class Tokenization(NamedTuple):
-    """What a fingerprint must say about a model's ids, beyond naming its files."""
-
-    start_token: int | None  # the id that we put before each text
-    differs_on: Difference | None  # where its tokenizer.json gives other ids than transformers' class for it
-
-    @property
-    def text_settings(self) -> dict[str, Any]:
-        """The settings of a step that reads words or sentences."""
-        start = {} if self.start_token is None else {"start token": self.start_token}
-        return start | (self.prompt_settings if self.differs_on == "texts" else {})
-
-    @property
-    def prompt_settings(self) -> dict[str, Any]:
-        """The settings of a step that asks the model."""
-        return {"token ids": "tokenizer.json"} if self.differs_on else {}
 
 
 @dataclass(frozen=True)
@@ -158,10 +139,7 @@ class _Finder(NamedTuple):
         self, part: str, hub: str, revision: str | None, folder: Path
     ) -> tuple[Version, ModelFacts | dict[str, Any]]:
         """Returns the pinned version, and either a whole model's facts or an adapter's settings."""
-        # A measured checkpoint that is being written again waits, as a new one does.
-        is_checkpoint = part == "hub" and isinstance(self.entry, Model) and self.entry.checkpoint
-        is_gone = self.is_gone or (lacking_weights(folder) if is_checkpoint else has_lost_weights(folder))
-        version = self._remembered(part, hub) if is_gone else None
+        version = self._remembered(part, hub) if self.is_gone or self._has_lost_weights(part, folder) else None
         if version is None and _is_folder(hub, folder, (CONFIG, ADAPTER_CONFIG)):
             version = self._as_it_is(hub, folder, with_weights=True)
         if version and revision:
@@ -221,6 +199,16 @@ class _Finder(NamedTuple):
             raise GlottoscopeError(f"`tokenizer`: {error}") from None
         return Version(hub, commit, hub)
 
+    def _has_lost_weights(self, part: str, folder: Path) -> bool:
+        entry = self.entry if isinstance(self.entry, Model) else None
+        if entry and entry.checkpoint and part == "hub":
+            return bool(lacking_weights(folder))  # a measured one that is being written again waits, as a new one does
+        if not has_lost_weights(folder):
+            return False
+        state = record.folders.get(part) if (record := self.recall()) else None
+        needs_none = (entry and entry.untrained) or (state and state.weights == digest({}))
+        return not (needs_none and (folder / CONFIG).is_file())
+
     def _as_it_is(self, named: str, folder: Path, with_weights: bool) -> Version:
         state = look_at(folder, named, self.workspace, with_weights)
         return Version(None, state.revision, str(folder), state)
@@ -228,7 +216,10 @@ class _Finder(NamedTuple):
     def _remembered(self, part: str, named: str) -> Version | None:
         record = self.recall()
         state = record.folders.get(part) if record else None
-        if state is None or (part != "hub" and state.named and not is_same_place(state.named, named, self.study)):
+        if state is None:
+            return None
+        # An earlier release's record does not say where a base or a tokenizer lay.
+        if part != "hub" and not (is_same_place(state.named, named, self.study) if state.named else self.is_gone):
             return None
         copy = kept_copy(state, self.workspace)
         return Version(None, state.revision, str(copy), state._replace(named=named), is_gone=True)
@@ -282,20 +273,3 @@ def _refuse_other_contents(hub: str, folder: Path) -> None:
             f"{folder} holds a tokenizer, and no model's {CONFIG}. To measure its token costs, write "
             f"`tokenizer: {hub}` in place of `hub`."
         )
-
-
-def tokenization(pin: Pin, workspace: Workspace) -> Tokenization:
-    """Returns how the model's texts become ids. Finding out takes seconds and torch, so the answer is remembered."""
-    key = [pin.identity["hub"], pin.facts.revision, *(part.identity for part in (pin.base, pin.tokenizer) if part)]
-    name = f"{digest(key)}.tokenization"
-    record = read_pin(workspace, name)
-    if isinstance(record, dict) and record.keys() == set(Tokenization._fields):
-        return Tokenization(**record)
-    from glottoscope.models.loading import load_config, load_tokenizer
-    from glottoscope.models.start_token import start_ids
-
-    ours = load_tokenizer(pin.checkpoint)
-    differs_on = difference(ours, load_tokenizer(pin.checkpoint, as_rebuilt=True)) if is_rebuilt(ours) else None
-    found = Tokenization(next(iter(start_ids(load_config(pin.checkpoint), ours)), None), differs_on)
-    write_pin(workspace, name, found._asdict())
-    return found

@@ -20,6 +20,7 @@ from glottoscope.models.files import ADAPTER_CONFIG, read_json
 from glottoscope.planning.series import with_checkpoints
 from glottoscope.study import Model, Runnable, Study, load_study
 from glottoscope.workspace.digests import digest
+from glottoscope.workspace.folders import recall
 from glottoscope.workspace.hub_data import HUB
 from glottoscope.workspace.layout import Workspace, write_text
 
@@ -36,7 +37,7 @@ def stay_offline_if_fetched(study: str | None, folder: str) -> None:
     workspace = Workspace.at(folder)
     if not _records(workspace).exists():
         return
-    needs = _needs(with_checkpoints(load_study(study), workspace))
+    needs = _needs(with_checkpoints(load_study(study), workspace), workspace)
     if lacking := dict.fromkeys(need.name for need in needs if not _is_fetched(need, workspace)):
         click.echo(
             f"Not fetched into {hub_cache()}, so this run may need the network: {', '.join(lacking)}. "
@@ -47,12 +48,19 @@ def stay_offline_if_fetched(study: str | None, folder: str) -> None:
         os.environ["HF_HUB_OFFLINE"] = "1"
 
 
-def _needs(study: Study) -> Iterator[Need]:
-    entries = [*study.models, *([study.judge] if study.judge else [])]
+def _needs(study: Study, workspace: Workspace) -> Iterator[Need]:
+    models = [model for model in study.models if not _was_folder(model, study, workspace)]
+    entries = [*models, *([study.judge] if study.judge else [])]
     yield from filter(None, (need_of(entry, study) for entry in entries))
     yield from data_needs(study)
     if study.identifier in GLOTLID:
         yield Need(study.identifier)
+
+
+def _was_folder(model: Model, study: Study, workspace: Workspace) -> bool:
+    """Says whether `hub` names a folder that is gone, whose path can look like a hub id."""
+    record = recall(model, study, workspace) if model.hub and not _is_local(model.hub, study) else None
+    return record is not None and "hub" in record.folders
 
 
 def data_needs(study: Study) -> list[Need]:

@@ -1,6 +1,7 @@
 """A model whose folder is gone keeps all that it has, and never gets what it has not."""
 
 import csv
+import os
 import shutil
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from glottoscope.planning.pruning import spares
 from glottoscope.steps import partitions
 from glottoscope.steps.making import make_partition
 from orchestration.cli.lost_weights import describe_lost_weights
+from orchestration.cli.offline import begin_records, stay_offline_if_fetched
 from orchestration.cli.prune import prune_workspace
 from tests.models.test_pins import write_adapter
 from tests.models.tiny import byte_tokenizer
@@ -205,3 +207,21 @@ def test_an_adapter_outlives_its_base_and_a_lone_tokenizer_its_folder(tiny_model
         assert partitions_in(tmp_path).inputs.pin.gone == first_gone
     change(tmp_path, limit=3)
     assert len(make(tmp_path)) == 2
+
+
+@pytest.mark.parametrize("keys", [{"untrained": True}, {}], ids=["random weights", "token costs only"])
+def test_a_folder_that_never_had_weights_is_not_taken_for_one_that_lost_them(tiny_model, tmp_path, keys):
+    folder = save_checkpoint(tiny_model("llama"), tmp_path / "m")
+    (folder / "model.safetensors").unlink()
+    models = [{"name": "m", "hub": "m"} | keys]
+    write_study(tmp_path, models=models, data={"sentences": "starter"}, analyses=["tokenization"])
+    make(tmp_path)
+    (folder / "added_tokens.json").write_text("{}")
+    assert make(tmp_path) == [("m", "subword_counts")] and not Plan(project_in(tmp_path)).not_possible
+
+
+def test_a_lost_folder_is_not_taken_for_something_to_fetch(gone, monkeypatch, capsys):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+    begin_records(project_in(gone).workspace)
+    stay_offline_if_fetched(str(gone / "study.yaml"), str(gone / "results"))
+    assert (os.environ["HF_HUB_OFFLINE"], capsys.readouterr().err) == ("1", "")
