@@ -1,8 +1,9 @@
 """A value in the study file is turned into files on disk here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 
 from glottoscope.corpora.catalogue import RemoteFile, catalogue, data_folder, download
@@ -34,7 +35,12 @@ class DataFiles:
 
     @property
     def missing(self) -> list[RemoteFile]:
-        return [file for file in self.remote if not all(path.exists() for path in file.paths)]
+        """The files still to be downloaded. A plan asks for each step of each model, and FLORES has 204 of them."""
+        return _absent(self._missing_at_first)
+
+    @cached_property
+    def _missing_at_first(self) -> list[RemoteFile]:
+        return _absent(self.remote)
 
     def download(self) -> None:
         for file in self.missing:
@@ -60,6 +66,10 @@ class DataFiles:
             own = files_digests(files_in(path), path if path.is_dir() else path.parent, workspace)
             found |= own if len(self.paths) == 1 else {f"{number + 1}:{name}": value for name, value in own.items()}
         return found
+
+
+def _absent(files: Iterable[RemoteFile]) -> list[RemoteFile]:
+    return [file for file in files if not all(path.exists() for path in file.paths)]
 
 
 def locate(study: Study, key: str, entry: Entry, workspace: Workspace | None = None) -> DataFiles:
