@@ -2,8 +2,11 @@
 {% test unique_key(model, columns, nullable=[]) %}
     {%- set key = columns | join(', ') %}
     {%- set has_null %}false{% for column in columns if column not in nullable %} or {{ column }} is null{% endfor %}{% endset %}
-    -- Millions of hashes are grouped much faster than their keys. Only the keys behind a suspect hash are compared.
-    with suspects as (select hash({{ key }}) as hashed from {{ model }} group by all having count(*) > 1)
+    -- Sorting hashes is much faster than grouping millions of keys. Only the keys behind a suspect hash are compared.
+    with suspects as (
+        select hashed from (select hash({{ key }}) as hashed from {{ model }})  -- or the keys would be sorted along
+        qualify hashed = lag(hashed) over (order by hashed)
+    )
 
     select {{ key }} from {{ model }} semi join suspects on hash({{ key }}) = hashed group by all having count(*) > 1
     union
