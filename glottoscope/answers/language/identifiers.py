@@ -78,9 +78,8 @@ class Cld2:
 
     def read(self, text: str) -> Reading:
         text = _NOT_TEXT.sub(" ", text)
-        label, chances = _cld2_label(text, is_best_effort=True), dict(_langid().rank(text))
-        first, second = label_language(label), next(iter(chances))
-        chance, n_words, script = chances[second], count_words(text), leading_script(text)
+        label, (second, chance) = _cld2_label(text, is_best_effort=True), _langid().classify(text)
+        first, n_words, script = label_language(label), count_words(text), leading_script(text)
         is_possible = self.has_label(second, script)  # py3langid is certain that Santali's letters are Amharic
         if first is None and is_possible and chance >= 0.3:
             label = second
@@ -92,7 +91,7 @@ class Cld2:
             return _sure("yue") if found == ("yue",) else Reading(label, False, found)
         for standards in _STANDARDS:
             if {first, second} <= standards and script == "Latn":
-                return _read_standard(text, label, chances, standards)
+                return _read_standard(text, label, dict(_langid().rank(text)), standards)
         if second == "hi" and first in ("hi", "bho"):
             # py3langid has no Bhojpuri and calls it Hindi, so the words are the second opinion.
             # A last word that the token limit cut short can look like one of them.
@@ -116,7 +115,7 @@ class Cld2:
 
         if n_words > _FEW_WORDS:
             is_cld2_sure = first is not None and _cld2_label(text, is_best_effort=False) == label
-            if is_cld2_sure and first not in chances:
+            if is_cld2_sure and first not in _langid().labels:
                 # In a few words, CLD2 also gives Northern Sotho to Tswana.
                 is_sotho = (first, second) == ("tn", "nso") and n_words < 8 and chance >= 0.5
                 if chance < _OBJECTS_AT.get(second, math.inf) and not is_sotho:
@@ -125,7 +124,7 @@ class Cld2:
                 is_possible and chance >= (0.9 if first else 0.6) and not (is_cld2_sure and second in _cld2_languages())
             ):
                 return _sure(second)
-        return Reading(label, False, _candidates(chances, first))
+        return Reading(label, False, _candidates(dict(_langid().rank(text)), first))
 
     def has_label(self, language: str, script: str | None) -> bool:
         return _has_built_in_label(language, script)
