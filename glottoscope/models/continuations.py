@@ -209,15 +209,17 @@ def _read_off(
 
 
 def _ancestry(model: LoadedModel, tries: list[Trie]) -> dict[str, torch.Tensor]:
-    """Returns inputs by which a node sits at its depth and sees itself and its ancestors. Padding sees only itself."""
+    """Returns inputs by which a node sits at its depth and sees itself and its ancestors. Padding sees only itself.
+
+    A node's descendants follow it without a gap, so it is seen by the nodes from itself to the last of those.
+    """
     width = max(len(trie.tokens) for trie in tries)
-    depths = np.zeros((len(tries), width), np.int64)
-    is_related = np.tile(np.eye(width, dtype=bool), (len(tries), 1, 1))
+    depths, lasts = np.zeros((len(tries), width), np.int64), np.tile(np.arange(width), (len(tries), 1))
     for row, trie in enumerate(tries):
         depths[row, : len(trie.depths)] = trie.depths
-        for path in trie.paths.values():
-            is_related[row][np.ix_(path, path)] = True
-    is_hidden = torch.from_numpy(~np.tril(is_related))[:, None].to(model.device)
-    dtype = model.network.dtype
+        for path in map(np.array, trie.paths.values()):
+            lasts[row, path] = np.maximum(lasts[row, path], path[-1])
+    nodes, dtype = torch.arange(width, device=model.device), model.network.dtype
+    is_hidden = (nodes[:, None] < nodes) | (nodes[:, None] > torch.from_numpy(lasts).to(model.device)[:, None, None])
     mask = torch.zeros_like(is_hidden, dtype=dtype).masked_fill_(is_hidden, torch.finfo(dtype).min)
     return {"attention_mask": mask, "position_ids": torch.from_numpy(depths).to(model.device)}
