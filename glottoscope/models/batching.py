@@ -118,6 +118,7 @@ def pad_right(model: LoadedModel, sequences: Sequence[Sequence[int]]) -> dict[st
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, model.pad_id, np.int64)
     ids[mask] = np.fromiter(chain.from_iterable(sequences), np.int64)
+    model.require_embedding(int(ids.max(initial=0)))
     inputs = {"input_ids": ids, "attention_mask": mask.astype(np.int64)}
     return {name: torch.from_numpy(values).to(model.device) for name, values in inputs.items()}
 

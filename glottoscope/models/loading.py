@@ -73,10 +73,27 @@ class LoadedModel:
     def start_ids(self) -> tuple[int, ...]:
         return start_ids(self.whole_config or self.network.config, self.tokenizer)
 
+    @cached_property
+    def n_embeddings(self) -> int:
+        """A translation model can have a vocabulary for each side, and a model of characters has none."""
+        sizes = (getattr(self.config, f"{side}vocab_size", None) or 0 for side in ("", "src_", "decoder_"))
+        return max(sizes) or _NO_LIMIT
+
     @property
     def pad_id(self) -> int:
-        """The id to pad with. Any will do where the tokenizer has none, since padding is masked."""
-        return self.tokenizer.pad_token_id or 0
+        """The id to pad with. Any will do where the tokenizer has none that the model knows, as padding is masked."""
+        own = self.tokenizer.pad_token_id or 0
+        return own if own < self.n_embeddings else 0
+
+    def require_embedding(self, token_id: int) -> None:
+        """Raises if the model has no row for the token. On a GPU, looking it up would spoil the whole process."""
+        if token_id >= self.n_embeddings:
+            raise GlottoscopeError(
+                f"The tokenizer of {self.network.name_or_path} gives the token {token_id}, "
+                f"{self.tokenizer.convert_ids_to_tokens(token_id)!r}, and the model has only {self.n_embeddings} "
+                "embeddings. Under `tokenizer`, name the one that it was trained with. If you added tokens, call "
+                "`resize_token_embeddings` before saving the model."
+            )
 
     def describe(self) -> dict[str, str]:
         """Returns what provenance records of a pass: its device, its precision and the start token that we add."""

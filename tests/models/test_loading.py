@@ -11,6 +11,7 @@ from glottoscope.models.checkpoint import Checkpoint
 from glottoscope.models.inspection import inspect_model, resolve_commit
 from glottoscope.models.loading import load_model
 from glottoscope.models.states import pooled_states
+from tests.models import passes
 from tests.models.tiny import MINILM, SMOLLM2
 
 
@@ -43,6 +44,32 @@ def test_a_gated_model_gets_the_advice_that_fits(monkeypatch, status, advice):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", refuse)
     with pytest.raises(GlottoscopeError, match=advice):
         resolve_commit("owner/model", None)
+
+
+def with_tokens_added(checkpoint, folder, **tokens):
+    """The tiny models have four rows to spare, so the fifth new token has none."""
+    shutil.copytree(checkpoint.location, folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens([f"<spare {number}>" for number in range(4)])
+    tokenizer.add_special_tokens(tokens)
+    tokenizer.save_pretrained(folder)
+    return load_model(Checkpoint(str(folder), dtype="float32"), "causal")
+
+
+@pytest.mark.parametrize("family", ["llama", "t5"])
+def test_a_token_without_an_embedding_is_named(tiny_model, tmp_path, family):
+    model = with_tokens_added(tiny_model(family), tmp_path / "model", sep_token="cat")
+    with pytest.raises(GlottoscopeError, match="the token 264, 'cat', and the model has only 264 embeddings"):
+        passes.replies(model, is_checked=False)
+    with pytest.raises(GlottoscopeError, match="resize_token_embeddings"):
+        pooled_states(model, [model.tokenizer("a cat")["input_ids"]], [[[1]]])
+
+
+def test_a_padding_token_without_an_embedding_changes_nothing(tiny_model, tmp_path):
+    model = with_tokens_added(tiny_model("llama"), tmp_path / "model", pad_token="[PAD]")
+    assert model.tokenizer.pad_token_id == 264
+    plain, texts = load_model(tiny_model("llama"), "causal"), ([[0, 70, 80, 90], [0, 70]], [[[3]], [[1]]])
+    assert torch.equal(pooled_states(model, *texts), pooled_states(plain, *texts))
 
 
 def test_weights_are_never_made_up(tiny_model, tmp_path):

@@ -96,6 +96,7 @@ def decode(
 
     Once `should_pause` holds, no sequence takes the place of a finished one, and those that wait are left undone.
     """
+    model.require_embedding(max(map(max, sequences.values())))
     with _own_attention(model.network):
         cache = Cache(slots, max(map(len, sequences.values())) + max_new_tokens)
         # Each prompt keeps at least its last token, whose logits choose the first new one, and all that is steered.
