@@ -29,7 +29,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as name:
         whole = run_study(Path(name), study, corpora)
         n_answers = len(read_table("responses", Path(name, "results")))
-        for number in range(rounds):
+        for number in range(3 * rounds):  # a round is short, and its ratio moves by a fifth
             (folder := Path(name, str(number))).mkdir()
             (folder / "study.yaml").write_text(yaml.safe_dump({"models": confusion}), encoding="utf-8")
             timed = {side: _in_new_process(side, folder, corpora) for side in seconds}
