@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -20,9 +21,11 @@ import torch
 import yaml
 
 from benchmarks.random_model import random_llama
-from benchmarks.timing import require
+from benchmarks.timing import require, speedup
 from glottoscope import read_table
 
+IMPORTED = {"adding_6th": 6, "adding_60th": 60}
+CHECKPOINTS = {"adding_5th_checkpoint": 5, "adding_50th_checkpoint": 50}
 FLIPPED_SHARE = 0.05
 N_SENTENCES = 2
 # The model's pass is to cost little, so that it cannot hide what the warehouse and the report cost.
@@ -30,28 +33,37 @@ TINY = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num
 
 
 def measure(corpora: Path, rounds: int) -> dict[str, Any]:
-    """Adds each model once only, since a second time would find its results."""
+    """A model can be added only once, so three rounds add the one before, the one named and the one after it.
+
+    The small and the large study take turns, since the machine's speed drifts while the large ones are prepared.
+    """
+    first = -(rounds // 2)
     with tempfile.TemporaryDirectory() as name:
-        imported, atlas = Path(name, "imported"), Path(name, "atlas")
-        answers, series = imported_study(imported, corpora, 60), series_study(atlas, 50)
+        root = Path(name)
+        studies = {
+            **{key: imported_study(root / key, corpora, n + rounds) for key, n in IMPORTED.items()},
+            **{key: series_study(root / key, n + rounds) for key, n in CHECKPOINTS.items()},
+        }
 
-        def run(folder: Path, n_models: int, **settings: object) -> dict[str, float]:
-            return run_study(folder, (answers if folder == imported else series)(n_models) | settings, corpora)
+        def run(key: str, offset: int, **settings: object) -> dict[str, float]:
+            return run_study(root / key, studies[key]((IMPORTED | CHECKPOINTS)[key] + offset) | settings, corpora)
 
-        def prepare(n_imported: int, n_checkpoints: int) -> None:
-            with ThreadPoolExecutor() as pool:  # these runs are not timed, so they can share the machine
-                list(pool.map(run, (imported, atlas), (n_imported, n_checkpoints)))
+        with ThreadPoolExecutor() as pool:  # these runs are not timed, so they can share the machine
+            list(pool.map(partial(run, offset=first - 1), studies))
+        offsets = range(first, first + rounds)
+        turns = [{key: run(key, offset) for key in studies} for offset in offsets]
+        details: dict[str, Any] = {
+            key: {own: [turn[key][own] for turn in turns] for own in turns[0][key]} for key in studies
+        }
 
-        prepare(5, 4)
-        details: dict[str, Any] = {"adding_6th": run(imported, 6), "adding_5th_checkpoint": run(atlas, 5)}
-        prepare(59, 49)
-        details |= {"adding_60th": run(imported, 60), "adding_50th_checkpoint": run(atlas, 50)}
-        details["report_megabytes_at_50_checkpoints"] = (atlas / "results" / "report.html").stat().st_size / 1024**2
-        details["new_threshold_at_50_checkpoints"] = run(atlas, 50, thresholds=[10, 20, 50, 100])
-        for folder, table, column, n_models in (
-            (imported, "fidelity_by_model", "accuracy", 60),
-            (atlas, "language_profile", "bits_per_byte", 50),
+        imported, atlas = root / "adding_60th", root / "adding_50th_checkpoint"
+        details["report_megabytes_of_the_series"] = (atlas / "results" / "report.html").stat().st_size / 1024**2
+        details["new_threshold_for_the_series"] = run(atlas.name, offsets[-1], thresholds=[10, 20, 50, 100])
+        for folder, table, column in (
+            (imported, "fidelity_by_model", "accuracy"),
+            (atlas, "language_profile", "bits_per_byte"),
         ):
+            n_models = (IMPORTED | CHECKPOINTS)[folder.name] + offsets[-1]
             by_model = read_table(table, folder / "results").groupby("model")[column].mean()
             require(by_model.count() == n_models and by_model.nunique() > 0.9 * n_models, "the models do not differ")
 
@@ -62,12 +74,10 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         }.items():
             details[f"{label}_seconds"] = median(_watch(arguments, imported, corpora)["seconds"] for _ in range(rounds))
 
+    seconds = {key: details[key]["cpu_seconds"] for key in studies}
     ratios = {
-        f"{late}_vs_{ordinal}": details[late]["cpu_seconds"] / details[early]["cpu_seconds"]
-        for late, early, ordinal in (
-            ("adding_60th", "adding_6th", "6th"),
-            ("adding_50th_checkpoint", "adding_5th_checkpoint", "5th"),
-        )
+        "adding_60th_vs_6th": speedup(seconds, *IMPORTED),
+        "adding_50th_checkpoint_vs_5th": speedup(seconds, *CHECKPOINTS),
     }
     return {"ratios": ratios, "details": details}
 
