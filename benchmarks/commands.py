@@ -37,7 +37,8 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
 
     The small and the large study take turns, since the machine's speed drifts while the large ones are prepared.
     """
-    first = -(rounds // 2)
+    sizes = IMPORTED | CHECKPOINTS
+    offsets = [number - rounds // 2 for number in range(rounds)]
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         studies = {
@@ -46,11 +47,10 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
         }
 
         def run(key: str, offset: int, **settings: object) -> dict[str, float]:
-            return run_study(root / key, studies[key]((IMPORTED | CHECKPOINTS)[key] + offset) | settings, corpora)
+            return run_study(root / key, studies[key](sizes[key] + offset) | settings, corpora)
 
         with ThreadPoolExecutor() as pool:  # these runs are not timed, so they can share the machine
-            list(pool.map(partial(run, offset=first - 1), studies))
-        offsets = range(first, first + rounds)
+            list(pool.map(partial(run, offset=offsets[0] - 1), studies))
         turns = [{key: run(key, offset) for key in studies} for offset in offsets]
         details: dict[str, Any] = {
             key: {own: [turn[key][own] for turn in turns] for own in turns[0][key]} for key in studies
@@ -63,7 +63,7 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
             (imported, "fidelity_by_model", "accuracy"),
             (atlas, "language_profile", "bits_per_byte"),
         ):
-            n_models = (IMPORTED | CHECKPOINTS)[folder.name] + offsets[-1]
+            n_models = sizes[folder.name] + offsets[-1]
             by_model = read_table(table, folder / "results").groupby("model")[column].mean()
             require(by_model.count() == n_models and by_model.nunique() > 0.9 * n_models, "the models do not differ")
 
@@ -76,8 +76,8 @@ def measure(corpora: Path, rounds: int) -> dict[str, Any]:
 
     seconds = {key: details[key]["cpu_seconds"] for key in studies}
     ratios = {
-        "adding_60th_vs_6th": speedup(seconds, *IMPORTED),
-        "adding_50th_checkpoint_vs_5th": speedup(seconds, *CHECKPOINTS),
+        "adding_60th_vs_6th": speedup(seconds, "adding_6th", "adding_60th"),
+        "adding_50th_checkpoint_vs_5th": speedup(seconds, "adding_5th_checkpoint", "adding_50th_checkpoint"),
     }
     return {"ratios": ratios, "details": details}
 
